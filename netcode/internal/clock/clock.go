@@ -1,0 +1,48 @@
+// Package clock is the only source of time and of goroutines for the state
+// machines, so that a test can replace both.
+package clock
+
+import "time"
+
+// Clock tells the time and runs work at given times. A time is the duration
+// since the clock's own zero; times of different clocks do not compare.
+type Clock interface {
+	Now() time.Duration
+	// At calls f once, at t or soon after, and never from within At.
+	At(t time.Duration, f func())
+	// Loop calls step soon, then at each time that step returns, until it
+	// returns false. Calls never overlap and never come from within Loop.
+	Loop(step Step)
+}
+
+// Step does the work that is due and says when more will be.
+type Step func(now time.Duration) (next time.Duration, again bool)
+
+// Inject makes a *netcode.ServerOptions or *netcode.ClientOptions use c.
+// Package netcode sets it and package nettest calls it, which keeps clocks out
+// of the public API.
+var Inject func(options any, c Clock)
+
+// Real is the machine's monotonic clock. Each Loop has its own goroutine.
+type Real struct{}
+
+var processStart = time.Now()
+
+// Now implements Clock.
+func (Real) Now() time.Duration { return time.Since(processStart) }
+
+// At implements Clock.
+func (c Real) At(t time.Duration, f func()) { time.AfterFunc(t-c.Now(), f) }
+
+// Loop implements Clock.
+func (c Real) Loop(step Step) {
+	go func() {
+		for {
+			next, again := step(c.Now())
+			if !again {
+				return
+			}
+			time.Sleep(next - c.Now())
+		}
+	}()
+}

@@ -1,0 +1,65 @@
+// Package link is the contract between the state machines and the transports,
+// with an in-memory transport and a simulator of bad networks.
+package link
+
+import (
+	"net/netip"
+	"sync/atomic"
+)
+
+// Link is the sending side of one connection. Its methods never block, never
+// call a Receiver, keep none of the bytes that they are given, and are safe
+// for concurrent use. After Close they do nothing.
+type Link interface {
+	// SendDatagram sends at most wire.MaxDatagram bytes, which may be lost,
+	// duplicated or reordered.
+	SendDatagram(b []byte)
+	// SendMessage sends bytes that arrive once and in order. A link whose
+	// backlog overflows ends, and its Receiver is told.
+	SendMessage(b []byte)
+	// Close ends the link. Messages already sent get a moment to arrive.
+	Close()
+}
+
+// Receiver takes what arrives on one connection. Its methods may be called
+// from several goroutines, and after Close. They return quickly and keep none
+// of the bytes.
+type Receiver interface {
+	Datagram(b []byte)
+	Message(b []byte)
+	// Closed says that the link ended by itself, or never came up. If the host
+	// turned the connection away, err is a *wire.Refusal.
+	Closed(err error)
+}
+
+// Dialer starts a connection and returns at once, without calling r. Messages
+// sent before the connection is up wait for it; datagrams are dropped. It keeps
+// trying until the link is closed or fails for a known reason.
+type Dialer func(r Receiver) Link
+
+// Origin describes the far end of an incoming connection.
+type Origin struct {
+	Addr netip.Addr // invalid for an in-memory link
+	// Stream says that datagrams queue up behind each other instead of being lost.
+	Stream bool
+	// Trusted says that the transport has checked the password, or needs none.
+	Trusted bool
+	// Local says that the player is in the host's own process.
+	Local bool
+}
+
+// Door is the server as its transports see it. It is safe for concurrent use,
+// and its errors are of type *wire.Refusal.
+type Door interface {
+	// Accept takes a connection, or refuses it because a limit is reached. After
+	// a refusal the transport tells the far end and drops the link.
+	Accept(l Link, from Origin) (Receiver, error)
+	// Guess runs right, a check of a password, unless the address has guessed
+	// wrongly too often. It returns nil if right ran and returned true.
+	Guess(from netip.Addr, right func() bool) error
+}
+
+// Meter counts a transport's bytes: UDP payload, or WebSocket message payload.
+type Meter struct {
+	In, Out atomic.Int64
+}

@@ -1,0 +1,87 @@
+package link
+
+import (
+	"bytes"
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"example.com/hindsight/netcode/internal/clock"
+)
+
+// Linger is how long a closed link keeps trying to deliver its last messages.
+const Linger = 500 * time.Millisecond
+
+// ErrBacklog ends a link whose far end does not take its messages.
+var ErrBacklog = errors.New("too many messages are waiting to be sent")
+
+// Pipe is an in-memory transport through a Simulator.
+type Pipe struct {
+	Door   Door
+	Origin Origin
+	Sim    *Simulator
+	Clock  clock.Clock
+	Meter  *Meter // the client's
+}
+
+// Dial is a Dialer.
+func (p Pipe) Dial(client Receiver) Link {
+	up := &pipeEnd{line: p.Sim.Line(p.Clock), bytes: &p.Meter.Out}
+	down := &pipeEnd{line: p.Sim.Line(p.Clock), bytes: &p.Meter.In, far: client}
+	// Datagrams that overtake the opening of the connection find nobody there.
+	up.far = deaf{}
+	up.line.SendReliably(func() {
+		server, err := p.Door.Accept(down, p.Origin)
+		if err != nil {
+			down.line.SendReliably(func() { client.Closed(err) })
+			return
+		}
+		up.far = server
+	})
+	return up
+}
+
+// pipeEnd is one direction of a pipe.
+type pipeEnd struct {
+	line   *Line
+	bytes  *atomic.Int64
+	far    Receiver // used by deliveries alone, which run one at a time
+	closed atomic.Bool
+}
+
+func (e *pipeEnd) SendDatagram(b []byte) {
+	if e.closed.Load() {
+		return
+	}
+	b = bytes.Clone(b)
+	e.line.Send(func() {
+		e.bytes.Add(int64(len(b)))
+		e.far.Datagram(b)
+	})
+}
+
+func (e *pipeEnd) SendMessage(b []byte) {
+	if e.closed.Load() {
+		return
+	}
+	b = bytes.Clone(b)
+	sent := e.line.SendReliably(func() {
+		e.bytes.Add(int64(len(b)))
+		e.far.Message(b)
+	})
+	if !sent {
+		e.Close() // both ends find out by the silence
+	}
+}
+
+func (e *pipeEnd) Close() {
+	if !e.closed.Swap(true) {
+		e.line.clock.At(e.line.clock.Now()+Linger, e.line.Abandon)
+	}
+}
+
+type deaf struct{}
+
+func (deaf) Datagram([]byte) {}
+func (deaf) Message([]byte)  {}
+func (deaf) Closed(error)    {}

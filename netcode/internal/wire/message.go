@@ -1,0 +1,102 @@
+package wire
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// Message is one reliable message: a JSON object with one member set. Such
+// messages are rare, so they are made easy to read and to extend rather than
+// small. Members that a receiver does not know are ignored.
+type Message struct {
+	Hello   *Hello   `json:"hello,omitempty"`
+	Welcome *Welcome `json:"welcome,omitempty"`
+	Scene   *Payload `json:"scene,omitempty"`   // an epoch begins; the value is its set-up
+	Event   *Payload `json:"event,omitempty"`   // from the rules
+	Command *Payload `json:"command,omitempty"` // to the rules
+	Bye     *Refusal `json:"bye,omitempty"`
+}
+
+// Hello is a client's first message.
+type Hello struct {
+	Version int `json:"version"`
+	// Schema is the fingerprint of the client's game. A client that adapts to
+	// any schema leaves it out.
+	Schema   string `json:"schema,omitempty"`
+	Name     string `json:"name,omitempty"`
+	Room     string `json:"room,omitempty"`
+	Password string `json:"password,omitempty"` // on a WebSocket alone
+	Token    string `json:"token,omitempty"`    // of the seat to resume
+	// Keyframes asks for a fresh start every KeyframeEvery snapshots.
+	Keyframes bool `json:"keyframes,omitempty"`
+}
+
+// KeyframeEvery is the period of keyframes, in snapshots. Nothing from a
+// multiple of it onwards has a baseline before that multiple, so a replay can
+// start decoding there.
+const KeyframeEvery = 512
+
+// Welcome is the host's answer to a good Hello.
+type Welcome struct {
+	Version int    `json:"version"`
+	Player  int    `json:"player"`
+	Name    string `json:"name"`
+	Room    string `json:"room"`
+	Token   string `json:"token,omitempty"`
+	Resumed bool   `json:"resumed,omitempty"`
+	Rate    int    `json:"rate"` // snapshots a second
+	// Seq and Tick are close to those of the first snapshot, for Widen.
+	Seq    int64   `json:"seq"`
+	Tick   int64   `json:"tick"`
+	Entity []Field `json:"entity"`
+	Input  []Field `json:"input"`
+}
+
+// Field describes one integer of an entity or an input.
+type Field struct {
+	Name  string  `json:"name"`
+	Blend Blend   `json:"blend"`
+	Scale float64 `json:"scale"` // the integer is the value times Scale, rounded
+	Min   int32   `json:"min"`   // bounds of the integer
+	Max   int32   `json:"max"`
+}
+
+// Blend says what a field does between two snapshots.
+type Blend string
+
+// The blends.
+const (
+	Hold   Blend = "hold"   // keeps the earlier value
+	Linear Blend = "linear" // moves in a straight line
+	Angle  Blend = "angle"  // turns the short way
+)
+
+// AngleSteps is the number of integers in the full turn of an Angle field.
+const AngleSteps = 4096
+
+// Payload is a value of one of the game's message types.
+type Payload struct {
+	Type  string          `json:"type,omitempty"`
+	Value json.RawMessage `json:"value,omitempty"`
+	Epoch uint8           `json:"epoch"`
+	Tick  int64           `json:"tick,omitempty"` // from the host: when it happened
+	Seen  int64           `json:"seen,omitempty"` // from a client: its render time, ms
+}
+
+// Marshal returns the message's bytes.
+func (m Message) Marshal() []byte {
+	b, err := json.Marshal(m)
+	if err != nil {
+		panic(err) // only a Value that is not JSON fails, and those are ours
+	}
+	return b
+}
+
+// ParseMessage reads a message.
+func ParseMessage(b []byte) (Message, error) {
+	var m Message
+	if err := json.Unmarshal(b, &m); err != nil {
+		return Message{}, fmt.Errorf("%w: a message is not the JSON that the protocol expects", ErrMalformed)
+	}
+	return m, nil
+}

@@ -1,0 +1,41 @@
+package wire
+
+// Code names the reason for which a connection is refused or ended.
+type Code string
+
+// The codes that travel. A client treats one that it does not know as final.
+const (
+	CodeVersion  Code = "version"  // another version of the protocol
+	CodeSchema   Code = "schema"   // another game, or another version of it
+	CodePassword Code = "password" // wrong or missing
+	CodeNoRoom   Code = "no-room"  // no room has that name
+	CodeFull     Code = "full"     // no free seat
+	CodeBusy     Code = "busy"     // a limit on connections or guesses
+	CodeProtocol Code = "protocol" // bad, oversized or too many messages
+	CodeKicked   Code = "kicked"
+	CodeReplaced Code = "replaced" // the seat was resumed by another connection
+	CodeCrashed  Code = "crashed"  // the room's rules panicked
+	CodeShutdown Code = "shutdown"
+	CodeTimeout  Code = "timeout" // the seat is held: come back with the token
+	CodeQuit     Code = "quit"    // the client's goodbye
+)
+
+// Codes lists every code.
+var Codes = []Code{
+	CodeVersion, CodeSchema, CodePassword, CodeNoRoom, CodeFull, CodeBusy, CodeProtocol,
+	CodeKicked, CodeReplaced, CodeCrashed, CodeShutdown, CodeTimeout, CodeQuit,
+}
+
+// Refusal is the last word on a connection, and the error that reports it.
+type Refusal struct {
+	Code Code   `json:"code"`
+	Text string `json:"text"` // for people
+}
+
+func (r *Refusal) Error() string { return r.Text }
+
+// Is makes refusals with the same code match under errors.Is.
+func (r *Refusal) Is(target error) bool {
+	t, ok := target.(*Refusal)
+	return ok && t.Code == r.Code
+}

@@ -1,0 +1,53 @@
+// Package wire lays out the bytes of the protocol, as docs/protocol.md
+// describes them. It holds no state, and no input makes it panic.
+package wire
+
+import (
+	"errors"
+	"time"
+)
+
+// Version is the protocol's version.
+const Version = 1
+
+// Limits that both ends know.
+const (
+	// MaxPacket bounds a UDP payload. Tunnels and IPv6 paths carry it whole.
+	MaxPacket = 1200
+	// MaxDatagram bounds a snapshot part or an input packet. The rest of
+	// MaxPacket is for the headers of the transport.
+	MaxDatagram = MaxPacket - 48
+	// MaxCommand bounds a message from a client.
+	MaxCommand = 4 << 10
+	// MaxEvent bounds a message from the host.
+	MaxEvent = 256 << 10
+	// MaxEntities bounds a world, and with it a client's memory.
+	MaxEntities = 1 << 14
+	// MaxFields bounds the fields of an entity or an input.
+	MaxFields = 30
+)
+
+// TickRate is the number of simulation steps, and of inputs, in a second.
+const TickRate = 60
+
+// TickLength is the time between ticks, rounded. TickTime does not drift.
+const TickLength = time.Second / TickRate
+
+// TickTime is the server time of a tick.
+func TickTime(tick int64) time.Duration {
+	return time.Duration(tick/TickRate)*time.Second + time.Duration(tick%TickRate)*time.Second/TickRate
+}
+
+// TickAt is the latest tick whose time is not after t, for t >= 0.
+func TickAt(t time.Duration) int64 {
+	return int64(t/time.Second)*TickRate + int64(((t%time.Second+1)*TickRate-1)/time.Second)
+}
+
+// Widen returns the number closest to near whose low 16 bits are low. Counters
+// are 64 bits wide in memory and never wrap; only their low bits travel.
+func Widen(low uint16, near int64) int64 {
+	return near + int64(int16(low-uint16(near)))
+}
+
+// ErrMalformed says that bytes are not what the protocol allows.
+var ErrMalformed = errors.New("malformed packet")
