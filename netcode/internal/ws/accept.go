@@ -1,0 +1,119 @@
+package ws
+
+import (
+	"bufio"
+	"cmp"
+	"errors"
+	"net"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/coder/websocket"
+
+	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// sendBuffer replaces the megabytes of stale snapshots that the system would
+// hold for a slow reader. It carries 300 kB/s over a 200 ms round trip.
+const sendBuffer = 64 << 10
+
+// Config is the host's side of the bridge. Its zero value is safe.
+type Config struct {
+	// Origins are the other sites whose pages may connect, as path.Match patterns
+	// of a host ("*.example.com") or of a scheme and host.
+	Origins []string
+	// Proxies are trusted to name the client in the last hop of X-Forwarded-For.
+	Proxies []netip.Prefix
+	// Meter, unless nil, counts the payload of frames.
+	Meter *link.Meter
+}
+
+// Handler brings WebSockets to door, at whatever path it is mounted. A request
+// lasts as long as its link.
+func Handler(door link.Door, cfg Config) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("Upgrade") == "" {
+			w.Header().Set("Upgrade", "websocket")
+			http.Error(w, "This address takes only WebSocket connections from a game client. "+
+				"A reverse proxy must pass on the Upgrade and Connection headers.", http.StatusUpgradeRequired)
+			return
+		}
+		taken := &takeover{ResponseWriter: w}
+		ws, err := websocket.Accept(taken, r, &websocket.AcceptOptions{
+			InsecureSkipVerify: sameHost(r),
+			OriginPatterns:     cfg.Origins,
+		})
+		if err != nil {
+			return // Accept has answered
+		}
+		if tcp, ok := taken.tcp.(*net.TCPConn); ok {
+			_ = tcp.SetWriteBuffer(sendBuffer) // a larger one still works
+		}
+		c := newConn(wire.MaxCommand, cfg.Meter)
+		defer close(c.done)
+		c.up, c.outbox.snapshots = true, true
+		receiver, err := door.Accept(c, link.Origin{Addr: clientAddr(r, cfg.Proxies), Stream: true})
+		if err != nil {
+			if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
+				c.SendMessage(wire.Message{Bye: refusal}.Marshal())
+			}
+			c.Close()
+		}
+		c.run(socket{ws, taken.tcp}, receiver)
+	})
+}
+
+// takeover notes the connection that the library hijacks.
+type takeover struct {
+	http.ResponseWriter
+	tcp net.Conn
+}
+
+// Hijack implements http.Hijacker.
+func (t *takeover) Hijack() (net.Conn, *bufio.ReadWriter, error) {
+	c, buffered, err := http.NewResponseController(t.ResponseWriter).Hijack()
+	t.tcp = underTLS(c)
+	return c, buffered, err
+}
+
+// sameHost reports whether the page that asks came from the host that it asks.
+// X-Forwarded-Host needs no trusted proxy: the check restrains only browsers,
+// and a page cannot set that header on a WebSocket.
+func sameHost(r *http.Request) bool {
+	page, err := url.Parse(r.Header.Get("Origin"))
+	if err != nil || page.Host == "" {
+		return false
+	}
+	port := cmp.Or(page.Port(), map[string]string{"http": "80", "https": "443"}[page.Scheme])
+	forwarded, _, _ := strings.Cut(r.Header.Get("X-Forwarded-Host"), ",")
+	return slices.ContainsFunc([]string{r.Host, strings.TrimSpace(forwarded)}, func(host string) bool {
+		asked := url.URL{Host: host}
+		// Proxies often drop the port.
+		return host != "" && strings.EqualFold(asked.Hostname(), page.Hostname()) && cmp.Or(asked.Port(), port) == port
+	})
+}
+
+// clientAddr is the address that limits and throttles count against. A peer
+// without an IP address, as on a Unix socket, is on this machine.
+func clientAddr(r *http.Request, proxies []netip.Prefix) netip.Addr {
+	peer := cmp.Or(parseAddr(r.RemoteAddr), netip.AddrFrom4([4]byte{127, 0, 0, 1}))
+	if !slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(peer) }) {
+		return peer
+	}
+	hops := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
+	return cmp.Or(parseAddr(strings.TrimSpace(hops[strings.LastIndex(hops, ",")+1:])), peer)
+}
+
+// parseAddr takes an address with or without a port. Anything else is the zero Addr.
+func parseAddr(s string) netip.Addr {
+	addr, err := netip.ParseAddr(s)
+	if err != nil {
+		withPort, _ := netip.ParseAddrPort(s)
+		addr = withPort.Addr()
+	}
+	return addr.Unmap().WithZone("")
+}

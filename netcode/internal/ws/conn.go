@@ -1,0 +1,200 @@
+// Package ws is the WebSocket transport: a text frame is a message and a binary
+// frame is a datagram. docs/transport.md has the details.
+package ws
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// writeTimeout ends a connection whose far end has stopped reading.
+const writeTimeout = 10 * time.Second
+
+// errClosed is the cause of a link that its owner closed.
+var errClosed = errors.New("closed by its owner")
+
+// conn is a link.Link, at either end.
+type conn struct {
+	limit int // of an incoming message
+	meter *link.Meter
+	// life ends with the link. Its cause is errClosed, or what the receiver is told.
+	life context.Context
+	end  context.CancelCauseFunc
+	wake chan struct{} // the outbox has something
+	done chan struct{}
+
+	mu     sync.Mutex
+	up     bool
+	outbox outbox
+}
+
+func newConn(limit int, meter *link.Meter) *conn {
+	if meter == nil {
+		meter = new(link.Meter)
+	}
+	c := &conn{limit: limit, meter: meter, wake: make(chan struct{}, 1), done: make(chan struct{})}
+	c.life, c.end = context.WithCancelCause(context.Background())
+	return c
+}
+
+// SendDatagram implements link.Link.
+func (c *conn) SendDatagram(b []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.up && c.life.Err() == nil && len(b) <= wire.MaxDatagram {
+		c.outbox.addDatagram(b)
+		c.wakeWriter()
+	}
+}
+
+// SendMessage implements link.Link.
+func (c *conn) SendMessage(b []byte) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	switch {
+	case c.life.Err() != nil:
+	case c.outbox.addMessage(b):
+		c.wakeWriter()
+	default:
+		c.end(link.ErrBacklog)
+	}
+}
+
+// Close implements link.Link.
+func (c *conn) Close() { c.end(errClosed) }
+
+// Done is closed once the link has ended and all that it held is free: when the
+// far end has answered its closing frame, or link.Linger after it ended.
+func (c *conn) Done() <-chan struct{} { return c.done }
+
+func (c *conn) wakeWriter() {
+	select {
+	case c.wake <- struct{}{}:
+	default:
+	}
+}
+
+// socket is an open WebSocket. The library takes seconds to give up on a silent
+// peer, so time-outs go to the TCP connection underneath, which is nil in a browser.
+type socket struct {
+	*websocket.Conn
+	tcp net.Conn
+}
+
+func underTLS(c net.Conn) net.Conn {
+	if t, ok := c.(*tls.Conn); ok {
+		return t.NetConn()
+	}
+	return c
+}
+
+func (s socket) setWriteDeadline(t time.Time) {
+	if s.tcp != nil {
+		_ = s.tcp.SetWriteDeadline(t) // fails only once closed
+	}
+}
+
+// run carries the link over s until it has ended. r is nil for a link that
+// was refused, which has ended already.
+func (c *conn) run(s socket, r link.Receiver) {
+	c.mu.Lock()
+	c.up = true
+	c.mu.Unlock()
+	s.SetReadLimit(-1) // read has its own limits, and gives a reason
+
+	var both sync.WaitGroup
+	both.Go(func() { c.end(c.read(s, r)) })
+	both.Go(func() {
+		c.end(c.write(s))
+		_ = s.Close(websocket.StatusNormalClosure, "") // the link has its cause
+	})
+	<-c.life.Done()
+	c.report(r)
+	if s.tcp != nil { // a browser closes by itself, in its own time
+		cut := time.AfterFunc(link.Linger, func() { _ = s.tcp.Close() })
+		defer cut.Stop()
+		both.Wait()
+	}
+}
+
+// report tells r why the link has ended, unless its owner closed it.
+func (c *conn) report(r link.Receiver) {
+	if cause := context.Cause(c.life); !errors.Is(cause, errClosed) && r != nil {
+		r.Closed(cause)
+	}
+}
+
+func (c *conn) read(s socket, r link.Receiver) error {
+	var frame bytes.Buffer
+	var limited io.LimitedReader
+	for {
+		kind, body, err := s.Reader(context.Background())
+		if err != nil {
+			return lost(err)
+		}
+		what, limit := "message", c.limit
+		if kind == websocket.MessageBinary {
+			what, limit = "datagram", wire.MaxDatagram
+		}
+		frame.Reset()
+		limited = io.LimitedReader{R: body, N: int64(limit) + 1}
+		n, err := frame.ReadFrom(&limited)
+		c.meter.In.Add(n)
+		switch {
+		case err != nil:
+			return lost(err)
+		case frame.Len() > limit:
+			refusal := &wire.Refusal{Code: wire.CodeProtocol, Text: fmt.Sprintf("a %s is over the limit of %d bytes", what, limit)}
+			c.SendMessage(wire.Message{Bye: refusal}.Marshal())
+			return refusal
+		case c.life.Err() != nil: // reading on, to see the far end's closing frame
+		case kind == websocket.MessageBinary:
+			r.Datagram(frame.Bytes())
+		default:
+			r.Message(frame.Bytes())
+		}
+	}
+}
+
+// write sends the outbox until the link has ended and nothing is left.
+func (c *conn) write(s socket) error {
+	var sending batch
+	for last := false; !last; {
+		select {
+		case <-c.wake:
+		case <-c.life.Done():
+			last = true
+		}
+		c.mu.Lock()
+		sending = c.outbox.take(sending)
+		c.mu.Unlock()
+		s.setWriteDeadline(time.Now().Add(writeTimeout))
+		for kind, b := range sending.all {
+			if err := s.Write(context.Background(), kind, b); err != nil {
+				return lost(err)
+			}
+			c.meter.Out.Add(int64(len(b)))
+		}
+		s.setWriteDeadline(time.Time{})
+	}
+	return nil
+}
+
+func lost(err error) error {
+	if websocket.CloseStatus(err) != -1 || errors.Is(err, io.EOF) {
+		return errors.New("the other end closed the connection")
+	}
+	return fmt.Errorf("the connection was lost: %w", err)
+}

@@ -1,0 +1,86 @@
+package ws
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"net/http/httptrace"
+	"time"
+
+	"github.com/coder/websocket"
+
+	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+const (
+	// retryEvery is the pause after a try that nobody answered.
+	retryEvery = 250 * time.Millisecond
+	// dialTimeout bounds one try, TLS included.
+	dialTimeout = 10 * time.Second
+)
+
+// Dialer returns a dialer of a ws:// or wss:// URL. meter may be nil. Each link
+// has a method Done() <-chan struct{}, whose channel closes once the link has
+// ended and let go of everything. A link closed before it is up sends nothing more.
+func Dialer(url string, meter *link.Meter) link.Dialer {
+	return func(r link.Receiver) link.Link {
+		c := newConn(wire.MaxEvent, meter)
+		go func() {
+			defer close(c.done)
+			for c.life.Err() == nil {
+				s, final, err := dial(c.life, url)
+				if err == nil {
+					c.run(s, r)
+					return
+				}
+				if final {
+					c.end(err)
+				}
+				select {
+				case <-c.life.Done():
+				case <-time.After(retryEvery):
+				}
+			}
+			c.report(r)
+		}()
+		return c
+	}
+}
+
+// dial makes one try. final says that another would fail the same way.
+func dial(ctx context.Context, url string) (s socket, final bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
+	defer cancel()
+	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
+		GotConn: func(got httptrace.GotConnInfo) { s.tcp = underTLS(got.Conn) },
+	})
+	ws, response, err := websocket.Dial(ctx, url, nil) //nolint:bodyclose // Dial owns the body
+	switch {
+	case err == nil:
+		s.Conn = ws
+		return s, false, nil
+	case response != nil:
+		// A proxy answers 502 to 504 while the host behind it restarts.
+		away := response.StatusCode >= http.StatusBadGateway && response.StatusCode <= http.StatusGatewayTimeout
+		return socket{}, !away, fmt.Errorf("%s is not a game's WebSocket: it answered %d %s",
+			url, response.StatusCode, http.StatusText(response.StatusCode))
+	}
+	if dns, ok := errors.AsType[*net.DNSError](err); ok {
+		return socket{}, true, dns
+	}
+	return socket{}, !unanswered(err), err
+}
+
+// unanswered reports whether a try failed on the way, rather than for its URL
+// or a certificate. A browser gives net.ErrClosed for every failure.
+func unanswered(err error) bool {
+	if op, ok := errors.AsType[*net.OpError](err); ok {
+		_, badAddress := errors.AsType[*net.AddrError](err)
+		return !badAddress && op.Op != "remote error" // which is a TLS alert
+	}
+	return errors.Is(err, io.EOF) || errors.Is(err, context.DeadlineExceeded) || errors.Is(err, net.ErrClosed)
+}
