@@ -1,0 +1,93 @@
+// Package hello is the plainest scene: circles cross the screen at even speeds,
+// so that any stutter stands out.
+package hello
+
+import (
+	"math"
+	"math/rand/v2"
+	"time"
+
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
+)
+
+const (
+	minRadius, maxRadius = 8, 13
+	minSpeed, maxSpeed   = 60, 180 // px/s
+	avatarRadius         = 20
+)
+
+// Scene returns the entry for the list of scenes.
+func Scene() scene.Scene {
+	return scene.Scene{Name: "hello", Title: "HelloWorld", Entities: 300, MaxEntities: 10_000, Start: start, NewBot: newBot}
+}
+
+// traveller is one of the circles.
+type traveller struct {
+	id    netcode.ID
+	shape *scene.Shape
+	speed float64 // px/s
+}
+
+func start(room *scene.Room, config scene.Config) scene.Rules {
+	room.Reset(scene.Manifest{
+		Name: "hello", Title: "HelloWorld", Width: scene.Width, Height: scene.Height,
+		Control:  scene.Steer,
+		Movement: scene.Movement{Speed: 64, Grip: 48},
+		Hints:    []scene.Hint{{Keys: "Arrows or WASD", Touch: "Drag", Action: "move"}},
+	})
+	dice := config.Dice
+	travellers := make([]traveller, config.Entities)
+	for i := range travellers {
+		t, radius := &travellers[i], minRadius+dice.IntN(maxRadius-minRadius+1)
+		t.speed = scene.Between(dice, minSpeed, maxSpeed)
+		t.id, t.shape = room.Spawn(scene.Shape{
+			X:    scene.Between(dice, -maxRadius, scene.Width+maxRadius),
+			Y:    scene.Between(dice, float64(radius), float64(scene.Height-radius)),
+			Size: uint8(radius),
+			// The faster, the lighter, which reads as depth.
+			Shade: uint8(4 * (t.speed - minSpeed) / (maxSpeed - minSpeed)),
+		})
+	}
+	return scene.Rules{
+		Tick: func() {
+			for _, t := range travellers {
+				t.shape.X += t.speed * scene.Step
+				if t.shape.X > scene.Width+maxRadius {
+					t.shape.X -= scene.Width + 2*maxRadius
+					room.Teleport(t.id)
+				}
+			}
+		},
+		Join: func(p *scene.Player) {
+			x, y := somewhere(dice)
+			scene.Seat(room, p, scene.Shape{Kind: scene.Avatar, Size: avatarRadius, X: x, Y: y})
+		},
+		Importance: scene.PlayersFirst,
+	}
+}
+
+// somewhere picks a place that leaves room for an avatar and its name.
+func somewhere(dice *rand.Rand) (x, y float64) {
+	const margin = 3 * avatarRadius
+	return scene.Between(dice, margin, scene.Width-margin), scene.Between(dice, margin, scene.Height-margin)
+}
+
+// newBot strolls from place to place, and lingers at each.
+func newBot(dice *rand.Rand) scene.Bot {
+	var x, y float64
+	var until time.Duration
+	const longest = 4 * time.Second
+	return func(frame scene.Frame) scene.Input {
+		// A restarted host's time begins anew.
+		if frame.Time >= until || until-frame.Time > longest {
+			x, y = somewhere(dice)
+			until = frame.Time + time.Duration(scene.Between(dice, 0.4, 1)*float64(longest))
+		}
+		own, ok := scene.Own(frame)
+		if !ok || math.Hypot(x-own.X, y-own.Y) < 2*avatarRadius {
+			return scene.Input{}
+		}
+		return scene.Towards(x-own.X, y-own.Y)
+	}
+}

@@ -1,0 +1,58 @@
+// Package scene is the vocabulary between scenes and renderers. A scene is rules
+// that place shapes; a renderer draws shapes and a manifest, and knows no scene
+// by name.
+package scene
+
+import (
+	"math/rand/v2"
+
+	"example.com/hindsight/netcode"
+)
+
+// The library's types, for this game.
+type (
+	// Room is a world of shapes.
+	Room = netcode.Room[Shape, Input]
+	// Rules run a Room.
+	Rules = netcode.Rules[Shape, Input]
+	// Player is a seat in a Room.
+	Player = netcode.Player[Input]
+	// Client is a player's end of the connection.
+	Client = netcode.Client[Shape, Input]
+	// Frame is what a Client draws.
+	Frame = netcode.Frame[Shape]
+)
+
+// Game is what every host and client of Hindsight agree on.
+func Game() netcode.Game[Shape, Input] {
+	return netcode.Game[Shape, Input]{
+		Name:     "hindsight",
+		Events:   []any{Manifest{}, Effect{}, Board{}, Roster{}, Pings{}, Line{}},
+		Commands: []any{Say{}, Switch{}, Kick{}, Scripted{}},
+		Move:     Move,
+	}
+}
+
+// Scene is one entry in the list of scenes.
+type Scene struct {
+	// Name is the word after -scene, and Title what players read.
+	Name, Title string
+	// Entities is the usual number of objects, and MaxEntities the most.
+	Entities, MaxEntities int
+	// Start resets room with the scene's manifest, fills it, and returns its rules.
+	// The caller then calls Join for each player who is there already, and Away
+	// for those who are away.
+	Start func(room *Room, config Config) Rules
+	// NewBot returns a script for one player.
+	NewBot func(dice *rand.Rand) Bot
+}
+
+// Config is what a host may choose about a scene.
+type Config struct {
+	Entities int // from 1 to the scene's MaxEntities
+	Dice     *rand.Rand
+}
+
+// Bot picks a player's input from the frame that the player would see. It is
+// called at an even rate of 10 to 60 times a second; time it by Frame.Time.
+type Bot func(frame Frame) Input
