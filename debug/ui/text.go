@@ -153,7 +153,7 @@ func (c *Context) shape(s string, style Style) *run {
 	}
 	if r = t.older[key]; r == nil {
 		r = &run{face: key.face()}
-		r.width = text.Advance(s, r.face)
+		r.width = text.AdvanceAt(s, len(s), r.face)
 	}
 	if t.new == nil || len(t.new) == maxRuns {
 		t.new, t.older = map[runKey]*run{}, t.new

@@ -1,0 +1,89 @@
+package debug
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"time"
+
+	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/netcode"
+)
+
+// gauges are the figures, three to a row.
+var gauges = [...]struct {
+	name, help string
+	read       func(*netcode.Stats) string
+}{
+	{"render time", "The moment of the host's time that the picture shows.",
+		func(s *netcode.Stats) string { return fmt.Sprintf("%.2f s", s.RenderTime.Seconds()) }},
+	{"delay", "How far the picture aims to stay behind the arriving snapshots.",
+		func(s *netcode.Stats) string { return millis(s.Delay) }},
+	{"in the buffer", "Snapshots that wait to be drawn. With none, frames starve.",
+		func(s *netcode.Stats) string { return strconv.Itoa(s.Buffered) }},
+	{"round trip", "The time to the host and back.",
+		func(s *netcode.Stats) string { return millis(s.RoundTrip) }},
+	{"jitter", "How far snapshots arrive from their schedule, on average.",
+		func(s *netcode.Stats) string { return millis(s.Jitter) }},
+	{"kB/s in / out", "Payload received and sent in the last second.",
+		func(s *netcode.Stats) string { return brief(kilo(s.BytesIn)) + " / " + brief(kilo(s.BytesOut)) }},
+	{"dropped", "Packets that never came, since joining.",
+		func(s *netcode.Stats) string { return strconv.FormatInt(s.Totals.Dropped, 10) }},
+	{"late", "Snapshots that came after their time was drawn, since joining.",
+		func(s *netcode.Stats) string { return strconv.FormatInt(s.Totals.Late, 10) }},
+	{"frame rate", "Frames drawn in the last second.",
+		func(s *netcode.Stats) string { return fmt.Sprintf("%.0f fps", s.FrameRate) }},
+}
+
+// readout is the statistics in words, as of the last refresh.
+type readout struct {
+	verdict     string
+	spoiled     bool // the verdict is of bad frames
+	cure, delay time.Duration
+	figures     [len(gauges)]string
+	graphs      [len(charts)]string
+
+	lines      []string // the verdict, if it has been wrapped
+	linesWidth float64  // to this width
+}
+
+func readoutOf(s *netcode.Stats) readout {
+	r := readout{verdict: s.Verdict, spoiled: s.Cause != netcode.NoCause, cure: s.Cure, delay: s.Delay}
+	for i, g := range gauges {
+		r.figures[i] = g.read(s)
+	}
+	for i, c := range charts {
+		r.graphs[i] = c.caption(s.History)
+	}
+	return r
+}
+
+func (o *Overlay) drawFigures(r ui.Rect) {
+	for i, g := range gauges {
+		box := figure(r, i)
+		o.live.Label(box.CutTop(11), g.name, note)
+		o.live.Label(box.CutTop(14), o.readout.figures[i], ui.Style{Size: 13})
+	}
+}
+
+// note is the style of small print.
+var note = ui.Style{Size: 10, Color: ui.Muted}
+
+func inMillis(d time.Duration) float64 { return float64(d) / float64(ms) }
+func kilo(bytes int) float64           { return float64(bytes) / 1000 }
+func millis(d time.Duration) string    { return brief(inMillis(d)) + " ms" }
+func percent(share float64) string     { return brief(100*share) + "%" }
+
+// brief writes a number with two significant digits, or as a whole one from 10 up.
+func brief(v float64) string {
+	step := 1.0
+	if size := math.Abs(v); size < 1 {
+		step = 100
+	} else if size < 10 {
+		step = 10
+	}
+	if v = math.Round(v*step) / step; v == 0 {
+		return "0" // never "-0"
+	}
+	return strconv.FormatFloat(v, 'f', -1, 64)
+}

@@ -1,0 +1,99 @@
+package debug
+
+import (
+	"image/color"
+
+	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/netcode"
+)
+
+// graphSteps is the length of a full netcode.Stats.History.
+const graphSteps = 200
+
+// chart is one of the graphs.
+type chart struct {
+	name, unit, help string
+	color            color.NRGBA
+	// least is the lowest that the top of the graph goes, so that noise looks small.
+	least float64
+	// lowIsBad makes the caption give the minimum, and leaves room below zero.
+	lowIsBad bool
+	value    func(*netcode.Sample) float64
+}
+
+var charts = [...]chart{
+	{"buffer margin", " ms", "How far the newest snapshot was ahead. Below zero, frames starve.", ui.Good, 25, true,
+		func(s *netcode.Sample) float64 { return inMillis(s.Margin) }},
+	{"round trip", " ms", "The time to the host and back.", ui.Accent, 25, false,
+		func(s *netcode.Sample) float64 { return inMillis(s.RoundTrip) }},
+	{"received", " kB/s", "Payload that came from the host.", ui.Accent, 5, false,
+		func(s *netcode.Sample) float64 { return kilo(s.BytesIn) }},
+	{"host tick", " ms", "The host's work for one tick. Beyond 16.7 ms it falls behind.", violet, 2, false,
+		func(s *netcode.Sample) float64 { return inMillis(s.TickCost) }},
+	{"prediction error", "", "How far the host corrected your avatar, in the world's units.", ui.Warn, 1, false,
+		func(s *netcode.Sample) float64 { return s.Correction }},
+}
+
+// extremes returns the least and the greatest value, of a history that is not empty.
+func (c *chart) extremes(history []netcode.Sample) (low, high float64) {
+	low = c.value(&history[0])
+	high = low
+	for i := range history {
+		v := c.value(&history[i])
+		low, high = min(low, v), max(high, v)
+	}
+	return low, high
+}
+
+// caption gives the latest value and the worst.
+func (c *chart) caption(history []netcode.Sample) string {
+	if len(history) == 0 {
+		return ""
+	}
+	latest := brief(c.value(&history[len(history)-1])) + c.unit
+	low, high := c.extremes(history)
+	if c.lowIsBad {
+		return latest + ", least " + brief(low)
+	}
+	return latest + ", most " + brief(high)
+}
+
+func (o *Overlay) drawGraphs(r ui.Rect) {
+	history := o.stats.History
+	history = history[max(len(history)-graphSteps, 0):]
+	for i := range charts {
+		box := graph(r, i)
+		title := box.CutTop(13)
+		o.live.Label(title, charts[i].name, note)
+		o.live.Label(title, o.readout.graphs[i], ui.Style{Size: note.Size, Align: ui.Right})
+		o.live.Fill(box, well)
+		if len(history) > 0 {
+			charts[i].plot(&o.live, box, history)
+		}
+	}
+}
+
+// plot draws a bar for each sample, the newest at the right. Those below zero
+// hang down, in red.
+func (c *chart) plot(to *ui.Context, r ui.Rect, history []netcode.Sample) {
+	// The top doubles rather than follow each peak, which would make the graph pump.
+	_, high := c.extremes(history)
+	top := c.least
+	for 0.9*top < high {
+		top *= 2
+	}
+	zero := r.Y + r.H
+	if c.lowIsBad {
+		zero -= r.H / 4
+	}
+	step, perUnit := r.W/graphSteps, (zero-r.Y)/top
+	for i := range history {
+		x := r.X + r.W - float64(len(history)-i)*step
+		if h := c.value(&history[i]) * perUnit; h > 0 {
+			to.Fill(ui.Rect{X: x, Y: zero - h, W: step, H: h}, ui.Fade(c.color, 0.3))
+			to.Fill(ui.Rect{X: x, Y: zero - h - 1, W: step, H: 1}, c.color)
+		} else if h < 0 {
+			to.Fill(ui.Rect{X: x, Y: zero, W: step, H: min(max(-h, 2), r.H/4)}, ui.Bad)
+		}
+	}
+}

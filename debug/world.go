@@ -1,0 +1,137 @@
+package debug
+
+import (
+	"math"
+	"slices"
+
+	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/netcode"
+)
+
+// ways gives each way of drawing a look, and a place for its label where the
+// other two do not cover it when all three agree.
+var ways = [...]struct {
+	glyph
+	labelY float64
+}{
+	netcode.Interpolated: {glyph{ui.Disc, ui.Good}, 0},
+	netcode.Extrapolated: {glyph{ui.Triangle, ui.Bad}, -22},
+	netcode.Newest:       {glyph{ui.Square, ui.Warn}, 22},
+}
+
+// drawWorld shows the watched entity's snapshots, and where it is drawn among them.
+func (o *Overlay) drawWorld() {
+	if x, y := o.pointer.X, o.pointer.Y; o.picking && !o.layout.covers(x, y) {
+		o.live.Mark(ui.Ring, x/o.layout.scale, y/o.layout.scale, 12, ui.Accent)
+	}
+	if o.stats.Watched.ID == 0 {
+		return
+	}
+	if o.comparing {
+		for way := range slices.Backward(ways[:]) {
+			o.drawTrail(netcode.Drawing(way))
+		}
+	}
+	o.drawDots()
+	for way := range slices.Backward(ways[:]) {
+		if o.comparing || netcode.Drawing(way) == o.settings.Drawing {
+			o.drawHead(netcode.Drawing(way))
+		}
+	}
+}
+
+// onScreen returns a place of the world in the overlay's units.
+func (o *Overlay) onScreen(p netcode.Point) (x, y float64) {
+	x, y = o.worldToScreen.Apply(p.X, p.Y)
+	return x / o.layout.scale, y / o.layout.scale
+}
+
+// drawTrail joins the places of the last frames. Those of the newest snapshot are
+// left apart, for it does not pass between them.
+func (o *Overlay) drawTrail(way netcode.Drawing) {
+	trail, look := o.stats.Watched.Trails[way], ways[way]
+	for i := 1; i < len(trail); i++ {
+		tint := ui.Fade(look.color, 0.35+0.65*float64(i+1)/float64(len(trail)))
+		x, y := o.onScreen(trail[i])
+		switch {
+		case trail[i] == trail[i-1]:
+		case way == netcode.Newest:
+			o.live.Mark(look.shape, x, y, 5, tint)
+		case !trail[i].Jump:
+			fromX, fromY := o.onScreen(trail[i-1])
+			o.live.Line(fromX, fromY, x, y, 2, tint)
+		}
+	}
+}
+
+func (o *Overlay) drawDots() {
+	c, dots := &o.live, o.stats.Watched.Dots
+	before, after := around(dots, o.stats.From, o.stats.To)
+	for i, dot := range dots {
+		x, y := o.onScreen(dot.Point)
+		tint := ui.Fade(ui.Ink, 0.3+0.7*float64(i+1)/float64(len(dots)))
+		if i > before {
+			tint = ui.Accent // still in the buffer
+		}
+		c.Mark(ui.Disc, x, y, 3, ui.Fade(ui.Backdrop, 0.6))
+		c.Mark(ui.Disc, x, y, 2, tint)
+	}
+	if o.comparing || before < 0 || after < 0 {
+		return
+	}
+	// Each number goes on the side away from the other.
+	x0, y0 := o.onScreen(dots[before].Point)
+	x1, y1 := o.onScreen(dots[after].Point)
+	side := math.Copysign(1, x1-x0)
+	o.tag(seqLabel(dots[before].Seq), x0, y0, -side, -24, glyph{ui.Ring, ui.Ink})
+	o.tag(seqLabel(dots[after].Seq), x1, y1, side, -24, glyph{ui.Ring, ui.Accent})
+}
+
+// around returns the indexes of the dots that the entity is drawn between, or -1
+// for one that is missing. They are the snapshots from and to, unless the host
+// left the entity out of those.
+func around(dots []netcode.Dot, from, to int64) (before, after int) {
+	before, after = -1, -1
+	for i, dot := range dots {
+		if dot.Seq <= from {
+			before = i
+		} else if after < 0 && to >= 0 && dot.Seq >= to {
+			after = i
+		}
+	}
+	return before, after
+}
+
+// drawHead marks where a way of drawing puts the entity in this frame.
+func (o *Overlay) drawHead(way netcode.Drawing) {
+	trail := o.stats.Watched.Trails[way]
+	if len(trail) == 0 {
+		return
+	}
+	x, y := o.onScreen(trail[len(trail)-1])
+	if o.comparing {
+		o.tag(drawingNames[way], x, y, 1, ways[way].labelY, ways[way].glyph)
+	} else {
+		o.tag("drawn here", x, y, 1, 24, ways[way].glyph)
+	}
+}
+
+// tag marks a place, and leads a line from it to a label: dy lower, and to the
+// right if side is 1 or the left if it is -1. The label stays on the screen.
+func (o *Overlay) tag(label string, x, y, side, dy float64, g glyph) {
+	const reach, height = 24, 16
+	c, screen := &o.live, o.layout.screen
+	style := ui.Style{Size: 11, Color: g.color, Align: ui.Center}
+	width := c.Measure(label, style) + 10
+	box := ui.Rect{X: x + side*(reach+width/2) - width/2, Y: y + dy - height/2, W: width, H: height}
+	box.X = min(max(box.X, screen.X), screen.X+screen.W-width)
+	box.Y = min(max(box.Y, screen.Y), screen.Y+screen.H-height)
+
+	c.Line(x, y, min(max(x, box.X), box.X+width), box.Y+height/2, 1, ui.Fade(g.color, 0.7))
+	if g.shape != ui.Ring {
+		c.Mark(g.shape, x, y, 6.5, ui.Backdrop)
+	}
+	c.Mark(g.shape, x, y, 4.5, g.color)
+	c.Round(box, 4, ui.Fade(ui.Backdrop, 0.85))
+	c.Label(box, label, style)
+}
