@@ -6,9 +6,12 @@ import (
 	"image"
 	"image/color"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
+	"unicode"
 
+	"github.com/go-text/typesetting/font"
 	"github.com/hajimehoshi/ebiten/v2/text/v2"
 	"golang.org/x/image/font/gofont/gobold"
 	"golang.org/x/image/font/gofont/goregular"
@@ -60,7 +63,7 @@ func goFont(file []byte) func() *text.GoTextFaceSource {
 
 // AddFallback adds a font for the characters that the Go fonts and earlier
 // fallbacks lack. Each Context takes it up at its next [Context.Begin].
-func AddFallback(font *text.GoTextFaceSource) { fallbacks = append(fallbacks, font) }
+func AddFallback(source *text.GoTextFaceSource) { fallbacks = append(fallbacks, source) }
 
 // Text draws one line whose capitals are centred on y, and returns its width.
 func (c *Context) Text(s string, x, y float64, style Style) float64 {
@@ -93,30 +96,39 @@ func (c *Context) Fit(s string, width float64, style Style) string {
 	if c.Measure(s, style) <= width+0.5/c.scale {
 		return s
 	}
-	runes := []rune(s)
-	cut := func(n int) string { return strings.TrimRight(string(runes[:n]), " ") + "…" }
-	fits, tooLong := 0, len(runes)
-	for tooLong-fits > 1 {
-		if n := (fits + tooLong) / 2; c.Measure(cut(n), style) <= width {
-			fits = n
-		} else {
-			tooLong = n
-		}
-	}
-	return cut(fits)
+	return strings.TrimRight(c.start(s, width-c.Measure("…", style), style), " ") + "…"
 }
 
-// Wrap breaks s at spaces into lines of at most a width. A longer word has a line
-// to itself.
+// start returns the longest start of s that fits a width, or else its first character.
+func (c *Context) start(s string, width float64, style Style) string {
+	var ends []int
+	for i := range s {
+		ends = append(ends, i)
+	}
+	if len(ends) < 2 {
+		return s
+	}
+	ends = append(ends[1:], len(s))
+	fitting := sort.Search(len(ends), func(i int) bool { return c.Measure(s[:ends[i]], style) > width })
+	return s[:ends[max(fitting-1, 0)]]
+}
+
+// Wrap breaks s into lines of at most a width: at spaces, and within a word that
+// is wider than a line.
 func (c *Context) Wrap(s string, width float64, style Style) []string {
 	var lines []string
 	space, used := c.Measure(" ", style), 0.0
 	for word := range strings.FieldsSeq(s) {
-		w := c.Measure(word, style)
-		if used += space + w; len(lines) == 0 || used > width {
-			lines, used = append(lines, word), w
-		} else {
+		if used += space + c.Measure(word, style); len(lines) > 0 && used <= width {
 			lines[len(lines)-1] += " " + word
+			continue
+		}
+		for word != "" {
+			line := word
+			if c.Measure(word, style) > width {
+				line = c.start(word, width, style)
+			}
+			lines, used, word = append(lines, line), c.Measure(line, style), word[len(line):]
 		}
 	}
 	return lines
@@ -168,7 +180,7 @@ func (k runKey) face() text.Face {
 		first = bold
 	}
 	var faces []text.Face
-	for _, source := range slices.Concat([]*text.GoTextFaceSource{first()}, fallbacks) {
+	for _, source := range slices.Concat(rightToLeft(k.text), []*text.GoTextFaceSource{first()}, fallbacks) {
 		faces = append(faces, &text.GoTextFace{Source: source, Size: float64(k.size)})
 	}
 	if len(faces) > 1 {
@@ -177,6 +189,25 @@ func (k runKey) face() text.Face {
 		}
 	}
 	return faces[0]
+}
+
+// rightToLeft returns the fallback for the first right-to-left letter of s, if it
+// has one. That font must set the spaces too: a MultiFace lays the pieces of its
+// faces from left to right, which would turn the order of the words round.
+func rightToLeft(s string) []*text.GoTextFaceSource {
+	for _, r := range s {
+		if !unicode.In(r, unicode.Arabic, unicode.Hebrew, unicode.Syriac, unicode.Thaana, unicode.Nko) {
+			continue
+		}
+		for i, source := range fallbacks {
+			if face, ok := source.UnsafeInternal().(*font.Face); ok {
+				if _, has := face.NominalGlyph(r); has {
+					return fallbacks[i : i+1]
+				}
+			}
+		}
+	}
+	return nil
 }
 
 func (r *run) place(s string, a *atlas) {

@@ -91,6 +91,23 @@ func TestFittedAndWrappedTextStaysWithinItsWidth(t *testing.T) {
 	}
 }
 
+func TestWrapBreaksAWordThatIsWiderThanALine(t *testing.T) {
+	var c Context
+	c.Begin(1, Pointer{})
+	word := strings.Repeat("größe\xff", 6)
+	for _, width := range []float64{-1, 0, 20, 90} {
+		lines := c.Wrap(word, width, Style{})
+		if strings.Join(lines, "") != word {
+			t.Errorf("width %v: %q", width, lines)
+		}
+		for _, line := range lines {
+			if len([]rune(line)) > 1 && c.Measure(line, Style{}) > width {
+				t.Errorf("width %v: %q is too wide", width, line)
+			}
+		}
+	}
+}
+
 func TestShapedLinesAreBoundedButThoseInUseStay(t *testing.T) {
 	var c Context
 	c.Begin(1, Pointer{})
