@@ -58,3 +58,12 @@ func PlayersFirst(_ *Player, shape *Shape) float64 {
 	}
 	return 1
 }
+
+// Must returns v, and panics on an error. It is for calls that can fail only
+// through a mistake in the scene itself. The panic ends that room alone.
+func Must[T any](v T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return v
+}
