@@ -23,6 +23,8 @@ const (
 	// maxReplies bounds the replies that wait for the handshake. Further ones are
 	// dropped, and asked for again.
 	maxReplies = 8
+	// clientBuffer holds the parts of the largest snapshot, which come in one burst.
+	clientBuffer = 1 << 20
 )
 
 var (
@@ -153,6 +155,7 @@ func (d *dial) open(addr netip.AddrPort) error {
 	if err != nil {
 		return err
 	}
+	_ = p.SetReadBuffer(clientBuffer) // a smaller one still works
 	r := &route{socket: newSocket(p, d.cfg), to: addr}
 	d.routes = append(d.routes, r)
 	r.socket.serve(func(b []byte, _ netip.AddrPort) {

@@ -55,7 +55,8 @@ func Listen(addr string, door link.Door, describe func() []byte, cfg Config) (*L
 	// Smaller buffers still work.
 	_ = p.SetReadBuffer(hostBuffer)
 	_ = p.SetWriteBuffer(hostBuffer)
-	return listenOn(p, localAddr(p), door, describe, cfg), nil
+	bound := localAddr(p)
+	return listenOn(hostPort(p), bound, door, describe, cfg), nil
 }
 
 func listenOn(p port, addr netip.AddrPort, door link.Door, describe func() []byte, cfg Config) *Listener {

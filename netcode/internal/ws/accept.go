@@ -55,7 +55,8 @@ func Handler(door link.Door, cfg Config) http.Handler {
 		}
 		c := newConn(wire.MaxCommand, cfg.Meter)
 		defer close(c.done)
-		c.up, c.outbox.snapshots = true, true
+		c.outbox.snapshots = true
+		c.up.Store(true)
 		receiver, err := door.Accept(c, link.Origin{Addr: clientAddr(r, cfg.Proxies), Stream: true})
 		if err != nil {
 			if refusal, ok := errors.AsType[*wire.Refusal](err); ok {

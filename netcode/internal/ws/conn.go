@@ -10,7 +10,9 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -35,8 +37,9 @@ type conn struct {
 	wake chan struct{} // the outbox has something
 	done chan struct{}
 
+	up atomic.Bool // datagrams are dropped until then
+
 	mu     sync.Mutex
-	up     bool
 	outbox outbox
 }
 
@@ -53,7 +56,7 @@ func newConn(limit int, meter *link.Meter) *conn {
 func (c *conn) SendDatagram(b []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.up && c.life.Err() == nil && len(b) <= wire.MaxDatagram {
+	if c.up.Load() && c.life.Err() == nil && len(b) <= wire.MaxDatagram {
 		c.outbox.addDatagram(b)
 		c.wakeWriter()
 	}
@@ -109,23 +112,32 @@ func (s socket) setWriteDeadline(t time.Time) {
 // run carries the link over s until it has ended. r is nil for a link that
 // was refused, which has ended already.
 func (c *conn) run(s socket, r link.Receiver) {
-	c.mu.Lock()
-	c.up = true
-	c.mu.Unlock()
 	s.SetReadLimit(-1) // read has its own limits, and gives a reason
 
-	var both sync.WaitGroup
-	both.Go(func() { c.end(c.read(s, r)) })
-	both.Go(func() {
-		c.end(c.write(s))
+	read, finished := make(chan struct{}), make(chan struct{})
+	go func() {
+		defer close(read)
+		c.end(c.read(s, r))
+	}()
+	go func() {
+		defer close(finished)
+		// The reader finds any other fault too, after the goodbye that may precede it.
+		if errors.Is(c.write(s), os.ErrDeadlineExceeded) {
+			c.end(link.ErrBacklog)
+		}
+		<-c.life.Done()
 		_ = s.Close(websocket.StatusNormalClosure, "") // the link has its cause
-	})
+		<-read
+	}()
 	<-c.life.Done()
 	c.report(r)
+	select {
+	case <-finished:
+	case <-time.After(link.Linger):
+	}
 	if s.tcp != nil { // a browser closes by itself, in its own time
-		cut := time.AfterFunc(link.Linger, func() { _ = s.tcp.Close() })
-		defer cut.Stop()
-		both.Wait()
+		_ = s.tcp.Close()
+		<-finished
 	}
 }
 
@@ -183,7 +195,7 @@ func (c *conn) write(s socket) error {
 		s.setWriteDeadline(time.Now().Add(writeTimeout))
 		for kind, b := range sending.all {
 			if err := s.Write(context.Background(), kind, b); err != nil {
-				return lost(err)
+				return err
 			}
 			c.meter.Out.Add(int64(len(b)))
 		}

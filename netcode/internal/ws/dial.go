@@ -34,6 +34,7 @@ func Dialer(url string, meter *link.Meter) link.Dialer {
 			for c.life.Err() == nil {
 				s, final, err := dial(c.life, url)
 				if err == nil {
+					c.up.Store(true)
 					c.run(s, r)
 					return
 				}
