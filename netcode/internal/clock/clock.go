@@ -2,7 +2,10 @@
 // machines, so that a test can replace both.
 package clock
 
-import "time"
+import (
+	"math/rand/v2"
+	"time"
+)
 
 // Clock tells the time and runs work at given times. A time is the duration
 // since the clock's own zero; times of different clocks do not compare.
@@ -13,6 +16,8 @@ type Clock interface {
 	// Loop calls step soon, then at each time that step returns, until it
 	// returns false. Calls never overlap and never come from within Loop.
 	Loop(step Step)
+	// Seed returns a new seed for simulated luck, which repeats if time does.
+	Seed() uint64
 }
 
 // Step does the work that is due and says when more will be.
@@ -46,3 +51,6 @@ func (c Real) Loop(step Step) {
 		}
 	}()
 }
+
+// Seed implements Clock.
+func (Real) Seed() uint64 { return rand.Uint64() }

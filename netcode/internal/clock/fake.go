@@ -5,6 +5,8 @@ import "time"
 // Fake is simulated time, in which one goroutine runs everything in a
 // repeatable order. The zero value starts at zero.
 type Fake struct {
+	Luck uint64 // from which seeds are drawn
+
 	now time.Duration
 	due Agenda[func()]
 }
@@ -17,6 +19,12 @@ func (f *Fake) At(t time.Duration, work func()) { f.due.Add(max(t, f.now), work)
 
 // Loop implements Clock.
 func (f *Fake) Loop(step Step) { loopOn(f, step) }
+
+// Seed implements Clock.
+func (f *Fake) Seed() uint64 {
+	f.Luck = f.Luck*6364136223846793005 + 1442695040888963407 // Knuth's MMIX generator
+	return f.Luck
+}
 
 // Advance moves time on by d and runs all that falls due on the way.
 func (f *Fake) Advance(d time.Duration) {
@@ -36,18 +44,26 @@ func (f *Fake) Advance(d time.Duration) {
 // freeze.
 type Machine struct {
 	World *Fake
-	Drift float64       // 0.01 runs 1% fast
-	thaw  time.Duration // in the world's time
+
+	drift float64
+	// These three are in the world's time.
+	since, gained time.Duration // when the drift was set, and its lead by then
+	thaw          time.Duration
 }
 
 // Now implements Clock.
 func (m *Machine) Now() time.Duration {
-	return m.World.now + time.Duration(float64(m.World.now)*m.Drift)
+	return m.World.now + m.gained + time.Duration(float64(m.World.now-m.since)*m.drift)
+}
+
+// SetDrift makes the machine's time run fast from now on, by 1% for 0.01.
+func (m *Machine) SetDrift(drift float64) {
+	m.gained, m.since, m.drift = m.Now()-m.World.now, m.World.now, drift
 }
 
 // At implements Clock.
 func (m *Machine) At(t time.Duration, work func()) {
-	wait := time.Duration(float64(t-m.Now()) / (1 + m.Drift))
+	wait := time.Duration(float64(t-m.Now()) / (1 + m.drift))
 	m.World.At(m.World.now+wait, func() {
 		switch {
 		case m.World.now < m.thaw:
@@ -62,6 +78,9 @@ func (m *Machine) At(t time.Duration, work func()) {
 
 // Loop implements Clock.
 func (m *Machine) Loop(step Step) { loopOn(m, step) }
+
+// Seed implements Clock.
+func (m *Machine) Seed() uint64 { return m.World.Seed() }
 
 // Freeze puts off all of the machine's work for d, while its time runs on.
 func (m *Machine) Freeze(d time.Duration) { m.thaw = m.World.now + d }

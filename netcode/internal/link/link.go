@@ -63,3 +63,15 @@ type Door interface {
 type Meter struct {
 	In, Out atomic.Int64
 }
+
+// Done returns a channel that closes when a closed link has delivered its last
+// messages or given up. A link says so through a method of the same name; one
+// without it has nothing to wait for.
+func Done(l Link) <-chan struct{} {
+	if lingering, ok := l.(interface{ Done() <-chan struct{} }); ok {
+		return lingering.Done()
+	}
+	done := make(chan struct{})
+	close(done)
+	return done
+}

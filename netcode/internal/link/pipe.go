@@ -20,14 +20,16 @@ type Pipe struct {
 	Door   Door
 	Origin Origin
 	Sim    *Simulator
-	Clock  clock.Clock
 	Meter  *Meter // the client's
+
+	// Packets arrive by the clock of the end that they go to.
+	HostClock, ClientClock clock.Clock
 }
 
 // Dial is a Dialer.
 func (p Pipe) Dial(client Receiver) Link {
-	up := &pipeEnd{line: p.Sim.Line(p.Clock), bytes: &p.Meter.Out}
-	down := &pipeEnd{line: p.Sim.Line(p.Clock), bytes: &p.Meter.In, far: client}
+	up := &pipeEnd{line: p.Sim.Line(p.HostClock), bytes: &p.Meter.Out}
+	down := &pipeEnd{line: p.Sim.Line(p.ClientClock), bytes: &p.Meter.In, far: client}
 	// Datagrams that overtake the opening of the connection find nobody there.
 	up.far = deaf{}
 	up.line.SendReliably(func() {

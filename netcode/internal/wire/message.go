@@ -61,6 +61,26 @@ type Field struct {
 	Max   int32   `json:"max"`
 }
 
+// MinScale keeps the value of every integer finite.
+const MinScale = 1e-9
+
+// maxTick is 70 years. Up to it, times cannot overflow.
+const maxTick = 1 << 37
+
+// Valid reports whether a client can work with the welcome.
+func (w *Welcome) Valid() bool {
+	for _, f := range w.Entity {
+		if f.Scale < MinScale || f.Blend != Hold && f.Blend != Linear && f.Blend != Angle {
+			return false
+		}
+	}
+	return w.Rate >= 1 && w.Rate <= TickRate && len(w.Entity) <= MaxFields &&
+		ValidTick(w.Tick) && ValidTick(w.Seq)
+}
+
+// ValidTick reports whether a host can have reached the tick.
+func ValidTick(tick int64) bool { return tick >= 0 && tick < maxTick }
+
 // Blend says what a field does between two snapshots.
 type Blend string
 

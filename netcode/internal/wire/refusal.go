@@ -1,5 +1,7 @@
 package wire
 
+import "cmp"
+
 // Code names the reason for which a connection is refused or ended.
 type Code string
 
@@ -26,6 +28,9 @@ var Codes = []Code{
 	CodeKicked, CodeReplaced, CodeCrashed, CodeShutdown, CodeTimeout, CodeQuit,
 }
 
+// MaxReason bounds the text of a Refusal, in characters.
+const MaxReason = 200
+
 // Refusal is the last word on a connection, and the error that reports it.
 type Refusal struct {
 	Code Code   `json:"code"`
@@ -38,4 +43,9 @@ func (r *Refusal) Error() string { return r.Text }
 func (r *Refusal) Is(target error) bool {
 	t, ok := target.(*Refusal)
 	return ok && t.Code == r.Code
+}
+
+// Cleaned returns a stranger's refusal with a text that is safe to show.
+func (r *Refusal) Cleaned() *Refusal {
+	return &Refusal{r.Code, cmp.Or(CleanText(r.Text, MaxReason), "the host ended the connection")}
 }

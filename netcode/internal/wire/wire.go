@@ -19,6 +19,9 @@ const (
 	MaxDatagram = MaxPacket - 48
 	// MaxCommand bounds a message from a client.
 	MaxCommand = 4 << 10
+	// A client sends at most CommandBurst messages at once, then one each CommandEvery.
+	CommandBurst = 60
+	CommandEvery = time.Second / 20
 	// MaxEvent bounds a message from the host.
 	MaxEvent = 256 << 10
 	// MaxEntities bounds a world, and with it a client's memory.
@@ -26,6 +29,9 @@ const (
 	// MaxFields bounds the fields of an entity or an input.
 	MaxFields = 30
 )
+
+// SeatWaits is how long a seat is held for a player whose connection broke.
+const SeatWaits = 40 * time.Second
 
 // TickRate is the number of simulation steps, and of inputs, in a second.
 const TickRate = 60

@@ -1,0 +1,247 @@
+package netcode
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"sync"
+	"time"
+
+	"example.com/hindsight/netcode/internal/client"
+	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/schema"
+	"example.com/hindsight/netcode/internal/timeline"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// Client is one player's end of a game. It does its networking on goroutines of its
+// own, so a game that stops drawing stays connected. When the link breaks it tries
+// for 40 seconds to resume the seat.
+//
+// It is safe for concurrent use, though only one goroutine should take frames. No
+// method but Wait and Close blocks.
+type Client[E, I any] struct {
+	clock clock.Clock
+	sim   *link.Simulator
+	meter link.Meter
+
+	seated, ended chan struct{}
+
+	mu       sync.Mutex
+	game     boundGame[E, I]
+	settings Settings
+	machine  *client.Machine
+	monitor  *monitor
+	frame    Frame[E]
+	input    I
+	row      []int32
+}
+
+func blankClient[E, I any](game *contract[E, I], c clock.Clock, settings Settings) *Client[E, I] {
+	return &Client[E, I]{
+		clock: c, sim: link.NewSimulator(link.Conditions(settings.Link), c.Seed()),
+		seated: make(chan struct{}), ended: make(chan struct{}),
+		game: boundGame[E, I]{contract: game, bound: game.entity}, settings: settings,
+		row: make([]int32, len(game.input.Fields)),
+	}
+}
+
+// start gives the client a new machine.
+func (c *Client[E, I]) start(config client.Config) {
+	c.monitor = &monitor{meter: &c.meter, replay: config.Dial == nil}
+	config.Inputs, config.Game, config.Observer = len(c.row), &c.game, c.monitor
+	c.machine = client.New(config)
+	c.monitor.machine = c.machine
+	c.tune(c.settings)
+}
+
+// locked runs work on the machine, and then wakes whoever waits for its news.
+func (c *Client[E, I]) locked(work func(now time.Duration)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	work(c.clock.Now())
+	closeOnce(c.seated, c.machine.Welcome() != nil)
+	closeOnce(c.ended, c.machine.Err() != nil)
+}
+
+func closeOnce(signal chan struct{}, happened bool) {
+	if !happened {
+		return
+	}
+	select {
+	case <-signal:
+	default:
+		close(signal)
+	}
+}
+
+// Wait waits until the player has a seat. It returns [Client.Err] if the client has
+// ended, which for a host that does not answer is within 5 seconds, or ctx's error.
+func (c *Client[E, I]) Wait(ctx context.Context) error {
+	select {
+	case <-c.seated:
+	case <-c.ended:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	return c.Err()
+}
+
+// Done returns a channel that closes when the client has ended.
+func (c *Client[E, I]) Done() <-chan struct{} { return c.ended }
+
+// Err is nil until the client has ended, and then says why. See [ErrHostLeft] and
+// those beside it.
+func (c *Client[E, I]) Err() (err error) {
+	c.locked(func(time.Duration) { err = c.machine.Err() })
+	return err
+}
+
+// Frame returns what to draw now. Call it once for each frame drawn, at any rate.
+// In the steady state it does not allocate.
+func (c *Client[E, I]) Frame() (frame Frame[E]) {
+	c.locked(func(now time.Duration) {
+		p := c.machine.Frame(now)
+		c.monitor.drew(now, p)
+		f := &c.frame
+		f.State, f.Time, f.Starved, f.Setup = c.state(p), p.Moment.Render, p.Starved, p.Setup
+		f.Own, f.Predicted = ID(p.Own), p.Predicted
+		if welcome := c.machine.Welcome(); welcome != nil {
+			f.Player = welcome.Player
+		}
+		f.Entities = entitiesOf(f.Entities, &p.View, c.game.bound)
+		f.Events = f.Events[:0]
+		for _, event := range p.Events {
+			f.Events = append(f.Events, Event(event))
+		}
+		frame = *f
+	})
+	return frame
+}
+
+func (c *Client[E, I]) state(p *client.Picture) State {
+	switch {
+	case c.machine.Err() != nil:
+		return Ended
+	case p.Live:
+		return Playing
+	case p.Drawn:
+		return Reconnecting
+	default:
+		return Connecting
+	}
+}
+
+// SetInput gives the controls as they are now. Call it at least once a frame: after
+// 200 ms without a call, the input is the zero I. A change that is undone before
+// the next tick, such as a short tap, still counts for one tick.
+func (c *Client[E, I]) SetInput(input I) {
+	c.locked(func(now time.Duration) {
+		c.input = input
+		c.game.input.Load(c.row, &c.input)
+		c.machine.SetInput(now, c.row)
+	})
+}
+
+// Send sends a value of one of the types in [Game.Commands] to [Rules.Command].
+// While there is no connection, up to 60 wait for one; those under way when a
+// connection breaks may be lost. It fails for another type, a command over 4 kB,
+// more than 20 a second after a burst of 60, or a client that has ended.
+func (c *Client[E, I]) Send(command any) error {
+	payload, err := c.game.commands.Encode(command, wire.MaxCommand)
+	if err == nil {
+		c.locked(func(now time.Duration) { err = c.machine.Send(now, payload) })
+	}
+	if err != nil {
+		return fmt.Errorf("netcode: cannot send the command: %w", err)
+	}
+	return nil
+}
+
+// Settings returns the settings in force, with Delay filled in.
+func (c *Client[E, I]) Settings() (settings Settings) {
+	c.locked(func(time.Duration) { settings = c.settings })
+	return settings
+}
+
+// Tune changes the settings. If one is out of range it changes nothing.
+func (c *Client[E, I]) Tune(settings Settings) error {
+	err := settings.check()
+	if err == nil {
+		c.locked(func(time.Duration) { c.tune(settings) })
+	}
+	return err
+}
+
+func (c *Client[E, I]) tune(s Settings) {
+	s.Delay = cmp.Or(s.Delay, DefaultDelay)
+	c.settings = s
+	c.sim.Set(link.Conditions(s.Link))
+	c.machine.Settings = client.Settings{
+		Delay: s.Delay, AutoDelay: s.AutoDelay, Drawing: timeline.Drawing(s.Drawing),
+		Predict: !s.NoPrediction && c.game.move != nil && !c.monitor.replay,
+	}
+}
+
+// Stats returns the client's figures. It copies some 20 kB, so call it only while
+// they are on show.
+func (c *Client[E, I]) Stats() (stats Stats) {
+	c.locked(func(now time.Duration) { stats = c.monitor.stats(now) })
+	return stats
+}
+
+// DropNext throws the next snapshot away, as if the link had lost it. A replay
+// ignores it, since the recorded snapshots build on each other.
+func (c *Client[E, I]) DropNext() {
+	c.locked(func(time.Duration) { c.machine.DropNext = !c.monitor.replay })
+}
+
+// Watch makes [Stats.Watched] follow the entity that is nearest to a place in the
+// last frame, for as long as it exists.
+func (c *Client[E, I]) Watch(x, y float64) {
+	c.locked(func(time.Duration) { c.monitor.watch.pick(c.machine, x, y) })
+}
+
+// Unwatch ends what [Client.Watch] began.
+func (c *Client[E, I]) Unwatch() {
+	c.locked(func(time.Duration) { c.monitor.watch = watch{} })
+}
+
+// Close gives up the seat, and waits up to a second for the goodbye to leave. It
+// finishes the recording, and returns the error that cut that short, if any. It may
+// be called more than once.
+func (c *Client[E, I]) Close() error {
+	var left <-chan struct{}
+	c.locked(func(time.Duration) { left = c.machine.Close() })
+	select {
+	case <-left:
+	case <-time.After(2 * link.Linger):
+	}
+	if recording := c.monitor.recording; recording != nil {
+		if err := recording.Close(); err != nil {
+			return fmt.Errorf("netcode: the recording is incomplete: %w", err)
+		}
+	}
+	return nil
+}
+
+// boundGame shows a typed Game to the machine, which knows only rows of integers.
+type boundGame[E, I any] struct {
+	*contract[E, I]
+	bound  *schema.Struct[E] // to the host's layout
+	avatar E
+	given  I
+}
+
+func (g *boundGame[E, I]) Bind(entity []wire.Field) { g.bound = g.entity.Rebind(entity) }
+
+func (g *boundGame[E, I]) Decode(p wire.Payload) (any, error) { return g.events.Decode(p) }
+
+func (g *boundGame[E, I]) Move(avatar, input []int32, setup any) {
+	g.avatar = *new(E)
+	g.bound.Store(&g.avatar, avatar)
+	g.input.Store(&g.given, input)
+	g.move(&g.avatar, g.given, setup)
+	g.bound.Load(avatar, &g.avatar)
+}

@@ -1,0 +1,119 @@
+package netcode
+
+import (
+	"io"
+	"strings"
+	"time"
+
+	"example.com/hindsight/netcode/internal/client"
+	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/record"
+	"example.com/hindsight/netcode/internal/udp"
+	"example.com/hindsight/netcode/internal/wire"
+	"example.com/hindsight/netcode/internal/ws"
+)
+
+// ClientOptions configure a [Client]. The zero value is ready to use.
+type ClientOptions struct {
+	// Name is what the player wants to be called. See [Player.Name].
+	Name string
+	// Room is the room to join. Empty means the first with a free seat.
+	Room string
+	// Password is the host's, if it has one. Over ws:// it travels in the clear.
+	Password string
+	// Record, if set, is written a recording for [NewReplay], twice a second and from
+	// another goroutine, until [Client.Close]. It holds no password or token.
+	Record io.Writer
+
+	Settings
+
+	clock clock.Clock
+}
+
+func init() {
+	clock.Inject = func(options any, c clock.Clock) {
+		switch o := options.(type) {
+		case *ServerOptions:
+			o.clock = c
+		case *ClientOptions:
+			o.clock = c
+		}
+	}
+}
+
+// Dial starts to join the host at address, in any form that [ParseAddress] takes.
+// It does not wait for an answer: draw frames and watch [Frame.State], or call
+// [Client.Wait]. It fails only for a bad address, option or game.
+func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Client[E, I], error) {
+	compiled, err := game.compile()
+	if err != nil {
+		return nil, err
+	}
+	if address, err = ParseAddress(address); err != nil {
+		return nil, err
+	}
+	options.clock = clock.Real{}
+	if strings.Contains(address, "://") {
+		return newClient(compiled, options, address, func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+			return link.Impair(ws.Dialer(address, meter), sim, options.clock)
+		})
+	}
+	password := options.Password
+	options.Password = "" // the transport proves it, and it does not travel
+	return newClient(compiled, options, address, func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+		return udp.Dialer(address, udp.Config{Password: password, Sim: sim, Meter: meter})
+	})
+}
+
+// maxPassword keeps a hello within wire.MaxCommand, however it is escaped.
+const maxPassword = 256
+
+// newClient starts a client on the transport that the given function makes.
+func newClient[E, I any](game *contract[E, I], options ClientOptions, host string,
+	transport func(*link.Simulator, *link.Meter) link.Dialer,
+) (*Client[E, I], error) {
+	if err := options.check(); err != nil {
+		return nil, err
+	}
+	if err := within("the length of ClientOptions.Password", len(options.Password), 0, maxPassword); err != nil {
+		return nil, err
+	}
+	c := blankClient(game, options.clock, options.Settings)
+	dial := transport(c.sim, &c.meter)
+	c.start(client.Config{
+		Host: host,
+		Hello: wire.Hello{
+			Version: wire.Version, Schema: game.fingerprint,
+			Name: CleanText(options.Name, MaxNameLength), Room: CleanText(options.Room, MaxNameLength),
+			Password: options.Password, Keyframes: options.Record != nil,
+		},
+		Dial: func(to *client.Connection) link.Link { return dial(receiver[E, I]{c, to}) },
+	})
+	if options.Record != nil {
+		c.monitor.recording = record.NewWriter(options.Record, game.name, c.clock)
+	}
+	c.clock.Loop(func(time.Duration) (next time.Duration, again bool) {
+		c.locked(func(now time.Duration) { next, again = c.machine.Step(now), c.machine.Err() == nil })
+		return next, again
+	})
+	return c, nil
+}
+
+// receiver brings what arrives on a link to the client's machine.
+type receiver[E, I any] struct {
+	client *Client[E, I]
+	to     *client.Connection
+}
+
+func (r receiver[E, I]) Datagram(b []byte) {
+	r.client.locked(func(now time.Duration) { r.to.Datagram(now, b) })
+}
+
+func (r receiver[E, I]) Message(b []byte) {
+	r.client.locked(func(now time.Duration) { r.to.Message(now, b) })
+}
+
+func (r receiver[E, I]) Closed(err error) {
+	r.client.locked(func(now time.Duration) { r.to.Closed(now, err) })
+}

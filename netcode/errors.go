@@ -1,0 +1,41 @@
+package netcode
+
+import (
+	"example.com/hindsight/netcode/internal/client"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// The reasons for which a client ends. Match [Client.Err] against them with
+// [errors.Is]; show its own text, which says more, to the player.
+var (
+	// ErrVersion says that the host speaks another version of the protocol.
+	ErrVersion = refusal(wire.CodeVersion, "the host speaks another version of the protocol")
+	// ErrSchema says that the host runs another [Game], or another version of it.
+	ErrSchema = refusal(wire.CodeSchema, "the host runs another game")
+	// ErrPassword says that the password is wrong or missing.
+	ErrPassword = refusal(wire.CodePassword, "wrong password")
+	// ErrNoRoom says that the host has no room of that name.
+	ErrNoRoom = refusal(wire.CodeNoRoom, "no such room")
+	// ErrFull says that no seat is free.
+	ErrFull = refusal(wire.CodeFull, "the game is full")
+	// ErrBusy says that there are too many connections or password guesses.
+	ErrBusy = refusal(wire.CodeBusy, "the host is busy")
+	// ErrProtocol says that one end sent bad, oversized or too many messages.
+	ErrProtocol = refusal(wire.CodeProtocol, "the protocol was broken")
+	// ErrKicked says that the rules called [Room.Kick].
+	ErrKicked = refusal(wire.CodeKicked, "kicked")
+	// ErrReplaced says that the player's seat was resumed from elsewhere.
+	ErrReplaced = refusal(wire.CodeReplaced, "the seat was resumed from elsewhere")
+	// ErrCrashed says that the room's rules panicked.
+	ErrCrashed = refusal(wire.CodeCrashed, "the room crashed")
+	// ErrHostLeft says that the server was closed.
+	ErrHostLeft = refusal(wire.CodeShutdown, "the host left")
+	// ErrNoAnswer says that no host could be reached within 5 seconds.
+	ErrNoAnswer = client.ErrNoAnswer
+	// ErrLost says that the connection broke and did not come back in time.
+	ErrLost = client.ErrLost
+	// ErrClosed says that [Client.Close] was called.
+	ErrClosed = client.ErrClosed
+)
+
+func refusal(code wire.Code, text string) error { return &wire.Refusal{Code: code, Text: text} }

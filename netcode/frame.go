@@ -1,0 +1,68 @@
+package netcode
+
+import (
+	"slices"
+	"time"
+
+	"example.com/hindsight/netcode/internal/schema"
+	"example.com/hindsight/netcode/internal/timeline"
+)
+
+// State is where a client's connection stands.
+type State int
+
+// The states of a client.
+const (
+	Connecting   State = iota // no picture yet
+	Playing                   // frames show the world
+	Reconnecting              // the link is down; frames keep the last picture
+	Ended                     // for good; see [Client.Err]
+)
+
+// Frame is what to draw now. Its slices belong to the client and hold until the
+// next call of [Client.Frame]; until then the caller may change them.
+type Frame[E any] struct {
+	State State
+	// Time is the render time: the moment of server time that the frame shows. It
+	// never runs backwards, unless a replay is wound back or a restarted host is
+	// joined anew.
+	Time time.Duration
+	// Starved says that no snapshot from Time or later has arrived, so the frame
+	// is a guess.
+	Starved bool
+	// Setup is the value that the scene on show was given by [Room.Reset], or nil.
+	Setup any
+	// Entities is in the order of ids. Angles are from 0 to 2π.
+	Entities []Entity[E]
+	// Events holds those whose time has come since the last frame, in order. If no
+	// frames are drawn, the latest thousand wait, and the latest of each type.
+	Events []Event
+	// Player is this client's [Player.ID], and Own its avatar or zero.
+	Player int
+	Own    ID
+	// Predicted says that Own is drawn ahead of the rest, by [Game.Move].
+	Predicted bool
+}
+
+// Entity is one entity as it is drawn.
+type Entity[E any] struct {
+	ID    ID
+	State E
+}
+
+// Event is something that the rules sent.
+type Event struct {
+	Time  time.Duration // the server time at which it happened
+	Value any           // of one of the types in [Game.Events]
+}
+
+// entitiesOf turns a view into typed entities, reusing the space of into.
+func entitiesOf[E any](into []Entity[E], view *timeline.View, fields *schema.Struct[E]) []Entity[E] {
+	into = slices.Grow(into[:0], len(view.Slots))[:len(view.Slots)]
+	clear(into)
+	for i, slot := range view.Slots {
+		into[i].ID = ID(slot + 1)
+		fields.StoreBlended(&into[i].State, view.Row(i))
+	}
+	return into
+}

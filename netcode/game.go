@@ -1,0 +1,95 @@
+package netcode
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"reflect"
+
+	"example.com/hindsight/netcode/internal/schema"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// Facts of the protocol.
+const (
+	// ProtocolVersion is the version of the bytes on the wire.
+	ProtocolVersion = wire.Version
+	// TickRate is how many times a second the rules run and input is taken.
+	TickRate = wire.TickRate
+	// MaxEntities is the most entities that a room holds.
+	MaxEntities = wire.MaxEntities
+	// DefaultPort completes an address that has no port.
+	DefaultPort = 7777
+)
+
+// Game is what a server and its clients must agree on. E is the state of one
+// entity, and I is one player's input for one tick.
+//
+// Both are structs of at most 30 exported bools, integers and floats, which may
+// sit in nested structs and arrays. Unexported fields stay where they are. Each
+// field travels as a 32-bit integer, and a tag says how:
+//
+//	X     float64                     // moves in a straight line, in steps of 1/256
+//	Y     float64 `net:"scale=16"`    // in steps of 1/16, which is cheaper
+//	Turn  float64 `net:"angle"`       // radians; turns the short way, in 4096 steps
+//	Size  float64 `net:"hold"`        // changes at once, as integers and bools do
+//	Fuel  int     `net:"linear"`      // an integer that passes through the values between
+//	Steer int     `net:"min=-1,max=1"` // held within bounds, whatever a client sends
+//	Cache float64 `net:"-"`           // not sent
+//
+// Values beyond a field's bounds are sent as the nearest bound, and NaN as zero.
+// The zero I must mean that the player does nothing.
+type Game[E, I any] struct {
+	// Name tells this game from others. Only clients with the same name and the
+	// same types may join.
+	Name string
+
+	// Events holds one value of each type that rules send to players, set-ups
+	// (see [Room.Reset]) included. Commands does the same for what players send
+	// to the rules. They are named structs that encoding/json can carry: at most
+	// 256 kB for an event and 4 kB for a command. A command's fields are a
+	// stranger's word; check them.
+	Events, Commands []any
+
+	// Move, if set, advances a player's avatar by one tick of input. The server
+	// calls it once for each input, in order, before [Rules.Tick]; the player's
+	// client calls it ahead of the server, so that controls answer at once. It
+	// must depend on nothing but its arguments' exported fields, and may be called
+	// from any goroutine. setup is the value given to [Room.Reset], or nil.
+	Move func(avatar *E, input I, setup any)
+}
+
+// ID names an entity within its room. Zero names none. An ID is used again no
+// sooner than two seconds after its entity was removed, unless the room is
+// reset or has no other left.
+type ID uint16
+
+// contract is a Game whose types have been checked.
+type contract[E, I any] struct {
+	entity           *schema.Struct[E]
+	input            *schema.Struct[I]
+	events, commands schema.Types
+	move             func(*E, I, any)
+	name             string
+	fingerprint      string
+}
+
+func (g Game[E, I]) compile() (*contract[E, I], error) {
+	c := &contract[E, I]{move: g.Move, name: g.Name}
+	var err error
+	if c.entity, err = schema.Of[E](); err != nil {
+		return nil, fmt.Errorf("netcode: entity type %v: %w", reflect.TypeFor[E](), err)
+	}
+	if c.input, err = schema.Of[I](); err != nil {
+		return nil, fmt.Errorf("netcode: input type %v: %w", reflect.TypeFor[I](), err)
+	}
+	if c.events, err = schema.TypesOf(g.Events); err != nil {
+		return nil, fmt.Errorf("netcode: Game.Events: %w", err)
+	}
+	if c.commands, err = schema.TypesOf(g.Commands); err != nil {
+		return nil, fmt.Errorf("netcode: Game.Commands: %w", err)
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s %s %s %s", g.Name, c.entity, c.input, c.events, c.commands))
+	c.fingerprint = hex.EncodeToString(sum[:8])
+	return c, nil
+}

@@ -1,0 +1,115 @@
+package client
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/schema"
+	"example.com/hindsight/netcode/internal/timeline"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// Connection takes what arrives on one link. Once the machine has moved on to
+// another, it ignores everything.
+type Connection struct {
+	machine *Machine
+	link    link.Link
+	opened  time.Duration
+}
+
+// Playback returns the connection through which a passive machine takes a recording.
+func (m *Machine) Playback() *Connection {
+	m.connection = &Connection{machine: m}
+	return m.connection
+}
+
+// Closed says that the link has ended by itself.
+func (c *Connection) Closed(now time.Duration, err error) {
+	if m := c.machine; m.connection == c {
+		m.drop(now, err)
+	}
+}
+
+// Datagram takes a part of a snapshot.
+func (c *Connection) Datagram(now time.Duration, b []byte) {
+	if m := c.machine; m.connection == c && m.stream != nil {
+		m.receive(now, b)
+	}
+}
+
+// Message takes a reliable message.
+func (c *Connection) Message(now time.Duration, b []byte) {
+	m := c.machine
+	if m.connection != c {
+		return
+	}
+	message, err := wire.ParseMessage(b)
+	switch {
+	case err != nil:
+	case message.Bye != nil:
+		m.drop(now, message.Bye.Cleaned())
+	case message.Welcome != nil:
+		err = m.welcomed(now, message.Welcome)
+	case m.stream == nil:
+		err = errors.New("a message came before the welcome")
+	default:
+		m.config.Observer.Received(now, false, b)
+		err = m.told(message, len(b))
+	}
+	if err != nil {
+		m.drop(now, &wire.Refusal{Code: wire.CodeProtocol, Text: "the host broke the protocol: " + err.Error()})
+	}
+}
+
+func (m *Machine) welcomed(now time.Duration, w *wire.Welcome) error {
+	if !w.Valid() || m.stream != nil && m.config.Dial != nil {
+		return errors.New("its welcome makes no sense")
+	}
+	if m.welcome != nil {
+		m.Counts.Reconnects++
+	}
+	// Server time goes on, unless the host was restarted.
+	if m.Clock.Forget(); wire.TickTime(w.Tick)+timeline.CarryOn < m.Clock.Render() && !w.Resumed {
+		m.Clock, m.events = timeline.Clock{}, events{}
+	}
+	if m.welcome != nil && !slices.Equal(m.welcome.Entity, w.Entity) {
+		m.picture = Picture{} // its rows no longer fit
+	}
+	m.events.expedite()
+	m.welcome = w
+	m.config.Hello.Token = w.Token
+	m.config.Game.Bind(w.Entity)
+	m.stream = newStream(now, w, m.config.Inputs)
+	m.config.Observer.Welcomed(now, w)
+	if m.config.Dial != nil {
+		m.flushCommands()
+		m.report(now) // the host sends no snapshot before it has a report
+	}
+	return nil
+}
+
+// told takes a scene or an event. Messages and types that it does not know are
+// those of a later host, and are passed over.
+func (m *Machine) told(message wire.Message, size int) error {
+	payload := message.Event
+	if message.Scene != nil {
+		payload = message.Scene
+	}
+	if payload == nil {
+		return nil
+	}
+	value, err := m.config.Game.Decode(*payload)
+	switch {
+	case err != nil && !errors.Is(err, schema.ErrUnknownType):
+		return err
+	case !wire.ValidTick(payload.Tick):
+		return errors.New("an event has an impossible time")
+	case message.Scene != nil:
+		m.stream.scenes.add(payload.Epoch, value)
+	case value != nil:
+		m.events.add(payload, value, size)
+	}
+	return nil
+}

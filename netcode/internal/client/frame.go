@@ -1,0 +1,93 @@
+package client
+
+import (
+	"time"
+
+	"example.com/hindsight/netcode/internal/timeline"
+)
+
+// Picture is a frame, in rows. See netcode.Frame.
+type Picture struct {
+	// Live says that it was drawn just now. If not, it is the last one that was.
+	Live bool
+	// Drawn says that there has been one at all.
+	Drawn   bool
+	Moment  timeline.Moment
+	Starved bool
+
+	Epoch     uint8
+	Setup     any
+	View      timeline.View
+	Events    []Event
+	Own       uint16
+	Predicted bool
+}
+
+// Frame moves the picture on to now. It holds until the next call.
+func (m *Machine) Frame(now time.Duration) *Picture {
+	p := &m.picture
+	clear(p.Events)
+	p.Live, p.Starved, p.Events = false, p.Drawn, p.Events[:0]
+	elapsed := now - m.drawnAt
+	m.drawnAt = now
+	s := m.stream
+	if s == nil || s.buffer.Newest() == nil {
+		if m.err != nil { // last words, such as why the game ended
+			m.events.expedite()
+			p.Events = m.events.due(p.Events, 0, 0)
+		}
+		return p
+	}
+
+	newest := s.buffer.Newest().Time()
+	moment := timeline.Moment{Now: m.Clock.Now(now), Elapsed: elapsed}
+	moment.Jumped = m.Clock.Advance(now, m.Delay(), newest)
+	moment.Render = m.Clock.Render()
+	if moment.Jumped {
+		m.Counts.ClockJumps++
+	}
+	if !s.buffer.Seek(moment) {
+		return p
+	}
+	p.Live, p.Moment, p.Starved = true, moment, moment.Render > newest
+
+	// Under loss a scene's snapshots can outrun its set-up. The old picture then stays.
+	passed, _ := s.buffer.Passed()
+	setup, known := s.scenes.find(passed.Epoch)
+	if !known {
+		p.Live = p.Drawn
+		return p
+	}
+	p.Drawn, p.Epoch, p.Setup = true, passed.Epoch, setup
+	s.buffer.Draw(&p.View, moment, m.Settings.Drawing)
+	p.Events = m.events.due(p.Events, moment.Render, p.Epoch)
+
+	if s.latest.Epoch == p.Epoch {
+		p.Own = s.latest.Avatar
+	}
+	if p.View.Find(int(p.Own)-1) == nil {
+		p.Own = 0
+	}
+	m.makeInputs(now)
+	p.Predicted = m.drawAvatar(&p.View, now, elapsed)
+	return p
+}
+
+// Picture returns the last frame.
+func (m *Machine) Picture() *Picture { return &m.picture }
+
+// Delay is the delay in force.
+func (m *Machine) Delay() time.Duration {
+	if m.Settings.AutoDelay && m.stream != nil {
+		return m.auto.Delay(m.stream.interval)
+	}
+	return m.Settings.Delay
+}
+
+// Buffer returns the snapshots for reading, or nil while there is no connection.
+func (m *Machine) Buffer() *timeline.Buffer {
+	if m.stream == nil {
+		return nil
+	}
+	return m.stream.buffer
+}

@@ -1,0 +1,148 @@
+package client
+
+import (
+	"math"
+	"time"
+
+	"example.com/hindsight/netcode/internal/snapshot"
+	"example.com/hindsight/netcode/internal/timeline"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// predictor runs the own avatar ahead: from its last confirmed state, through each
+// input that the host has not applied yet.
+type predictor struct {
+	schema []wire.Field
+	valid  bool
+	avatar uint16
+	epoch  uint8
+	setup  any
+
+	width     int
+	rows      []int32 // the avatar after each input: a ring of wire.MaxInputs, by number
+	confirmed int64   // the number of the input that the confirmed row follows
+	// moved marks the fields that Move has ever changed. The others are the rules'
+	// business: they cannot be mispredicted, and are drawn like any entity's.
+	moved   uint64
+	offset  []float64 // what is left to fade of past corrections
+	neutral []int32
+	scratch []int32
+	values  []float64
+}
+
+func newPredictor(schema []wire.Field, inputs int) predictor {
+	width := snapshot.Fields + len(schema)
+	return predictor{
+		schema: schema, width: width, rows: make([]int32, wire.MaxInputs*width),
+		offset: make([]float64, len(schema)), values: make([]float64, len(schema)),
+		neutral: make([]int32, inputs), scratch: make([]int32, width),
+	}
+}
+
+func (p *predictor) row(number int64) []int32 {
+	return p.rows[int(number%wire.MaxInputs)*p.width:][:p.width]
+}
+
+// step sets to to the row from, moved by an input row as the host would move it.
+func (p *predictor) step(game Game, to, from, input []int32) {
+	fields := input[wire.InputFields:]
+	if uint8(input[wire.InputEpoch]) != p.epoch {
+		fields = p.neutral
+	}
+	copy(to, from)
+	game.Move(to[snapshot.Fields:], fields, p.setup)
+	for i := range p.schema {
+		if to[snapshot.Fields+i] != from[snapshot.Fields+i] {
+			p.moved |= 1 << i
+		}
+	}
+}
+
+// predict extends the prediction by the input with that number.
+func (m *Machine) predict(number int64) {
+	if p := &m.stream.predictor; p.valid {
+		p.step(m.config.Game, p.row(number), p.row(number-1), m.stream.outbox.row(number))
+	}
+}
+
+// reconcile starts again from the avatar in the newest snapshot, which header heads.
+func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
+	p, o := &m.stream.predictor, &m.stream.outbox
+	setup, known := m.stream.scenes.find(s.Epoch)
+	if !m.Settings.Predict || !known || header.Avatar == 0 || header.Applied != uint16(o.applied) {
+		p.valid = false
+		return
+	}
+	same := p.valid && p.avatar == header.Avatar && p.epoch == s.Epoch
+	truth := s.Row(int(header.Avatar) - 1)
+	if truth == nil { // it is in another part
+		p.valid = same && o.made-p.confirmed < wire.MaxInputs
+		return
+	}
+	// A teleport is no error to be faded.
+	same = same && p.row(o.made)[snapshot.Life] == truth[snapshot.Life]
+	if same && o.applied > p.confirmed {
+		m.judge(p.row(o.applied), truth, o.applied-p.confirmed)
+	}
+
+	was := append(p.scratch[:0], p.row(o.made)...)
+	p.valid, p.avatar, p.epoch, p.setup, p.confirmed = truth[snapshot.Life] != 0, header.Avatar, s.Epoch, setup, o.applied
+	copy(p.row(o.applied), truth)
+	for number := o.applied + 1; number <= o.made; number++ {
+		m.predict(number)
+	}
+	for i := range p.offset {
+		if same {
+			p.offset[i] += m.stream.miss(i, was, p.row(o.made))
+		} else {
+			p.offset[i] = 0
+		}
+	}
+}
+
+// miss is by how many steps field i of a predicted row lies beyond the truth.
+func (s *stream) miss(i int, predicted, truth []int32) float64 {
+	if s.predictor.moved>>i&1 == 0 {
+		return 0
+	}
+	return s.buffer.Fields.Gap(i, float64(truth[snapshot.Fields+i]), float64(predicted[snapshot.Fields+i]))
+}
+
+// judge compares the prediction with the truth, after that many more inputs.
+func (m *Machine) judge(predicted, truth []int32, inputs int64) {
+	var squares float64
+	for i, field := range m.stream.predictor.schema {
+		miss := m.stream.miss(i, predicted, truth) / field.Scale
+		squares += miss * miss
+	}
+	m.Counts.Predictions += inputs
+	if squares > 0 {
+		m.Counts.Corrections++
+		m.config.Observer.Corrected(math.Sqrt(squares))
+	}
+}
+
+// drawAvatar puts the predicted avatar in the view, and reports whether it could.
+// The avatar is part of the way through the input that is not made yet, so it
+// answers in the very next frame, and moves evenly at any frame rate.
+func (m *Machine) drawAvatar(view *timeline.View, now, elapsed time.Duration) bool {
+	s := m.stream
+	p, o := &s.predictor, &s.outbox
+	drawn := view.Find(int(p.avatar) - 1)
+	if !p.valid || !m.Settings.Predict || drawn == nil || p.epoch != m.picture.Epoch {
+		return false
+	}
+	along := min(float64(now-o.madeAt)/float64(o.period), 1)
+	if o.paused {
+		along = 1
+	}
+	p.step(m.config.Game, p.scratch, p.row(o.made), m.controls.pending)
+	s.buffer.Fields.Mix(p.values, p.row(o.made), p.scratch, along)
+	s.buffer.Fields.Fade(p.values, p.offset, elapsed)
+	for i, value := range p.values {
+		if p.moved>>i&1 == 1 {
+			drawn[i] = value
+		}
+	}
+	return true
+}

@@ -1,0 +1,48 @@
+package host
+
+import (
+	"slices"
+
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// Reset begins an epoch with no entities and nothing published.
+func (r *Room) Reset(setup wire.Payload) {
+	r.epoch++
+	r.Slots, r.published = Slots{}, nil
+	r.scene = *r.stamp(setup)
+	r.sendAll(wire.Message{Scene: &r.scene})
+}
+
+// Emit sends an event to all who are connected.
+func (r *Room) Emit(event wire.Payload) { r.sendAll(wire.Message{Event: r.stamp(event)}) }
+
+// EmitTo sends an event to one seat, if it is connected.
+func (r *Room) EmitTo(seat *Seat, event wire.Payload) {
+	if !seat.Away() {
+		r.send(seat, wire.Message{Event: r.stamp(event)})
+	}
+}
+
+// Publish emits an event, and keeps the latest of its type for those who come later.
+func (r *Room) Publish(event wire.Payload) {
+	r.published = slices.DeleteFunc(r.published, func(p wire.Payload) bool { return p.Type == event.Type })
+	r.published = append(r.published, *r.stamp(event))
+	r.Emit(event)
+}
+
+func (r *Room) stamp(p wire.Payload) *wire.Payload {
+	p.Epoch, p.Tick = r.epoch, r.now
+	return &p
+}
+
+func (r *Room) send(seat *Seat, m wire.Message) { seat.peer.link.SendMessage(m.Marshal()) }
+
+func (r *Room) sendAll(m wire.Message) {
+	b := m.Marshal()
+	for _, seat := range r.seats {
+		if !seat.Away() {
+			seat.peer.link.SendMessage(b)
+		}
+	}
+}

@@ -1,0 +1,173 @@
+package host
+
+import (
+	"time"
+
+	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/snapshot"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+const (
+	// remembered is how many packets a feed can take confirmations for.
+	remembered = 512
+	// ackBits is how many packets one report can confirm.
+	ackBits = 32
+)
+
+// feed is the stream of snapshots to one connection, and what has come of it.
+// Loss needs no recovery: each entity is coded against what is confirmed of it.
+type feed struct {
+	link      link.Link
+	keyframes bool
+	budget    budget
+	window    *window // nil unless the link is a stream
+	started   bool    // a report has come, so the client has its welcome
+
+	seq   int64 // of the last snapshot planned
+	epoch uint8
+	// By slot: bit n says that snapshot seq-n brought the entity, and that the client
+	// has confirmed that.
+	sent, confirmed []uint64
+	plans           []snapshot.Plan
+
+	packets   [remembered]packet
+	count     int64 // of packets sent
+	newestAck int64
+	skipped   int
+	roundTrip time.Duration
+	datagram  []byte
+}
+
+type packet struct {
+	seq          int64
+	at           time.Duration
+	first, count uint16
+	confirmed    bool
+}
+
+func newFeed(out link.Link, bytesPerSecond, rate int, stream, keyframes bool) *feed {
+	f := &feed{link: out, keyframes: keyframes, budget: newBudget(bytesPerSecond, rate)}
+	if stream {
+		f.window = newWindow(rate)
+	}
+	return f
+}
+
+// ready reports whether the next snapshot should be sent.
+func (f *feed) ready(now time.Duration) bool {
+	if !f.started {
+		return false
+	}
+	if f.window != nil && !f.window.admit(now) {
+		f.skipped++
+		return false
+	}
+	return true
+}
+
+// plan returns how best to send all of s that the client may see.
+func (f *feed) plan(s *snapshot.Snapshot, visible func(slot int) bool) []snapshot.Plan {
+	if s.Epoch != f.epoch || s.Slots() < len(f.sent) || f.keyframes && s.Seq/wire.KeyframeEvery != f.seq/wire.KeyframeEvery {
+		f.sent, f.confirmed, f.plans = f.sent[:0], f.confirmed[:0], f.plans[:0]
+	}
+	for len(f.sent) < s.Slots() {
+		f.sent, f.confirmed, f.plans = append(f.sent, 0), append(f.confirmed, 0), append(f.plans, 0)
+	}
+	age := uint64(s.Seq - f.seq)
+	f.seq, f.epoch = s.Seq, s.Epoch
+
+	mask, plan := uint64(0), snapshot.Whole // neighbours mostly share theirs
+	for slot := range f.plans {
+		f.sent[slot] <<= age
+		f.confirmed[slot] <<= age
+		if s.Row(slot)[snapshot.Life] == 0 || visible != nil && !visible(slot) {
+			f.plans[slot] = snapshot.Absent
+			continue
+		}
+		if f.confirmed[slot] != mask {
+			mask = f.confirmed[slot]
+			plan = snapshot.Against(mask)
+		}
+		f.plans[slot] = plan
+	}
+	return f.plans
+}
+
+// send sends the snapshot that was last planned, one datagram for each part.
+func (f *feed) send(header wire.Part, encoding *snapshot.Encoding, now time.Duration) {
+	for slot, plan := range encoding.Plans {
+		if plan.Present() {
+			f.sent[slot] |= 1
+		}
+	}
+	header.Parts, header.RoundTrip = uint8(len(encoding.Parts)), f.roundTrip
+	header.Skipped, f.skipped = uint8(min(f.skipped, 0xff)), 0
+	for i, part := range encoding.Parts {
+		f.count++
+		header.Packet, header.Index = uint16(f.count), uint8(i)
+		header.First, header.Count = uint16(part.First), uint16(part.Count)
+		f.packets[f.count%remembered] = packet{seq: f.seq, at: now, first: header.First, count: header.Count}
+		f.datagram = append(header.Append(f.datagram[:0]), encoding.Bytes[part.Start:part.End]...)
+		f.link.SendDatagram(f.datagram)
+	}
+	f.budget.spend(encoding)
+	if f.window != nil {
+		f.window.sent(f.seq, now)
+	}
+}
+
+// packet returns the record of a packet, or nil if it is forgotten or still to be sent.
+func (f *feed) packet(number int64) *packet {
+	if number < 1 || number > f.count || number <= f.count-remembered {
+		return nil
+	}
+	return &f.packets[number%remembered]
+}
+
+// confirm takes a report that arrived at the given time. It says whether that
+// confirms a later packet than any before, and how many are now known to be lost.
+func (f *feed) confirm(report *wire.Report, at time.Duration) (news bool, lost int64) {
+	f.started = true
+	ack := wire.Widen(report.Ack, f.count)
+	if ack > f.count || report.AckBits&1 == 0 {
+		return false, 0
+	}
+	for i := range int64(ackBits) {
+		if p := f.packet(ack - i); report.AckBits>>i&1 == 1 && p != nil && !p.confirmed {
+			f.confirmPacket(p)
+		}
+	}
+	if ack <= f.newestAck {
+		return false, 0
+	}
+	for number := f.newestAck - ackBits + 1; number <= ack-ackBits; number++ {
+		if p := f.packet(number); p != nil && !p.confirmed {
+			lost++
+		}
+	}
+	f.newestAck = ack
+	if p := f.packet(ack); p != nil {
+		f.measure(max(at-p.at-report.Held, 0), p.seq)
+	}
+	return true, lost
+}
+
+func (f *feed) confirmPacket(p *packet) {
+	p.confirmed = true
+	// After a reset nothing counts as sent, so a late confirmation adds nothing.
+	bit := uint64(1) << uint64(f.seq-p.seq)
+	for slot := int(p.first); slot < min(int(p.first)+int(p.count), len(f.sent)); slot++ {
+		f.confirmed[slot] |= f.sent[slot] & bit
+	}
+}
+
+func (f *feed) measure(roundTrip time.Duration, seq int64) {
+	if f.roundTrip == 0 {
+		f.roundTrip = roundTrip
+	}
+	f.roundTrip += (roundTrip - f.roundTrip) / 8
+	if f.window != nil {
+		f.window.confirmed(seq, roundTrip)
+	}
+}

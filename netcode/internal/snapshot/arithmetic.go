@@ -1,0 +1,129 @@
+package snapshot
+
+import "math/bits"
+
+// coder is a binary arithmetic coder that runs in either direction. Each method
+// takes the value to write, which reading ignores, and returns the value that was
+// written or read. So one description of the format serves both ends.
+type coder struct {
+	reading   bool
+	low, high uint32 // the interval that the bits so far have narrowed down to
+	code      uint32 // reading: the next four bytes
+	bytes     []byte // written so far, or left to read
+}
+
+// odds learns how likely a bit is to be 1. The zero value says one half.
+type odds struct {
+	lean int16 // the probability in 65536ths, less one half
+	seen uint8
+}
+
+// learning[n] is 65536/(n+2): at first odds are a plain average, which suits
+// packets of a few hundred bits, and later they forget slowly.
+var learning = func() (rates [64]uint32) {
+	for n := range rates {
+		rates[n] = 65536 / uint32(n+2)
+	}
+	return rates
+}()
+
+func (c *coder) startWriting(into []byte) { *c = coder{high: 1<<32 - 1, bytes: into} }
+
+// finish returns the bytes written. The reader pads them with zeros, so one more
+// byte puts the code inside the interval.
+func (c *coder) finish() []byte { return append(c.bytes, byte(c.low>>24)+1) }
+
+func (c *coder) startReading(from []byte) {
+	*c = coder{reading: true, high: 1<<32 - 1, bytes: from}
+	for range 4 {
+		c.pull()
+	}
+}
+
+func (c *coder) pull() {
+	c.code <<= 8
+	if len(c.bytes) > 0 {
+		c.code |= uint32(c.bytes[0])
+		c.bytes = c.bytes[1:]
+	}
+}
+
+// bit codes one bit by o, and teaches o.
+func (c *coder) bit(o *odds, one bool) bool {
+	p := uint32(int32(o.lean) + 1<<15)
+	split := c.low + (c.high-c.low)>>12*(p>>4)
+	if c.reading {
+		one = c.code <= split
+	}
+	rate := learning[o.seen&63]
+	if one {
+		c.high = split
+		p += (65535 - p) * rate >> 16
+	} else {
+		c.low = split + 1
+		p -= p * rate >> 16
+	}
+	o.lean, o.seen = int16(p-1<<15), min(o.seen+1, 63)
+	if (c.low^c.high)>>24 == 0 {
+		c.shift()
+	}
+	return one
+}
+
+// shift moves on by the leading bytes that are settled.
+func (c *coder) shift() {
+	for (c.low^c.high)>>24 == 0 {
+		if c.reading {
+			c.pull()
+		} else {
+			c.bytes = append(c.bytes, byte(c.low>>24))
+		}
+		c.low, c.high = c.low<<8, c.high<<8|0xff
+	}
+}
+
+// numbers learns the sizes and signs of one kind of number.
+type numbers struct {
+	longer   [32]odds // whether the magnitude has more than n bits
+	negative odds
+}
+
+// number codes the bit length of the magnitude in unary, then the sign, then the
+// magnitude's lower bits at even odds.
+func (c *coder) number(n *numbers, value int32) int32 {
+	if !c.bit(&n.longer[0], value != 0) {
+		return 0
+	}
+	magnitude := uint32(max(value, -value))
+	want, length := bits.Len32(magnitude), 1
+	for length < 32 && c.bit(&n.longer[length], want > length) {
+		length++
+	}
+	negative := c.bit(&n.negative, value < 0)
+	coded := int32(1)
+	for i := length - 2; i >= 0; i-- {
+		coded <<= 1
+		if c.bit(&odds{}, magnitude>>i&1 == 1) {
+			coded++
+		}
+	}
+	if negative {
+		return -coded
+	}
+	return coded
+}
+
+// ages learns which ages of baselines are in use: a binary tree, from node 1.
+type ages [Window]odds
+
+func (c *coder) age(tree *ages, value int64) int64 {
+	node := int64(1)
+	for i := ageBits - 1; i >= 0; i-- {
+		if c.bit(&tree[node], value>>i&1 == 1) {
+			node = node<<1 | 1
+		} else {
+			node <<= 1
+		}
+	}
+	return node - Window
+}

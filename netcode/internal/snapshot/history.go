@@ -1,0 +1,100 @@
+// Package snapshot holds recent states of a world, and codes one against those
+// that the receiver already has. It knows nothing of any game.
+package snapshot
+
+import (
+	"slices"
+	"time"
+
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// Snapshot is a world at one tick: a row of integers for each entity slot.
+type Snapshot struct {
+	Seq, Tick int64
+	Epoch     uint8
+
+	width int
+	rows  []int32
+	known []bool
+}
+
+// The columns of a row.
+const (
+	// Life is 0 in an empty slot. Otherwise it changes whenever the entity
+	// teleports or another takes the slot. Being state, not an event, it cannot be
+	// lost with a snapshot.
+	Life = iota
+	// Fields is the first of the game's fields.
+	Fields
+)
+
+// Time is the snapshot's server time.
+func (s *Snapshot) Time() time.Duration { return wire.TickTime(s.Tick) }
+
+// Slots is the number of rows, known or not.
+func (s *Snapshot) Slots() int { return len(s.known) }
+
+// Row returns a slot's row, or nil if the snapshot does not tell of that slot:
+// its part was lost, or the host left it out. s may be nil.
+func (s *Snapshot) Row(slot int) []int32 {
+	if s == nil || slot >= len(s.known) || !s.known[slot] {
+		return nil
+	}
+	return s.rows[slot*s.width:][:s.width]
+}
+
+// Grow makes room for at least the given number of slots.
+func (s *Snapshot) Grow(slots int) {
+	if had := len(s.known); slots > had {
+		s.known = slices.Grow(s.known, slots-had)[:slots]
+		s.rows = slices.Grow(s.rows, (slots-had)*s.width)[:slots*s.width]
+		clear(s.known[had:])
+	}
+}
+
+// Put marks a slot as known and returns its row, which the caller must fill.
+func (s *Snapshot) Put(slot int) []int32 {
+	s.known[slot] = true
+	return s.Row(slot)
+}
+
+// Window is how many snapshots a History keeps: a second's worth at the full rate.
+const Window = 64
+
+// History is the last Window snapshots. Their memory is reused.
+type History struct {
+	width int
+	ring  [Window]Snapshot
+}
+
+// NewHistory returns an empty history of entities with that many fields.
+func NewHistory(fields int) *History { return &History{width: Fields + fields} }
+
+// At returns snapshot seq, or nil if it is not kept.
+func (h *History) At(seq int64) *Snapshot {
+	if s := h.Occupant(seq); s != nil && s.Seq == seq {
+		return s
+	}
+	return nil
+}
+
+// Occupant returns the snapshot that Begin(seq) would overwrite, or nil.
+func (h *History) Occupant(seq int64) *Snapshot {
+	if s := &h.ring[seq&(Window-1)]; s.width != 0 {
+		return s
+	}
+	return nil
+}
+
+// Begin adds a snapshot with no slots.
+func (h *History) Begin(seq, tick int64, epoch uint8) *Snapshot {
+	s := &h.ring[seq&(Window-1)]
+	*s = Snapshot{Seq: seq, Tick: tick, Epoch: epoch, width: h.width, rows: s.rows[:0], known: s.known[:0]}
+	return s
+}
+
+// Turn is the short way, in steps, of a turn by the given steps.
+func Turn(steps int32) int32 {
+	return (steps+wire.AngleSteps/2)&(wire.AngleSteps-1) - wire.AngleSteps/2
+}

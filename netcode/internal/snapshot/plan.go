@@ -1,0 +1,44 @@
+package snapshot
+
+import "math/bits"
+
+// Plan says how one slot is sent to one client. Beside the three below, a plan
+// names one or two baselines by their ages in snapshots: near<<6 | far.
+type Plan uint16
+
+// The plans with no baseline.
+const (
+	Skip   Plan = iota // tell nothing
+	Absent             // there is no entity, or the client may not see it
+	Whole              // the entity, from nothing
+)
+
+const (
+	ageBits = 6
+	// maxAge leaves room for a few later snapshots to overtake this one before
+	// they push its baseline out of the client's History.
+	maxAge = Window - 8
+	// spread is the least wanted distance between two baselines. Rounding spoils a
+	// line through points that are closer; a curve, one through points far apart.
+	spread = 2
+)
+
+// Against returns the best plan for an entity. Bit n of confirmed says that the
+// client has it in the snapshot n before this one.
+func Against(confirmed uint64) Plan {
+	confirmed &= 1<<(maxAge+1) - 2
+	if confirmed == 0 {
+		return Whole
+	}
+	near := bits.TrailingZeros64(confirmed)
+	older := confirmed & (confirmed - 1)
+	if apart := older >> (near + spread) << (near + spread); apart != 0 {
+		older = apart
+	}
+	return Plan(near<<ageBits | bits.TrailingZeros64(older)%Window)
+}
+
+// Present reports whether the plan sends an entity.
+func (p Plan) Present() bool { return p >= Whole }
+
+func (p Plan) ages() (near, far int64) { return int64(p >> ageBits), int64(p & (Window - 1)) }

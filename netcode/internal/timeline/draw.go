@@ -1,0 +1,143 @@
+package timeline
+
+import (
+	"slices"
+	"time"
+
+	"example.com/hindsight/netcode/internal/snapshot"
+)
+
+// Drawing is a way to make a view from snapshots. See netcode.Drawing.
+type Drawing int
+
+// The ways to draw.
+const (
+	Interpolated Drawing = iota
+	Extrapolated
+	Newest
+)
+
+// maxExtrapolation is how far Extrapolated guesses ahead before it gives up.
+const maxExtrapolation = 500 * time.Millisecond
+
+// Moment is what a frame is to show.
+type Moment struct {
+	Render time.Duration
+	Now    time.Duration // for Extrapolated
+	// Elapsed is the real time since the last frame, and Jumped says that the render
+	// time moved on by much more.
+	Elapsed time.Duration
+	Jumped  bool
+}
+
+// Seek moves the buffer to a moment, which must not be earlier than the last. It
+// reports whether there is a world to draw by then.
+func (b *Buffer) Seek(m Moment) bool {
+	if b.newest == nil {
+		return false
+	}
+	// Where the last frame guessed, news may have moved the entity's path. Start from
+	// where it was drawn, and let Draw fade the difference.
+	anchor := b.drawnAt
+	if m.Jumped {
+		anchor = m.Render
+	}
+	b.settle(anchor)
+	for slot := range b.tracks {
+		if t := &b.tracks[slot]; t.guessed {
+			life, _ := b.interpolate(t.offset, slot, anchor)
+			for i := range t.offset {
+				t.offset[i] = b.Fields.Gap(i, t.offset[i], t.drawn[i])
+			}
+			t.guessed, t.fading = false, life == t.life
+		}
+	}
+	b.settle(m.Render)
+	b.drawnAt = m.Render
+	return b.started
+}
+
+// Draw fills view with the moment that Seek was last given.
+func (b *Buffer) Draw(view *View, m Moment, way Drawing) {
+	view.reset(b.Fields, len(b.tracks))
+	for slot := range b.tracks {
+		var life int32
+		if way == Interpolated {
+			life = b.drawSmoothly(view.next(), slot, m)
+		} else {
+			life = b.Sample(view.next(), slot, m, way)
+		}
+		if life != 0 {
+			view.Slots = append(view.Slots, slot)
+		}
+	}
+}
+
+func (b *Buffer) drawSmoothly(out []float64, slot int, m Moment) int32 {
+	t := &b.tracks[slot]
+	life, guessed := b.interpolate(out, slot, m.Render)
+	t.fading = t.fading && life == t.life && b.Fields.Fade(out, t.offset, m.Elapsed)
+	t.life, t.guessed = life, guessed
+	if guessed {
+		t.drawn = append(t.drawn[:0], out...)
+		t.offset = slices.Grow(t.offset[:0], len(out))[:len(out)]
+	}
+	return life
+}
+
+// Sample sets out to one slot as a way of drawing has it, with nothing faded, and
+// returns its life. If that is 0, there is no entity.
+func (b *Buffer) Sample(out []float64, slot int, m Moment, way Drawing) int32 {
+	if slot >= len(b.tracks) {
+		return 0
+	}
+	if way == Interpolated {
+		life, _ := b.interpolate(out, slot, m.Render)
+		return life
+	}
+	last, before := b.tracks[slot].last, b.tracks[slot].before
+	for _, s := range b.ahead {
+		if row := s.Row(slot); row != nil {
+			last, before = sample{markOf(s), row}, last
+		}
+	}
+	if last.row == nil {
+		return 0
+	}
+	var by time.Duration
+	if way == Extrapolated {
+		by = min(m.Now-last.Time, maxExtrapolation)
+	}
+	b.extrapolate(out, before, last, by)
+	return last.row[snapshot.Life]
+}
+
+// interpolate sets out to a slot at time t, and says whether it had to guess.
+func (b *Buffer) interpolate(out []float64, slot int, t time.Duration) (life int32, guessed bool) {
+	last := &b.tracks[slot].last
+	if last.row == nil || last.row[snapshot.Life] == 0 {
+		return 0, false
+	}
+	life = last.row[snapshot.Life]
+	for _, s := range b.ahead {
+		next := s.Row(slot)
+		if next == nil {
+			continue
+		}
+		if next[snapshot.Life] != life {
+			next = last.row // it jumps or goes at that snapshot's time, and waits until then
+		}
+		b.Fields.Mix(out, last.row, next, max(fraction(t, last.Time, s.Time()), 0))
+		return life, false
+	}
+	b.extrapolate(out, b.tracks[slot].before, *last, min(t-last.Time, CarryOn))
+	return life, true
+}
+
+// extrapolate follows the line from before through last for a further time.
+func (b *Buffer) extrapolate(out []float64, before, last sample, by time.Duration) {
+	if before.row == nil || before.row[snapshot.Life] != last.row[snapshot.Life] {
+		before = last
+	}
+	b.Fields.Mix(out, last.row, before.row, -fraction(max(by, 0), 0, last.Time-before.Time))
+}

@@ -1,0 +1,98 @@
+package netcode
+
+import (
+	"time"
+
+	"example.com/hindsight/netcode/internal/client"
+)
+
+// marksKept is the length of [Stats.Timeline].
+const marksKept = 240
+
+// marks keeps the fate of each recent snapshot of one connection.
+type marks struct {
+	rate          int
+	ring          [marksKept]mark
+	started       bool
+	first, newest int64
+}
+
+type mark struct {
+	Snapshot
+	arrived, parts uint8
+	stalled        bool // the host sent it late
+}
+
+// at returns a snapshot's mark, or nil if it is not kept.
+func (m *marks) at(seq int64) *mark {
+	if !m.started || seq < m.first || seq > m.newest || seq <= m.newest-marksKept {
+		return nil
+	}
+	return &m.ring[seq%marksKept]
+}
+
+func (m *marks) newestTime() time.Duration { return m.ring[m.newest%marksKept].Time }
+
+func (m *marks) add(part *client.Arrival, totals *Totals) {
+	if !m.started {
+		m.started, m.first, m.newest = true, part.Snapshot, part.Snapshot-1
+	}
+	overtaken := part.Snapshot < m.newest
+	if part.Snapshot > m.newest {
+		m.extend(part, totals)
+	}
+	mark := m.at(part.Snapshot)
+	if mark == nil {
+		return
+	}
+	if mark.arrived == 0 {
+		totals.Snapshots++
+		mark.Time, mark.Lateness, mark.stalled = part.Time, part.Lateness, part.Stalled
+		mark.parts = part.Parts
+		switch {
+		case part.Passed:
+			mark.Fate = Late
+			totals.Late++
+		case part.Thinned:
+			mark.Fate = Withheld
+			totals.Withheld++
+		case overtaken:
+			mark.Fate = Reordered
+			totals.Reordered++
+		default:
+			mark.Fate = OnTime
+		}
+	}
+	mark.arrived++
+	mark.Bytes += part.Bytes
+}
+
+// extend adds marks up to a new newest snapshot. Those passed over are dropped,
+// unless the host says that it never sent them.
+func (m *marks) extend(part *client.Arrival, totals *Totals) {
+	from, span := m.newestTime(), part.Snapshot-m.newest
+	for seq := max(m.newest+1, part.Snapshot-marksKept+1); seq <= part.Snapshot; seq++ {
+		before := part.Snapshot - seq
+		missing := Snapshot{Seq: seq, Fate: Dropped, Time: part.Time - (part.Time-from)/time.Duration(span)*time.Duration(before)}
+		if before > 0 && before <= int64(part.Skipped) {
+			missing.Fate = Withheld
+			totals.Withheld++
+		}
+		m.ring[seq%marksKept] = mark{Snapshot: missing}
+	}
+	m.newest = part.Snapshot
+}
+
+func (m *marks) timeline() []Snapshot {
+	timeline := make([]Snapshot, 0, marksKept)
+	for seq := m.newest - marksKept + 1; seq <= m.newest; seq++ {
+		if mark := m.at(seq); mark != nil {
+			s := mark.Snapshot
+			if mark.arrived < mark.parts && seq < m.newest {
+				s.Fate = Dropped
+			}
+			timeline = append(timeline, s)
+		}
+	}
+	return timeline
+}

@@ -1,0 +1,143 @@
+package netcode
+
+import (
+	"fmt"
+	"iter"
+	"slices"
+	"time"
+
+	"example.com/hindsight/netcode/internal/host"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// Room is one world and its players. Use it only from the function that makes
+// its [Rules], and from those rules.
+type Room[E, I any] struct {
+	game     *contract[E, I]
+	core     *host.Room
+	rules    Rules[E, I]
+	entities []*E // by slot; nil where free
+	players  []*Player[I]
+	setup    any
+}
+
+// Name is the room's name: "1", "2" and so on.
+func (r *Room[E, I]) Name() string { return r.core.Name() }
+
+// Time is the server time of this tick, on the scale of [Frame.Time]. It skips
+// ahead after the host has stalled, so count ticks to time a round.
+func (r *Room[E, I]) Time() time.Duration { return r.core.Time() }
+
+// Players returns the players in the order in which they joined, those who are
+// away included. Do not change the slice.
+func (r *Room[E, I]) Players() []*Player[I] { return r.players }
+
+// Spawn adds an entity. Change it through the returned pointer, and every player
+// sees that. Spawn panics if the room holds [MaxEntities] already.
+func (r *Room[E, I]) Spawn(e E) (ID, *E) {
+	slot, ok := r.core.Slots.Take(r.Time())
+	if !ok {
+		panic(fmt.Sprintf("netcode: a room holds at most %d entities", MaxEntities))
+	}
+	if slot == len(r.entities) {
+		r.entities = append(r.entities, nil)
+	}
+	r.entities[slot] = &e
+	return ID(slot + 1), &e
+}
+
+// Get returns an entity, or nil if there is none with that id.
+func (r *Room[E, I]) Get(id ID) *E {
+	if id == 0 || int(id) > len(r.entities) {
+		return nil
+	}
+	return r.entities[id-1]
+}
+
+// All yields each entity, in the order of their ids. The loop may spawn and remove.
+func (r *Room[E, I]) All() iter.Seq2[ID, *E] {
+	return func(yield func(ID, *E) bool) {
+		for slot := 0; slot < len(r.entities); slot++ {
+			if e := r.entities[slot]; e != nil && !yield(ID(slot+1), e) {
+				return
+			}
+		}
+	}
+}
+
+// Remove takes an entity out of the world, if it is there.
+func (r *Room[E, I]) Remove(id ID) {
+	if r.Get(id) == nil {
+		return
+	}
+	r.entities[id-1] = nil
+	r.core.Slots.Free(int(id-1), r.Time())
+	for _, p := range r.players {
+		if p.Avatar() == id {
+			p.SetAvatar(0)
+		}
+	}
+}
+
+// Teleport says that an entity jumped in this tick, so that no client draws it
+// on the way, even one that misses this snapshot.
+func (r *Room[E, I]) Teleport(id ID) {
+	if r.Get(id) != nil {
+		r.core.Slots.Teleport(int(id - 1))
+	}
+}
+
+// Reset begins a new scene: it removes all entities and forgets what was
+// published with [Room.Publish]. Players stay. setup, which is nil or a value of
+// one of the types in [Game.Events], reaches them as [Frame.Setup] together with
+// the new world.
+func (r *Room[E, I]) Reset(setup any) {
+	var payload wire.Payload
+	r.setup = nil
+	if setup != nil {
+		payload = r.encode(setup)
+		// Both ends of Move get the set-up as it travels.
+		r.setup, _ = r.game.events.Decode(payload)
+	}
+	r.entities = nil
+	for _, p := range r.players {
+		p.SetAvatar(0)
+	}
+	r.core.Reset(payload)
+}
+
+// Emit sends an event to every connected player. Each gets it once, in order, in
+// the frame that shows this tick. It panics if the event is too large, or not of
+// a type in [Game.Events].
+func (r *Room[E, I]) Emit(event any) { r.core.Emit(r.encode(event)) }
+
+// EmitTo is [Room.Emit] for one player.
+func (r *Room[E, I]) EmitTo(p *Player[I], event any) { r.core.EmitTo(p.seat, r.encode(event)) }
+
+// Publish is [Room.Emit] for an event that states how things stand, such as a
+// score. The latest of each type also goes to players who join or come back.
+func (r *Room[E, I]) Publish(event any) { r.core.Publish(r.encode(event)) }
+
+// Kick ends a player's connection with [ErrKicked] and the given reason.
+// [Rules.Leave] follows in the next tick.
+func (r *Room[E, I]) Kick(p *Player[I], reason string) { r.core.Kick(p.seat, reason) }
+
+// Seen returns the entities as they were on a player's screen when that player
+// gave this tick's input or, during [Rules.Command], that command. Judge aim by
+// it. It reaches back at most 500 ms, whatever the client claims. An entity in it
+// may have been removed since.
+func (r *Room[E, I]) Seen(p *Player[I]) []Entity[E] {
+	seen := entitiesOf(nil, r.core.Seen(p.seat), r.game.entity)
+	if r.rules.Visible == nil {
+		return seen
+	}
+	return slices.DeleteFunc(seen, func(e Entity[E]) bool { return !r.rules.Visible(p, &e.State) })
+}
+
+func (r *Room[E, I]) encode(event any) wire.Payload {
+	payload, err := r.game.events.Encode(event, wire.MaxEvent)
+	if err != nil {
+		panic(fmt.Errorf("netcode: cannot send the event: %w", err))
+	}
+	return payload
+}

@@ -1,0 +1,94 @@
+package netcode
+
+import (
+	"time"
+
+	"example.com/hindsight/netcode/internal/host"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// Rules is a game's side of one room. Each function is optional. All are called
+// from the room's own goroutine, one at a time, so they need no locks; rules of
+// different rooms run in parallel. A panic ends this room alone, and its players
+// are told.
+type Rules[E, I any] struct {
+	// Tick advances the world by 1/[TickRate] of a second.
+	Tick func()
+
+	// Join is called when a player takes a seat, and Leave when the seat is
+	// given up for good. After Leave the player's avatar is removed.
+	Join, Leave func(p *Player[I])
+
+	// Away is called when a player's connection has been silent for 5 seconds.
+	// The seat then waits for 40 more, with no input and its avatar hidden, and
+	// Back or Leave follows.
+	Away, Back func(p *Player[I])
+
+	// Command takes a value of one of the types in [Game.Commands]. Each arrives
+	// once, and those of one player in order.
+	Command func(p *Player[I], command any)
+
+	// Visible says whether a player may know of an entity. Nothing of a hidden
+	// entity reaches that player. Nil shows everything.
+	Visible func(p *Player[I], e *E) bool
+
+	// Importance ranks entities when a snapshot does not fit a player's
+	// [ServerOptions.Budget]: one of importance 4 is sent four times as often as
+	// one of 1. It is held between 1/16 and 16. Nil ranks all at 1.
+	Importance func(p *Player[I], e *E) float64
+
+	// Close is called last, when the room has emptied, crashed or been shut down.
+	Close func()
+}
+
+// Player is a seat in a room. Use it from the room's [Rules] alone.
+type Player[I any] struct {
+	seat  *host.Seat
+	input I
+	fresh bool
+
+	visible func(slot int) bool // made once, to spare an allocation each snapshot
+}
+
+// ID is the lowest number from 1 that was free in the room when the player came.
+func (p *Player[I]) ID() int { return p.seat.ID }
+
+// Name is what the player is called: cleaned by [CleanText], at most
+// [MaxNameLength] characters, never empty, and unique in the room.
+func (p *Player[I]) Name() string { return p.seat.Name }
+
+// Input is the player's input for this tick. While the next input is on its way
+// the last one stands, and after 200 ms the zero I does.
+func (p *Player[I]) Input() I { return p.input }
+
+// Fresh reports whether Input is new in this tick. Each input is fresh once.
+func (p *Player[I]) Fresh() bool { return p.fresh }
+
+// Avatar is the entity that the player controls, or zero.
+func (p *Player[I]) Avatar() ID { return ID(p.seat.Avatar) }
+
+// SetAvatar makes id the entity that [Game.Move] moves and the player's client
+// predicts. Zero leaves the player without one.
+func (p *Player[I]) SetAvatar(id ID) { p.seat.Avatar = uint16(id) }
+
+// Ping is the smoothed round trip to the player.
+func (p *Player[I]) Ping() time.Duration { return p.seat.Ping() }
+
+// Away reports whether the seat is waiting for its player to come back.
+func (p *Player[I]) Away() bool { return p.seat.Away() }
+
+// Local reports whether the player came through [Server.Join].
+func (p *Player[I]) Local() bool { return p.seat.Local }
+
+// Behind reports, during [Rules.Command], whether the player gave the command
+// while still seeing the world from before the last [Room.Reset]. Input from
+// then needs no such check: it arrives as the zero I.
+func (p *Player[I]) Behind() bool { return p.seat.Behind }
+
+// MaxNameLength bounds a player's name, in characters.
+const MaxNameLength = wire.MaxName
+
+// CleanText makes a player's text safe to show on one line. It drops control
+// characters, invisible padding, direction overrides and invalid UTF-8, folds
+// white space, and cuts the rest to at most limit characters.
+func CleanText(text string, limit int) string { return wire.CleanText(text, limit) }

@@ -1,0 +1,189 @@
+package netcode
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"sync"
+
+	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/host"
+	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/udp"
+	"example.com/hindsight/netcode/internal/ws"
+)
+
+// ServerOptions configure a [Server]. The zero value is ready to use.
+type ServerOptions struct {
+	// Rooms is the number of independent worlds, named "1" onwards: 1 to 4096,
+	// by default 1. A room is made when its first player comes and dropped when
+	// the last has gone.
+	Rooms int
+	// MaxPlayers is the number of seats in a room: 1 to 1024, by default 64.
+	MaxPlayers int
+	// AlwaysOn keeps the first room running while it is empty.
+	AlwaysOn bool
+
+	// Rate is the number of snapshots a second: 1 to [TickRate], the default.
+	Rate int
+	// Budget is the most bytes of snapshots that a player is sent in a second: at
+	// least 8,000, by default 256,000. See [Rules.Importance].
+	Budget int
+
+	// Password, if set, is required of every player but those of [Server.Join].
+	// It also makes the UDP traffic encrypted and authenticated.
+	Password string
+	// MaxConnections bounds all connections. The default is twice the seats, and
+	// at least 256.
+	MaxConnections int
+	// MaxPerAddress bounds the connections from one IPv4 address or IPv6 /64,
+	// loopback aside. The default is 64.
+	MaxPerAddress int
+	// Origins lists the hosts, beside the bridge's own, whose pages may use it.
+	// They are patterns for [path.Match], such as "*.example.com".
+	Origins []string
+	// Proxies lists the reverse proxies whose X-Forwarded-For header the bridge
+	// believes.
+	Proxies []netip.Prefix
+
+	// Describe gives the line, such as the name of the scene, that [Search]
+	// reports as [Host.About]. It may be called from any goroutine.
+	Describe func() string
+	// Link puts a simulated bad network under all UDP traffic.
+	Link Link
+	// Logger hears of joins, departures, refusals and crashes, at a rate that
+	// strangers cannot raise. Nil logs crashes alone, to [slog.Default].
+	Logger *slog.Logger
+
+	clock clock.Clock
+}
+
+// Server is the authority over a game's rooms. It is safe for concurrent use.
+type Server[E, I any] struct {
+	game    *contract[E, I]
+	options ServerOptions
+	lobby   *host.Lobby
+	meter   link.Meter
+
+	mu        sync.Mutex
+	listeners []*udp.Listener
+	closed    bool
+}
+
+// NewServer returns a server that nobody can reach yet: call [Server.Listen],
+// mount [Server.Bridge], or play alone with [Server.Join]. It calls rules, on the
+// room's goroutine, each time that a room starts. It fails if an option is out of
+// range or a type of the game cannot be carried.
+func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], options ServerOptions) (*Server[E, I], error) {
+	compiled, err := game.compile()
+	if err != nil {
+		return nil, err
+	}
+	if rules == nil {
+		return nil, errors.New("netcode: NewServer needs a function that makes the rules")
+	}
+	if err := options.complete(); err != nil {
+		return nil, err
+	}
+	s := &Server[E, I]{game: compiled, options: options}
+	s.lobby = host.NewLobby(host.Config{
+		Fingerprint: compiled.fingerprint,
+		Entity:      compiled.entity.Fields,
+		Input:       compiled.input.Fields,
+		NewWorld:    func(core *host.Room) host.World { return newWorld(compiled, core, rules) },
+
+		Rooms: options.Rooms, MaxPlayers: options.MaxPlayers, AlwaysOn: options.AlwaysOn,
+		Rate: options.Rate, Budget: options.Budget, Password: options.Password,
+		MaxConnections: options.MaxConnections, MaxPerAddress: options.MaxPerAddress,
+		Clock: options.clock, Logger: options.Logger,
+	})
+	return s, nil
+}
+
+// complete fills in the defaults and checks the ranges.
+func (o *ServerOptions) complete() error {
+	o.Rooms = cmp.Or(o.Rooms, 1)
+	o.MaxPlayers = cmp.Or(o.MaxPlayers, 64)
+	o.Rate = cmp.Or(o.Rate, TickRate)
+	o.Budget = cmp.Or(o.Budget, 256_000)
+	o.MaxConnections = cmp.Or(o.MaxConnections, max(256, 2*o.Rooms*o.MaxPlayers))
+	o.MaxPerAddress = cmp.Or(o.MaxPerAddress, 64)
+	if o.clock == nil {
+		o.clock = clock.Real{}
+	}
+	const plenty = 1 << 30
+	return cmp.Or(
+		within("ServerOptions.Rooms", o.Rooms, 1, 4096),
+		within("ServerOptions.MaxPlayers", o.MaxPlayers, 1, 1024),
+		within("ServerOptions.Rate", o.Rate, 1, TickRate),
+		within("ServerOptions.Budget", o.Budget, 8000, plenty),
+		within("ServerOptions.MaxConnections", o.MaxConnections, 1, plenty),
+		within("ServerOptions.MaxPerAddress", o.MaxPerAddress, 1, plenty),
+		within("the length of ServerOptions.Password", len(o.Password), 0, maxPassword),
+		o.Link.check(),
+	)
+}
+
+// Listen takes players over KCP on a UDP address such as ":7777", and answers
+// [Search] there. It returns the address bound, which tells the port that 0 picked.
+func (s *Server[E, I]) Listen(addr string) (netip.AddrPort, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return netip.AddrPort{}, errors.New("netcode: the server is closed")
+	}
+	listener, err := udp.Listen(addr, s.lobby, s.describe, udp.Config{
+		Password: s.options.Password,
+		Sim:      link.NewSimulator(link.Conditions(s.options.Link), s.options.clock.Seed()),
+		Meter:    &s.meter,
+	})
+	if err != nil {
+		return netip.AddrPort{}, err
+	}
+	s.listeners = append(s.listeners, listener)
+	return listener.Addr(), nil
+}
+
+// Bridge returns a handler that takes players over WebSockets, at any path.
+func (s *Server[E, I]) Bridge() http.Handler {
+	return ws.Handler(s.lobby, ws.Config{Origins: s.options.Origins, Proxies: s.options.Proxies, Meter: &s.meter})
+}
+
+// Join adds a player from this process, over a link in memory. It is a client
+// like any other, but needs no password. Join does not wait; see [Client.Wait].
+func (s *Server[E, I]) Join(options ClientOptions) (*Client[E, I], error) {
+	// A client with its own clock stands for another machine, in package nettest.
+	origin := link.Origin{Trusted: true, Local: options.clock == nil}
+	if origin.Local {
+		options.clock = s.options.clock
+	}
+	return newClient(s.game, options, "this process", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+		return link.Pipe{Door: s.lobby, Origin: origin, Sim: sim, Meter: meter, HostClock: s.options.clock, ClientClock: options.clock}.Dial
+	})
+}
+
+// Close tells every player that the host left, ends the rooms and frees the
+// sockets. It takes at most about a second. Do not call it from the rules.
+func (s *Server[E, I]) Close() error {
+	s.mu.Lock()
+	listeners := s.listeners
+	s.listeners, s.closed = nil, true
+	s.mu.Unlock()
+
+	s.lobby.Close()
+	var err error
+	for _, listener := range listeners {
+		err = errors.Join(err, listener.Close())
+	}
+	return err
+}
+
+func within[T cmp.Ordered](name string, value, least, most T) error {
+	if value >= least && value <= most {
+		return nil
+	}
+	return fmt.Errorf("netcode: %s is %v; it must be from %v to %v", name, value, least, most)
+}

@@ -1,0 +1,70 @@
+package netcode
+
+import (
+	"cmp"
+	"time"
+)
+
+// Bounds of [Settings.Delay].
+const (
+	DefaultDelay = 75 * time.Millisecond
+	MaxDelay     = time.Second
+)
+
+// Settings are the choices that a client can change while it runs. The zero
+// value is ready to use.
+type Settings struct {
+	// Delay is how far behind the arrival of snapshots the picture is drawn, up to
+	// [MaxDelay]. Zero means [DefaultDelay].
+	Delay time.Duration
+	// AutoDelay sets Delay aside, and keeps to the least that the link has borne
+	// in the last few seconds.
+	AutoDelay bool
+	// NoPrediction draws the own avatar in the past like all else.
+	NoPrediction bool
+	// Drawing picks how frames are made from snapshots.
+	Drawing Drawing
+	// Link simulates a bad network between this client and its host.
+	Link Link
+}
+
+// Drawing is a way to make a frame from snapshots. All but the first exist to
+// show why it is the first.
+type Drawing int
+
+// The ways to draw.
+const (
+	Interpolated Drawing = iota // the past, between two snapshots
+	Extrapolated                // the present, guessed from the two newest
+	Newest                      // the newest snapshot as it is
+)
+
+// Link describes a simulated network. Each figure applies to each direction. The
+// zero value is a perfect link.
+type Link struct {
+	Lag       time.Duration // added to each packet, up to 5 s
+	Jitter    time.Duration // each packet is up to this much earlier or later, up to 5 s
+	Loss      float64       // share of packets lost, from 0 to 1
+	Burst     float64       // mean length of a run of losses; up to 1, they are independent
+	Duplicate float64       // share of packets that arrive twice
+	Reorder   float64       // share of packets held back until a later one has passed
+}
+
+func (l Link) check() error {
+	return cmp.Or(
+		within("Link.Lag", l.Lag, 0, 5*time.Second),
+		within("Link.Jitter", l.Jitter, 0, 5*time.Second),
+		within("Link.Loss", l.Loss, 0, 1),
+		within("Link.Burst", l.Burst, 0, 1000),
+		within("Link.Duplicate", l.Duplicate, 0, 1),
+		within("Link.Reorder", l.Reorder, 0, 1),
+	)
+}
+
+func (s Settings) check() error {
+	return cmp.Or(
+		within("Settings.Delay", s.Delay, 0, MaxDelay),
+		within("Settings.Drawing", s.Drawing, Interpolated, Newest),
+		s.Link.check(),
+	)
+}
