@@ -1,0 +1,85 @@
+package controls
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hajimehoshi/ebiten/v2"
+	"github.com/hajimehoshi/ebiten/v2/inpututil"
+)
+
+// Read returns the keyboard's and the gamepads' part of Devices. Call it from
+// Update, where a key that went down and up within the frame still counts as down.
+func Read() Devices {
+	d := Devices{
+		StickX: axis(down(ebiten.KeyArrowLeft, ebiten.KeyA), down(ebiten.KeyArrowRight, ebiten.KeyD)),
+		StickY: axis(down(ebiten.KeyArrowUp, ebiten.KeyW), down(ebiten.KeyArrowDown, ebiten.KeyS)),
+		Action: down(ebiten.KeySpace),
+	}
+	for _, id := range ebiten.AppendGamepadIDs(nil) {
+		d.addGamepad(id)
+	}
+	return d
+}
+
+func (d *Devices) addGamepad(id ebiten.GamepadID) {
+	if !ebiten.IsStandardGamepadLayoutAvailable(id) {
+		// Unknown pads nearly always have the stick and the main button first.
+		d.addStick(ebiten.GamepadAxisValue(id, 0), ebiten.GamepadAxisValue(id, 1))
+		d.Action = d.Action || ebiten.IsGamepadButtonPressed(id, ebiten.GamepadButton0)
+		return
+	}
+	held := func(b ebiten.StandardGamepadButton) bool { return ebiten.IsStandardGamepadButtonPressed(id, b) }
+	d.addStick(
+		ebiten.StandardGamepadAxisValue(id, ebiten.StandardGamepadAxisLeftStickHorizontal),
+		ebiten.StandardGamepadAxisValue(id, ebiten.StandardGamepadAxisLeftStickVertical))
+	d.addStick(
+		axis(held(ebiten.StandardGamepadButtonLeftLeft), held(ebiten.StandardGamepadButtonLeftRight)),
+		axis(held(ebiten.StandardGamepadButtonLeftTop), held(ebiten.StandardGamepadButtonLeftBottom)))
+	d.Action = d.Action || held(ebiten.StandardGamepadButtonRightBottom) || held(ebiten.StandardGamepadButtonFrontBottomRight)
+}
+
+// addStick lets the stick that is pushed furthest win.
+func (d *Devices) addStick(x, y float64) {
+	if x*x+y*y > d.StickX*d.StickX+d.StickY*d.StickY {
+		d.StickX, d.StickY = x, y
+	}
+}
+
+// Pressed reports whether one of the keys went down in this frame.
+func Pressed(keys ...ebiten.Key) bool { return slices.ContainsFunc(keys, inpututil.IsKeyJustPressed) }
+
+// Typed reports whether the key that bears a lower-case Latin letter went down in
+// this frame, wherever the layout has it. In a layout of another script, that is
+// the key that bears it in QWERTY.
+func Typed(letter string) bool {
+	return slices.ContainsFunc(inpututil.AppendJustPressedKeys(nil), func(key ebiten.Key) bool {
+		name := ebiten.KeyName(key)
+		if len(name) != 1 {
+			name = key.String()
+		}
+		return strings.EqualFold(name, letter)
+	})
+}
+
+// Entered reports whether either Enter key went down in this frame.
+func Entered() bool { return Pressed(ebiten.KeyEnter, ebiten.KeyNumpadEnter) }
+
+// PadPressed reports whether the button went down on any gamepad in this frame.
+func PadPressed(button ebiten.StandardGamepadButton) bool {
+	return slices.ContainsFunc(ebiten.AppendGamepadIDs(nil), func(id ebiten.GamepadID) bool {
+		return inpututil.IsStandardGamepadButtonJustPressed(id, button)
+	})
+}
+
+func down(keys ...ebiten.Key) bool { return slices.ContainsFunc(keys, ebiten.IsKeyPressed) }
+
+func axis(less, more bool) float64 {
+	switch {
+	case less == more:
+		return 0
+	case less:
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,219 @@
+// Package hud is all that surrounds the world in a game: the bars, the scoreboard,
+// chat and the panels.
+package hud
+
+import (
+	"image/color"
+	"time"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/game/internal/controls"
+	"example.com/hindsight/game/internal/form"
+	"example.com/hindsight/game/internal/stage"
+	"example.com/hindsight/game/session"
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
+)
+
+// Game is the game that a HUD shows.
+type Game struct {
+	News *session.News
+	// Place says where it is played, as in "Connecting to …".
+	Place string
+	// Invitations is set for the host's own player, and Playback for a replay.
+	Invitations []session.Invitation
+	Playback    *Playback
+	// Send passes a command to the host.
+	Send func(command any) error
+	// OnText hears typed text, which may need a further font.
+	OnText func(string)
+}
+
+// Moment is how things stand in one frame.
+type Moment struct {
+	State  netcode.State
+	Time   time.Duration // the render time
+	Player int
+
+	Muted, Overlay bool
+
+	Screen  ui.Rect // in units
+	Unit    float64 // pixels
+	Pointer ui.Pointer
+}
+
+// Wish is something that the player asks of the window.
+type Wish int
+
+// The wishes.
+const (
+	Nothing Wish = iota
+	Leave
+	ToggleSound
+	ToggleOverlay
+	ToggleFullScreen
+)
+
+// HUD holds what is open, and the picture of the last Update.
+type HUD struct {
+	game Game
+	now  Moment
+	form form.Form
+	wish Wish
+
+	layout     layout
+	world      ui.Rect // within layout.arena
+	panel      panel
+	chat       chat
+	roll       form.List
+	kicking    int // the player whose Kick button has been pressed once
+	invitation invitation
+
+	toast      string
+	toastUntil time.Time
+}
+
+// New returns a HUD with nothing open.
+func New(game Game) *HUD {
+	h := &HUD{game: game}
+	h.form.OnText = game.OnText
+	h.chat.field.Limit, h.chat.field.Prompt = scene.MaxSay, "Say something"
+	return h
+}
+
+// Update runs the HUD for a frame.
+func (h *HUD) Update(now Moment) Wish {
+	h.now, h.wish = now, Nothing
+	h.layout = arrange(now.Screen, now.Overlay)
+	h.world = stage.Fit(h.game.News.Manifest, h.Arena()).Rect(now.Unit)
+	h.layout.hug(h.world)
+
+	f := &h.form
+	f.Begin(now.Unit, now.Pointer)
+	if h.game.News.Manifest.Name == "" && h.game.Playback == nil {
+		h.connecting()
+	} else {
+		h.shortcuts()
+		h.topBar()
+		h.bottomBar()
+		h.column()
+		h.announcement()
+		h.showPanel()
+	}
+	h.alerts()
+	f.End()
+	return h.wish
+}
+
+// Draw draws the HUD as the last Update left it.
+func (h *HUD) Draw(screen *ebiten.Image) { h.form.Draw(screen) }
+
+// Arena returns the pixels that the world may take.
+func (h *HUD) Arena() ui.Rect {
+	a, unit := h.layout.arena, h.now.Unit
+	return ui.Rect{X: a.X * unit, Y: a.Y * unit, W: a.W * unit, H: a.H * unit}
+}
+
+// HasKeys reports whether the keys and gamepads are the HUD's and not the game's.
+func (h *HUD) HasKeys() bool { return h.chat.open || h.panel != noPanel }
+
+// HasPointer reports the same of the mouse.
+func (h *HUD) HasPointer() bool { return h.panel != noPanel || h.form.Holding() }
+
+// Toast shows a message for about as long as it takes to read.
+func (h *HUD) Toast(message string) {
+	const least, perLetter = 1500 * time.Millisecond, 50 * time.Millisecond
+	h.toast, h.toastUntil = message, time.Now().Add(least+time.Duration(len(message))*perLetter)
+}
+
+// shortcuts reads the keys that work whatever is open, other than chat.
+func (h *HUD) shortcuts() {
+	if h.chat.open {
+		return
+	}
+	switch {
+	case h.panel != noPanel && h.form.Back():
+		h.toggle(h.panel)
+	case controls.Pressed(ebiten.KeyEscape), controls.PadPressed(ebiten.StandardGamepadButtonCenterRight):
+		h.toggle(menuPanel)
+	case controls.Pressed(ebiten.KeyTab) && !ebiten.IsKeyPressed(ebiten.KeyAlt) && (h.panel == noPanel || h.panel == playersPanel),
+		controls.PadPressed(ebiten.StandardGamepadButtonCenterLeft):
+		h.toggle(playersPanel)
+	case controls.Pressed(ebiten.KeyF1), controls.Typed("h"):
+		h.toggle(helpPanel)
+	case controls.Typed("i") && len(h.game.Invitations) > 0:
+		h.toggle(invitePanel)
+	case controls.Typed("m"):
+		h.wish = ToggleSound
+	case controls.Typed("f"):
+		h.wish = ToggleFullScreen
+	case controls.Entered() && h.panel == noPanel && h.game.Playback == nil:
+		h.openChat()
+	}
+	for i := range min(len(h.game.News.Roster.Scenes), 9) {
+		if controls.Pressed(ebiten.KeyDigit1+ebiten.Key(i), ebiten.KeyNumpad1+ebiten.Key(i)) {
+			h.switchScene(i)
+		}
+	}
+}
+
+func (h *HUD) leads() bool {
+	return h.game.Playback == nil && h.game.News.Roster.Leader == h.now.Player
+}
+
+func (h *HUD) switchScene(index int) {
+	switch leader, ok := h.game.News.Member(h.game.News.Roster.Leader); {
+	case h.leads():
+		h.send(scene.Switch{Scene: index})
+	case ok && h.game.Playback == nil:
+		h.Toast(leader.Name + " picks the scene")
+	}
+}
+
+// send reports whether a command is on its way, and tells the player if not.
+func (h *HUD) send(command any) bool {
+	err := h.game.Send(command)
+	if err != nil {
+		h.Toast("Not sent: " + err.Error())
+	}
+	return err == nil
+}
+
+// connecting stands in for everything until there is a world.
+func (h *HUD) connecting() {
+	f := &h.form
+	r := centred(h.now.Screen, 440, 150)
+	f.Panel(r)
+	r = r.Inset(20, 18)
+	h.pulse(r.CutTop(30))
+	f.Label(r.CutTop(40), "Connecting to "+h.game.Place, ui.Style{Size: 17, Align: ui.Center})
+	if f.Action("cancel", centred(r, 120, 32), "Cancel", false) || f.Back() {
+		h.wish = Leave
+	}
+}
+
+// pulse shows that the window is alive while it waits.
+func (h *HUD) pulse(r ui.Rect) {
+	const dots, beat = 3, 900 // ms
+	for i := range int64(dots) {
+		since := (time.Now().UnixMilli() + beat - i*beat/dots) % beat
+		h.form.Mark(ui.Disc, r.X+r.W/2+float64(i-1)*18, r.Y+r.H/2, 5, ui.Fade(ui.Accent, 1-0.85*float64(since)/beat))
+	}
+}
+
+func (h *HUD) alerts() {
+	r := h.layout.arena.Inset(12, 16)
+	alert := func(words string, tint color.NRGBA) {
+		box := centred(r, h.form.Measure(words, ui.Style{Size: 14})+48, r.H)
+		h.form.Notice(&box, words, tint)
+		r.CutTop(box.Y - r.Y + 8)
+	}
+	if h.now.State == netcode.Reconnecting {
+		alert("The connection is down. Reconnecting…", ui.Warn)
+	}
+	if time.Now().Before(h.toastUntil) {
+		alert(h.toast, ui.Accent)
+	}
+}

@@ -1,0 +1,95 @@
+package hud
+
+import (
+	"fmt"
+	"math"
+
+	"github.com/atotto/clipboard"
+	"github.com/skip2/go-qrcode"
+
+	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/game/internal/chore"
+	"example.com/hindsight/game/internal/form"
+)
+
+type invitation struct {
+	shown   int // index in Game.Invitations
+	url     string
+	modules [][]bool // of url's QR code, with its quiet border
+	copying chore.Queue
+}
+
+func (h *HUD) invite() {
+	const side = 200
+	f, v, all := &h.form, &h.invitation, h.game.Invitations
+	v.copying.Poll()
+	r := h.sheet("Invite friends", 590, side+34)
+	r.CutTop(8)
+	shown := all[v.shown]
+	code := r.CutRight(side)
+	r.CutRight(20)
+	h.qrCode(code.CutTop(side), shown.URL)
+	f.Label(code, "Scan with a phone", ui.Style{Size: 12, Color: ui.Muted, Align: ui.Center})
+
+	h.copyLine(&r, "In a browser, open", shown.URL)
+	h.copyLine(&r, "With the game, run", shown.Command)
+	note := ui.Style{Size: 12, Color: ui.Muted}
+	words := "This works on your own network. Over the internet, forward the port, both UDP and TCP, to this machine."
+	if shown.Loopback {
+		words, note.Color = "This address works on this machine alone.", ui.Warn
+	}
+	r.CutTop(4)
+	f.Lines(&r, f.Wrap(words, r.W, note), note)
+	if len(all) > 1 {
+		label := fmt.Sprintf("Address %d of %d", v.shown+1, len(all))
+		v.shown = (v.shown + f.Spinner("address", cutBottom(&r, 30), label) + len(all)) % len(all)
+	}
+}
+
+// copyLine shows text to pass on at the top of r, and takes it off r.
+func (h *HUD) copyLine(r *ui.Rect, caption, text string) {
+	f, v := &h.form, &h.invitation
+	f.Caption(r, caption)
+	line := r.CutTop(34)
+	r.CutTop(8)
+	if f.Action(caption, line.CutRight(60), "Copy", false) && !v.copying.Busy() {
+		v.copying.Add(func() func() {
+			if clipboard.WriteAll(text) != nil {
+				return func() { h.Toast(form.ClipboardTrouble()) }
+			}
+			return func() { h.Toast("Copied") }
+		})
+	}
+	line.CutRight(8)
+	f.Round(line, 4, ui.Backdrop)
+	line = line.Inset(10, 0)
+	style := ui.Style{Size: 15, Color: ui.Accent, Bold: true}
+	if f.Measure(text, style) > line.W {
+		style.Size = 10 // an IPv6 address
+	}
+	f.Label(line, text, style)
+}
+
+func (h *HUD) qrCode(r ui.Rect, url string) {
+	v := &h.invitation
+	if v.url != url {
+		code, err := qrcode.New(url, qrcode.Medium)
+		if err != nil {
+			return // only for thousands of characters
+		}
+		v.url, v.modules = url, code.Bitmap()
+	}
+	// Modules of whole pixels, dark on light, as cameras read best.
+	count := float64(len(v.modules))
+	step := math.Floor(r.W*h.now.Unit/count) / h.now.Unit
+	h.form.Round(r, 8, ui.Ink)
+	r = centred(r, step*count, step*count)
+	r.X, r.Y = math.Round(r.X*h.now.Unit)/h.now.Unit, math.Round(r.Y*h.now.Unit)/h.now.Unit
+	for y, row := range v.modules {
+		for x, dark := range row {
+			if dark {
+				h.form.Fill(ui.Rect{X: r.X + float64(x)*step, Y: r.Y + float64(y)*step, W: step, H: step}, ui.Backdrop)
+			}
+		}
+	}
+}

@@ -1,0 +1,257 @@
+// Package menu is the screen on which a player picks a name, and hosts or joins.
+package menu
+
+import (
+	"cmp"
+	"image/color"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/game/internal/form"
+	"example.com/hindsight/game/internal/stage"
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
+)
+
+// Width and Height are the least room that the menu needs, in units.
+const Width, Height = 780, 600
+
+const (
+	maxBots    = 15 // more would crowd the usual world; -bots takes more
+	usualBots  = 3  // so that a first game is never lonely
+	maxAddress = 300
+	maxSecret  = 200
+
+	fieldHeight = 36
+	gutter      = 16
+)
+
+// Choice is a game that the player asks for: one to join if it has an Address, or
+// else one to host.
+type Choice struct {
+	Address string
+	Scene   string
+	Bots    int
+}
+
+// Menu holds what has been typed and picked.
+type Menu struct {
+	// Recent holds the addresses of earlier hosts, latest first.
+	Recent []string
+	// Starting says that a host is being started, so that nothing else is.
+	Starting bool
+
+	form                    form.Form
+	name, address, password form.Field
+	scenes                  []scene.Scene
+	titles                  []string
+	scene, bots             int
+	search                  search
+	list                    form.List
+
+	notice string
+	tint   color.NRGBA
+}
+
+// New returns a menu that offers scenes, with the one named first picked. onText
+// hears all text that may need a further font.
+func New(scenes []scene.Scene, first string, client netcode.ClientOptions, onText func(string)) *Menu {
+	m := &Menu{
+		name:     form.Field{Limit: netcode.MaxNameLength, Prompt: "What shall we call you?"},
+		address:  form.Field{Limit: maxAddress, Prompt: "192.168.1.20, or a URL"},
+		password: form.Field{Limit: max(maxSecret, len(client.Password)), Prompt: "None", Secret: true},
+		scenes:   scenes, bots: usualBots,
+		scene: max(0, slices.IndexFunc(scenes, func(s scene.Scene) bool { return s.Name == first })),
+	}
+	for _, s := range scenes {
+		m.titles = append(m.titles, s.Title)
+	}
+	m.form.OnText = onText
+	m.name.Set(client.Name)
+	m.password.Set(client.Password)
+	onText(client.Name)
+	if client.Name != "" {
+		m.form.Focus = "host"
+	}
+	return m
+}
+
+// Name returns the player's name, which may be empty.
+func (m *Menu) Name() string { return netcode.CleanText(m.name.Text(), netcode.MaxNameLength) }
+
+// Password returns the password to host or join with, which may be empty.
+func (m *Menu) Password() string { return m.password.Text() }
+
+// Tell shows a notice until the player next starts a game.
+func (m *Menu) Tell(notice string, tint color.NRGBA) {
+	m.notice, m.tint = notice, tint
+	m.form.OnText(notice)
+}
+
+// Retry makes Enter join address again, once the password is typed if that was wrong.
+func (m *Menu) Retry(address string, wrongPassword bool) {
+	m.address.Set(address)
+	m.form.Focus = "address"
+	if wrongPassword {
+		m.password.Set("")
+		m.form.Focus = "password"
+	}
+}
+
+// Draw draws the menu as the last Update left it.
+func (m *Menu) Draw(screen *ebiten.Image) { m.form.Draw(screen) }
+
+// Update runs the menu for a frame, on a screen of that many units. It reports
+// whether the player made a choice.
+func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
+	f := &m.form
+	f.Begin(unit, ui.ReadPointer())
+	r := screen.Inset((screen.W-Width)/2+24, (screen.H-Height)/2+14)
+	m.masthead(r.CutTop(112))
+	join := m.identity(m.card(r.CutTop(88), ""))
+	r.CutTop(gutter)
+	cards := r.CutTop(336)
+	host := m.hosting(m.card(cards.Column(0, 2, gutter), "Host a game"))
+	join = m.joining(m.card(cards.Column(1, 2, gutter), "Join a game")) || join
+	f.Label(r.Inset(0, 4), "Tab or ↑ ↓ to move    Enter to choose    F11 for full screen", ui.Style{Size: 12, Color: ui.Muted, Align: ui.Center})
+	f.End()
+
+	var choice Choice
+	switch {
+	case m.Starting || !host && !join:
+		return choice, false
+	case host:
+		choice = Choice{Scene: m.scenes[m.scene].Name, Bots: m.bots}
+	case strings.TrimSpace(m.address.Text()) == "":
+		m.Tell("Type the address that the host sees under Invite, or look for LAN games.", ui.Warn)
+		f.Focus = "address"
+		return choice, false
+	default:
+		choice = Choice{Address: m.address.Text()}
+	}
+	m.notice = ""
+	return choice, true
+}
+
+// masthead shows the game's name, which makes way for a notice.
+func (m *Menu) masthead(r ui.Rect) {
+	f := &m.form
+	if m.notice != "" {
+		f.Label(r.CutTop(34), "Hindsight", ui.Style{Size: 24, Bold: true, Align: ui.Center})
+		f.Notice(&r, m.notice, m.tint)
+		return
+	}
+	const emblem = 96 // a circle and where it has been
+	title := ui.Style{Size: 52, Bold: true}
+	line := r.CutTop(70)
+	x, y := line.X+(line.W-emblem-f.Measure("Hindsight", title))/2, line.Y+line.H/2
+	for i, share := range []float64{0.18, 0.42, 1} {
+		f.Mark(ui.Disc, x+14+22*float64(i), y, 14+4*float64(i), ui.Fade(stage.PlayerColor(1), share))
+	}
+	f.Text("Hindsight", x+emblem, y, title)
+	f.Label(r.CutTop(22), "Play with friends, on a desktop or in a browser", ui.Style{Size: 15, Color: ui.Muted, Align: ui.Center})
+}
+
+// card draws a panel and returns the room in it.
+func (m *Menu) card(r ui.Rect, title string) ui.Rect {
+	m.form.Panel(r)
+	r = r.Inset(18, 10)
+	if title != "" {
+		m.form.Label(r.CutTop(34), title, ui.Style{Size: 19, Bold: true})
+	}
+	return r
+}
+
+// identity reports whether the player asked to join from the password's field.
+func (m *Menu) identity(r ui.Rect) (join bool) {
+	f := &m.form
+	left, right := r.Column(0, 2, gutter+36), r.Column(1, 2, gutter+36)
+	f.Caption(&left, "Your name")
+	if f.Input("name", left.CutTop(fieldHeight), &m.name) {
+		f.Focus = "host"
+	}
+	f.Caption(&right, "Password, to host or join with")
+	if f.Input("password", right.CutTop(fieldHeight), &m.password) {
+		if join = m.address.Text() != ""; !join {
+			f.Focus = "host"
+		}
+	}
+	return join
+}
+
+func (m *Menu) hosting(r ui.Rect) (host bool) {
+	f := &m.form
+	if len(m.scenes) == 0 {
+		return false
+	}
+	f.Caption(&r, "Scene")
+	f.Grid("scene", r.CutTop(2*fieldHeight+4), m.titles, &m.scene)
+	r.CutTop(8)
+	f.Caption(&r, "Bots")
+	step := f.Spinner("bots", r.CutTop(fieldHeight), strconv.Itoa(m.bots))
+	m.bots = min(max(m.bots+step, 0), maxBots)
+	r.CutTop(10)
+	small := ui.Style{Size: 12, Color: ui.Muted}
+	f.Lines(&r, f.Wrap("Friends can join you from this game or from any browser, phones too. You get a link to share.", r.W, small), small)
+	label := "Host and play"
+	if m.Starting {
+		label = "Starting…"
+	}
+	return f.Action("host", ui.Rect{X: r.X, Y: r.Y + r.H - 48, W: r.W, H: 40}, label, true)
+}
+
+func (m *Menu) joining(r ui.Rect) (join bool) {
+	f := &m.form
+	f.Caption(&r, "Address")
+	row := r.CutTop(fieldHeight)
+	button := row.CutRight(72)
+	row.CutRight(8)
+	join = f.Input("address", row, &m.address)
+	join = f.Action("join", button, "Join", true) || join
+	r.CutTop(10)
+	if f.Action("find", r.CutTop(32), "Find LAN games", false) {
+		m.search.start(f.OnText)
+	}
+	r.CutTop(4)
+	if picked := m.hosts(r); picked != nil {
+		m.address.Set(picked.address)
+		if join = !picked.locked || m.Password() != ""; !join {
+			m.Tell("That game needs a password. Type it and press Enter.", ui.Warn)
+			f.Focus = "password"
+		}
+	}
+	return join
+}
+
+// hosts lists those found and then the recent ones, and returns the one picked.
+func (m *Menu) hosts(r ui.Rect) (picked *entry) {
+	const height, gap = 28, 6
+	f := &m.form
+	entries := m.search.entries()
+	caption := m.search.status
+	if len(entries) == 0 && len(m.Recent) > 0 {
+		caption = cmp.Or(caption, "Recent hosts")
+	}
+	for _, address := range m.Recent {
+		if !slices.ContainsFunc(entries, func(e entry) bool { return e.address == address }) {
+			entries = append(entries, entry{address: address, remark: "recent"})
+		}
+	}
+	f.Caption(&r, cmp.Or(caption, "Hosts that you have joined will be listed here"))
+	ids := make([]string, len(entries))
+	for i, e := range entries {
+		ids[i] = "at " + e.address
+	}
+	first, rows := f.Scroll(&m.list, r, ids, height+gap)
+	for i := first; i < first+rows; i++ {
+		if f.Row(ids[i], r.CutTop(height), entries[i].address, entries[i].remark) {
+			picked = &entries[i]
+		}
+		r.CutTop(gap)
+	}
+	return picked
+}

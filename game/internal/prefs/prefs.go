@@ -1,0 +1,174 @@
+// Package prefs keeps the player's settings file. The file never holds a password,
+// and nothing here destroys a file that it cannot understand.
+package prefs
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"example.com/hindsight/netcode"
+)
+
+const (
+	version   = 1
+	maxRecent = 4        // as many as the menu has room for
+	maxSize   = 64 << 10 // bytes; a real file has a few hundred
+)
+
+// Settings is what the game remembers. The zero value is the defaults.
+type Settings struct {
+	Name   string   `json:"name"`
+	Recent []string `json:"recent,omitempty"` // hosts' addresses, latest first
+	Muted  bool     `json:"muted"`
+}
+
+type contents struct {
+	Version int `json:"version"`
+	Settings
+}
+
+// Visit puts a host first among the recent ones, less any part of a URL that
+// could be a secret.
+func (s *Settings) Visit(address string) {
+	if u, err := url.Parse(address); err == nil && u.Host != "" {
+		address = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
+	}
+	recent := []string{address}
+	for _, other := range s.Recent {
+		if other != address && len(recent) < maxRecent {
+			recent = append(recent, other)
+		}
+	}
+	s.Recent = recent
+}
+
+// Path returns where the file belongs, in the user's config folder.
+func Path() (string, error) {
+	folder, err := os.UserConfigDir()
+	if err != nil {
+		return "", fmt.Errorf("settings will not be kept: %w", err)
+	}
+	return filepath.Join(folder, "hindsight", "settings.json"), nil
+}
+
+// Load reads the file at path; a missing one means the defaults. An error is a
+// warning for the player, and comes with the defaults. A damaged file is moved
+// aside, so that the next save cannot overwrite it.
+func Load(path string) (Settings, error) {
+	text, err := read(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return Settings{}, nil
+	}
+	if err != nil {
+		return Settings{}, fmt.Errorf("cannot read the settings: %w", err)
+	}
+	c, err := parse(text)
+	if c.Version > version {
+		return Settings{}, fmt.Errorf("%s is from a newer Hindsight (format %d); it is left as it is, and changes will not be kept", path, c.Version)
+	}
+	if err != nil {
+		return Settings{}, setAside(path, err)
+	}
+	return c.Settings, nil
+}
+
+// Update applies change to the file as it is now, so that two windows keep each
+// other's changes. It writes nothing if [Load] has a warning.
+func Update(path string, change func(*Settings)) error {
+	s, err := Load(path)
+	if err != nil {
+		return err
+	}
+	change(&s)
+	text, _ := json.MarshalIndent(contents{version, s}, "", "  ") // strings cannot fail
+	if err := replace(path, append(text, '\n')); err != nil {
+		return fmt.Errorf("cannot save the settings: %w", err)
+	}
+	return nil
+}
+
+// read returns the file without its byte order mark, and as UTF-8 if that mark
+// says UTF-16, as Notepad and PowerShell write.
+func read(path string) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(transform.NewReader(file, unicode.BOMOverride(transform.Nop)), maxSize+1))
+}
+
+// parse returns the version, if it can be read, even with an error.
+func parse(text []byte) (contents, error) {
+	var c contents
+	err := json.Unmarshal(text, &c)
+	switch {
+	case len(text) > maxSize:
+		return c, fmt.Errorf("it is over %d kB", maxSize>>10)
+	case !utf8.Valid(text):
+		return c, errors.New("it is not UTF-8")
+	case err != nil:
+		return c, err
+	case c.Version < 1:
+		return c, errors.New(`it has no "version"`)
+	}
+	c.Name = netcode.CleanText(c.Name, netcode.MaxNameLength)
+	listed := c.Recent
+	c.Recent = nil
+	for _, address := range slices.Backward(listed) {
+		if address = strings.TrimSpace(address); address != "" {
+			c.Visit(address)
+		}
+	}
+	return c, nil
+}
+
+// setAside moves a damaged file to a name that is not in use, and says so.
+func setAside(path string, damage error) error {
+	aside := path + ".damaged"
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(aside); err != nil {
+			break
+		}
+		aside = fmt.Sprintf("%s.damaged%d", path, n)
+	}
+	if err := os.Rename(path, aside); err != nil {
+		return fmt.Errorf("the settings file is damaged (%w) and cannot be moved aside: %w", damage, err)
+	}
+	return fmt.Errorf("the settings file is damaged (%w); the defaults are in use, and it is kept as %s", damage, aside)
+}
+
+// replace writes a file so that a crash leaves the old text or the new. It writes
+// through a symbolic link, as people who keep their dot-files elsewhere expect.
+func replace(path string, text []byte) error {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), ".settings-*")
+	if err != nil {
+		return err
+	}
+	_, err = draft.Write(text)
+	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
+		err = os.Rename(draft.Name(), path)
+	}
+	if err != nil {
+		return errors.Join(err, os.Remove(draft.Name()))
+	}
+	return nil
+}

@@ -1,0 +1,167 @@
+//go:build !server
+
+package game
+
+import (
+	"image"
+	"time"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"example.com/hindsight/debug"
+	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/game/internal/controls"
+	"example.com/hindsight/game/internal/hud"
+	"example.com/hindsight/game/internal/prefs"
+	"example.com/hindsight/game/internal/stage"
+	"example.com/hindsight/game/session"
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
+)
+
+// The least room that a match's bars and panels need, in units.
+const matchWidth, matchHeight = 660, 450
+
+// maxFrame is the most time that one frame moves a replay or a pointer on by, so
+// that neither leaps after the window was dragged.
+const maxFrame = 250 * time.Millisecond
+
+// match is one game or replay on show.
+type match struct {
+	client   *scene.Client
+	address  string          // of a host that was joined
+	server   *session.Server // of one that runs here
+	playback *hud.Playback   // of a replay
+	asked    bool
+	seated   bool // it has shown a world
+
+	hud     *hud.HUD
+	overlay *debug.Overlay
+	mapper  controls.Mapper
+	input   scene.Input
+	updated time.Time
+
+	frame   scene.Frame // the last one
+	news    session.News
+	contact scene.Contact
+	view    stage.View
+	band    band
+}
+
+// updateMatch takes a key press to the client.
+func (w *window) updateMatch() {
+	m := w.match
+	dt := min(time.Since(m.updated), maxFrame)
+	if m.updated.IsZero() {
+		dt = 0
+	}
+	m.updated = time.Now()
+
+	pointer, captured := ui.ReadPointer(), m.overlay.Update()
+	if captured {
+		pointer = ui.Pointer{}
+	}
+	unit := w.unit(matchWidth, matchHeight)
+	hadKeys := m.hud.HasKeys()
+	wish := m.hud.Update(hud.Moment{
+		State: m.frame.State, Time: m.frame.Time, Player: m.frame.Player,
+		Muted: w.settings.Muted, Overlay: m.overlay.Visible(),
+		Screen: w.screen(unit), Unit: unit, Pointer: pointer,
+	})
+	if m.playback != nil {
+		w.updateReplay(dt)
+	} else {
+		var devices controls.Devices
+		if ebiten.IsFocused() && !hadKeys && !m.hud.HasKeys() {
+			devices = controls.Read()
+		}
+		if ebiten.IsFocused() && !captured && !m.hud.HasPointer() && m.seated {
+			devices.Mouse, devices.Click = true, pointer.Down
+			devices.MouseX, devices.MouseY = m.view.ToWorld(pointer.X, pointer.Y)
+		}
+		m.input = m.mapper.Input(devices, m.news.Manifest, dt)
+		m.client.SetInput(m.input)
+		if m.frame.State == netcode.Ended {
+			w.lose(m.client.Err())
+		}
+	}
+	if w.match != nil {
+		w.grant(wish)
+	}
+}
+
+func (w *window) updateReplay(dt time.Duration) {
+	playback, replay := w.match.playback, w.options.Replay
+	if w.options.Unattended && replay.Position() == replay.Length() {
+		w.finished = true
+	}
+	playback.Advance(dt)
+	if playback.Position != replay.Position() {
+		if err := replay.Seek(playback.Position); err != nil {
+			w.lose(err)
+		}
+	}
+}
+
+// body returns the pixels between the bars, which the overlay shares with the world.
+func (w *window) body(unit float64) image.Rectangle {
+	r := hud.Body(w.screen(unit))
+	return image.Rect(0, int(r.Y*unit), int(w.width), int((r.Y+r.H)*unit))
+}
+
+// drawMatch takes a position from the client to the screen.
+func (w *window) drawMatch(screen *ebiten.Image) {
+	m := w.match
+	// Here and not in Update, so that the time between frames is the display's.
+	m.frame = m.client.Frame()
+	m.news.Read(m.frame)
+	w.findFonts(m.frame.Events)
+	if m.frame.Setup == nil {
+		w.drift(screen)
+		m.hud.Draw(screen)
+		return
+	}
+	if !m.seated {
+		w.seated()
+	}
+	if w.options.OnFrame != nil {
+		w.options.OnFrame(m.frame)
+	}
+	m.contact.Apply(&m.frame)
+	if cues := m.band.cues(m.frame, &m.news); m.playback == nil || m.playback.Steady() {
+		for _, c := range cues {
+			w.speaker.Play(c.cue, c.volume, c.pan)
+		}
+	}
+
+	unit := w.unit(matchWidth, matchHeight)
+	m.view = stage.Fit(m.news.Manifest, m.hud.Arena())
+	picture := stage.Picture{Frame: m.frame, News: &m.news, View: m.view, Unit: unit}
+	if m.playback == nil {
+		picture.Aim = &m.input
+	}
+	w.stage.Draw(screen, picture)
+	m.hud.Draw(screen)
+	m.overlay.Draw(screen.SubImage(w.body(unit)).(*ebiten.Image), m.view.GeoM())
+}
+
+func (w *window) seated() {
+	m := w.match
+	m.seated, w.failure = true, nil
+	if m.address != "" {
+		w.remember(func(s *prefs.Settings) { s.Visit(m.address) })
+	}
+}
+
+func (w *window) findFonts(events []netcode.Event) {
+	for _, event := range events {
+		switch value := event.Value.(type) {
+		case scene.Line:
+			w.fonts.Want(value.Name + value.Text)
+		case scene.Roster:
+			for _, member := range value.Members {
+				w.fonts.Want(member.Name)
+			}
+		}
+	}
+}

@@ -1,0 +1,57 @@
+//go:build !server
+
+package game
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"image"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"example.com/hindsight/game/internal/stage"
+)
+
+const title = "Hindsight"
+
+// The window's usual and least sizes, in the desktop's units.
+const (
+	usualWidth, usualHeight = 1204, 700
+	leastWidth, leastHeight = 600, 420
+)
+
+// Run opens the window and returns when the player closes it or ctx ends. Call it
+// once, from the main goroutine.
+//
+// Its error is [ErrNoDisplay], or a recording's failure, or why the game that
+// options asked for failed or ended, unless the player went on to play another.
+func Run(ctx context.Context, options Options) error {
+	w := &window{ctx: ctx, options: options}
+	err := w.loop()
+	switch {
+	case !w.opened.IsZero():
+		return errors.Join(err, w.close())
+	case err != nil:
+		return fmt.Errorf("%w: %w", ErrNoDisplay, err)
+	}
+	return options.Failure
+}
+
+func (w *window) loop() error {
+	width, height := usualWidth, usualHeight
+	if monitor := ebiten.Monitor(); monitor != nil {
+		// Leave room for the title bar and the desktop's own bars.
+		across, down := monitor.Size()
+		width, height = min(width, across*19/20), min(height, down*9/10)
+	}
+	ebiten.SetWindowSize(max(width, leastWidth), max(height, leastHeight))
+	ebiten.SetWindowSizeLimits(leastWidth, leastHeight, -1, -1)
+	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
+	ebiten.SetWindowTitle(title)
+	ebiten.SetWindowIcon([]image.Image{stage.Icon()})
+	ebiten.SetScreenClearedEveryFrame(false) // Draw covers it
+	// Input is read for each frame drawn, so it is as fresh as the display allows.
+	ebiten.SetTPS(ebiten.SyncWithFPS)
+	return ebiten.RunGameWithOptions(w, &ebiten.RunGameOptions{X11ClassName: title, X11InstanceName: "hindsight"})
+}

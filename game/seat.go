@@ -1,0 +1,155 @@
+//go:build !server
+
+package game
+
+import (
+	"errors"
+	"strings"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"example.com/hindsight/debug"
+	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/game/internal/hud"
+	"example.com/hindsight/game/internal/menu"
+	"example.com/hindsight/game/session"
+	"example.com/hindsight/netcode"
+)
+
+// This file has the ways into a match and out of it. A match is "asked" if
+// Options names it, and so decides Run's error.
+
+func (w *window) startAsked() {
+	switch o := &w.options; {
+	case o.Failure != nil:
+		w.fail(o.Failure, true)
+	case o.Host != nil:
+		w.host(o.Host, o.Host.Invitations(), true)
+	case o.Join != "":
+		w.join(o.Join, true)
+	case o.Replay != nil:
+		playback := &hud.Playback{Length: o.Replay.Length()}
+		w.enter(&match{client: o.Replay.Client(), playback: playback, asked: true}, hud.Game{Playback: playback, Place: "Replay"})
+		if warning := o.Replay.Warning(); warning != nil {
+			w.match.hud.Toast(sentence(warning))
+		}
+	}
+}
+
+func (w *window) startHost(choice menu.Choice) {
+	w.menu.Starting = true
+	password := w.menu.Password()
+	// As a chore, it also waits for the last host to free the port.
+	w.chores.Add(func() func() {
+		server, err := w.options.StartHost(choice.Scene, choice.Bots, password)
+		var invitations []session.Invitation
+		if err == nil {
+			invitations = server.Invitations()
+		}
+		return func() {
+			if w.menu.Starting = false; err != nil {
+				w.fail(err, false)
+			} else {
+				w.host(server, invitations, false)
+			}
+		}
+	})
+}
+
+func (w *window) host(server *session.Server, invitations []session.Invitation, asked bool) {
+	client, err := server.Join(w.clientOptions())
+	if err != nil {
+		w.closeLater(server.Close)
+		w.fail(err, asked)
+		return
+	}
+	w.enter(&match{client: client, server: server, asked: asked}, hud.Game{Invitations: invitations, Place: "your game"})
+}
+
+func (w *window) join(typed string, asked bool) {
+	m := &match{asked: asked}
+	var err error
+	if m.address, err = netcode.ParseAddress(typed); err == nil {
+		m.client, err = session.Join(m.address, w.clientOptions())
+	}
+	if err != nil {
+		w.menu.Retry(typed, false)
+		w.fail(err, asked)
+		return
+	}
+	w.enter(m, hud.Game{Place: m.address})
+}
+
+func (w *window) clientOptions() netcode.ClientOptions {
+	options := w.options.Client
+	options.Name, options.Password = w.menu.Name(), w.menu.Password()
+	return options
+}
+
+func (w *window) enter(m *match, game hud.Game) {
+	game.News, game.Send, game.OnText = &m.news, m.client.Send, w.fonts.Want
+	m.hud, m.overlay = hud.New(game), debug.New(m.client)
+	m.overlay.Show(w.options.Overlay)
+	w.match = m
+	w.options.Client.Record = nil // a recording holds one game
+	ebiten.SetWindowTitle(title + " – " + game.Place)
+}
+
+// leave ends the match, if there is one, without waiting for the goodbyes.
+func (w *window) leave() {
+	m := w.match
+	if m == nil {
+		return
+	}
+	w.match = nil
+	ebiten.SetWindowTitle(title)
+	if w.options.OnLeave != nil {
+		w.options.OnLeave(m.client.Stats())
+	}
+	if m.playback == nil {
+		w.closeLater(m.client.Close)
+	}
+	// The caller may still want the figures of its host when the window closes.
+	if m.server != nil && !(m.asked && w.finished) {
+		w.closeLater(m.server.Close)
+	}
+}
+
+func (w *window) closeLater(closer func() error) {
+	w.chores.Add(func() func() {
+		err := closer()
+		return func() { w.closeErr = errors.Join(w.closeErr, err) }
+	})
+}
+
+// lose leaves a match that has ended by itself.
+func (w *window) lose(reason error) {
+	m := w.match
+	if m.address != "" {
+		w.menu.Retry(m.address, errors.Is(reason, netcode.ErrPassword))
+	}
+	w.fail(reason, m.asked)
+	w.leave()
+}
+
+// fail shows the menu's reason for being there.
+func (w *window) fail(reason error, asked bool) {
+	tint := ui.Bad
+	if errors.Is(reason, netcode.ErrHostLeft) {
+		tint = ui.Accent // nothing went wrong
+	}
+	w.menu.Tell(sentence(reason), tint)
+	if asked {
+		w.failure, w.finished = reason, w.options.Unattended
+	}
+}
+
+// sentence gives an error a capital, unless it begins with an address or a path.
+func sentence(err error) string {
+	text := strings.TrimPrefix(err.Error(), "netcode: ")
+	word, _, _ := strings.Cut(text, " ")
+	if word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}

@@ -1,0 +1,202 @@
+//go:build !server
+
+package game
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"log/slog"
+	"math"
+	"time"
+
+	"github.com/hajimehoshi/ebiten/v2"
+
+	"example.com/hindsight/assets"
+	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/game/internal/chore"
+	"example.com/hindsight/game/internal/controls"
+	"example.com/hindsight/game/internal/fonts"
+	"example.com/hindsight/game/internal/hud"
+	"example.com/hindsight/game/internal/menu"
+	"example.com/hindsight/game/internal/prefs"
+	"example.com/hindsight/game/internal/sound"
+	"example.com/hindsight/game/internal/stage"
+)
+
+// window is the [ebiten.Game]. It shows a match, or else the menu.
+type window struct {
+	ctx     context.Context
+	options Options
+
+	opened time.Time // zero until the first frame
+	// width and height are in pixels, of which density make one of the desktop's units.
+	width, height, density float64
+
+	log     *slog.Logger
+	chores  chore.Queue
+	fonts   *fonts.Finder
+	speaker *sound.Speaker
+	stage   stage.Stage
+
+	settings     prefs.Settings
+	settingsPath string // empty if they cannot be kept
+
+	menu  *menu.Menu
+	match *match
+
+	failure  error // of the game that options asked for
+	closeErr error
+	finished bool // the window is closing
+}
+
+// open runs in the first frame, which is the proof that there is a display.
+func (w *window) open() {
+	w.opened, w.log = time.Now(), cmp.Or(w.options.Logger, slog.Default())
+	w.fonts, w.speaker = fonts.NewFinder(w.log), sound.Open(w.log)
+	var warning error
+	if w.settingsPath, warning = prefs.Path(); warning == nil {
+		w.settings, warning = prefs.Load(w.settingsPath)
+	}
+	w.speaker.Muted = w.settings.Muted
+	client := w.options.Client
+	client.Name = cmp.Or(client.Name, w.settings.Name)
+	w.menu = menu.New(w.options.Scenes, w.options.Scene, client, w.fonts.Want)
+	w.startAsked()
+	if warning != nil {
+		w.warn(warning)
+	}
+}
+
+// close waits for the goodbyes to be said and the settings saved.
+func (w *window) close() error {
+	w.finished = true
+	w.chores.Finish() // a host may be starting
+	w.leave()
+	w.chores.Finish()
+	w.fonts.Close()
+	return errors.Join(w.failure, w.closeErr)
+}
+
+// LayoutF makes the screen one pixel for each of the display's.
+func (w *window) LayoutF(width, height float64) (float64, float64) {
+	w.density = 1
+	if monitor := ebiten.Monitor(); monitor != nil {
+		w.density = monitor.DeviceScaleFactor()
+	}
+	w.width, w.height = math.Ceil(width*w.density), math.Ceil(height*w.density)
+	return w.width, w.height
+}
+
+// Layout is never called, since there is LayoutF.
+func (*window) Layout(width, height int) (int, int) { return width, height }
+
+// unit returns the pixels to a unit of text and controls. They grow with a window
+// that is larger than usual, and shrink to keep room of at least a size.
+func (w *window) unit(width, height float64) float64 {
+	grown := max(w.density, min(w.width/usualWidth, w.height/usualHeight))
+	// In steps, so that text is not set anew in every frame of a resize.
+	const steps = 16
+	return max(math.Floor(min(grown, w.width/width, w.height/height)*steps), 1) / steps
+}
+
+func (w *window) screen(unit float64) ui.Rect { return ui.Rect{W: w.width / unit, H: w.height / unit} }
+
+// Update reads the player's hands.
+func (w *window) Update() error {
+	if w.opened.IsZero() {
+		w.open()
+	}
+	w.chores.Poll()
+	if font := w.fonts.Found(); font != nil {
+		ui.AddFallback(font)
+	}
+	if controls.Pressed(ebiten.KeyF11) {
+		w.grant(hud.ToggleFullScreen)
+	}
+	if w.match != nil {
+		w.updateMatch()
+	} else {
+		w.updateMenu()
+	}
+	if w.finished || w.ctx.Err() != nil {
+		return ebiten.Termination
+	}
+	return nil
+}
+
+// Draw draws the moment at which it is called.
+func (w *window) Draw(screen *ebiten.Image) {
+	screen.Fill(assets.Theme().Backdrop)
+	if w.match != nil {
+		w.drawMatch(screen)
+		return
+	}
+	w.drift(screen)
+	w.menu.Draw(screen)
+}
+
+func (w *window) drift(screen *ebiten.Image) {
+	w.stage.Drift(screen, time.Since(w.opened).Seconds(), w.unit(menu.Width, menu.Height))
+}
+
+func (w *window) updateMenu() {
+	unit := w.unit(menu.Width, menu.Height)
+	w.menu.Recent = w.settings.Recent
+	choice, ok := w.menu.Update(w.screen(unit), unit)
+	if !ok {
+		return
+	}
+	if name := w.menu.Name(); name != w.settings.Name {
+		w.remember(func(s *prefs.Settings) { s.Name = name })
+	}
+	if choice.Address != "" {
+		w.join(choice.Address, false)
+	} else {
+		w.startHost(choice)
+	}
+}
+
+func (w *window) grant(wish hud.Wish) {
+	switch wish {
+	case hud.Leave:
+		w.leave()
+	case hud.ToggleSound:
+		muted := !w.settings.Muted
+		w.speaker.Muted = muted
+		w.remember(func(s *prefs.Settings) { s.Muted = muted })
+	case hud.ToggleOverlay:
+		w.match.overlay.Show(!w.match.overlay.Visible())
+	case hud.ToggleFullScreen:
+		ebiten.SetFullscreen(!ebiten.IsFullscreen())
+	}
+}
+
+// remember changes the settings now, and their file soon.
+func (w *window) remember(change func(*prefs.Settings)) {
+	change(&w.settings)
+	path := w.settingsPath
+	if path == "" {
+		return
+	}
+	w.chores.Add(func() func() {
+		if err := prefs.Update(path, change); err != nil {
+			return func() {
+				w.settingsPath = "" // one warning is enough
+				w.warn(err)
+			}
+		}
+		return nil
+	})
+}
+
+// warn tells the player of something that play goes on without.
+func (w *window) warn(warning error) {
+	w.log.Warn(warning.Error())
+	w.fonts.Want(warning.Error())
+	if w.match != nil {
+		w.match.hud.Toast(sentence(warning))
+	} else if w.failure == nil {
+		w.menu.Tell(sentence(warning), ui.Warn)
+	}
+}
