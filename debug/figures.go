@@ -38,7 +38,7 @@ var gauges = [...]struct {
 // readout is the statistics in words, as of the last refresh.
 type readout struct {
 	verdict     string
-	spoiled     bool // the verdict is of bad frames
+	spoiled     bool // frames have lately been bad, or are now
 	cure, delay time.Duration
 	figures     [len(gauges)]string
 	graphs      [len(charts)]string
@@ -48,7 +48,7 @@ type readout struct {
 }
 
 func readoutOf(s *netcode.Stats) readout {
-	r := readout{verdict: s.Verdict, spoiled: s.Cause != netcode.NoCause, cure: s.Cure, delay: s.Delay}
+	r := readout{verdict: s.Verdict, spoiled: s.Cause != netcode.NoCause || s.To < 0, cure: s.Cure, delay: s.Delay}
 	for i, g := range gauges {
 		r.figures[i] = g.read(s)
 	}

@@ -2,6 +2,7 @@ package debug
 
 import (
 	"image/color"
+	"math"
 
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/netcode"
@@ -87,13 +88,23 @@ func (c *chart) plot(to *ui.Context, r ui.Rect, history []netcode.Sample) {
 		zero -= r.H / 4
 	}
 	step, perUnit := r.W/graphSteps, (zero-r.Y)/top
-	for i := range history {
-		x := r.X + r.W - float64(len(history)-i)*step
-		if h := c.value(&history[i]) * perUnit; h > 0 {
-			to.Fill(ui.Rect{X: x, Y: zero - h, W: step, H: h}, ui.Fade(c.color, 0.3))
-			to.Fill(ui.Rect{X: x, Y: zero - h - 1, W: step, H: 1}, c.color)
+	// Heights go by half units, so that neighbours often share one and one bar.
+	height := func(i int) float64 {
+		h := c.value(&history[i]) * perUnit
+		return math.Copysign(math.Ceil(2*math.Abs(h))/2, h)
+	}
+	for i := 0; i < len(history); {
+		h, bar := height(i), ui.Rect{X: r.X + r.W - float64(len(history)-i)*step}
+		for ; i < len(history) && (bar.W == 0 || height(i) == h); i++ {
+			bar.W += step
+		}
+		if h > 0 {
+			bar.Y, bar.H = zero-h, h
+			to.Fill(bar, ui.Fade(c.color, 0.4))
+			to.Fill(bar.CutTop(min(h, 1)), c.color)
 		} else if h < 0 {
-			to.Fill(ui.Rect{X: x, Y: zero, W: step, H: min(max(-h, 2), r.H/4)}, ui.Bad)
+			bar.Y, bar.H = zero, min(max(-h, 2), r.H/4)
+			to.Fill(bar, ui.Bad)
 		}
 	}
 }

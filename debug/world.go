@@ -1,6 +1,7 @@
 package debug
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -8,16 +9,14 @@ import (
 	"example.com/hindsight/netcode"
 )
 
-// ways gives each way of drawing a look, and a place for its label where the
-// other two do not cover it when all three agree.
-var ways = [...]struct {
-	glyph
-	labelY float64
-}{
-	netcode.Interpolated: {glyph{ui.Disc, ui.Good}, 0},
-	netcode.Extrapolated: {glyph{ui.Triangle, ui.Bad}, -22},
-	netcode.Newest:       {glyph{ui.Square, ui.Warn}, 22},
+// ways gives each way of drawing a look.
+var ways = [...]glyph{
+	netcode.Interpolated: {ui.Disc, ui.Good},
+	netcode.Extrapolated: {ui.Triangle, ui.Bad},
+	netcode.Newest:       {ui.Square, ui.Warn},
 }
+
+const tagHeight = 16
 
 // drawWorld shows the watched entity's snapshots, and where it is drawn among them.
 func (o *Overlay) drawWorld() {
@@ -33,11 +32,7 @@ func (o *Overlay) drawWorld() {
 		}
 	}
 	o.drawDots()
-	for way := range slices.Backward(ways[:]) {
-		if o.comparing || netcode.Drawing(way) == o.settings.Drawing {
-			o.drawHead(netcode.Drawing(way))
-		}
-	}
+	o.drawHeads()
 }
 
 // onScreen returns a place of the world in the overlay's units.
@@ -66,15 +61,22 @@ func (o *Overlay) drawTrail(way netcode.Drawing) {
 
 func (o *Overlay) drawDots() {
 	c, dots := &o.live, o.stats.Watched.Dots
+	// At a low rate, older dots would litter the world long after the trails have gone.
+	dots = dots[max(len(dots)-max(2*o.stats.Rate, 4+o.stats.Buffered), 0):]
 	before, after := around(dots, o.stats.From, o.stats.To)
 	for i, dot := range dots {
 		x, y := o.onScreen(dot.Point)
+		radius := 3.0
+		if i > 0 { // smaller where they crowd, so that they can still be counted
+			lastX, lastY := o.onScreen(dots[i-1].Point)
+			radius = min(max(0.35*math.Hypot(x-lastX, y-lastY), 1), radius)
+		}
 		tint := ui.Fade(ui.Ink, 0.3+0.7*float64(i+1)/float64(len(dots)))
 		if i > before {
 			tint = ui.Accent // still in the buffer
 		}
-		c.Mark(ui.Disc, x, y, 3, ui.Fade(ui.Backdrop, 0.6))
-		c.Mark(ui.Disc, x, y, 2, tint)
+		c.Mark(ui.Disc, x, y, radius+1, ui.Fade(ui.Backdrop, 0.6))
+		c.Mark(ui.Disc, x, y, radius, tint)
 	}
 	if o.comparing || before < 0 || after < 0 {
 		return
@@ -83,8 +85,8 @@ func (o *Overlay) drawDots() {
 	x0, y0 := o.onScreen(dots[before].Point)
 	x1, y1 := o.onScreen(dots[after].Point)
 	side := math.Copysign(1, x1-x0)
-	o.tag(seqLabel(dots[before].Seq), x0, y0, -side, -24, glyph{ui.Ring, ui.Ink})
-	o.tag(seqLabel(dots[after].Seq), x1, y1, side, -24, glyph{ui.Ring, ui.Accent})
+	o.tag(seqLabel(dots[before].Seq), x0, y0, -side, -28, glyph{ui.Ring, ui.Ink})
+	o.tag(seqLabel(dots[after].Seq), x1, y1, side, -28, glyph{ui.Ring, ui.Accent})
 }
 
 // around returns the indexes of the dots that the entity is drawn between, or -1
@@ -102,24 +104,32 @@ func around(dots []netcode.Dot, from, to int64) (before, after int) {
 	return before, after
 }
 
-// drawHead marks where a way of drawing puts the entity in this frame.
-func (o *Overlay) drawHead(way netcode.Drawing) {
-	trail := o.stats.Watched.Trails[way]
-	if len(trail) == 0 {
-		return
+// drawHeads marks where the way in use, or each of the three, puts the entity in
+// this frame. A label that would cover the one above it moves down.
+func (o *Overlay) drawHeads() {
+	type head struct {
+		way  int
+		x, y float64
 	}
-	x, y := o.onScreen(trail[len(trail)-1])
-	if o.comparing {
-		o.tag(drawingNames[way], x, y, 1, ways[way].labelY, ways[way].glyph)
-	} else {
-		o.tag("drawn here", x, y, 1, 24, ways[way].glyph)
+	heads := make([]head, 0, len(ways))
+	for way, trail := range o.stats.Watched.Trails {
+		if len(trail) > 0 && (o.comparing || netcode.Drawing(way) == o.settings.Drawing) {
+			x, y := o.onScreen(trail[len(trail)-1])
+			heads = append(heads, head{way, x, y})
+		}
+	}
+	slices.SortStableFunc(heads, func(a, b head) int { return cmp.Compare(a.y, b.y) })
+	labelY := math.Inf(-1)
+	for _, h := range heads {
+		labelY = max(h.y, labelY+tagHeight+2)
+		o.tag(drawingNames[h.way], h.x, h.y, 1, labelY-h.y, ways[h.way])
 	}
 }
 
 // tag marks a place, and leads a line from it to a label: dy lower, and to the
 // right if side is 1 or the left if it is -1. The label stays on the screen.
 func (o *Overlay) tag(label string, x, y, side, dy float64, g glyph) {
-	const reach, height = 24, 16
+	const reach, height = 32, tagHeight
 	c, screen := &o.live, o.layout.screen
 	style := ui.Style{Size: 11, Color: g.color, Align: ui.Center}
 	width := c.Measure(label, style) + 10
