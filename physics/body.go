@@ -20,6 +20,7 @@ type Body struct {
 	world *World
 	body  *cp.Body
 	size  float64
+	reach float64 // from the centre to the furthest point
 }
 
 // Add puts a body at rest at a place, or at the nearest one inside the box.
@@ -35,14 +36,14 @@ func (w *World) Add(spec Spec, at Vec) (*Body, error) {
 	case !at.sane():
 		return nil, fmt.Errorf("physics: the place %v is out of range", at)
 	}
-	mass := cp.AreaForCircle(0, spec.Size)
+	mass, reach := cp.AreaForCircle(0, spec.Size), spec.Size
 	moment := cp.MomentForCircle(mass, 0, spec.Size, cp.Vector{})
 	if spec.Square {
-		mass = side * side
+		mass, reach = side*side, spec.Size*math.Sqrt2
 		moment = cp.MomentForBox(mass, side, side)
 	}
 	constructors.Lock()
-	b := &Body{world: w, body: cp.NewBody(mass, moment), size: spec.Size}
+	b := &Body{world: w, body: cp.NewBody(mass, moment), size: spec.Size, reach: reach}
 	constructors.Unlock()
 	b.body.SetPositionUpdateFunc(b.advance)
 	b.Place(at, 0)

@@ -37,7 +37,7 @@ func (b *Body) Hold(point Vec) *Hold {
 	if !point.sane() {
 		point = Vec{}
 	}
-	anchor, space := cp.Vector(point).Clamp(b.size*math.Sqrt2), b.world.space
+	anchor, space := cp.Vector(point).Clamp(b.reach), b.world.space
 	constraint := cp.NewPivotJoint2(space.StaticBody, b.body, b.body.LocalToWorld(anchor), anchor)
 	constraint.SetErrorBias(math.Pow(1-follow, 1/Step))
 	constraint.SetMaxBias(MaxSpeed)

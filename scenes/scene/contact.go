@@ -83,6 +83,7 @@ func (c *Contact) place(id int, disc, avatar *Shape, m *Manifest, dt float64) {
 		s.held = 0
 	}
 	c.shoves[id] = s
+	// A disc that is pinned to a wall does overlap the avatar, as it will on the server.
 	radius := float64(disc.Size)
 	disc.X = clamp(disc.X+s.x, radius, float64(m.Width)-radius)
 	disc.Y = clamp(disc.Y+s.y, radius, float64(m.Height)-radius)
