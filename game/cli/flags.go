@@ -1,0 +1,255 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"net/netip"
+	"slices"
+	"strings"
+	"time"
+
+	"example.com/hindsight/game/session"
+	"example.com/hindsight/netcode"
+)
+
+// passwordVariable keeps a password out of the list of processes.
+const passwordVariable = "HINDSIGHT_PASSWORD"
+
+// maxBots is far beyond what one machine plays well, and stops a slip of the
+// finger from using up its sockets.
+const maxBots = 4096
+
+// options are the flags, parsed and checked.
+type options struct {
+	hosting, headless, version bool
+	join, replay               string
+
+	host   session.HostOptions
+	client netcode.ClientOptions
+	bots   int
+
+	overlay, predict, json bool
+	duration               time.Duration
+	trace, record          string
+}
+
+// mode is a set of the ways in which the program runs.
+type mode uint8
+
+const (
+	menu      mode = 1 << iota
+	hostPlay       // -host
+	dedicated      // -host -headless
+	joinPlay       // -join
+	joinBlind      // -join -headless
+	watch          // -replay
+	rush           // -replay -headless
+
+	hosts   = menu | hostPlay | dedicated
+	players = menu | hostPlay | joinPlay | joinBlind
+	viewers = players | watch | rush
+	live    = hosts | players
+	windows = menu | hostPlay | joinPlay | watch
+	always  = live | viewers
+)
+
+// option is one flag.
+type option struct {
+	name, arg string // no arg makes a switch
+	modes     mode   // in which it means something
+	set       func(string) error
+	help      string
+}
+
+// group is a paragraph of the help.
+type group struct {
+	title   string
+	options []option
+}
+
+// groups lists each flag, bound to o.
+func (o *options) groups(program Program) []group {
+	var names []string
+	for _, s := range program.Scenes {
+		names = append(names, s.Name)
+	}
+	scenes := strings.Join(names, ", ")
+	setScene := func(name string) error {
+		found, ok := program.FindScene(name)
+		if !ok {
+			return fmt.Errorf("unknown scene; the scenes are %s", scenes)
+		}
+		o.host.Scene = found.Name
+		return nil
+	}
+	server, link := &o.host.Server, &o.client.Link
+	return []group{
+		{"What to do (with none of these, the menu opens)", []option{
+			{"host", "", always, truth(&o.hosting), "host a game and play; prints the join command and the URL for browsers"},
+			{"join", "ADDR", always, joinAddress(&o.join), "join a game: HOST, HOST:PORT, or a ws(s):// or http(s):// URL"},
+			{"replay", "FILE", always, file(&o.replay), "play a recording"},
+			{"headless", "", always &^ menu, truth(&o.headless), "no window: a dedicated server, a client without input, a replay at full speed"},
+			{"version", "", always, truth(&o.version), "print the release and the protocol version"},
+		}},
+		{"Playing", []option{
+			{"name", "NAME", players, text(&o.client.Name), "what others see you as"},
+			{"room", "NAME", players, text(&o.client.Room), "the room to enter (default: the first with a free seat)"},
+			{"password", "TEXT", live, text(&o.client.Password), "to give, or as a host to ask for (default: $" + passwordVariable + ")"},
+			{"bots", "N", live &^ menu, count(&o.bots, 0, maxBots), "add scripted players; with -join -headless they are the only ones"},
+			{"duration", "D", always, span(&o.duration, 0, "s"), "leave cleanly after D, such as 30s or 5m"},
+		}},
+		{"Hosting", []option{
+			{"scene", "NAME", hosts, setScene, scenes + " (default " + program.DefaultScene + ")"},
+			{"entities", "N", hosts, count(&o.host.Entities, 1, netcode.MaxEntities), "the number of objects in that scene"},
+			{"seed", "N", hosts | joinPlay | joinBlind, seed(&o.host.Seed), "fix the dice of scenes and bots"},
+			{"listen", "ADDR", hosts, listenAddress(&o.host.Listen), "one port number for UDP and TCP (default :7777); port 0 picks a free one"},
+			{"rooms", "N", hosts, count(&server.Rooms, 1, 4096), "independent worlds, named 1 to N (default 1)"},
+			{"max-players", "N", hosts, count(&server.MaxPlayers, 1, 1024), "seats in a room (default 64)"},
+			{"rate", "N", hosts, count(&server.Rate, 1, netcode.TickRate), "snapshots a second (default 60)"},
+		}},
+		{"Hosting on the internet", []option{
+			{"tls-cert", "FILE", hosts, file(&o.host.TLSCert), "serve https and wss with this PEM certificate chain"},
+			{"tls-key", "FILE", hosts, file(&o.host.TLSKey), "and this PEM key"},
+			{"proxies", "LIST", hosts, prefixes(&server.Proxies), "whose X-Forwarded-For to believe: addresses, ranges or none (default: loopback)"},
+			{"max-per-address", "N", hosts, count(&server.MaxPerAddress, 1, 1<<20), "connections from one address, loopback aside (default 64)"},
+		}},
+		{"Studying the netcode", []option{
+			{"overlay", "", windows, truth(&o.overlay), "start with the overlay shown (F3 toggles it)"},
+			{"delay", "D", viewers, delay(&o.client.Settings), "how far in the past the world is drawn (default 75ms), or auto"},
+			{"draw", "WAY", viewers, drawing(&o.client.Drawing), "interpolated (default), extrapolated or newest"},
+			{"predict", "", players, truth(&o.predict), "move your own avatar at once (default); -predict=false draws it in the past"},
+			{"lag", "D", live, span(&link.Lag, maxLag, "ms"), "simulate a bad link: delay each packet, each way"},
+			{"jitter", "D", live, span(&link.Jitter, maxLag, "ms"), "make each packet up to D earlier or later"},
+			{"loss", "P", live, percent(&link.Loss), "lose P percent of the packets; 10 and 10% are the same"},
+			{"record", "FILE", players, file(&o.record), "record what arrives; never overwrites"},
+			{"trace", "FILE", always, file(&o.trace), "write each frame, or each tick of a headless host, as a line of JSON"},
+			{"json", "", always, truth(&o.json), "print totals as one JSON object at exit"},
+		}},
+	}
+}
+
+// parse returns flag.ErrHelp if help was asked for.
+func parse(program Program) (*options, error) {
+	o := &options{predict: true}
+	o.host.Scenes, o.host.Scene = program.Scenes, program.DefaultScene
+	o.host.Server = netcode.ServerOptions{
+		Rooms: 1, MaxPlayers: 64,
+		Proxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")},
+	}
+	o.client.Password = program.Getenv(passwordVariable)
+
+	given, err := read(program.Args, o.groups(program))
+	if err != nil || o.version {
+		return o, err
+	}
+	o.client.NoPrediction = !o.predict
+	o.host.Server.Password, o.host.Server.Link = o.client.Password, o.client.Link
+	if err := o.checkModes(given); err != nil {
+		return nil, err
+	}
+	return o, cmp.Or(o.host.Check(), o.checkValues())
+}
+
+// read sets the flags in args, and returns those that it met.
+func read(args []string, groups []group) (given []option, err error) {
+	set := flag.NewFlagSet("game", flag.ContinueOnError)
+	set.SetOutput(io.Discard)
+	var badValue error
+	for _, g := range groups {
+		for _, opt := range g.options {
+			define := set.Func
+			if opt.arg == "" {
+				define = set.BoolFunc
+			}
+			define(opt.name, opt.help, func(value string) error {
+				if err := opt.set(value); err != nil {
+					badValue = fmt.Errorf("-%s %q: %w", opt.name, value, err)
+				} else if opt.arg != "" && opt.name != "password" && strings.HasPrefix(value, "-") && set.Lookup(strings.TrimLeft(value, "-")) != nil {
+					badValue = fmt.Errorf("-%s needs a value, but is followed by the flag %s", opt.name, value)
+				}
+				given = append(given, opt)
+				return badValue
+			})
+		}
+	}
+	if err := set.Parse(args); err != nil {
+		return nil, cmp.Or(badValue, err)
+	}
+	if set.NArg() == 0 {
+		return given, nil
+	}
+	stray := set.Arg(0)
+	switch {
+	case len(given) == 0:
+		return nil, fmt.Errorf("unexpected argument %q: to join a game, put -join before its address", stray)
+	case stray == "true" || stray == "false":
+		return nil, fmt.Errorf("unexpected argument %q: write -%s=%s", stray, given[len(given)-1].name, stray)
+	case given[len(given)-1].name == "host":
+		return nil, fmt.Errorf("unexpected argument %q: -host takes no value; -listen sets its address, and -join joins another host", stray)
+	}
+	return nil, fmt.Errorf("unexpected argument %q: a value with spaces needs quotes", stray)
+}
+
+func (o *options) mode() mode {
+	var windowed, headless mode
+	switch {
+	case o.hosting:
+		windowed, headless = hostPlay, dedicated
+	case o.join != "":
+		windowed, headless = joinPlay, joinBlind
+	case o.replay != "":
+		windowed, headless = watch, rush
+	default:
+		return menu
+	}
+	if o.headless {
+		return headless
+	}
+	return windowed
+}
+
+// checkModes refuses flags that would do nothing, since that is seldom what was meant.
+func (o *options) checkModes(given []option) error {
+	if len(slices.DeleteFunc([]bool{o.hosting, o.join != "", o.replay != ""}, func(b bool) bool { return !b })) > 1 {
+		return errors.New("give only one of -host, -join and -replay")
+	}
+	now := o.mode()
+	for _, opt := range given {
+		switch {
+		case opt.modes&now != 0:
+		case opt.name == "headless" && !o.headless:
+		case opt.name == "headless":
+			return errors.New("-headless needs -host, -join or -replay")
+		case now == menu:
+			return fmt.Errorf("-%s needs -host or -join", opt.name)
+		case opt.modes == windows:
+			return fmt.Errorf("-%s needs a window, so it cannot go with -headless", opt.name)
+		case now == dedicated:
+			return fmt.Errorf("-%s is for a player, and -host -headless has none", opt.name)
+		case o.replay != "":
+			return fmt.Errorf("-%s cannot go with -replay, which plays what was recorded", opt.name)
+		default:
+			return fmt.Errorf("-%s is for the host to choose, so it cannot go with -join", opt.name)
+		}
+	}
+	return nil
+}
+
+func (o *options) checkValues() error {
+	free := o.host.Server.Rooms * o.host.Server.MaxPlayers
+	if o.mode() == hostPlay {
+		free--
+	}
+	switch {
+	case (o.host.TLSCert == "") != (o.host.TLSKey == ""):
+		return errors.New("-tls-cert and -tls-key go together")
+	case o.hosting && o.bots > free:
+		return fmt.Errorf("-bots %d: only %d seats are free; raise -max-players or -rooms", o.bots, free)
+	case sameFile(o.trace, o.record), sameFile(o.trace, o.replay):
+		return fmt.Errorf("-trace %s would overwrite the recording: pick another name", o.trace)
+	}
+	return nil
+}

@@ -1,0 +1,212 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"sync/atomic"
+	"time"
+
+	"example.com/hindsight/game/session"
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
+)
+
+// run is one execution of the program.
+type run struct {
+	*options
+	stderr io.Writer
+	logger *slog.Logger
+	tracer *session.Tracer
+
+	// For -json.
+	server atomic.Pointer[session.Server] // the latest
+	stats  *netcode.Stats                 // of the latest player, once it has left
+	played bool                           // some player has had a snapshot
+}
+
+// errDuration is the cause with which -duration ends a run.
+var errDuration = errors.New("the duration is over")
+
+func execute(ctx context.Context, program Program, o *options) (err error) {
+	began := time.Now()
+	if o.duration > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeoutCause(ctx, o.duration, errDuration)
+		defer cancel()
+	}
+	r := &run{options: o, stderr: program.Stderr, logger: slog.New(slog.NewTextHandler(program.Stderr, nil))}
+	r.host.Server.Logger = r.logger
+
+	if o.record != "" {
+		file, failed := session.CreateRecording(o.record)
+		if failed != nil {
+			return failed
+		}
+		r.client.Record = file
+		defer func() {
+			err = cmp.Or(err, file.Close())
+			if !r.played {
+				_ = os.Remove(o.record) // it holds nothing, and would block the next try
+			}
+		}()
+	}
+	if o.trace != "" {
+		if r.tracer, err = session.CreateTracer(o.trace); err != nil {
+			return err
+		}
+		defer func() { err = cmp.Or(err, r.tracer.Close()) }()
+	}
+
+	err = r.dispatch(ctx)
+	if errors.Is(err, netcode.ErrHostLeft) {
+		r.printf("game: %v\n", err)
+		err = nil // the game is over, and nothing failed
+	}
+	if o.json && (err == nil || r.played) {
+		err = cmp.Or(err, r.report(time.Since(began)).write(program.Stdout))
+	}
+	return r.advise(err)
+}
+
+func (r *run) dispatch(ctx context.Context) error {
+	switch r.mode() {
+	case dedicated:
+		server, err := r.startHost(r.host)
+		if err != nil {
+			return err
+		}
+		return r.serve(ctx, server)
+	case joinBlind:
+		return r.joinHeadless(ctx)
+	case rush:
+		return r.replayHeadless(ctx)
+	case hostPlay:
+		return r.hostInWindow(ctx)
+	case joinPlay:
+		return r.joinInWindow(ctx)
+	case watch:
+		return r.replayInWindow(ctx)
+	default:
+		return r.openWindow(ctx, r.windowOptions())
+	}
+}
+
+// advise adds the way out to a refusal, in terms of flags.
+func (r *run) advise(err error) error {
+	switch {
+	case errors.Is(err, netcode.ErrPassword):
+		return fmt.Errorf("%w (give it with -password or in %s)", err, passwordVariable)
+	case errors.Is(err, netcode.ErrFull) && r.client.Room != "":
+		return fmt.Errorf("%w (without -room, you get the first free seat in any room)", err)
+	}
+	return err
+}
+
+func (r *run) printf(format string, args ...any) { _, _ = fmt.Fprintf(r.stderr, format, args...) }
+
+// startHost starts a server and prints how to reach it.
+func (r *run) startHost(options session.HostOptions) (*session.Server, error) {
+	options.Server.AlwaysOn = r.tracer != nil
+	server, err := session.Host(options)
+	if err != nil {
+		return nil, err
+	}
+	r.server.Store(server)
+
+	text := fmt.Appendf(nil, "Hosting %s on port %d (UDP and TCP).\n", options.Scene, server.Addr().Port())
+	for i, way := range server.Invitations() {
+		where := "Or"
+		if way.Loopback {
+			where = "On this machine"
+		} else if i == 0 {
+			where = "From the network"
+		}
+		text = fmt.Appendf(text, "  %-17s %s   or open   %s\n", where+":", way.Command, way.URL)
+	}
+	if options.Server.Password != "" {
+		text = append(text, "Players need the password.\n"...)
+	}
+	r.printf("%s", text)
+	return server, nil
+}
+
+// serve runs a host without a player of its own.
+func (r *run) serve(ctx context.Context, server *session.Server) error {
+	server.TraceTicks(r.tracer)
+	server.AddBots(r.bots)
+	<-ctx.Done()
+	r.logger.Info("shutting down", "reason", context.Cause(ctx))
+	return server.Close()
+}
+
+func (r *run) remoteBots(client netcode.ClientOptions) *session.Bots {
+	return session.NewBots(r.join, session.BotOptions{Scenes: r.host.Scenes, Seed: r.host.Seed, Client: client, Logger: r.logger})
+}
+
+// joinHeadless runs an idle player, or bots. The first bot then stands for the
+// process in its trace, its recording and its totals.
+func (r *run) joinHeadless(ctx context.Context) (err error) {
+	bots := r.remoteBots(r.client)
+	var client *scene.Client
+	steer := func(scene.Frame) {}
+	if r.bots > 0 {
+		client, steer, err = bots.JoinAsFirst(r.client.Record)
+	} else {
+		client, err = session.Join(r.join, r.client)
+	}
+	if err != nil {
+		return err
+	}
+
+	if err = client.Wait(ctx); err == nil {
+		r.logger.Info("joined", "host", r.join)
+		bots.Add(r.bots - 1)
+		err = session.Watch(ctx, client, func(frame scene.Frame) {
+			r.tracer.Frame(frame)
+			steer(frame)
+		})
+	} else if errors.Is(context.Cause(ctx), errDuration) {
+		err = fmt.Errorf("no answer from %s before -duration ran out: check the address, and that the host is running", r.join)
+	} else if ctx.Err() != nil {
+		err = nil
+	}
+	if errors.Is(err, netcode.ErrKicked) && bots.Len() > 0 {
+		err = nil
+		bots.Wait(ctx)
+	}
+	r.leave(client.Stats())
+
+	// Each may wait a while for its goodbye to be heard, so they wait together.
+	closed := make(chan error)
+	go func() { closed <- client.Close() }()
+	bots.Close()
+	return cmp.Or(<-closed, err)
+}
+
+func (r *run) leave(stats netcode.Stats) {
+	r.stats, r.played = &stats, r.played || stats.Totals.Snapshots > 0
+}
+
+func (r *run) openReplay() (*session.Replay, error) {
+	replay, err := session.OpenReplay(r.replay, r.client.Settings)
+	if err == nil && replay.Warning() != nil {
+		r.logger.Warn("playing only the start of the recording", "file", r.replay,
+			"length", replay.Length().Round(time.Millisecond), "reason", replay.Warning())
+	}
+	return replay, err
+}
+
+func (r *run) replayHeadless(ctx context.Context) error {
+	replay, err := r.openReplay()
+	if err != nil {
+		return err
+	}
+	err = replay.Rush(ctx, r.tracer.Frame)
+	r.leave(replay.Client().Stats())
+	return cmp.Or(err, replay.Close())
+}

@@ -1,0 +1,183 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
+)
+
+const (
+	// botBeat is the pace of the one goroutine that plays for all bots.
+	botBeat = time.Second / 30
+	// Up to fewBots are company, and look at the world on every beat. More are a
+	// crowd, and each looks on one beat in crowdStride: well within the 200 ms
+	// after which a client's input goes neutral.
+	fewBots     = 16
+	crowdStride = 3
+	// botsPerBeat paces the joining, which costs a host far more than playing does.
+	botsPerBeat = 8
+)
+
+// BotOptions configure scripted players.
+type BotOptions struct {
+	// Scenes are those that they can play. In any other they stand still.
+	Scenes []scene.Scene
+	// Seed, unless 0, fixes their dice.
+	Seed uint64
+	// Client is for each of them, but for Record. With no Name they are numbered.
+	Client netcode.ClientOptions
+	// Logger hears why bots had to leave. Nil means [slog.Default].
+	Logger *slog.Logger
+}
+
+// Bots is a group of scripted players, each a whole client. It is safe for
+// concurrent use.
+type Bots struct {
+	options BotOptions
+	join    func(netcode.ClientOptions) (*scene.Client, error)
+	waiting atomic.Int64 // to join
+	left    atomic.Int64 // waiting or playing
+
+	started sync.Once
+	running sync.WaitGroup
+	closing context.Context
+	stop    context.CancelFunc
+
+	// Owned by run.
+	pilots []*pilot
+	made   int
+	told   string // the last reason for leaving that was logged
+}
+
+// NewBots returns an empty group whose bots will join a host, each on its own socket.
+func NewBots(address string, options BotOptions) *Bots {
+	return newBots(options, func(o netcode.ClientOptions) (*scene.Client, error) { return Join(address, o) })
+}
+
+func newBots(options BotOptions, join func(netcode.ClientOptions) (*scene.Client, error)) *Bots {
+	options.Client.Record = nil
+	options.Logger = cmp.Or(options.Logger, slog.Default())
+	b := &Bots{options: options, join: join}
+	b.closing, b.stop = context.WithCancel(context.Background())
+	return b
+}
+
+// Add has n more bots join, some hundreds a second. It does not wait.
+func (b *Bots) Add(n int) {
+	if n > 0 {
+		b.left.Add(int64(n))
+		b.waiting.Add(int64(n))
+		b.started.Do(func() { b.running.Go(b.run) })
+	}
+}
+
+// Len is the number of bots that are playing or are yet to.
+func (b *Bots) Len() int { return int(b.left.Load()) }
+
+// Wait returns when no bot is left, or ctx ends.
+func (b *Bots) Wait(ctx context.Context) {
+	for b.Len() > 0 && ctx.Err() == nil {
+		time.Sleep(botBeat)
+	}
+}
+
+// Close has the bots say goodbye, and waits until they have.
+func (b *Bots) Close() {
+	b.stop()
+	b.started.Do(func() {})
+	b.running.Wait()
+}
+
+func (b *Bots) run() {
+	ticker := time.NewTicker(botBeat)
+	defer ticker.Stop()
+	for beat := 0; b.closing.Err() == nil; beat++ {
+		for range min(b.waiting.Load(), botsPerBeat) {
+			b.waiting.Add(-1)
+			b.admit()
+		}
+		for _, p := range b.pilots {
+			if len(b.pilots) <= fewBots || (beat+p.number)%crowdStride == 0 {
+				p.steer(p.client.Frame())
+			}
+		}
+		b.pilots = slices.DeleteFunc(b.pilots, func(p *pilot) bool {
+			if p.state == netcode.Ended {
+				b.lose(p.client.Err())
+				_ = p.client.Close() // a bot records nothing, so this cannot fail
+			}
+			return p.state == netcode.Ended
+		})
+		<-ticker.C
+	}
+	for _, p := range b.pilots {
+		b.running.Go(func() { _ = p.client.Close() })
+	}
+}
+
+func (b *Bots) admit() {
+	b.made++
+	client, err := b.join(b.options.clientFor(b.made))
+	if err != nil {
+		b.lose(err)
+		return
+	}
+	b.pilots = append(b.pilots, newPilot(client, b.options, b.made))
+}
+
+// lose logs why a bot is gone, once for all that go for one reason.
+func (b *Bots) lose(reason error) {
+	b.left.Add(-1)
+	if text := reason.Error(); text != b.told && !errors.Is(reason, netcode.ErrHostLeft) && !errors.Is(reason, netcode.ErrKicked) {
+		b.told = text
+		b.options.Logger.Warn("a bot is out of the game", "reason", text)
+	}
+}
+
+func (o BotOptions) clientFor(number int) netcode.ClientOptions {
+	options := o.Client
+	options.Name = cmp.Or(options.Name, fmt.Sprintf("Bot %d", number))
+	return options
+}
+
+// pilot plays for one client, in whichever scene is on.
+type pilot struct {
+	client  *scene.Client
+	options BotOptions
+	number  int
+	state   netcode.State
+	scene   string
+	script  scene.Bot // nil in an unknown scene
+}
+
+func newPilot(client *scene.Client, options BotOptions, number int) *pilot {
+	_ = client.Send(scene.Scripted{}) // fails only if the client has ended, which its frames tell
+	return &pilot{client: client, options: options, number: number}
+}
+
+func (p *pilot) steer(frame scene.Frame) {
+	if p.state == netcode.Reconnecting && frame.State == netcode.Playing {
+		_ = p.client.Send(scene.Scripted{}) // the seat may be a new one
+	}
+	p.state = frame.State
+	if manifest, _ := frame.Setup.(scene.Manifest); manifest.Name != p.scene {
+		p.scene, p.script = manifest.Name, nil
+		for _, s := range p.options.Scenes {
+			if s.Name == p.scene && s.NewBot != nil {
+				p.script = s.NewBot(dice(p.options.Seed, uint64(p.number)))
+			}
+		}
+	}
+	if p.script != nil && frame.State == netcode.Playing {
+		p.client.SetInput(p.script(frame))
+	}
+}

@@ -1,0 +1,66 @@
+package session
+
+import (
+	"net/http"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"example.com/hindsight/netcode"
+)
+
+// maxScrapes bounds the work that strangers can cause through /metrics at one time.
+const maxScrapes = 2
+
+func metricsHandler(stats func() netcode.ServerStats) http.Handler {
+	registry := prometheus.NewRegistry()
+	registry.MustRegister(
+		collectors.NewGoCollector(),
+		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
+		prometheus.CollectorFunc(func(out chan<- prometheus.Metric) { collect(stats(), out) }),
+	)
+	// Compressing 10 kB would cost the host a megabyte of tables.
+	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes, DisableCompression: true})
+}
+
+// collect sums over the rooms: a label for each would make thousands of series.
+func collect(stats netcode.ServerStats, out chan<- prometheus.Metric) {
+	var running, players, seats int
+	var overdue time.Duration
+	for _, room := range stats.Rooms {
+		if room.Running {
+			running++
+		}
+		players += room.Players
+		seats += room.MaxPlayers
+		overdue = max(overdue, room.Overdue)
+	}
+	const gauge, counter = prometheus.GaugeValue, prometheus.CounterValue
+	for _, m := range []struct {
+		name  string
+		kind  prometheus.ValueType
+		value float64
+		help  string
+	}{
+		{"rooms", gauge, float64(len(stats.Rooms)), "Rooms, running or not."},
+		{"rooms_running", gauge, float64(running), "Rooms that are ticking."},
+		{"players", gauge, float64(players), "Seats taken, by players who are away too."},
+		{"seats", gauge, float64(seats), "Seats in all rooms."},
+		{"connections", gauge, float64(stats.Connections), "Game connections, with or without a seat."},
+		{"tick_overdue_seconds", gauge, overdue.Seconds(), "The longest that any room's next tick has been due."},
+		{"ticks_total", counter, float64(stats.Ticks), "Ticks run, in all rooms."},
+		{"tick_seconds_total", counter, stats.TickTime.Seconds(), "Time that ticks took, sending included."},
+		{"received_bytes_total", counter, float64(stats.BytesIn), "Payload of UDP packets and WebSocket messages received."},
+		{"sent_bytes_total", counter, float64(stats.BytesOut), "Payload of UDP packets and WebSocket messages sent."},
+		{"snapshot_packets_total", counter, float64(stats.PacketsSent), "Snapshot datagrams sent."},
+		{"snapshot_packets_lost_total", counter, float64(stats.PacketsLost), "Snapshot datagrams that a connected client did not confirm."},
+	} {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("hindsight_"+m.name, m.help, nil, nil), m.kind, m.value)
+	}
+	refusals := prometheus.NewDesc("hindsight_refusals_total", "Connections turned away or thrown out.", []string{"reason"}, nil)
+	for reason, n := range stats.Refusals {
+		out <- prometheus.MustNewConstMetric(refusals, counter, float64(n), reason)
+	}
+}

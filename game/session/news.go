@@ -1,0 +1,73 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"example.com/hindsight/scenes/scene"
+)
+
+// maxLog is how many lines of chat are kept.
+const maxLog = 100
+
+// News is how a room stands, as far as its events have told. The zero value is
+// ready to use.
+type News struct {
+	Manifest scene.Manifest // of the scene on show; its Name is empty before the first
+	Roster   scene.Roster
+	Board    scene.Board // its Phase is empty in a scene without rounds
+	Log      []LogLine   // the last 100, oldest first
+
+	pings scene.Pings
+	time  time.Duration
+}
+
+// LogLine is a line of chat or a notice.
+type LogLine struct {
+	scene.Line
+	Time time.Duration // on the scale of the frames' Time
+}
+
+// Read takes in a frame. Give it every frame, once.
+func (n *News) Read(frame scene.Frame) {
+	if frame.Time < n.time {
+		// A replay was wound back, so these lines are still to come.
+		n.Log = slices.DeleteFunc(n.Log, func(l LogLine) bool { return l.Time > frame.Time })
+	}
+	n.time = frame.Time
+	if manifest, ok := frame.Setup.(scene.Manifest); ok {
+		if manifest.Name != n.Manifest.Name {
+			n.Board = scene.Board{}
+		}
+		n.Manifest = manifest
+	}
+	for _, event := range frame.Events {
+		switch value := event.Value.(type) {
+		case scene.Roster:
+			n.Roster = value
+		case scene.Pings:
+			n.pings = value
+		case scene.Board:
+			n.Board = value
+		case scene.Line:
+			n.Log = append(n.Log[max(0, len(n.Log)+1-maxLog):], LogLine{value, event.Time})
+		}
+	}
+}
+
+// Member looks a player up in the roster.
+func (n *News) Member(player int) (scene.Member, bool) {
+	i := slices.IndexFunc(n.Roster.Members, func(m scene.Member) bool { return m.Player == player })
+	if i < 0 {
+		return scene.Member{}, false
+	}
+	return n.Roster.Members[i], true
+}
+
+// Ping returns a player's round trip, or 0 if it has not been told.
+func (n *News) Ping(player int) time.Duration {
+	if player < 1 || player > len(n.pings.Millis) {
+		return 0
+	}
+	return time.Duration(n.pings.Millis[player-1]) * time.Millisecond
+}

@@ -1,0 +1,95 @@
+package session
+
+import (
+	"bytes"
+	"cmp"
+	"compress/gzip"
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"net/http"
+	"path"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+)
+
+// mediaTypes spares asking the system, whose idea of ".js" may be one that
+// browsers refuse to run.
+var mediaTypes = map[string]string{
+	".html":        "text/html; charset=utf-8",
+	".js":          "text/javascript; charset=utf-8",
+	".css":         "text/css; charset=utf-8",
+	".json":        "application/json",
+	".svg":         "image/svg+xml",
+	".webmanifest": "application/manifest+json",
+}
+
+// pageFile is one file of the browser client, ready to send.
+type pageFile struct {
+	plain, zipped []byte
+	hash          string
+}
+
+// pageHandler serves files, with index.html at "/". A browser asks each time whether
+// its copy still holds, so it never mixes the modules of two versions.
+func pageHandler(files fs.FS) http.Handler {
+	load := sync.OnceValues(func() (map[string]pageFile, error) { return loadPage(files) })
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		page, err := load()
+		if err != nil {
+			http.Error(w, "The page cannot be read.", http.StatusInternalServerError)
+			return
+		}
+		name := cmp.Or(strings.TrimPrefix(r.URL.Path, "/"), "index.html")
+		file, ok := page[name]
+		if !ok {
+			http.NotFound(w, r)
+			return
+		}
+		header := w.Header()
+		header.Set("Content-Type", cmp.Or(mediaTypes[path.Ext(name)], http.DetectContentType(file.plain)))
+		header.Set("Cache-Control", "no-cache")
+		header.Set("Vary", "Accept-Encoding")
+		body, tag := file.plain, file.hash
+		if len(file.zipped) < len(body) && acceptsGzip(r.Header.Get("Accept-Encoding")) {
+			body, tag = file.zipped, tag+"-gzip"
+			header.Set("Content-Encoding", "gzip")
+		}
+		header.Set("ETag", strconv.Quote(tag))
+		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(body))
+	})
+}
+
+func loadPage(files fs.FS) (map[string]pageFile, error) {
+	page := map[string]pageFile{}
+	zipper, _ := gzip.NewWriterLevel(nil, gzip.BestCompression) // the level is valid
+	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		plain, err := fs.ReadFile(files, name)
+		if err != nil {
+			return err
+		}
+		var zipped bytes.Buffer
+		zipper.Reset(&zipped)
+		_, _ = zipper.Write(plain) // Close repeats the error
+		err = zipper.Close()
+		sum := sha256.Sum256(plain)
+		page[name] = pageFile{plain, zipped.Bytes(), fmt.Sprintf("%x", sum[:12])}
+		return err
+	})
+	return page, err
+}
+
+func acceptsGzip(accepted string) bool {
+	for entry := range strings.SplitSeq(strings.ReplaceAll(accepted, " ", ""), ",") {
+		if coding, quality, _ := strings.Cut(entry, ";q="); strings.EqualFold(coding, "gzip") {
+			q, err := strconv.ParseFloat(cmp.Or(quality, "1"), 64)
+			return err == nil && q > 0
+		}
+	}
+	return false
+}

@@ -1,0 +1,199 @@
+package session
+
+import (
+	"fmt"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"example.com/hindsight/scenes/scene"
+)
+
+// A switch sends every player a whole world. The burst lets a leader leaf through
+// the scenes.
+const (
+	switchEvery = 500 * time.Millisecond
+	switchBurst = 6
+)
+
+// roomConfig is what a host has chosen for its rooms. See [HostOptions].
+type roomConfig struct {
+	scenes   []scene.Scene
+	first    int
+	entities int
+	seed     uint64
+
+	onScene func(index int) // told of each scene that starts, and of the first again at the end
+	onTick  func()          // called after each tick; may be nil
+}
+
+// room holds the rules that outlast a scene: who is there, who leads, and chat. It
+// passes all else to the rules of the scene on show.
+type room struct {
+	*scene.Room
+	roomConfig
+	rules    scene.Rules
+	roster   roster
+	switches *rate.Limiter
+	notices  *rate.Limiter
+}
+
+func newRoom(world *scene.Room, config roomConfig) scene.Rules {
+	r := &room{
+		Room: world, roomConfig: config,
+		roster:   newRoster(world, config.scenes),
+		switches: rate.NewLimiter(rate.Every(switchEvery), switchBurst),
+		notices:  rate.NewLimiter(rate.Every(noticeEvery), noticeBurst),
+	}
+	r.start(config.first)
+	return scene.Rules{
+		Tick: r.tick, Join: r.join, Leave: r.leave, Away: r.away, Back: r.back,
+		Command: r.command, Importance: r.importance, Close: r.close,
+	}
+}
+
+// start begins a scene, with the players who are there.
+func (r *room) start(index int) {
+	next := r.scenes[index]
+	entities := next.Entities
+	if index == r.first && r.entities > 0 {
+		entities = r.entities
+	}
+	r.rules = next.Start(r.Room, scene.Config{Entities: entities, Dice: dice(r.seed, 0)})
+	if r.rules.Visible != nil {
+		// A room's rules are fixed when it is made, and one that may hide things
+		// cannot share a snapshot's encoding between its players.
+		panic(fmt.Sprintf("scene %s sets Rules.Visible, which scenes cannot use", next.Name))
+	}
+	for _, p := range r.Players() {
+		tell(r.rules.Join, p)
+		if p.Away() {
+			tell(r.rules.Away, p)
+		}
+	}
+	r.roster.republish()
+	r.onScene(index)
+}
+
+func (r *room) stop() {
+	rules := r.rules
+	r.rules = scene.Rules{} // so that a panic in the next start does not close these twice
+	call(rules.Close)
+}
+
+func call(rule func()) {
+	if rule != nil {
+		rule()
+	}
+}
+
+func tell(rule func(*scene.Player), p *scene.Player) {
+	if rule != nil {
+		rule(p)
+	}
+}
+
+func (r *room) tick() {
+	call(r.rules.Tick)
+	r.greet()
+	r.roster.tick()
+	call(r.onTick)
+}
+
+func (r *room) join(p *scene.Player) {
+	r.roster.add(p)
+	tell(r.rules.Join, p)
+}
+
+func (r *room) leave(p *scene.Player) {
+	tell(r.rules.Leave, p)
+	m := r.roster.remove(p)
+	if m.kicked {
+		r.announce(p, "was kicked")
+	} else if m.greeted {
+		r.announce(p, "left")
+	}
+}
+
+func (r *room) away(p *scene.Player) {
+	tell(r.rules.Away, p)
+	r.moved(p, "lost the connection")
+}
+
+func (r *room) back(p *scene.Player) {
+	tell(r.rules.Back, p)
+	r.moved(p, "is back")
+}
+
+func (r *room) moved(p *scene.Player, what string) {
+	r.roster.changed = true
+	if r.roster.of(p).greeted {
+		r.announce(p, what)
+	}
+}
+
+func (r *room) command(p *scene.Player, command any) {
+	m := r.roster.of(p)
+	switch command := command.(type) {
+	case scene.Say:
+		r.say(m, command.Text)
+	case scene.Switch:
+		r.switchScene(m, command.Scene)
+	case scene.Kick:
+		r.kick(m, command.Player)
+	case scene.Scripted:
+		r.roster.changed = r.roster.changed || !m.bot
+		m.bot = true
+	default:
+		if r.rules.Command != nil {
+			r.rules.Command(p, command)
+		}
+	}
+}
+
+func (r *room) switchScene(by *member, index int) {
+	switch leader := r.roster.leader(); {
+	case leader == nil:
+	case leader != by:
+		r.rebuke(by, "Only "+leader.Name()+" can switch the scene")
+	case index < 0 || index >= len(r.scenes):
+		r.rebuke(by, fmt.Sprintf("The scenes are numbered 1 to %d", len(r.scenes)))
+	case !r.allow(r.switches):
+		r.rebuke(by, "Wait a moment before switching again")
+	default:
+		r.stop()
+		r.Emit(scene.Board{}) // the old scene's round is over, and the new one may have none
+		r.start(index)
+		r.announce(by.Player, "switched to "+r.scenes[index].Title)
+	}
+}
+
+func (r *room) kick(by *member, player int) {
+	if by != r.roster.host() {
+		r.rebuke(by, "Only the host can kick")
+		return
+	}
+	for _, m := range r.roster.members {
+		if m.ID() == player && m != by {
+			m.kicked = true
+			r.Kick(m.Player, "the host kicked you")
+		}
+	}
+}
+
+func (r *room) importance(p *scene.Player, shape *scene.Shape) float64 {
+	if r.rules.Importance == nil {
+		return 1
+	}
+	return r.rules.Importance(p, shape)
+}
+
+func (r *room) close() {
+	r.onScene(r.first)
+	r.stop()
+}
+
+// allow spends one of a limiter's tokens, by the room's clock.
+func (r *room) allow(limit *rate.Limiter) bool {
+	return limit.AllowN(time.Unix(0, int64(r.Time())), 1)
+}

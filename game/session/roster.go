@@ -1,0 +1,143 @@
+package session
+
+import (
+	"slices"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"example.com/hindsight/scenes/scene"
+)
+
+const (
+	// rosterRest is the least time between two rosters, for each player. A roster
+	// grows with the room and goes to all of it, so a crowd that comes or goes is
+	// told in a few steps.
+	rosterRest = 15 * time.Millisecond
+	// Pings are looked at every pingsEvery, and sent if one has moved by both
+	// pingStep ms and a pingShare-th of itself.
+	pingsEvery = 2 * time.Second
+	pingStep   = 5
+	pingShare  = 5
+)
+
+// member is what a room knows of a player beside the library.
+type member struct {
+	*scene.Player
+	joined               time.Duration
+	bot, greeted, kicked bool
+	says, rebukes        *rate.Limiter
+}
+
+// roster keeps a room's members, and publishes them and their pings.
+type roster struct {
+	room    *scene.Room
+	titles  []string
+	members []*member // longest present first
+
+	changed             bool // since it was published
+	rosterDue, pingsDue time.Duration
+	pings               []int // as published
+}
+
+func newRoster(room *scene.Room, scenes []scene.Scene) roster {
+	r := roster{room: room}
+	for _, s := range scenes {
+		r.titles = append(r.titles, s.Title)
+	}
+	return r
+}
+
+func (r *roster) add(p *scene.Player) {
+	r.changed = true
+	r.members = append(r.members, &member{
+		Player: p, joined: r.room.Time(),
+		says:    rate.NewLimiter(rate.Every(sayEvery), sayBurst),
+		rebukes: rate.NewLimiter(rate.Every(rebukeEvery), rebukeBurst),
+	})
+}
+
+func (r *roster) remove(p *scene.Player) *member {
+	gone := r.of(p)
+	r.changed = true
+	r.members = slices.DeleteFunc(r.members, func(m *member) bool { return m == gone })
+	return gone
+}
+
+func (r *roster) of(p *scene.Player) *member {
+	return r.first(func(m *member) bool { return m.Player == p })
+}
+
+func (r *roster) first(match func(*member) bool) *member {
+	if i := slices.IndexFunc(r.members, match); i >= 0 {
+		return r.members[i]
+	}
+	return nil
+}
+
+// host is the host's own player, or nil.
+func (r *roster) host() *member {
+	return r.first(func(m *member) bool { return m.Local() && !m.bot })
+}
+
+// leader is the host's own player or else, of the people who are not away, the one
+// who came first. It is nil if there is none.
+func (r *roster) leader() *member {
+	if host := r.host(); host != nil {
+		return host
+	}
+	return r.first(func(m *member) bool { return !m.bot && !m.Away() })
+}
+
+func (r *roster) tick() {
+	now := r.room.Time()
+	if r.changed && now >= r.rosterDue {
+		r.publish()
+	}
+	if now >= r.pingsDue {
+		r.pingsDue = now + pingsEvery
+		if pings := r.measure(); !slices.EqualFunc(pings, r.pings, samePing) {
+			r.pings = pings
+			r.room.Publish(scene.Pings{Millis: pings})
+		}
+	}
+}
+
+// republish restores what a reset has made the room forget.
+func (r *roster) republish() {
+	if len(r.members) > 0 {
+		r.publish()
+		r.room.Publish(scene.Pings{Millis: r.pings})
+	}
+}
+
+func (r *roster) publish() {
+	list := scene.Roster{Room: r.room.Name(), Scenes: r.titles, Members: make([]scene.Member, len(r.members))}
+	for i, m := range r.members {
+		list.Members[i] = scene.Member{Player: m.ID(), Name: m.Name(), Bot: m.bot, Away: m.Away()}
+	}
+	if leader := r.leader(); leader != nil {
+		list.Leader = leader.ID()
+	}
+	if host := r.host(); host != nil {
+		list.Host = host.ID()
+	}
+	r.room.Publish(list)
+	r.changed, r.rosterDue = false, r.room.Time()+time.Duration(len(r.members))*rosterRest
+}
+
+func (r *roster) measure() []int {
+	highest := 0
+	for _, m := range r.members {
+		highest = max(highest, m.ID())
+	}
+	pings := make([]int, highest)
+	for _, m := range r.members {
+		pings[m.ID()-1] = int(m.Ping().Round(time.Millisecond).Milliseconds())
+	}
+	return pings
+}
+
+func samePing(a, b int) bool {
+	return max(a-b, b-a) < max(pingStep, min(a, b)/pingShare)
+}

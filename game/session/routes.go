@@ -1,0 +1,72 @@
+package session
+
+import (
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"time"
+
+	"example.com/hindsight/assets"
+)
+
+// contentPolicy lets the page load from, and connect to, its own host alone.
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; " +
+	"font-src 'self'; manifest-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
+
+// stalled is how overdue a tick may be before /healthz fails. It is far beyond the
+// hiccups of a busy machine.
+const stalled = time.Second
+
+// routes never redirect, so they work under whatever prefix a proxy strips.
+func (s *Server) routes() http.Handler {
+	routes := map[string]http.Handler{
+		"/ws":      s.game.Bridge(),
+		"/status":  http.HandlerFunc(s.serveStatus),
+		"/healthz": http.HandlerFunc(s.serveHealth),
+		"/metrics": metricsHandler(s.Stats),
+	}
+	page := pageHandler(assets.Web())
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		header := w.Header()
+		header.Set("Content-Security-Policy", contentPolicy)
+		header.Set("X-Content-Type-Options", "nosniff")
+		header.Set("Referrer-Policy", "no-referrer")
+		header.Set("Cache-Control", "no-store")
+		switch route := routes[r.URL.Path]; {
+		case r.Method != http.MethodGet && r.Method != http.MethodHead:
+			header.Set("Allow", "GET, HEAD")
+			http.Error(w, "Only GET and HEAD are served.", http.StatusMethodNotAllowed)
+		case route != nil:
+			route.ServeHTTP(w, r)
+		default:
+			page.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (s *Server) serveStatus(w http.ResponseWriter, _ *http.Request) {
+	type status struct {
+		Name       string `json:"name"`
+		Scene      string `json:"scene"`
+		Players    int    `json:"players"`
+		MaxPlayers int    `json:"max_players"`
+	}
+	var rooms []status
+	for _, room := range s.Stats().Rooms {
+		rooms = append(rooms, status{room.Name, s.sceneOf(room.Name).Name, room.Players, room.MaxPlayers})
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(map[string]any{"rooms": rooms}) // fails only if the reader left
+}
+
+func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
+	for _, room := range s.Stats().Rooms {
+		if room.Overdue > stalled {
+			text := fmt.Sprintf("room %s has not ticked for %v", room.Name, room.Overdue.Round(time.Second))
+			http.Error(w, text, http.StatusServiceUnavailable)
+			return
+		}
+	}
+	_, _ = io.WriteString(w, "ok\n")
+}
