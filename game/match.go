@@ -96,6 +96,9 @@ func (w *window) updateReplay(dt time.Duration) {
 		w.finished = true
 	}
 	playback.Advance(dt)
+	if playback.Position < replay.Position() {
+		w.match.news = session.News{} // it is all told again
+	}
 	if playback.Position != replay.Position() {
 		if err := replay.Seek(playback.Position); err != nil {
 			w.lose(err)

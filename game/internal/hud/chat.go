@@ -27,9 +27,7 @@ func (h *HUD) openChat() {
 
 func (h *HUD) showChat(r ui.Rect) {
 	f, c := &h.form, &h.chat
-	if h.layout.floating {
-		r.CutTop(r.H / 2)
-	} else {
+	if !h.layout.floating {
 		f.Panel(r)
 		r = r.Inset(10, 10)
 	}

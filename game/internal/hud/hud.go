@@ -11,7 +11,6 @@ import (
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/game/internal/controls"
 	"example.com/hindsight/game/internal/form"
-	"example.com/hindsight/game/internal/stage"
 	"example.com/hindsight/game/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
@@ -64,7 +63,6 @@ type HUD struct {
 	wish Wish
 
 	layout     layout
-	world      ui.Rect // within layout.arena
 	panel      panel
 	chat       chat
 	roll       form.List
@@ -86,9 +84,7 @@ func New(game Game) *HUD {
 // Update runs the HUD for a frame.
 func (h *HUD) Update(now Moment) Wish {
 	h.now, h.wish = now, Nothing
-	h.layout = arrange(now.Screen, now.Overlay)
-	h.world = stage.Fit(h.game.News.Manifest, h.Arena()).Rect(now.Unit)
-	h.layout.hug(h.world)
+	h.layout = arrange(now.Screen, now.Overlay, h.game.News.Manifest)
 
 	f := &h.form
 	f.Begin(now.Unit, now.Pointer)
@@ -98,7 +94,7 @@ func (h *HUD) Update(now Moment) Wish {
 		h.shortcuts()
 		h.topBar()
 		h.bottomBar()
-		h.column()
+		h.company()
 		h.announcement()
 		h.showPanel()
 	}
@@ -110,10 +106,11 @@ func (h *HUD) Update(now Moment) Wish {
 // Draw draws the HUD as the last Update left it.
 func (h *HUD) Draw(screen *ebiten.Image) { h.form.Draw(screen) }
 
-// Arena returns the pixels that the world may take.
+// Arena returns the pixels that the world may take. It asks the news, which may
+// have named another scene since the last Update.
 func (h *HUD) Arena() ui.Rect {
-	a, unit := h.layout.arena, h.now.Unit
-	return ui.Rect{X: a.X * unit, Y: a.Y * unit, W: a.W * unit, H: a.H * unit}
+	r, unit := arrange(h.now.Screen, h.now.Overlay, h.game.News.Manifest).world, h.now.Unit
+	return ui.Rect{X: r.X * unit, Y: r.Y * unit, W: r.W * unit, H: r.H * unit}
 }
 
 // HasKeys reports whether the keys and gamepads are the HUD's and not the game's.
@@ -204,7 +201,7 @@ func (h *HUD) pulse(r ui.Rect) {
 }
 
 func (h *HUD) alerts() {
-	r := h.layout.arena.Inset(12, 16)
+	r := h.layout.free.Inset(margin, 16)
 	alert := func(words string, tint color.NRGBA) {
 		box := centred(r, h.form.Measure(words, ui.Style{Size: 14})+48, r.H)
 		h.form.Notice(&box, words, tint)

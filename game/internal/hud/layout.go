@@ -1,6 +1,10 @@
 package hud
 
-import "example.com/hindsight/debug/ui"
+import (
+	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/game/internal/stage"
+	"example.com/hindsight/scenes/scene"
+)
 
 // Lengths, in units.
 const (
@@ -8,8 +12,11 @@ const (
 	bottomHeight = 40
 	margin       = 12
 	columnWidth  = 228
-	// minDocked is the narrowest room in which the column stands beside the world.
-	minDocked = 960
+
+	floatingWidth, floatingChatWidth = 156, 300
+	// minBeside is the narrowest room in which the world shrinks for the column, and
+	// minBelow the least room under the world that is of use.
+	minBeside, minBelow = 960, 170
 	// The debug overlay keeps to this much of the body's top and right.
 	overlayTop, overlayRight = 114, 246
 )
@@ -23,35 +30,46 @@ func Body(screen ui.Rect) ui.Rect {
 
 // layout shares out the room between the bars.
 type layout struct {
-	free   ui.Rect // all that the debug overlay leaves
-	arena  ui.Rect // for the world
-	column ui.Rect // for the scoreboard and chat
-	// floating says that the column lies over the world, and must hide little of it.
+	free  ui.Rect // all that the debug overlay leaves
+	world ui.Rect
+	// scores and chat may be one box, of which chat then gets what is left.
+	scores, chat ui.Rect
+	// floating says that they lie over the world, and must hide little of it.
 	floating bool
 }
 
-func arrange(screen ui.Rect, overlay bool) layout {
-	free := Body(screen)
+// arrange puts the scoreboard and chat beside the world if the window is wide,
+// below it if the window is tall, and else over it.
+func arrange(screen ui.Rect, overlay bool, manifest scene.Manifest) layout {
+	l := layout{free: Body(screen)}
 	if overlay {
-		free.CutTop(overlayTop)
-		free.CutRight(overlayRight)
+		l.free.CutTop(overlayTop)
+		l.free.CutRight(overlayRight)
 	}
-	l := layout{free: free, arena: free.Inset(margin, 0), floating: free.W < minDocked}
-	if !l.floating {
-		l.arena.CutRight(columnWidth + margin)
+	room := l.free.Inset(margin, 0)
+	fit := func(r ui.Rect) ui.Rect { return stage.Fit(manifest, r).Rect(1) }
+	switch l.world = fit(room); {
+	case l.free.W >= minBeside || room.W-l.world.W >= columnWidth+margin:
+		room.CutRight(columnWidth + margin)
+		l.world = fit(room)
+		l.scores = ui.Rect{X: l.world.X + l.world.W + margin, Y: l.world.Y, W: columnWidth, H: l.world.H}
+		l.chat = l.scores
+	case room.H-l.world.H >= minBelow:
+		l.world = room.CutTop(l.world.H)
+		room.CutTop(margin)
+		l.scores, l.chat = room.Column(0, 2, margin), room.Column(1, 2, margin)
+	default:
+		l.floating = true
+		if overlay {
+			l.world.X = room.X // under the timeline, which leaves the scoreboard most room
+		}
+		const inset = 6
+		l.scores = ui.Rect{X: room.X + room.W - floatingWidth - inset, Y: l.world.Y + inset, W: floatingWidth, H: l.world.H}
+		l.chat = l.world.Inset(inset, inset)
+		l.chat.W = min(l.chat.W, floatingChatWidth)
+		l.chat.CutTop(l.chat.H / 2)
 	}
 	return l
-}
-
-// hug puts the column by the world, once that is fitted into the arena.
-func (l *layout) hug(world ui.Rect) {
-	if !l.floating {
-		l.column = ui.Rect{X: world.X + world.W + margin, Y: world.Y, W: columnWidth, H: world.H}
-		return
-	}
-	const width = 176
-	inner := ui.Rect{X: l.arena.X, Y: world.Y, W: l.arena.W, H: world.H}.Inset(6, 6)
-	l.column = inner.CutRight(width)
 }
 
 // centred returns a box of at most a size in the middle of r.

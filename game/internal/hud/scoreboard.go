@@ -55,21 +55,20 @@ func SecondsLeft(board scene.Board, now time.Duration) int {
 // Hurry is how many seconds before a round's end its clock warns.
 const Hurry = 5
 
-// column has the scoreboard above chat.
-func (h *HUD) column() {
-	r := h.layout.column
+// company shows who is there and what they say.
+func (h *HUD) company() {
+	scores, chat := h.layout.scores, h.layout.chat
 	if h.game.News.Board.Phase != "" || !h.layout.floating {
-		h.scoreboard(&r)
-		r.CutTop(margin)
+		h.scoreboard(&scores)
 	}
-	if h.layout.floating {
-		r = h.world.Inset(6, 6)
-		r.W = min(r.W, 300)
+	if h.layout.scores == h.layout.chat {
+		chat = scores
+		chat.CutTop(margin)
 	}
-	h.showChat(r)
+	h.showChat(chat)
 }
 
-// scoreboard takes its room off the top of r.
+// scoreboard takes its room off the top of column.
 func (h *HUD) scoreboard(column *ui.Rect) {
 	f, news := &h.form, h.game.News
 	head, row, rows, padding := 30.0, 28.0, min(8, int(column.H/64)), 10.0
@@ -82,7 +81,7 @@ func (h *HUD) scoreboard(column *ui.Rect) {
 	shown := top(all, max(rows, 2), h.now.Player)
 	r := column.CutTop(head + row*float64(len(shown)) + 2*padding)
 	if h.layout.floating {
-		f.Round(r, 8, ui.Fade(ui.Backdrop, 0.65))
+		f.Round(r, 8, ui.Fade(ui.Backdrop, 0.75))
 	} else {
 		f.Panel(r)
 	}
@@ -180,11 +179,11 @@ func (h *HUD) announcement() {
 	if board.Phase != scene.Countdown && board.Phase != scene.Result {
 		return
 	}
-	r := centred(h.world, 380, 132)
+	r := centred(h.layout.world, 380, 132)
 	if board.Phase == scene.Countdown {
 		// Clear of the middle, and faint, so that players can find themselves.
-		r = centred(h.world, 132, 116)
-		r.Y = h.world.Y + h.world.H*0.12
+		r = centred(h.layout.world, 132, 116)
+		r.Y = h.layout.world.Y + h.layout.world.H*0.12
 		f.Round(r, 16, ui.Fade(ui.Backdrop, 0.7))
 		r = r.Inset(8, 12)
 		f.Label(r.CutTop(22), fmt.Sprintf("Round %d", board.Round), ui.Style{Size: 14, Color: ui.Muted, Bold: true, Align: ui.Center})

@@ -41,9 +41,11 @@ func colorOf(shape *scene.Shape) color.NRGBA {
 	c := assets.Theme().Shade(shape.Shade).NRGBA
 	if shape.Owner != 0 {
 		c = PlayerColor(int(shape.Owner))
+	} else if shape.Kind != scene.Disc {
+		c = lighten(c, 0.2) // bodies are a scene's subject, where discs are its ground
 	}
 	// Short of white, so that a lit shape still shows whose it is.
-	const brightest = 0.7
+	const brightest = 0.45
 	return lighten(c, brightest*clamp(shape.Flash))
 }
 

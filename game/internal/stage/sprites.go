@@ -29,13 +29,13 @@ func (f figure) paint(x, y, pixel float64) (light, cover float64) {
 	// inside antialiases an edge, given how far inside it the place is.
 	inside := func(depth float64) float64 { return clamp(depth/pixel + 0.5) }
 	r := math.Hypot(x, y)
-	const body, rim = 0.84, 0.14 // a shape's rim has its full colour
+	const body, rim = 0.86, 0.14 // a shape's rim has its full colour
 	switch f {
 	case disc:
 		return 1 - (1-body)*inside(1-rim-r), inside(1 - r)
 	case ball:
 		spoke := inside(0.09 - math.Hypot(x-min(max(x, 0.3), 1), y))
-		return 1 - (1-body+0.1)*inside(1-rim-r)*(1-spoke), inside(1 - r)
+		return 1 - (1-body+0.06)*inside(1-rim-r)*(1-spoke), inside(1 - r)
 	case box:
 		const corner = 0.18
 		qx, qy := math.Abs(x)-1+corner, math.Abs(y)-1+corner
@@ -49,7 +49,7 @@ func (f figure) paint(x, y, pixel float64) (light, cover float64) {
 		return 1, math.Pow(clamp(1-r), 2)
 	case arrow:
 		// Two sides from the tip, and a notch between their ends.
-		depth := min(x, (y-x)/math.Sqrt2, max((0.95-y-x)/math.Sqrt2, 0.67-y))
+		depth := min(x, (y-x)/math.Sqrt2, max((0.88-y-x)/math.Sqrt2, 0.62-y))
 		return 0.15 + 0.85*inside(depth-0.02), inside(depth + 0.04)
 	default:
 		return 1, inside(1 - r)

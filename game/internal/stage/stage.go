@@ -174,7 +174,7 @@ func (p painter) hand(s *scene.Shape) {
 		p.figure(dot, s.X, s.Y, 6.5*unit, 0, ui.Backdrop)
 		p.figure(dot, s.X, s.Y, 4.5*unit, 0, lighten(tint, 0.5))
 	case s.Kind == scene.Pointer && s.Size > 0 && !p.aims(s.Owner):
-		p.figure(arrow, s.X, s.Y, 22*unit, 0, tint)
+		p.figure(arrow, s.X, s.Y, 24*unit, 0, tint)
 		x, y := p.units(s.X, s.Y)
 		p.tag(int(s.Owner), x+12, y+28, 0)
 	}

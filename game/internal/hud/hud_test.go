@@ -1,0 +1,98 @@
+package hud
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/game/session"
+	"example.com/hindsight/scenes/scene"
+)
+
+func room(names ...string) *session.News {
+	news := &session.News{}
+	for i, name := range names {
+		news.Roster.Members = append(news.Roster.Members, scene.Member{Player: i + 1, Name: name})
+	}
+	return news
+}
+
+func TestScoreboardRanksAndAlwaysShowsTheOwnPlayer(t *testing.T) {
+	news := room("Al", "Bo", "Cy", "Di", "Ed")
+	news.Board.Scores = []scene.Score{{Player: 9, Points: 50}, {Player: 4, Points: 30}, {Player: 2, Points: 20}, {Player: 3}}
+	all := standings(news)
+	if all[0].points != 30 {
+		t.Errorf("the leader is %+v", all[0])
+	}
+	for own, want := range map[int][]string{4: {"Di", "Bo", "Cy"}, 5: {"Di", "Bo", "Ed"}, 0: {"Di", "Bo", "Cy"}} {
+		var got []string
+		for _, s := range top(all, 3, own) {
+			got = append(got, s.Name)
+		}
+		if !slices.Equal(got, want) {
+			t.Errorf("player %d sees %v", own, got)
+		}
+	}
+}
+
+func TestVerdictNamesTheWinners(t *testing.T) {
+	news := room("Al", "Bo", "Cy")
+	for want, winners := range map[string][]int{
+		"Nobody scored": nil, "You win!": {1}, "Bo wins": {2}, "Al and Cy tie": {1, 3},
+		"3 players tie": {1, 2, 3}, "A player who left wins": {7},
+	} {
+		if news.Board.Winners = winners; verdict(news, 1) != want {
+			t.Errorf("got %q, want %q", verdict(news, 1), want)
+		}
+	}
+}
+
+func TestClockShowsZeroOnlyWhenTimeIsUp(t *testing.T) {
+	board := scene.Board{Ends: 100_000}
+	for now, want := range map[time.Duration]string{10_000: "1:30", 99_999: "0:01", 100_000: "0:00", 200_000: "0:00"} {
+		if got := clock(time.Duration(SecondsLeft(board, now*time.Millisecond)) * time.Second); got != want {
+			t.Errorf("at %d ms: got %s, want %s", now, got, want)
+		}
+	}
+}
+
+func TestEverythingFitsAnyWindow(t *testing.T) {
+	dice := rand.New(rand.NewPCG(3, 4))
+	within := func(a, b ui.Rect) bool {
+		const slack = 1.5 // the world is fitted to whole units
+		return a.X > b.X-slack && a.Y > b.Y-slack && a.X+a.W < b.X+b.W+slack && a.Y+a.H < b.Y+b.H+slack
+	}
+	for range 2000 {
+		screen := ui.Rect{W: scene.Between(dice, 660, 2500), H: scene.Between(dice, 450, 1500)}
+		l := arrange(screen, dice.IntN(2) == 0, scene.Manifest{Width: scene.Width, Height: scene.Height})
+		clear := l.scores.X > l.world.X+l.world.W || l.scores.Y > l.world.Y+l.world.H
+		if !within(l.world, l.free) || !within(l.chat, l.free) || !l.floating && !(clear && within(l.scores, l.free)) || l.world.W < 340 {
+			t.Fatalf("on %v: %+v", screen, l)
+		}
+	}
+}
+
+func TestPlaybackFollowsItsControls(t *testing.T) {
+	const s = time.Second
+	p := Playback{Length: 10 * s}
+	for _, step := range []struct {
+		name string
+		do   func()
+		want time.Duration // after a further second
+	}{
+		{"it plays", func() {}, s},
+		{"faster", func() { p.hasten(1) }, 3 * s},
+		{"no slower than a sixteenth", func() { p.hasten(-9) }, 3*s + s/16},
+		{"a step pauses", func() { p.seek(s); p.step(-1) }, s - s/60},
+		{"it stops at the end", func() { p.hasten(99); p.toggle() }, 10 * s},
+		{"and starts again from there", func() { p.hasten(-4); p.toggle() }, s},
+		{"it waits while the bar is held", func() { p.scrubbing = true; p.seek(-s) }, 0},
+	} {
+		step.do()
+		if p.Advance(s); p.Position != step.want {
+			t.Fatalf("%s: at %v, want %v", step.name, p.Position, step.want)
+		}
+	}
+}
