@@ -93,3 +93,20 @@ func TestTrailsFollowTheWorldAndBreakAtTeleports(t *testing.T) {
 		t.Error("a line is drawn across the teleport")
 	}
 }
+
+func TestLoupeShowsTheDrawnPlaceBetweenSnapshotsThatAlmostTouch(t *testing.T) {
+	stats := troubled()
+	stats.Watched = netcode.Watched{ID: 7, Dots: []netcode.Dot{
+		{Seq: 342, Point: netcode.Point{X: 500, Y: 400}}, {Seq: 344, Point: netcode.Point{X: 502, Y: 400}},
+	}}
+	stats.Watched.Trails[netcode.Interpolated] = []netcode.Point{{X: 501.5, Y: 400}}
+	o := New(&fake{stats: stats})
+	o.Show(true)
+	s := shoot(t, o, 1200, 750, ebiten.GeoM{})
+	box := o.layout.loupe()
+	for along, want := range map[float64]color.NRGBA{0: ui.Ink, 0.75: ui.Good, 1: ui.Accent} {
+		if x := box.X + box.W/2 + (along-0.5)*pairSpan; s.count(ui.Rect{X: x - 1, Y: box.Y, W: 2, H: box.H}, want) < 6 {
+			t.Errorf("no mark of %v at %v of the way", want, along)
+		}
+	}
+}

@@ -33,8 +33,7 @@ const (
 	margin       = 6 // around the panels
 	padding      = 8 // within them
 	columnWidth  = 244
-	stripWidth   = 900 // at most: a longer timeline tells no more
-	rowHeight    = 21  // of a control, with the gap below it
+	rowHeight    = 21 // of a control, with the gap below it
 	headerHeight = 19
 	figureHeight = 28
 	graphHeight  = 36
@@ -79,7 +78,7 @@ func (l *layout) arrange(recent [sectionCount]section, folded [sectionCount]bool
 
 	l.strip = ui.Rect{
 		X: left, Y: top,
-		W: min(width-columnWidth-3*margin, stripWidth), H: verdictHeight + timelineHeight + footnoteHeight + padding,
+		W: width - columnWidth - 3*margin, H: verdictHeight + timelineHeight + footnoteHeight + padding,
 	}
 	rest := l.strip.Inset(padding, padding/2)
 	l.verdict, l.timeline, l.footnote = rest.CutTop(verdictHeight), rest.CutTop(timelineHeight), rest.CutTop(footnoteHeight)
@@ -116,6 +115,15 @@ func row(r ui.Rect, i int) ui.Rect {
 func (l *layout) cure() ui.Rect {
 	r := l.verdict.Inset(0, 4)
 	return r.CutRight(76)
+}
+
+// loupe returns the box of the close-up, below the column, or else below the strip.
+func (l *layout) loupe() ui.Rect {
+	const width, height = 176, 66
+	if top := l.column.Y + l.column.H + margin; top+height <= l.screen.Y+l.screen.H {
+		return ui.Rect{X: l.column.X, Y: top, W: l.column.W, H: height}
+	}
+	return ui.Rect{X: l.strip.X, Y: l.strip.Y + l.strip.H + margin, W: width, H: height}
 }
 
 // figure returns the box of the i-th figure in r.

@@ -119,6 +119,30 @@ func TestPanelsFitAnyScreenAndLeaveMostOfItFree(t *testing.T) {
 	}
 }
 
+func TestEveryExplanationFitsTheSmallestScreen(t *testing.T) {
+	r := newRig(&fake{stats: troubled()}, smallest.X, smallest.Y, 1)
+	seen := map[string]bool{}
+	for s := range sectionCount {
+		if r.layout.bodies[s].H == 0 {
+			r.click(r.layout.headers[s], 0.5)
+		}
+		for y := 0.0; y < 400; y += 8 {
+			for x := 300.0; x < 640; x += 60 {
+				r.point(ui.Pointer{X: x, Y: y})
+				seen[r.footnote()] = true
+			}
+		}
+	}
+	if len(seen) < len(gauges)+len(charts) {
+		t.Errorf("only %d explanations were shown", len(seen))
+	}
+	for words := range seen {
+		if r.controls.Fit(words, r.layout.footnote.W, helpStyle) != words {
+			t.Errorf("%q is cut short", words)
+		}
+	}
+}
+
 func TestOpeningASectionOnASmallScreenClosesOthers(t *testing.T) {
 	r := newRig(&fake{}, 640, 400, 1)
 	if r.layout.bodies[graphs].H > 0 || r.layout.bodies[figures].H == 0 {

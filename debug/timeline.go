@@ -202,11 +202,13 @@ func (o *Overlay) drawPair(a axis, lane, below ui.Rect, cursor float64) float64 
 
 func seqLabel(seq int64) string { return "#" + strconv.FormatInt(seq, 10) }
 
+var helpStyle = ui.Style{Size: 11}
+
 // drawFootnote explains what the pointer is on, or else the marks.
 func (o *Overlay) drawFootnote() {
 	c, r := &o.live, o.layout.footnote
 	if words := o.footnote(); words != "" {
-		c.Label(r, words, ui.Style{Size: 11})
+		c.Label(r, words, helpStyle)
 		return
 	}
 	y := r.Y + r.H/2

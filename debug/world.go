@@ -2,6 +2,7 @@ package debug
 
 import (
 	"cmp"
+	"image/color"
 	"math"
 	"slices"
 
@@ -33,6 +34,9 @@ func (o *Overlay) drawWorld() {
 	}
 	o.drawDots()
 	o.drawHeads()
+	if !o.comparing {
+		o.drawLoupe()
+	}
 }
 
 // onScreen returns a place of the world in the overlay's units.
@@ -63,7 +67,7 @@ func (o *Overlay) drawDots() {
 	c, dots := &o.live, o.stats.Watched.Dots
 	// At a low rate, older dots would litter the world long after the trails have gone.
 	dots = dots[max(len(dots)-max(2*o.stats.Rate, 4+o.stats.Buffered), 0):]
-	before, after := around(dots, o.stats.From, o.stats.To)
+	before, _ := around(dots, o.stats.From, o.stats.To)
 	for i, dot := range dots {
 		x, y := o.onScreen(dot.Point)
 		radius := 3.0
@@ -71,37 +75,19 @@ func (o *Overlay) drawDots() {
 			lastX, lastY := o.onScreen(dots[i-1].Point)
 			radius = min(max(0.35*math.Hypot(x-lastX, y-lastY), 1), radius)
 		}
-		tint := ui.Fade(ui.Ink, 0.3+0.7*float64(i+1)/float64(len(dots)))
-		if i > before {
-			tint = ui.Accent // still in the buffer
-		}
+		tint := ui.Fade(dotColor(i, before), 0.3+0.7*float64(i+1)/float64(len(dots)))
 		c.Mark(ui.Disc, x, y, radius+1, ui.Fade(ui.Backdrop, 0.6))
 		c.Mark(ui.Disc, x, y, radius, tint)
 	}
-	if o.comparing || before < 0 || after < 0 {
-		return
-	}
-	// Each number goes on the side away from the other.
-	x0, y0 := o.onScreen(dots[before].Point)
-	x1, y1 := o.onScreen(dots[after].Point)
-	side := math.Copysign(1, x1-x0)
-	o.tag(seqLabel(dots[before].Seq), x0, y0, -side, -28, glyph{ui.Ring, ui.Ink})
-	o.tag(seqLabel(dots[after].Seq), x1, y1, side, -28, glyph{ui.Ring, ui.Accent})
 }
 
-// around returns the indexes of the dots that the entity is drawn between, or -1
-// for one that is missing. They are the snapshots from and to, unless the host
-// left the entity out of those.
-func around(dots []netcode.Dot, from, to int64) (before, after int) {
-	before, after = -1, -1
-	for i, dot := range dots {
-		if dot.Seq <= from {
-			before = i
-		} else if after < 0 && to >= 0 && dot.Seq >= to {
-			after = i
-		}
+// dotColor sets the dots that are still in the buffer apart from those up to the
+// index before, which the picture has passed.
+func dotColor(i, before int) color.NRGBA {
+	if i > before {
+		return ui.Accent
 	}
-	return before, after
+	return ui.Ink
 }
 
 // drawHeads marks where the way in use, or each of the three, puts the entity in
@@ -119,28 +105,26 @@ func (o *Overlay) drawHeads() {
 		}
 	}
 	slices.SortStableFunc(heads, func(a, b head) int { return cmp.Compare(a.y, b.y) })
-	labelY := math.Inf(-1)
+	labelY := o.layout.strip.Y + o.layout.strip.H - tagHeight/2
 	for _, h := range heads {
 		labelY = max(h.y, labelY+tagHeight+2)
-		o.tag(drawingNames[h.way], h.x, h.y, 1, labelY-h.y, ways[h.way])
+		o.tag(drawingNames[h.way], h.x, h.y, labelY, ways[h.way])
 	}
 }
 
-// tag marks a place, and leads a line from it to a label: dy lower, and to the
-// right if side is 1 or the left if it is -1. The label stays on the screen.
-func (o *Overlay) tag(label string, x, y, side, dy float64, g glyph) {
-	const reach, height = 32, tagHeight
-	c, screen := &o.live, o.layout.screen
+// tag marks a place, and leads a line from it to a label at the height labelY: on
+// its right, or on its left where the column is in the way.
+func (o *Overlay) tag(label string, x, y, labelY float64, g glyph) {
+	const reach = 32
+	c := &o.live
 	style := ui.Style{Size: 11, Color: g.color, Align: ui.Center}
-	width := c.Measure(label, style) + 10
-	box := ui.Rect{X: x + side*(reach+width/2) - width/2, Y: y + dy - height/2, W: width, H: height}
-	box.X = min(max(box.X, screen.X), screen.X+screen.W-width)
-	box.Y = min(max(box.Y, screen.Y), screen.Y+screen.H-height)
-
-	c.Line(x, y, min(max(x, box.X), box.X+width), box.Y+height/2, 1, ui.Fade(g.color, 0.7))
-	if g.shape != ui.Ring {
-		c.Mark(g.shape, x, y, 6.5, ui.Backdrop)
+	box := ui.Rect{X: x + reach, Y: labelY - tagHeight/2, W: c.Measure(label, style) + 10, H: tagHeight}
+	end := box.X
+	if box.X+box.W > o.layout.column.X {
+		box.X, end = x-reach-box.W, x-reach
 	}
+	c.Line(x, y, end, labelY, 1, ui.Fade(g.color, 0.7))
+	c.Mark(g.shape, x, y, 6.5, ui.Backdrop)
 	c.Mark(g.shape, x, y, 4.5, g.color)
 	c.Round(box, 4, ui.Fade(ui.Backdrop, 0.85))
 	c.Label(box, label, style)
