@@ -16,6 +16,7 @@ import (
 const seeds = 3
 
 func TestThePictureStaysTrueOnALossyLink(t *testing.T) {
+	scenetest.Long(t)
 	for _, c := range []struct {
 		scene           string
 		entities        int
@@ -92,6 +93,7 @@ func TestTheAvatarMovesInTheFirstFrameAfterAKeyPress(t *testing.T) {
 
 // In circle the bot hits discs all the time, which must make no difference.
 func TestPredictionIsExactInFreeMovement(t *testing.T) {
+	scenetest.Long(t)
 	for _, name := range []string{"hello", "circle", "physics"} {
 		var predictions, corrections int64
 		for seed := range uint64(seeds) {

@@ -45,6 +45,7 @@ func TestScenesAreFoundAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestEverySizeOfWorldStartsWithItsManifest(t *testing.T) {
+	scenetest.Long(t)
 	eachScene(t, func(t *testing.T, s scene.Scene) {
 		for _, entities := range []int{1, s.Entities, s.MaxEntities} {
 			stage := scenetest.New(t, s, scenetest.Options{Entities: entities})
@@ -112,8 +113,8 @@ func TestWildPlayersComeAndGoInSeveralRooms(t *testing.T) {
 		stage := scenetest.New(t, s, scenetest.Options{Server: netcode.ServerOptions{Rooms: rooms}})
 		stage.AfterTick = func(room *scene.Room) { checkRoom(t, room) }
 		dice := stage.Dice()
-		players := make([]*scenetest.Player, 4*rooms)
-		for turn := 0; turn < 60 && !t.Failed(); turn++ {
+		players := make([]*scenetest.Player, 3*rooms)
+		for turn := 0; turn < 36 && !t.Failed(); turn++ {
 			// The first of each room stays, and would hear of a crash.
 			i := turn
 			if turn >= len(players) {

@@ -18,10 +18,11 @@ const (
 	// acts on the disc, and a straight line costs next to no bandwidth.
 	minDrift, maxDrift = 15, 60
 	// slowing and quickening are the factors by which it does so in a tick.
-	slowing, quickening = 0.978, 1.02
-	// fast is the speed, in px/s, above which a disc passes its colour on. A full hit
-	// keeps it there for about a second.
-	fast = 130
+	slowing, quickening = 0.968, 1.02
+	// fast is the speed, in px/s, above which a disc passes its colour on. It is just
+	// above an avatar's own, so that only a square hit or a dash starts a chain. The
+	// lower it is, the more the last seconds alone decide a round.
+	fast = 250
 
 	// fade is the Flash lost in a tick: one step of its scale, so 1/4 s in all.
 	fade = 1.0 / 15
@@ -87,7 +88,7 @@ func (g *game) addDisc() {
 	x, y := g.somewhere(radius)
 	sin, cos := math.Sincos(scene.Between(g.dice, 0, 2*math.Pi))
 	speed := scene.Between(g.dice, minDrift, maxDrift)
-	_, shape := g.room.Spawn(scene.Shape{X: x, Y: y, Size: uint8(radius), Shade: uint8(g.dice.IntN(5))})
+	_, shape := g.room.Spawn(scene.Shape{X: x, Y: y, Size: uint8(radius), Shade: uint8(len(g.discs))})
 	disc := body{X: x, Y: y, VX: speed * cos, VY: speed * sin, Radius: radius, Data: piece{shape: shape}}
 	g.discs = append(g.discs, scene.Must(g.engine.Add(disc)))
 }

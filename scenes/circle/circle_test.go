@@ -111,6 +111,7 @@ func TestADashKnocksARivalAside(t *testing.T) {
 }
 
 func TestARoundCountsDownIsPlayedWonAndBegunAgain(t *testing.T) {
+	scenetest.Long(t)
 	stage := scenetest.New(t, Scene(), scenetest.Options{})
 	p, idle := stage.Bot(stage.Enter(netcode.Link{})), stage.Enter(netcode.Link{})
 	var phases []scene.Board

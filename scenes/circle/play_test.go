@@ -14,6 +14,7 @@ import (
 var common = scenetest.Link(100*time.Millisecond, 0.02)
 
 func TestABotBeatsAnIdleAndARandomPlayer(t *testing.T) {
+	scenetest.Long(t)
 	for seed := range uint64(3) {
 		stage := scenetest.New(t, Scene(), scenetest.Options{Seed: seed})
 		bot, idle, random := stage.Bot(stage.Enter(common)), stage.Enter(common), stage.Enter(common)
@@ -64,6 +65,7 @@ func (l *look) see(frame scene.Frame) {
 }
 
 func TestContactKeepsDiscsOutOfThePredictedAvatarWithoutJolts(t *testing.T) {
+	scenetest.Long(t)
 	for seed := range uint64(3) {
 		stage := scenetest.New(t, Scene(), scenetest.Options{Seed: seed})
 		p := stage.Bot(stage.Enter(common))

@@ -42,11 +42,10 @@ func start(room *scene.Room, config scene.Config) scene.Rules {
 		t, radius := &travellers[i], minRadius+dice.IntN(maxRadius-minRadius+1)
 		t.speed = scene.Between(dice, minSpeed, maxSpeed)
 		t.id, t.shape = room.Spawn(scene.Shape{
-			X:    scene.Between(dice, -maxRadius, scene.Width+maxRadius),
-			Y:    scene.Between(dice, float64(radius), float64(scene.Height-radius)),
-			Size: uint8(radius),
-			// The faster, the lighter, which reads as depth.
-			Shade: uint8(4 * (t.speed - minSpeed) / (maxSpeed - minSpeed)),
+			X:     scene.Between(dice, -maxRadius, scene.Width+maxRadius),
+			Y:     scene.Between(dice, float64(radius), float64(scene.Height-radius)),
+			Size:  uint8(radius),
+			Shade: uint8(i),
 		})
 	}
 	return scene.Rules{

@@ -119,9 +119,10 @@ func nearest(entities []netcode.Entity[scene.Shape], x, y float64) (found netcod
 	least = math.Inf(1)
 	for i := range entities {
 		shape, distance := &entities[i].State, math.Inf(1)
-		if shape.Kind == scene.Ball {
+		switch shape.Kind {
+		case scene.Ball:
 			distance = math.Hypot(x-shape.X, y-shape.Y) - float64(shape.Size)
-		} else if shape.Kind == scene.Box {
+		case scene.Box:
 			p := local(shape, x, y)
 			distance = max(math.Abs(p.X), math.Abs(p.Y)) - float64(shape.Size)
 		}

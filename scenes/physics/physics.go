@@ -95,7 +95,7 @@ func (b *bin) add(i int, at physics.Vec) {
 	}
 	it := &item{body: scene.Must(b.world.Add(spec, at))}
 	it.body.Place(at, b.anyAngle())
-	it.id, it.shape = b.room.Spawn(scene.Shape{Kind: kind, Size: bodySize, Shade: uint8(b.dice.IntN(5))})
+	it.id, it.shape = b.room.Spawn(scene.Shape{Kind: kind, Size: bodySize, Shade: uint8(i / 2)})
 	it.show()
 	b.items = append(b.items, it)
 }

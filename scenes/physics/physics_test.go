@@ -208,6 +208,7 @@ func TestABodyDropsInTwiceASecondAndIsNeverDrawnOnItsWayUp(t *testing.T) {
 }
 
 func TestTheBotClicksOnEmptySpaceEveryTwoSeconds(t *testing.T) {
+	scenetest.Long(t)
 	for _, rate := range []float64{10, 60} {
 		tb := newTable(t, scenetest.Options{})
 		p := tb.Bot(tb.Enter(scenetest.Link(100*time.Millisecond, 0)))

@@ -63,6 +63,15 @@ func New(t testing.TB, s scene.Scene, options Options) *Stage {
 	return stage
 }
 
+// Long skips a test under -short. It is for those that play for minutes on one
+// goroutine, where the race detector is slow and has nothing to find.
+func Long(t testing.TB) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("plays for a long time")
+	}
+}
+
 // Dice returns new dice that depend on the seed alone.
 func (s *Stage) Dice() *rand.Rand { return rand.New(rand.NewPCG(s.dice.Uint64(), 0)) }
 
