@@ -36,7 +36,7 @@ const (
 	rowHeight    = 21 // of a control, with the gap below it
 	headerHeight = 19
 	figureHeight = 28
-	graphHeight  = 36
+	graphHeight  = 34
 
 	verdictHeight  = 26
 	timelineHeight = 54

@@ -19,6 +19,7 @@ package debug
 
 import (
 	"image"
+	"math"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -144,6 +145,22 @@ func (o *Overlay) Draw(screen *ebiten.Image, worldToScreen ebiten.GeoM) {
 	o.live.Begin(o.layout.scale, ui.Pointer{})
 	o.drawInstruments()
 	o.live.Draw(screen)
+}
+
+// Free returns what lies below and beside the panels on a screen with those bounds,
+// or all of it while the overlay is hidden. A game can fit its world in there.
+func (o *Overlay) Free(bounds image.Rectangle) image.Rectangle {
+	if !o.visible {
+		return bounds
+	}
+	l := o.layout
+	if bounds != o.bounds {
+		l.fit(bounds, density(bounds.Size()))
+		l.arrange(o.recent, o.folded)
+	}
+	top, right := (l.strip.Y+l.strip.H)*l.scale, l.column.X*l.scale
+	free := image.Rectangle{image.Pt(bounds.Min.X, int(math.Ceil(top))), image.Pt(int(right), bounds.Max.Y)}
+	return free.Intersect(bounds)
 }
 
 func (o *Overlay) resize(bounds image.Rectangle, density float64) {

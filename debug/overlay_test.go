@@ -119,6 +119,19 @@ func TestPanelsFitAnyScreenAndLeaveMostOfItFree(t *testing.T) {
 	}
 }
 
+func TestFreeIsTheScreenLessThePanels(t *testing.T) {
+	r := newRig(&fake{}, 2400, 1500, 2)
+	free := r.Free(r.bounds)
+	right, top := float64(free.Max.X), float64(free.Min.Y)
+	if r.layout.covers(right-1, top) || !r.layout.covers(right, top) || !r.layout.covers(100, top-1) || free.Min.X != 0 || free.Max.Y != 1500 {
+		t.Errorf("shown, it leaves %v", free)
+	}
+	screen := r.bounds
+	if r.Show(false); r.Free(screen) != screen {
+		t.Errorf("hidden, it leaves %v", r.Free(screen))
+	}
+}
+
 func TestEveryExplanationFitsTheSmallestScreen(t *testing.T) {
 	r := newRig(&fake{stats: troubled()}, smallest.X, smallest.Y, 1)
 	seen := map[string]bool{}
