@@ -70,7 +70,7 @@ func newGame(room *scene.Room, config scene.Config) *game {
 		Control: scene.Steer, Movement: movement, Solid: true,
 		Hints: []scene.Hint{
 			{Keys: "Arrows or WASD", Touch: "Drag", Action: "hit circles to colour them"},
-			{Keys: "Space", Touch: "Second finger", Action: "dash"},
+			{Keys: "Space", Touch: "Dash button", Action: "dash"},
 		},
 	})
 	g := &game{room: room, dice: config.Dice, effects: scene.NewEffects(room), width: float64(width), height: float64(height)}
