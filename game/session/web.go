@@ -89,9 +89,9 @@ func (c *connections) track(conn net.Conn, state http.ConnState) {
 // errorLog passes a few of the HTTP server's errors on, and counts the rest. Its
 // log.Logger writes one line at a time.
 type errorLog struct {
-	logger  *slog.Logger
-	limit   *rate.Limiter
-	skipped int
+	logger   *slog.Logger
+	limit    *rate.Limiter
+	unlogged int
 }
 
 func newErrorLog(logger *slog.Logger) *errorLog {
@@ -100,11 +100,11 @@ func newErrorLog(logger *slog.Logger) *errorLog {
 
 func (l *errorLog) Write(line []byte) (int, error) {
 	if !l.limit.Allow() {
-		l.skipped++
+		l.unlogged++
 		return len(line), nil
 	}
 	text := netcode.CleanText(strings.TrimPrefix(string(line), "http: "), errorLogLength)
-	l.logger.Warn("HTTP error", "error", text, "skipped", l.skipped)
-	l.skipped = 0
+	l.logger.Warn("HTTP error", "error", text, "unlogged", l.unlogged)
+	l.unlogged = 0
 	return len(line), nil
 }

@@ -1,0 +1,106 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const (
+	module     = "example.com/hindsight"
+	ebitengine = "github.com/hajimehoshi/ebiten"
+	chipmunk   = "github.com/jakecoffman/cp"
+)
+
+// layers says which of our packages each may import. The first that matches a
+// package counts. "x/..." is x and all beneath it, and "." is the executable.
+var layers = []struct{ packages, imports string }{
+	{".", "game game/cli game/session scenes"},
+	{"game/cli/clitest", "netcode"},
+	{"game/cli", "game game/session scenes/scene netcode"},
+	{"game/session", "netcode scenes/scene assets"},
+	{"game/...", "game/internal/... game/session scenes/scene debug/... assets netcode"},
+	{"debug/...", "debug/... netcode"},
+	{"scenes/scene", "netcode"},
+	{"scenes/internal/...", "scenes/scene netcode netcode/nettest"},
+	{"scenes", "scenes/..."},
+	{"scenes/...", "scenes/scene physics/... netcode"},
+	{"physics/...", "physics/..."},
+	{"netcode", "netcode/internal/..."},
+	{"netcode/internal/...", "netcode/internal/..."},
+	{"netcode/nettest", "netcode netcode/internal/..."},
+	{"assets", ""},
+	{"docs/bench", "game/cli/clitest scenes scenes/scene netcode netcode/nettest"},
+	// Examples stand for other people's games.
+	{"docs/...", "docs/... debug netcode netcode/nettest"},
+}
+
+func matches(pattern, path string) bool {
+	root, tree := strings.CutSuffix(pattern, "/...")
+	return path == root || (tree && strings.HasPrefix(path, root+"/"))
+}
+
+// ours returns a package's path within the module, or "" for another module's.
+func ours(path string) string {
+	if path == module {
+		return "."
+	}
+	if rest, ok := strings.CutPrefix(path, module+"/"); ok {
+		return rest
+	}
+	return ""
+}
+
+// goList returns the words of each line that go list prints.
+func goList(t *testing.T, args ...string) (lines [][]string) {
+	t.Helper()
+	list := exec.Command("go", append([]string{"list"}, args...)...)
+	list.Stderr = os.Stderr
+	out, err := list.Output()
+	if err != nil || len(out) == 0 {
+		t.Fatalf("go list %v: %v", args, err)
+	}
+	for line := range strings.Lines(string(out)) {
+		lines = append(lines, strings.Fields(line))
+	}
+	return lines
+}
+
+func TestPackagesImportOnlyWhatTheirLayerAllows(t *testing.T) {
+	t.Parallel()
+	for _, words := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "./...") {
+		name, allowed := ours(words[0]), ""
+		for _, layer := range slices.Backward(layers) {
+			if matches(layer.packages, name) {
+				allowed = layer.imports
+			}
+		}
+		for _, imported := range words[1:] {
+			permits := func(pattern string) bool { return matches(pattern, ours(imported)) }
+			if ours(imported) != "" && !slices.ContainsFunc(strings.Fields(allowed), permits) {
+				t.Errorf("%s imports %s; of ours it may import only: %s", name, ours(imported), allowed)
+			}
+			if strings.HasPrefix(imported, chipmunk) && name != "physics" {
+				t.Errorf("%s imports cp, which package physics hides", name)
+			}
+		}
+	}
+}
+
+func TestHeavyLibrariesStayWhereTheyBelong(t *testing.T) {
+	t.Parallel()
+	for build, banned := range map[string][]string{
+		"./netcode/...":  {ebitengine, chipmunk},
+		"./game/session": {ebitengine, chipmunk},
+		"./scenes/...":   {ebitengine},
+		"-tags server .": {ebitengine, "github.com/ebitengine/"},
+	} {
+		for _, words := range goList(t, append([]string{"-deps"}, strings.Fields(build)...)...) {
+			if slices.ContainsFunc(banned, func(prefix string) bool { return strings.HasPrefix(words[0], prefix) }) {
+				t.Errorf("%s compiles %s", build, words[0])
+			}
+		}
+	}
+}
