@@ -18,9 +18,9 @@ const (
 	// A frame is a hitch if it took hitchOver, and hitchFactor times the usual.
 	hitchOver   = 50 * time.Millisecond
 	hitchFactor = 2.5
-	// verdictSpan is how far back the verdict looks.
-	verdictSpan = 5 * time.Second
-	runsKept    = 32
+	// verdictSeconds is how far back the verdict looks.
+	verdictSeconds = 5
+	runsKept       = 32
 )
 
 // causes finds out why frames went bad. A run of starved frames is judged by the
@@ -29,7 +29,20 @@ type causes struct {
 	open      BadFrame // still starving, if it has frames
 	suspects  []suspect
 	runs      []BadFrame
+	seconds   [verdictSeconds]tally // a ring, by second of render time
 	usualStep time.Duration
+}
+
+// tally sums up runs of bad frames.
+type tally struct {
+	second int64
+	frames [CauseSparse + 1]int
+	cure   time.Duration
+}
+
+func (t *tally) add(cause Cause, frames int, cure time.Duration) {
+	t.frames[cause] += frames
+	t.cure = max(t.cure, cure)
 }
 
 // suspect is a run that has ended, with a cause that stragglers may yet change.
@@ -74,7 +87,7 @@ func (c *causes) fed(now time.Duration, part *client.Arrival, marks *marks, dela
 	}
 
 	interval := time.Second / time.Duration(marks.rate)
-	gap, steps := part.Time-marks.newestTime(), time.Duration(s.until-s.after)
+	gap, steps := part.Time-marks.newestTime, time.Duration(s.until-s.after)
 	missing := steps - 1 - time.Duration(part.Skipped)
 	switch {
 	case part.Stalled && part.Late > part.Lateness/2, gap > steps*interval+2*wire.TickLength:
@@ -122,6 +135,13 @@ func (c *causes) note(run BadFrame, totals *Totals) {
 		CauseLoss: &totals.LossFrames, CauseJitter: &totals.JitterFrames, CauseStall: &totals.StallFrames,
 		CauseHitch: &totals.HitchFrames, CauseSparse: &totals.SparseFrames,
 	}[run.Cause] += int64(run.Frames)
+	second := int64(max(run.To, 0) / time.Second)
+	t := &c.seconds[second%verdictSeconds]
+	if t.second != second {
+		*t = tally{second: second}
+	}
+	t.add(run.Cause, run.Frames, run.Cure)
+
 	if len(c.runs) == runsKept {
 		c.runs = slices.Delete(c.runs, 0, 1)
 	}
@@ -136,28 +156,30 @@ func (c *causes) note(run BadFrame, totals *Totals) {
 // snapshot has come.
 func (c *causes) report(s *Stats, quiet time.Duration, drawn bool) {
 	s.BadFrames = slices.Clone(c.runs)
-	var frames [CauseSparse + 1]int
-	var cures [CauseSparse + 1]time.Duration
-	for _, run := range c.runs {
-		if run.To >= s.RenderTime-verdictSpan {
-			frames[run.Cause] += run.Frames
-			cures[run.Cause] = max(cures[run.Cause], run.Cure)
+	var sum tally
+	for _, t := range c.seconds {
+		if age := int64(s.RenderTime/time.Second) - t.second; age >= 0 && age < verdictSeconds {
+			for cause, frames := range t.frames {
+				sum.add(Cause(cause), frames, t.cure)
+			}
 		}
 	}
-	s.Cause = Cause(slices.Index(frames[:], slices.Max(frames[:])))
-	s.Cure = cures[s.Cause]
+	for _, suspect := range c.suspects {
+		sum.add(suspect.Cause, suspect.Frames, suspect.Cure)
+	}
+	s.Cause, s.Cure = Cause(slices.Index(sum.frames[:], slices.Max(sum.frames[:]))), sum.cure
 	if s.Cure <= s.Delay {
 		s.Cure = 0 // it has been taken
 	}
 	switch {
 	case !drawn:
 		s.Verdict = "Waiting for the first snapshots."
-	case c.open.Frames > 0 && quiet > s.Delay+stragglers:
+	case c.open.Frames > 0 && (s.Cause == NoCause || quiet > s.Delay+stragglers):
 		s.Verdict = fmt.Sprintf("Nothing has come from the host for %.1f s.", quiet.Seconds())
 	case s.Cause == NoCause:
 		s.Verdict = "Smooth: every frame lay between two snapshots."
 	default:
-		s.Verdict = verdict(s.Cause, frames[s.Cause], s.Cure)
+		s.Verdict = verdict(s.Cause, sum.frames[s.Cause], s.Cure)
 	}
 }
 

@@ -15,6 +15,7 @@ type marks struct {
 	ring          [marksKept]mark
 	started       bool
 	first, newest int64
+	newestTime    time.Duration // outlives the connection
 }
 
 type mark struct {
@@ -30,8 +31,6 @@ func (m *marks) at(seq int64) *mark {
 	}
 	return &m.ring[seq%marksKept]
 }
-
-func (m *marks) newestTime() time.Duration { return m.ring[m.newest%marksKept].Time }
 
 func (m *marks) add(part *client.Arrival, totals *Totals) {
 	if !m.started {
@@ -70,7 +69,7 @@ func (m *marks) add(part *client.Arrival, totals *Totals) {
 // extend adds marks up to a new newest snapshot. Those passed over are dropped,
 // unless the host says that it never sent them.
 func (m *marks) extend(part *client.Arrival, totals *Totals) {
-	from, span := m.newestTime(), part.Snapshot-m.newest
+	from, span := m.newestTime, part.Snapshot-m.newest
 	for seq := max(m.newest+1, part.Snapshot-marksKept+1); seq <= part.Snapshot; seq++ {
 		before := part.Snapshot - seq
 		missing := Snapshot{Seq: seq, Fate: Dropped, Time: part.Time - (part.Time-from)/time.Duration(span)*time.Duration(before)}
@@ -80,7 +79,7 @@ func (m *marks) extend(part *client.Arrival, totals *Totals) {
 		}
 		m.ring[seq%marksKept] = mark{Snapshot: missing}
 	}
-	m.newest = part.Snapshot
+	m.newest, m.newestTime = part.Snapshot, part.Time
 }
 
 func (m *marks) timeline() []Snapshot {

@@ -47,7 +47,7 @@ const noMargin = time.Duration(math.MaxInt64)
 
 func (m *monitor) Welcomed(now time.Duration, welcome *wire.Welcome) {
 	m.causes.conclude(math.MaxInt64, &m.marks, &m.totals)
-	m.marks, m.watch = marks{rate: welcome.Rate}, watch{}
+	m.marks, m.watch = marks{rate: welcome.Rate, newestTime: m.marks.newestTime}, watch{}
 	if m.recording != nil {
 		public := *welcome
 		public.Token = ""
@@ -87,7 +87,7 @@ func (m *monitor) drew(now time.Duration, p *client.Picture) {
 		return
 	}
 	s := m.sampleAt(now)
-	s.Margin = min(s.Margin, m.marks.newestTime()-p.Moment.Render)
+	s.Margin = min(s.Margin, m.marks.newestTime-p.Moment.Render)
 	m.totals.Frames++
 	if p.Starved {
 		m.totals.StarvedFrames++
@@ -168,7 +168,7 @@ func (m *monitor) stats(now time.Duration) Stats {
 			}
 		}
 	}
-	m.causes.report(&s, s.Now-m.marks.newestTime(), machine.Picture().Drawn)
+	m.causes.report(&s, s.Now-m.marks.newestTime, machine.Picture().Drawn)
 
 	t, counts := &s.Totals, machine.Counts
 	t.BytesIn, t.BytesOut = m.meter.In.Load(), m.meter.Out.Load()

@@ -29,8 +29,8 @@ type Stats struct {
 
 	// Verdict says in one plain line how the last 5 seconds went, and why.
 	Verdict string
-	// Cause is what spoiled most frames in that time, and Cure the delay that would
-	// have saved them, or zero if none would.
+	// Cause is what spoiled most frames in that time. Cure is the delay that would
+	// have saved all that a delay can, or zero if the one in force does.
 	Cause Cause
 	Cure  time.Duration
 
@@ -119,7 +119,7 @@ type Watched struct {
 	ID   ID
 	Dots []Dot // its place in the last 60 snapshots that brought it, oldest first
 	// Trails holds, for each [Drawing], where that way put it in the frames of the
-	// last 1.5 seconds, oldest first.
+	// last 1.5 seconds, oldest first. Prediction plays no part in them.
 	Trails [3][]Point
 }
 

@@ -70,6 +70,7 @@ type outbox struct {
 	rows                    []int32 // a ring of wire.MaxInputs, by number
 	made, received, applied int64
 	madeAt, period          time.Duration // of the last input, and until the next
+	pace                    time.Duration // the period from the next input on
 	paused                  bool
 	limit                   int64 // of made less received, beside the round trip
 	perReport, sinceReport  int64
@@ -79,7 +80,7 @@ type outbox struct {
 }
 
 func newOutbox(now time.Duration, fields, rate int) outbox {
-	o := outbox{width: wire.InputFields + fields, madeAt: now, period: wire.TickLength}
+	o := outbox{width: wire.InputFields + fields, madeAt: now, period: wire.TickLength, pace: wire.TickLength}
 	o.rows = make([]int32, wire.MaxInputs*o.width)
 	o.perReport = int64(wire.TickRate / max(rate, leastReportRate))
 	o.sinceReport = o.perReport
@@ -101,7 +102,7 @@ func (o *outbox) confirm(header *wire.Part) {
 	o.applied, o.received = applied, max(o.received, applied+int64(header.Queued))
 	o.roundTrip = int64(header.RoundTrip / wire.TickLength)
 	spare := max(int64(header.Spare), int64(header.Queued)-o.perReport-tolerableQueue, -1)
-	o.period = wire.TickLength + time.Duration(float64(wire.TickLength)*paceStep*float64(spare))
+	o.pace = wire.TickLength + time.Duration(float64(wire.TickLength)*paceStep*float64(spare))
 }
 
 // makeInputs makes those that are due by now, each at its own time.
@@ -114,7 +115,7 @@ func (m *Machine) makeInputs(now time.Duration) {
 		o.madeAt = now - o.period // this process was frozen, and the host has gone on without it
 	}
 	for o.madeAt+o.period <= now {
-		o.madeAt += o.period
+		o.madeAt, o.period = o.madeAt+o.period, o.pace
 		o.sinceReport++
 		o.paused = o.made-o.received >= o.limit+o.roundTrip || o.made-o.applied >= wire.MaxInputs-1
 		if !o.paused {

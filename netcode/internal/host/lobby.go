@@ -11,12 +11,15 @@
 package host
 
 import (
+	"context"
 	"crypto/rand"
 	"crypto/sha256"
 	"crypto/subtle"
 	"fmt"
 	"log/slog"
+	"maps"
 	"net/netip"
+	"slices"
 	"strconv"
 	"sync"
 	"time"
@@ -209,28 +212,26 @@ func (l *Lobby) open(index int) *Room {
 func (l *Lobby) Close() {
 	l.mu.Lock()
 	l.closed = true
-	var waits []<-chan struct{}
-	var peers []*peer
-	for p := range l.peers {
-		peers = append(peers, p)
-	}
-	for _, room := range l.rooms {
-		if room != nil {
-			waits = append(waits, room.stop())
-		}
-	}
+	peers, rooms := slices.Collect(maps.Keys(l.peers)), slices.Clone(l.rooms)
 	l.mu.Unlock()
 
-	for _, p := range peers {
-		p.end(shutdown)
-		waits = append(waits, link.Done(p.link))
-	}
-	deadline := time.After(link.Linger)
-	for _, done := range waits {
+	patience, cancel := context.WithTimeout(context.Background(), link.Linger)
+	defer cancel()
+	wait := func(done <-chan struct{}) {
 		select {
 		case <-done:
-		case <-deadline:
-			return
+		case <-patience.Done():
 		}
+	}
+	for _, p := range peers {
+		p.end(shutdown)
+	}
+	for _, room := range rooms {
+		if room != nil {
+			wait(room.stop())
+		}
+	}
+	for _, p := range peers {
+		wait(link.Done(p.link))
 	}
 }

@@ -9,6 +9,7 @@ type coder struct {
 	reading   bool
 	low, high uint32 // the interval that the bits so far have narrowed down to
 	code      uint32 // reading: the next four bytes
+	padded    int    // reading: zeros taken from beyond the end
 	bytes     []byte // written so far, or left to read
 }
 
@@ -45,8 +46,13 @@ func (c *coder) pull() {
 	if len(c.bytes) > 0 {
 		c.code |= uint32(c.bytes[0])
 		c.bytes = c.bytes[1:]
+	} else {
+		c.padded++
 	}
 }
+
+// overrun reports whether reading has gone on beyond what a writer can have meant.
+func (c *coder) overrun() bool { return c.padded > 3 }
 
 // bit codes one bit by o, and teaches o.
 func (c *coder) bit(o *odds, one bool) bool {

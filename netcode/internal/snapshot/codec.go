@@ -121,6 +121,10 @@ func (c *Codec) Decode(s *Snapshot, first, count int, body []byte) error {
 		if err := c.slot(s, slot, Skip); err != nil {
 			return err
 		}
+		if c.coder.overrun() {
+			s.known[slot] = false
+			return wire.ErrMalformed
+		}
 	}
 	return nil
 }

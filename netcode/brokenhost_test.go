@@ -1,0 +1,162 @@
+package netcode
+
+import (
+	"bytes"
+	"encoding/json"
+	"math"
+	"testing"
+	"time"
+
+	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/udp"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// These tests play hosts that our own server would never be.
+
+type (
+	spot struct {
+		X, Y float64
+		Turn float64 `net:"angle"`
+	}
+	push  struct{ By int }
+	blurb struct{ Text string }
+)
+
+var spots = Game[spot, push]{Events: []any{blurb{}}, Move: func(s *spot, p push, _ any) { s.X += float64(p.By) }}
+
+// tape is a link that keeps what a real server sends.
+type tape struct {
+	link.Receiver
+	lines [][]byte
+}
+
+func (t *tape) Datagram(b []byte) { t.lines = append(t.lines, bytes.Clone(b)); t.Receiver.Datagram(b) }
+func (t *tape) Message(b []byte)  { t.lines = append(t.lines, bytes.Clone(b)); t.Receiver.Message(b) }
+
+// taped runs n entities for d, and returns what the client got.
+func taped(tb testing.TB, n int, d time.Duration) [][]byte {
+	fake := &clock.Fake{}
+	server, err := NewServer(spots, func(r *Room[spot, push]) Rules[spot, push] {
+		for range n {
+			r.Spawn(spot{})
+		}
+		r.Publish(blurb{"hello"})
+		return Rules[spot, push]{
+			Join: func(p *Player[push]) { p.SetAvatar(1) },
+			Tick: func() {
+				for id, s := range r.All() {
+					s.Y += float64(id%50) / 7
+				}
+			},
+		}
+	}, ServerOptions{clock: fake})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	var got tape
+	if _, err := newClient(server.game, ClientOptions{clock: fake}, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+		return func(r link.Receiver) link.Link {
+			got.Receiver = r
+			return link.Pipe{Door: server.lobby, Sim: sim, Meter: meter, HostClock: fake, ClientClock: fake}.Dial(&got)
+		}
+	}); err != nil {
+		tb.Fatal(err)
+	}
+	fake.Advance(d)
+	return got.lines
+}
+
+type void struct{}
+
+func (void) SendDatagram([]byte) {}
+func (void) SendMessage([]byte)  {}
+func (void) Close()              {}
+
+// listener returns a client, and a function that gives it a line and lets a tick pass.
+func listener(tb testing.TB) (*Client[spot, push], func(line []byte) Frame[spot]) {
+	compiled, err := spots.compile()
+	if err != nil {
+		tb.Fatal(err)
+	}
+	fake := &clock.Fake{}
+	var to link.Receiver
+	c, err := newClient(compiled, ClientOptions{clock: fake}, "", func(*link.Simulator, *link.Meter) link.Dialer {
+		return func(r link.Receiver) link.Link { to = r; return void{} }
+	})
+	if err != nil {
+		tb.Fatal(err)
+	}
+	fake.Advance(0)
+	return c, func(line []byte) Frame[spot] {
+		if bytes.HasPrefix(line, []byte(`{"`)) && json.Valid(line) {
+			to.Message(line)
+		} else {
+			to.Datagram(line)
+		}
+		fake.Advance(wire.TickLength)
+		c.SetInput(push{1})
+		return c.Frame()
+	}
+}
+
+func FuzzHost(f *testing.F) {
+	separator := []byte("\n--\n")
+	f.Add(bytes.Join(taped(f, 3, 300*time.Millisecond), separator))
+	f.Add(append([]byte(`{"welcome":{"rate":60}}`+"\n--\n"), (&wire.Part{Packet: 1, Parts: 1}).Append(nil)...))
+	f.Fuzz(func(t *testing.T, script []byte) {
+		c, give := listener(t)
+		for line := range bytes.SplitSeq(script, separator) {
+			for _, e := range give(line).Entities {
+				if sum := e.State.X + e.State.Y + e.State.Turn; math.IsNaN(sum) || math.IsInf(sum, 0) {
+					t.Fatalf("%+v", e)
+				}
+			}
+			c.Watch(0, 0)
+		}
+		c.Stats()
+	})
+}
+
+func TestClientOfABrokenHostHoldsBoundedEvents(t *testing.T) {
+	c, give := listener(t)
+	lines := taped(t, 1, time.Second)
+	for _, line := range lines {
+		give(line)
+	}
+	value := []byte(`{"Text":"` + string(bytes.Repeat([]byte("x"), 100_000)) + `"}`)
+	for range 100 { // 10 MB, all in the far future
+		give(wire.Message{Event: &wire.Payload{Type: "blurb", Value: value, Tick: 1 << 30}}.Marshal())
+	}
+	if f := give([]byte(`{"welcome":7}`)); f.State != Ended || len(f.Events) == 0 || len(f.Events) > 42 {
+		t.Errorf("state %d, %d events, error %v", f.State, len(f.Events), c.Err())
+	}
+}
+
+func FuzzSearchAnswer(f *testing.F) {
+	f.Add([]byte(`{"game":"g","about":"a\u001b[2J","players":-1,"max_players":2}`))
+	f.Fuzz(func(t *testing.T, b []byte) {
+		if host, _ := parseAnswer(udp.Found{Description: b}, "g"); host.Players < 0 || host.About != CleanText(host.About, maxAbout) {
+			t.Errorf("%+v", host)
+		}
+	})
+}
+
+// BenchmarkReceiveAndDraw is a client's work for a snapshot and a frame of 300 entities.
+func BenchmarkReceiveAndDraw(b *testing.B) {
+	const warmUp = 200
+	lines := taped(b, 300, time.Duration(b.N+warmUp+10)*wire.TickLength)
+	c, give := listener(b)
+	for _, line := range lines[:warmUp] {
+		give(line)
+	}
+	b.ReportAllocs()
+	b.ResetTimer()
+	for _, line := range lines[warmUp:][:b.N] {
+		give(line)
+	}
+	if f := c.Frame(); len(f.Entities) != 300 || f.Starved {
+		b.Fatalf("%d entities; starved: %v", len(f.Entities), f.Starved)
+	}
+}

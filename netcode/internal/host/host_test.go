@@ -1,0 +1,325 @@
+package host
+
+import (
+	"bytes"
+	"errors"
+	"log/slog"
+	"math"
+	"net/netip"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// These tests play clients that our own client would never be.
+
+// drift is a World of entities that move right. It keeps each fresh input.
+type drift struct {
+	room   *Room
+	inputs []int32
+}
+
+func (d *drift) Join(*Seat)                       {}
+func (d *drift) Away(*Seat)                       {}
+func (d *drift) Back(*Seat)                       {}
+func (d *drift) Leave(*Seat)                      {}
+func (d *drift) Tick()                            {}
+func (d *drift) Close()                           {}
+func (d *drift) Visible(*Seat) func(int) bool     { return nil }
+func (d *drift) Importance(*Seat, int) float64    { return math.NaN() }
+func (d *drift) Capture(slot int, fields []int32) { fields[0] = int32(d.room.now) * int32(slot) / 7 }
+
+func (d *drift) Command(seat *Seat, _ wire.Payload) error {
+	d.room.Seen(seat)
+	return nil
+}
+
+func (d *drift) Input(_ *Seat, input []int32, fresh, _ bool) {
+	if fresh {
+		d.inputs = append(d.inputs, input[0])
+	}
+}
+
+type rig struct {
+	*Lobby
+	clock clock.Fake
+	world drift
+	log   bytes.Buffer
+}
+
+func newRig(entities int, password string) *rig {
+	r := &rig{}
+	r.Lobby = NewLobby(Config{
+		Entity: []wire.Field{{Blend: wire.Linear}}, Input: []wire.Field{{Min: -100, Max: 100}},
+		NewWorld: func(room *Room) World {
+			r.world.room = room
+			for range entities {
+				room.Slots.Take(0)
+			}
+			return &r.world
+		},
+		Rooms: 1, MaxPlayers: 64, Rate: 60, Budget: 256_000, Password: password, MaxConnections: 100, MaxPerAddress: 3,
+		Clock: &r.clock, Logger: slog.New(slog.NewTextHandler(&r.log, nil)),
+	})
+	return r
+}
+
+// guest is the far end of a link, which sees at once all that it is sent.
+type guest struct {
+	link.Receiver
+	welcome *wire.Welcome
+	bye     *wire.Refusal
+	closed  bool
+	newest  wire.Part
+	onPart  func(wire.Part)
+	buffer  []byte
+}
+
+func (g *guest) Close() { g.closed = true }
+
+func (g *guest) SendDatagram(b []byte) {
+	var err error
+	if g.newest, _, err = wire.ParsePart(b); err != nil {
+		panic(err)
+	}
+	if g.onPart != nil {
+		g.onPart(g.newest)
+	}
+}
+
+func (g *guest) SendMessage(b []byte) {
+	switch m, _ := wire.ParseMessage(b); {
+	case m.Welcome != nil:
+		g.welcome = m.Welcome
+	case m.Bye != nil:
+		g.bye = m.Bye
+	}
+}
+
+func (g *guest) report(r wire.Report) {
+	g.buffer = r.Append(g.buffer[:0], wire.InputFields+1)
+	g.Datagram(g.buffer)
+}
+
+func (r *rig) connect(from string, stream bool) (g *guest) {
+	g = &guest{}
+	var err error
+	g.Receiver, err = r.Accept(g, link.Origin{Addr: netip.MustParseAddr(from), Stream: stream})
+	errors.As(err, &g.bye)
+	return g
+}
+
+func (r *rig) greet(from string, hello wire.Hello) *guest {
+	g := r.connect(from, true)
+	hello.Version += wire.Version
+	g.Message(wire.Message{Hello: &hello}.Marshal())
+	r.clock.Advance(wire.TickLength + 1)
+	g.report(wire.Report{})
+	return g
+}
+
+func (r *rig) join() *guest { return r.greet("127.0.0.1", wire.Hello{}) }
+
+func wantBye(t *testing.T, g *guest, code wire.Code, text string) {
+	t.Helper()
+	if g.bye == nil || g.bye.Code != code || !strings.Contains(g.bye.Text, text) {
+		t.Errorf("got the goodbye %+v; want %s, saying %q", g.bye, code, text)
+	}
+}
+
+func TestBadMessagesEndInAClearRefusal(t *testing.T) {
+	const hello, command = `{"hello":{"version":1}}`, `{"command":{"type":"x"}}`
+	for text, messages := range map[string][]string{
+		"must come first": {command},
+		"and once":        {hello, hello},
+		"not the JSON":    {hello, `{"command":`},
+		"over the limit":  {hello, strings.Repeat(" ", wire.MaxCommand) + command},
+		"too many":        append([]string{hello}, slices.Repeat([]string{command}, messageBurst)...),
+	} {
+		r := newRig(1, "")
+		g := r.connect("127.0.0.1", false)
+		for _, message := range messages {
+			g.Message([]byte(message))
+		}
+		wantBye(t, g, wire.CodeProtocol, text)
+		if r.clock.Advance(time.Second); !g.closed || r.Players()+r.Totals().Connections > 0 {
+			t.Errorf("%s: %+v", text, r.Totals())
+		}
+	}
+}
+
+func TestOtherVersionIsToldBothNumbers(t *testing.T) {
+	wantBye(t, newRig(1, "").greet("127.0.0.1", wire.Hello{Version: 1}), wire.CodeVersion, "version 1 and this client version 2")
+}
+
+func TestUnfinishedHellosExpireAndLimitsHold(t *testing.T) {
+	r := newRig(1, "")
+	for _, from := range []string{"192.0.2.1", "::ffff:192.0.2.1", "192.0.2.1", "2001:db8::1", "2001:db8::2", "2001:db8::3"} {
+		r.connect(from, false)
+	}
+	wantBye(t, r.connect("192.0.2.1", false), wire.CodeBusy, "one address")
+	wantBye(t, r.connect("2001:db8::4", false), wire.CodeBusy, "one address")
+	var last *guest
+	for range 94 {
+		last = r.connect("127.0.0.1", false)
+	}
+	wantBye(t, r.connect("192.0.2.2", false), wire.CodeBusy, "(100)")
+	r.clock.Advance(helloTimeout)
+	wantBye(t, last, wire.CodeTimeout, "no hello")
+	if g := r.greet("192.0.2.1", wire.Hello{}); g.welcome == nil || len(r.addresses) != 1 {
+		t.Errorf("afterwards: %+v, with %v", g.bye, r.addresses)
+	}
+}
+
+func TestGuessesAreThrottledForEachAddress(t *testing.T) {
+	r := newRig(1, "sesame")
+	for range freeGuesses {
+		wantBye(t, r.greet("192.0.2.1", wire.Hello{Password: "barley"}), wire.CodePassword, "wrong")
+	}
+	right := wire.Hello{Password: "sesame"}
+	wantBye(t, r.greet("192.0.2.1", right), wire.CodeBusy, "wrong passwords")
+	other := r.greet("192.0.2.2", right)
+	wantBye(t, r.greet("192.0.2.3", wire.Hello{Token: other.welcome.Token}), wire.CodePassword, "needs a password")
+	if r.clock.Advance(guessCost); r.greet("192.0.2.1", right).welcome == nil {
+		t.Error("the throttle does not lift")
+	}
+}
+
+func TestFloodOfRefusalsFillsNeitherLogNorMemory(t *testing.T) {
+	r := newRig(1, "sesame")
+	for i := range 3 * maxGuessers {
+		_ = r.Guess(netip.AddrFrom4([4]byte{198, 18, byte(i >> 8), byte(i)}), func() bool { return false })
+	}
+	if lines := strings.Count(r.log.String(), "\n"); lines > 20 || len(r.guesses.forgiven) > maxGuessers || r.Totals().Refusals["password"] != 3*maxGuessers {
+		t.Errorf("%d lines, %d addresses, %v", lines, len(r.guesses.forgiven), r.Totals().Refusals)
+	}
+}
+
+func TestOnlyTheTokenResumesASeat(t *testing.T) {
+	r := newRig(1, "")
+	first := r.greet("192.0.2.1", wire.Hello{Name: "Ann"})
+	if w := r.greet("192.0.2.1", wire.Hello{Name: "Ann", Token: "guess"}).welcome; w.Resumed || w.Player != 2 {
+		t.Errorf("%+v", w)
+	}
+	if w := r.greet("192.0.2.9", wire.Hello{Token: first.welcome.Token}).welcome; !w.Resumed || w.Player != 1 || w.Name != "Ann" {
+		t.Errorf("%+v", w)
+	}
+	wantBye(t, first, wire.CodeReplaced, "taken over")
+}
+
+func TestInputsAreAppliedOnceInOrderAndWithinBounds(t *testing.T) {
+	r := newRig(1, "")
+	g := r.join()
+	rows := func(values ...int32) (rows []int32) {
+		for _, v := range values {
+			rows = append(rows, 0, 0, v)
+		}
+		return rows
+	}
+	g.report(wire.Report{First: 3, Inputs: rows(99)}) // after a gap
+	g.report(wire.Report{First: 1, Inputs: rows(1, 2)})
+	g.report(wire.Report{First: 1, Inputs: rows(77, 78, 3, math.MaxInt32, math.MinInt32)})
+	g.report(wire.Report{First: 6, Inputs: []int32{0, 9, 50}}) // of another epoch
+	r.clock.Advance(2*wire.TickLength + time.Millisecond)
+	if len(r.world.inputs) != 2 {
+		t.Errorf("two ticks applied %v", r.world.inputs)
+	}
+	if r.clock.Advance(time.Second); !slices.Equal(r.world.inputs, []int32{1, 2, 3, 100, -100, 0}) {
+		t.Errorf("applied %v", r.world.inputs)
+	}
+}
+
+func TestClientThatConfirmsNothingRealIsDropped(t *testing.T) {
+	r := newRig(1, "")
+	g := r.join()
+	for range 6 * wire.TickRate {
+		g.report(wire.Report{Ack: g.newest.Packet + 5, AckBits: math.MaxUint32})
+		r.clock.Advance(wire.TickLength)
+	}
+	wantBye(t, g, wire.CodeTimeout, "nothing was heard")
+	if g.newest.Packet > 40 {
+		t.Errorf("%d snapshots were pushed into its stream", g.newest.Packet)
+	}
+}
+
+func TestSlowReaderGetsRecentSnapshotsNotABacklog(t *testing.T) {
+	r := newRig(1, "")
+	g := r.join()
+	var backlog []wire.Part
+	g.onPart = func(p wire.Part) { backlog = append(backlog, p) }
+	var oldest time.Duration
+	skipped := 0
+	for i := range 300 { // it reads ten a second
+		r.clock.Advance(100 * time.Millisecond)
+		part := backlog[0]
+		backlog = backlog[1:]
+		g.report(wire.Report{Ack: part.Packet, AckBits: 1})
+		if skipped += int(part.Skipped); i > 60 {
+			oldest = max(oldest, r.clock.Now()-wire.TickTime(int64(part.Tick)))
+		}
+	}
+	if oldest > time.Second || skipped < 1400 {
+		t.Errorf("it read snapshots up to %v old, and was told of %d skipped", oldest, skipped)
+	}
+}
+
+func TestFullWorldArrivesInPartsWithinTheBudget(t *testing.T) {
+	r := newRig(wire.MaxEntities, "")
+	r.clock.Advance(time.Hour) // for large numbers
+	g := r.join()
+	parts := 0
+	g.onPart = func(p wire.Part) { parts++; g.report(wire.Report{Ack: p.Packet, AckBits: 1}) }
+	r.clock.Advance(time.Second)
+	if _, free := r.world.room.Slots.Take(0); free || parts < 100 || parts > 330 || int(g.newest.First)+int(g.newest.Count) != wire.MaxEntities {
+		t.Errorf("%d parts in a second, the last being %+v", parts, g.newest)
+	}
+}
+
+// FuzzClient sends lines as messages if they start with a brace, and else as datagrams.
+func FuzzClient(f *testing.F) {
+	report := (&wire.Report{Ack: 1, AckBits: 1, First: 1, Inputs: []int32{5, 0, 1}}).Append(nil, 3)
+	f.Add([]byte(`{"hello":{"version":1,"name":"A","room":"1","keyframes":true}}` + "\n" + string(report) + "\n" + string(report) + "\n" +
+		`{"command":{"type":"x","value":{},"seen":-5}}` + "\n" + `{"bye":{"code":"quit"}}`))
+	f.Fuzz(func(t *testing.T, script []byte) {
+		r := newRig(3, "")
+		g := r.connect("127.0.0.1", len(script)%2 == 0)
+		for line := range bytes.SplitSeq(script, []byte("\n")) {
+			if bytes.HasPrefix(line, []byte("{")) {
+				g.Message(line)
+			} else {
+				g.Datagram(line)
+			}
+			r.clock.Advance(wire.TickLength + 1)
+		}
+		if r.join().welcome == nil || strings.Contains(r.log.String(), "room crashed") {
+			t.Error(r.log.String())
+		}
+	})
+}
+
+// BenchmarkTick is a tick of 300 entities for 8 clients, whose confirmations vary.
+func BenchmarkTick(b *testing.B) {
+	r := newRig(300, "")
+	var guests []*guest
+	for range 8 {
+		guests = append(guests, r.join())
+	}
+	step := func() {
+		for i, g := range guests {
+			g.report(wire.Report{Ack: g.newest.Packet - uint16(i%2), AckBits: math.MaxUint32})
+		}
+		r.clock.Advance(wire.TickLength)
+	}
+	for range 100 {
+		step()
+	}
+	b.ReportAllocs()
+	for b.Loop() {
+		step()
+	}
+}
