@@ -189,13 +189,20 @@ func (l *Lobby) pickRoom(name string) (int, *wire.Refusal) {
 		case free:
 			return index, nil
 		case name != "":
-			return 0, refusal(wire.CodeFull, "room %s is full (%d players)", name, l.MaxPlayers)
+			return 0, refusal(wire.CodeFull, "room %s is full (%s)", name, players(l.MaxPlayers))
 		}
 	}
 	if name == "" {
-		return 0, refusal(wire.CodeFull, "the game is full (%d players)", l.Rooms*l.MaxPlayers)
+		return 0, refusal(wire.CodeFull, "the game is full (%s)", players(l.Rooms*l.MaxPlayers))
 	}
 	return 0, refusal(wire.CodeNoRoom, "the host has no room %q; its rooms are 1 to %d", name, l.Rooms)
+}
+
+func players(n int) string {
+	if n == 1 {
+		return "1 player"
+	}
+	return fmt.Sprint(n, " players")
 }
 
 // open returns a room, and starts it if it is not running. The caller holds l.mu.

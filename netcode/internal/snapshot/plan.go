@@ -20,7 +20,7 @@ const (
 	maxAge = Window - 8
 	// spread is the least wanted distance between two baselines. Rounding spoils a
 	// line through points that are closer; a curve, one through points far apart.
-	spread = 2
+	spread = 4
 )
 
 // Against returns the best plan for an entity. Bit n of confirmed says that the
