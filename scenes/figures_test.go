@@ -140,7 +140,8 @@ func watchBall(t *testing.T, seed uint64, drawing netcode.Drawing) (f flight) {
 	stage := scenetest.New(t, find(t, "bounce"), scenetest.Options{Seed: seed, Server: netcode.ServerOptions{Rate: 10}})
 	stage.KeepTruth()
 	p := stage.Join(netcode.ClientOptions{Settings: netcode.Settings{
-		Drawing: drawing, Delay: 350 * time.Millisecond, Link: scenetest.Link(100*time.Millisecond, 0.1),
+		// At this rate the delay bridges five losses in a row.
+		Drawing: drawing, Delay: 650 * time.Millisecond, Link: scenetest.Link(100*time.Millisecond, 0.1),
 	}})
 	stage.Run(3 * time.Second)
 	var errors []float64
