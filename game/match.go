@@ -62,11 +62,12 @@ func (w *window) updateMatch() {
 		pointer = ui.Pointer{}
 	}
 	unit := w.unit(matchWidth, matchHeight)
+	free := stage.View{Bounds: m.overlay.Free(w.body(unit))}
 	hadKeys := m.hud.HasKeys()
 	wish := m.hud.Update(hud.Moment{
 		State: m.frame.State, Time: m.frame.Time, Player: m.frame.Player,
 		Muted: w.settings.Muted, Overlay: m.overlay.Visible(),
-		Screen: w.screen(unit), Unit: unit, Pointer: pointer,
+		Screen: w.screen(unit), Free: free.Rect(unit), Unit: unit, Pointer: pointer,
 	})
 	if m.playback != nil {
 		w.updateReplay(dt)

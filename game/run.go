@@ -7,6 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"os"
+	"runtime"
+	"strings"
 
 	"github.com/hajimehoshi/ebiten/v2"
 
@@ -33,9 +36,19 @@ func Run(ctx context.Context, options Options) error {
 	case !w.opened.IsZero():
 		return errors.Join(err, w.close())
 	case err != nil:
-		return fmt.Errorf("%w: %w", ErrNoDisplay, err)
+		return fmt.Errorf("%w: %s", ErrNoDisplay, plainCause(err))
 	}
 	return options.Failure
+}
+
+// plainCause shortens Ebitengine's account of why it could not start, which lists
+// each library and device that it tried.
+func plainCause(err error) string {
+	if runtime.GOOS == "linux" && os.Getenv("DISPLAY") == "" {
+		return "there is no display (DISPLAY is not set)"
+	}
+	line, _, _ := strings.Cut(err.Error(), "\n")
+	return strings.TrimRight(line, ": ")
 }
 
 func (w *window) loop() error {

@@ -63,7 +63,8 @@ func (w *window) host(server *session.Server, invitations []session.Invitation, 
 		w.fail(err, asked)
 		return
 	}
-	w.enter(&match{client: client, server: server, asked: asked}, hud.Game{Invitations: invitations, Place: "your game"})
+	game := hud.Game{Place: "your game", Invitations: invitations, Locked: w.menu.Password() != ""}
+	w.enter(&match{client: client, server: server, asked: asked}, game)
 }
 
 func (w *window) join(typed string, asked bool) {
@@ -102,6 +103,7 @@ func (w *window) leave() {
 		return
 	}
 	w.match = nil
+	m.hud.Close()
 	ebiten.SetWindowTitle(title)
 	if w.options.OnLeave != nil {
 		w.options.OnLeave(m.client.Stats())
@@ -110,7 +112,7 @@ func (w *window) leave() {
 		w.closeLater(m.client.Close)
 	}
 	// The caller may still want the figures of its host when the window closes.
-	if m.server != nil && !(m.asked && w.finished) {
+	if callers := m.asked && w.finished; m.server != nil && !callers {
 		w.closeLater(m.server.Close)
 	}
 }

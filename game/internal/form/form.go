@@ -43,8 +43,8 @@ func (f *Form) Begin(unit float64, pointer ui.Pointer) {
 
 // End moves the focus as the keys say. Call it after the last control.
 func (f *Form) End() {
-	if f.editing != nil && f.editing != f.edited {
-		f.editing.blur()
+	if f.editing != f.edited {
+		f.Blur()
 	}
 	f.editing = f.edited
 	if len(f.order) == 0 {
@@ -72,8 +72,14 @@ func next(order []string, focus string, step int) string {
 // Spend keeps this frame's keys from the controls that follow.
 func (f *Form) Spend() { f.spent = true }
 
-// Typing reports whether a field has the focus, so that letters are not shortcuts.
-func (f *Form) Typing() bool { return f.editing != nil }
+// Blur ends typing until the next frame. Call it when there will be none for a
+// while, or the input method goes on taking keys for the field.
+func (f *Form) Blur() {
+	if f.editing != nil {
+		f.editing.blur()
+		f.editing = nil
+	}
+}
 
 // A held key repeats as on most desktops.
 const repeatDelay, repeatEvery = 400 * time.Millisecond, 40 * time.Millisecond
@@ -210,7 +216,7 @@ func (f *Form) Caption(r *ui.Rect, words string) {
 
 // Notice writes wrapped words in a tinted box at the top of r, and takes it off r.
 func (f *Form) Notice(r *ui.Rect, words string, tint color.NRGBA) {
-	const maxLines = 4
+	const maxLines = 3
 	style := ui.Style{Size: 14, Align: ui.Center}
 	lines := f.Wrap(words, r.W-28, style)
 	lines = lines[:min(len(lines), maxLines)]

@@ -24,6 +24,7 @@ type Game struct {
 	// Invitations is set for the host's own player, and Playback for a replay.
 	Invitations []session.Invitation
 	Playback    *Playback
+	Locked      bool // those invited need a password
 	// Send passes a command to the host.
 	Send func(command any) error
 	// OnText hears typed text, which may need a further font.
@@ -38,9 +39,11 @@ type Moment struct {
 
 	Muted, Overlay bool
 
-	Screen  ui.Rect // in units
-	Unit    float64 // pixels
-	Pointer ui.Pointer
+	// Screen is the window, and Free the part of its [Body] that the debug overlay
+	// leaves. Both are in units of Unit pixels.
+	Screen, Free ui.Rect
+	Unit         float64
+	Pointer      ui.Pointer
 }
 
 // Wish is something that the player asks of the window.
@@ -84,7 +87,7 @@ func New(game Game) *HUD {
 // Update runs the HUD for a frame.
 func (h *HUD) Update(now Moment) Wish {
 	h.now, h.wish = now, Nothing
-	h.layout = arrange(now.Screen, now.Overlay, h.game.News.Manifest)
+	h.layout = arrange(now.Free, now.Overlay, h.game.News.Manifest)
 
 	f := &h.form
 	f.Begin(now.Unit, now.Pointer)
@@ -106,10 +109,13 @@ func (h *HUD) Update(now Moment) Wish {
 // Draw draws the HUD as the last Update left it.
 func (h *HUD) Draw(screen *ebiten.Image) { h.form.Draw(screen) }
 
+// Close lets go of the keyboard. Call it when the game is left.
+func (h *HUD) Close() { h.form.Blur() }
+
 // Arena returns the pixels that the world may take. It asks the news, which may
 // have named another scene since the last Update.
 func (h *HUD) Arena() ui.Rect {
-	r, unit := arrange(h.now.Screen, h.now.Overlay, h.game.News.Manifest).world, h.now.Unit
+	r, unit := arrange(h.now.Free, h.now.Overlay, h.game.News.Manifest).world, h.now.Unit
 	return ui.Rect{X: r.X * unit, Y: r.Y * unit, W: r.W * unit, H: r.H * unit}
 }
 

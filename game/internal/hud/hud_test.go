@@ -66,9 +66,9 @@ func TestEverythingFitsAnyWindow(t *testing.T) {
 	}
 	for range 2000 {
 		screen := ui.Rect{W: scene.Between(dice, 660, 2500), H: scene.Between(dice, 450, 1500)}
-		l := arrange(screen, dice.IntN(2) == 0, scene.Manifest{Width: scene.Width, Height: scene.Height})
-		clear := l.scores.X > l.world.X+l.world.W || l.scores.Y > l.world.Y+l.world.H
-		if !within(l.world, l.free) || !within(l.chat, l.free) || !l.floating && !(clear && within(l.scores, l.free)) || l.world.W < 340 {
+		l := arrange(Body(screen), dice.IntN(2) == 0, scene.Manifest{Width: scene.Width, Height: scene.Height})
+		apart := (l.scores.X > l.world.X+l.world.W || l.scores.Y > l.world.Y+l.world.H) && within(l.scores, l.free)
+		if !within(l.world, l.free) || !within(l.chat, l.free) || !l.floating && !apart || l.world.W < 340 {
 			t.Fatalf("on %v: %+v", screen, l)
 		}
 	}

@@ -23,7 +23,7 @@ func (h *HUD) invite() {
 	const side = 200
 	f, v, all := &h.form, &h.invitation, h.game.Invitations
 	v.copying.Poll()
-	r := h.sheet("Invite friends", 590, side+34)
+	r := h.sheet("Invite friends", 590, side+42)
 	r.CutTop(8)
 	shown := all[v.shown]
 	code := r.CutRight(side)
@@ -37,6 +37,9 @@ func (h *HUD) invite() {
 	words := "This works on your own network. Over the internet, forward the port, both UDP and TCP, to this machine."
 	if shown.Loopback {
 		words, note.Color = "This address works on this machine alone.", ui.Warn
+	}
+	if h.game.Locked {
+		words += " Tell them the password too."
 	}
 	r.CutTop(4)
 	f.Lines(&r, f.Wrap(words, r.W, note), note)

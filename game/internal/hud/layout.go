@@ -17,8 +17,6 @@ const (
 	// minBeside is the narrowest room in which the world shrinks for the column, and
 	// minBelow the least room under the world that is of use.
 	minBeside, minBelow = 960, 170
-	// The debug overlay keeps to this much of the body's top and right.
-	overlayTop, overlayRight = 114, 246
 )
 
 // Body returns the part of a screen that lies between the bars.
@@ -40,16 +38,12 @@ type layout struct {
 
 // arrange puts the scoreboard and chat beside the world if the window is wide,
 // below it if the window is tall, and else over it.
-func arrange(screen ui.Rect, overlay bool, manifest scene.Manifest) layout {
-	l := layout{free: Body(screen)}
-	if overlay {
-		l.free.CutTop(overlayTop)
-		l.free.CutRight(overlayRight)
-	}
-	room := l.free.Inset(margin, 0)
+func arrange(free ui.Rect, overlay bool, manifest scene.Manifest) layout {
+	l := layout{free: free}
+	room := free.Inset(margin, 0)
 	fit := func(r ui.Rect) ui.Rect { return stage.Fit(manifest, r).Rect(1) }
 	switch l.world = fit(room); {
-	case l.free.W >= minBeside || room.W-l.world.W >= columnWidth+margin:
+	case free.W >= minBeside || room.W-l.world.W >= columnWidth+margin:
 		room.CutRight(columnWidth + margin)
 		l.world = fit(room)
 		l.scores = ui.Rect{X: l.world.X + l.world.W + margin, Y: l.world.Y, W: columnWidth, H: l.world.H}

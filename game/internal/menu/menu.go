@@ -17,8 +17,11 @@ import (
 	"example.com/hindsight/scenes/scene"
 )
 
-// Width and Height are the least room that the menu needs, in units.
-const Width, Height = 780, 600
+// The least room that the menu needs, in units.
+const (
+	Width  = 780
+	Height = 600
+)
 
 const (
 	maxBots    = 15 // more would crowd the usual world; -bots takes more
@@ -122,7 +125,10 @@ func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
 
 	var choice Choice
 	switch {
-	case m.Starting || !host && !join:
+	case m.Starting:
+		f.Blur()
+		return choice, false
+	case !host && !join:
 		return choice, false
 	case host:
 		choice = Choice{Scene: m.scenes[m.scene].Name, Bots: m.bots}
@@ -134,6 +140,7 @@ func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
 		choice = Choice{Address: m.address.Text()}
 	}
 	m.notice = ""
+	f.Blur()
 	return choice, true
 }
 

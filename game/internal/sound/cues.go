@@ -75,7 +75,7 @@ func mix(notes ...note) []float32 {
 				wave = math.Sin(phase) + 0.2*(1-done)*math.Sin(2*phase)
 			}
 			swell := min(1, float64(i)/(attack*sampleRate))
-			samples[first+i] += float32(wave * n.gain * swell * math.Pow(1-done, 3))
+			samples[first+i] += float32(wave * n.gain * swell * (1 - done) * (1 - done) * (1 - done))
 		}
 	}
 	return samples

@@ -42,7 +42,7 @@ func current(effects []effect, frame scene.Frame) []effect {
 
 func (p painter) effect(e effect, now time.Duration) {
 	done := float64(now-e.born) / float64(lifetimes[e.Kind])
-	spread := 1 - math.Pow(1-done, 3) // fast, then slow
+	spread := 1 - (1-done)*(1-done)*(1-done) // fast, then slow
 	tint := ui.Fade(PlayerColor(e.Player), 1-done)
 	switch e.Kind {
 	case scene.Ripple:

@@ -17,6 +17,7 @@ import (
 type Stage struct {
 	sprites      sprites
 	effects      []effect
+	scene        string     // the name of the one that they happened in
 	ground, tags ui.Context // under the shapes, and over them
 }
 
@@ -50,6 +51,9 @@ func (s *Stage) Draw(screen *ebiten.Image, picture Picture) {
 	}
 	if p.Aim != nil && p.Aim.Pointing {
 		p.sight()
+	}
+	if name := p.News.Manifest.Name; name != s.scene {
+		s.scene, s.effects = name, nil
 	}
 	s.effects = current(s.effects, p.Frame)
 	for _, e := range s.effects {

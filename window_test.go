@@ -1,0 +1,172 @@
+//go:build unix && !server
+
+package main
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/binary"
+	"math"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"strings"
+	"testing"
+
+	"example.com/hindsight/assets"
+	"example.com/hindsight/game/cli/clitest"
+)
+
+// desktop is a display of one test's own, with a config folder.
+type desktop struct {
+	t    *testing.T
+	dir  string
+	game clitest.Game
+}
+
+func newDesktop(t *testing.T) *desktop {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("the window uses X11 on Linux alone")
+	}
+	for _, tool := range []string{"Xvfb", "xdotool"} {
+		if _, err := exec.LookPath(tool); err != nil && os.Getenv("CI") != "" {
+			t.Fatal(err)
+		} else if err != nil {
+			t.Skip("a real window needs", tool)
+		}
+	}
+	dir := t.TempDir()
+	xvfb := exec.Command("Xvfb", "-displayfd", "1", "-noreset", "-nolisten", "tcp", "-screen", "0", "800x560x24", "-fbdir", dir)
+	out, err := xvfb.StdoutPipe()
+	check(t, err)
+	check(t, xvfb.Start())
+	t.Cleanup(func() {
+		_ = xvfb.Process.Signal(os.Interrupt)
+		_ = xvfb.Wait()
+	})
+	number, err := bufio.NewReader(out).ReadString('\n')
+	check(t, err)
+	env := []string{"DISPLAY=:" + strings.TrimSpace(number), "XDG_CONFIG_HOME=" + dir, "XDG_CACHE_HOME=" + dir}
+	return &desktop{t, dir, clitest.Game{Path: built.Path, Env: env}}
+}
+
+func (d *desktop) xdotool(args ...string) {
+	d.t.Helper()
+	cmd := exec.CommandContext(d.t.Context(), "xdotool", args...)
+	cmd.Env = append(os.Environ(), d.game.Env...)
+	if out, err := cmd.CombinedOutput(); err != nil {
+		d.t.Fatalf("xdotool %v: %v\n%s", args, err, out)
+	}
+}
+
+// focus does a window manager's job. The window must be on show.
+func (d *desktop) focus() {
+	d.t.Helper()
+	d.xdotool("search", "--onlyvisible", "--name", "Hindsight", "windowfocus", "--sync")
+}
+
+// count returns how many of the screen's pixels have a colour. Xvfb keeps the
+// screen in a file of the XWD format.
+func (d *desktop) count(c assets.Color) int {
+	d.t.Helper()
+	screen, err := os.ReadFile(filepath.Join(d.dir, "Xvfb_screen0"))
+	check(d.t, err)
+	const colorsField, colorSize = 19 * 4, 12
+	start := binary.BigEndian.Uint32(screen) + colorSize*binary.BigEndian.Uint32(screen[colorsField:])
+	near := func(a, b uint8) bool { return max(a, b)-min(a, b) <= 2 } // blending rounds
+	n := 0
+	for pixel := screen[start:]; len(pixel) >= 4; pixel = pixel[4:] {
+		if near(pixel[0], c.B) && near(pixel[1], c.G) && near(pixel[2], c.R) {
+			n++
+		}
+	}
+	return n
+}
+
+func (d *desktop) until(what string, done func() bool) {
+	d.t.Helper()
+	if !clitest.Until(patience, done) {
+		d.t.Fatal("gave up waiting until", what)
+	}
+}
+
+func TestRealKeysPlayTheGameInARealWindow(t *testing.T) {
+	d, trace, theme := newDesktop(t), scratch(t, "trace"), assets.Theme()
+	h := hostIn(t, d.game, "-scene", "hello", "-entities", "10", "-trace", trace)
+	last := func(lines []clitest.Line) clitest.Entity { return own(lines[len(lines)-1]) }
+	from := last(awaitTrace(t, trace, func(lines []clitest.Line) bool { return last(lines).Own }))
+	d.until("the avatar is drawn", func() bool { return d.count(theme.Players[0]) > 300 })
+	d.focus()
+
+	key, towards := "Right", 1.0 // the side with more room
+	if from.X > 350 {
+		key, towards = "a", -1
+	}
+	d.xdotool("keydown", key)
+	awaitTrace(t, trace, func(lines []clitest.Line) bool { return (last(lines).X-from.X)*towards > 50 })
+	d.xdotool("keyup", key)
+	if to := last(awaitTrace(t, trace, atLeast(1))); math.Abs(to.Y-from.Y) > 0.1 {
+		t.Errorf("the key %s took the avatar from %+v to %+v", key, from, to)
+	}
+
+	// Nothing but the overlay's snapshots on time has this colour.
+	if n := d.count(theme.Good); n != 0 {
+		t.Fatalf("%d pixels of the overlay show before F3", n)
+	}
+	d.xdotool("key", "F3")
+	d.until("F3 shows the overlay", func() bool { return d.count(theme.Good) > 50 })
+	d.xdotool("key", "F3")
+	d.until("F3 hides it", func() bool { return d.count(theme.Good) == 0 })
+
+	lit := d.count(theme.Accent)
+	d.xdotool("key", "Return")
+	d.until("chat has the focus", func() bool { return d.count(theme.Accent) > lit+300 })
+	d.xdotool("type", "wwww4")
+	d.xdotool("key", "Return")
+	d.until("chat is closed", func() bool { return d.count(theme.Accent) < lit+300 })
+	typed := len(awaitTrace(t, trace, atLeast(1)))
+	if to := last(awaitTrace(t, trace, atLeast(typed+20))); !to.Own || math.Abs(to.Y-from.Y) > 0.1 {
+		t.Errorf("typing moved the avatar or switched the scene: from %+v to %+v", from, to)
+	}
+
+	d.xdotool("key", "3")
+	d.until("/status names the new scene", func() bool {
+		status, _ := h.Get("status")
+		return strings.Contains(status, `"physics"`)
+	})
+	awaitTrace(t, trace, func(lines []clitest.Line) bool { return len(lines[len(lines)-1].Entities) >= 100 })
+	check(t, h.Stop())
+}
+
+func TestAFailedJoinLeadsToTheMenuAndCanBeMendedThere(t *testing.T) {
+	d, h := newDesktop(t), host(t, "-scene", "bounce", "-password", "sesame")
+	refused := func() *clitest.Process {
+		p := startIn(t, d.game, "-join", h.Addr, "-name", "Ann")
+		d.until("the menu shows the reason", func() bool { return d.count(assets.Theme().Bad) > 500 })
+		return p
+	}
+	wantExit(t, startIn(t, d.game, "-join", h.Addr, "-duration", "1h"), 1, "password")
+
+	p := refused()
+	check(t, p.Signal(os.Interrupt))
+	wantExit(t, p, 1, "password")
+	d.until("the window is gone", func() bool { return d.count(assets.Theme().Bad) == 0 })
+
+	p = refused()
+	d.focus()
+	d.xdotool("type", "sesame")
+	d.xdotool("key", "Return")
+	check(t, h.AwaitPlayers(1))
+	var settings []byte
+	d.until("the host is among the recent ones", func() bool {
+		settings, _ = os.ReadFile(filepath.Join(d.dir, "hindsight", "settings.json"))
+		return bytes.Contains(settings, []byte(h.Addr))
+	})
+	if !bytes.Contains(settings, []byte("Ann")) || bytes.Contains(settings, []byte("sesame")) {
+		t.Errorf("the settings are %s", settings)
+	}
+	check(t, p.Stop())
+	check(t, h.AwaitPlayers(0))
+}
