@@ -41,6 +41,9 @@ type layout struct {
 func arrange(free ui.Rect, overlay bool, manifest scene.Manifest) layout {
 	l := layout{free: free}
 	room := free.Inset(margin, 0)
+	if overlay {
+		room.CutTop(margin / 2)
+	}
 	fit := func(r ui.Rect) ui.Rect { return stage.Fit(manifest, r).Rect(1) }
 	switch l.world = fit(room); {
 	case free.W >= minBeside || room.W-l.world.W >= columnWidth+margin:
