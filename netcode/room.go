@@ -57,8 +57,8 @@ func (r *Room[E, I]) Get(id ID) *E {
 // All yields each entity, in the order of their ids. The loop may spawn and remove.
 func (r *Room[E, I]) All() iter.Seq2[ID, *E] {
 	return func(yield func(ID, *E) bool) {
-		for slot := 0; slot < len(r.entities); slot++ {
-			if e := r.entities[slot]; e != nil && !yield(ID(slot+1), e) {
+		for slot := range len(r.entities) {
+			if e := r.Get(ID(slot + 1)); e != nil && !yield(ID(slot+1), e) {
 				return
 			}
 		}

@@ -76,13 +76,13 @@ func TestSoak(t *testing.T) {
 	var players [4]*player
 	churn := func() {
 		i := dice.IntN(len(players))
-		switch p := players[i]; {
+		switch p, roll := players[i], dice.IntN(6); {
 		case p == nil || p.Err() != nil:
 			players[i] = n.Join(over(links[dice.IntN(len(links))]))
 			players[i].OnFrame = check
-		case dice.IntN(6) == 0:
+		case roll == 0:
 			_ = p.Close()
-		case dice.IntN(6) == 0:
+		case roll == 1:
 			setLink(t, p, netcode.Link{Loss: 1}) // until it dies, or its turn comes again
 		default:
 			setLink(t, p, links[dice.IntN(len(links))])

@@ -85,7 +85,8 @@ func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
 		m.judge(p.row(o.applied), truth, o.applied-p.confirmed)
 	}
 
-	was := append(p.scratch[:0], p.row(o.made)...)
+	was := p.scratch
+	copy(was, p.row(o.made))
 	p.valid, p.avatar, p.epoch, p.setup, p.confirmed = truth[snapshot.Life] != 0, header.Avatar, s.Epoch, setup, o.applied
 	copy(p.row(o.applied), truth)
 	for number := o.applied + 1; number <= o.made; number++ {

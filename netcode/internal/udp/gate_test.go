@@ -203,7 +203,7 @@ func TestAHostMustProveThePasswordToo(t *testing.T) {
 		impostor.send(reply.marshal(), from)
 	})
 	client := linktest.Dial(t, Dialer(localAddr(impostor.port.(*net.UDPConn)).String(), locked))
-	if got := client.AwaitRefusal(t, wire.CodePassword); got != errImpostor { //nolint:errorlint // Is compares only codes
+	if got := client.AwaitRefusal(t, wire.CodePassword); got != errImpostor {
 		t.Errorf("got %v", got)
 	}
 }
