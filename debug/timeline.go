@@ -178,14 +178,11 @@ var faultRow = [len(fates)]float64{netcode.Late: -2.6, netcode.Reordered: -2.6, 
 // of what it wrote.
 func (o *Overlay) drawPair(a axis, lane, below ui.Rect, cursor float64) float64 {
 	c, s, y := &o.live, &o.stats, below.Y+below.H/2
-	ring := func(seq int64) float64 {
-		i := seq - s.Timeline[0].Seq
-		if i < 0 || i >= int64(len(s.Timeline)) {
-			return cursor
+	ring := func(seq int64) {
+		if i := seq - s.Timeline[0].Seq; i >= 0 && i < int64(len(s.Timeline)) {
+			x := min(max(a.x(s.Timeline[i].Time), lane.X), lane.X+lane.W)
+			c.Outline(ui.Rect{X: x - 7, Y: lane.Y + lane.H/2 - 7, W: 14, H: 14}, 7, 1.25, ui.Ink)
 		}
-		x := min(max(a.x(s.Timeline[i].Time), lane.X), lane.X+lane.W)
-		c.Outline(ui.Rect{X: x - 7, Y: lane.Y + lane.H/2 - 7, W: 14, H: 14}, 7, 1.25, ui.Ink)
-		return x
 	}
 	ring(s.From)
 	// The numbers stand by the cursor: by their marks they would shake too much to read.

@@ -55,7 +55,7 @@ func (o *Overlay) drawTrail(way netcode.Drawing) {
 		switch {
 		case trail[i] == trail[i-1]:
 		case way == netcode.Newest:
-			o.live.Mark(look.shape, x, y, 5, tint)
+			o.live.Mark(look.shape, x, y, 7, tint)
 		case !trail[i].Jump:
 			fromX, fromY := o.onScreen(trail[i-1])
 			o.live.Line(fromX, fromY, x, y, 2, tint)
