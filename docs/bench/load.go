@@ -192,7 +192,7 @@ func (b *bench) sample(ctx context.Context, host *clitest.Host, players int) (co
 		return cost{}, err
 	}
 	if connected := int(last["hindsight_connections"]); connected != players {
-		return cost{}, fmt.Errorf("%d of %d players were connected at the end:\n%s", connected, players, host.Stderr())
+		return cost{}, fmt.Errorf("%d of %d players were connected at the end", connected, players)
 	}
 	seconds := after.at.Sub(before.at).Seconds()
 	grown := func(name string) float64 { return last["hindsight_"+name] - first["hindsight_"+name] }

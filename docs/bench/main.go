@@ -105,11 +105,15 @@ func (b *bench) run(chosen []string) (err error) {
 		procValue("/proc/loadavg", `(\S+)`), b.duration)
 	for _, s := range todo {
 		fmt.Printf("\n## %s\n\n", s.title)
-		if err := s.run(b, ctx); err != nil {
-			return fmt.Errorf("%s: %w", s.name, err)
+		// A table that fails ends there, and the others still run.
+		if failed := s.run(b, ctx); failed != nil {
+			err = errors.Join(err, fmt.Errorf("%s: %w", s.name, failed))
+		}
+		if ctx.Err() != nil {
+			break
 		}
 	}
-	return nil
+	return err
 }
 
 // header begins a Markdown table.

@@ -23,8 +23,9 @@ const (
 	// after which a client's input goes neutral.
 	fewBots     = 16
 	crowdStride = 3
-	// botsPerBeat paces the joining, which costs a host far more than playing does.
-	botsPerBeat = 8
+	// botsPerBeat paces the joining. A newcomer gets whole snapshots, which cost both
+	// ends ten times the usual, and a process that falls behind gets more of them.
+	botsPerBeat = 4
 )
 
 // BotOptions configure scripted players.
@@ -71,7 +72,7 @@ func newBots(options BotOptions, join func(netcode.ClientOptions) (*scene.Client
 	return b
 }
 
-// Add has n more bots join, some hundreds a second. It does not wait.
+// Add has n more bots join, at most 120 a second. It does not wait.
 func (b *Bots) Add(n int) {
 	if n > 0 {
 		b.left.Add(int64(n))
@@ -100,10 +101,12 @@ func (b *Bots) Close() {
 func (b *Bots) run() {
 	ticker := time.NewTicker(botBeat)
 	defer ticker.Stop()
-	for beat := 0; b.closing.Err() == nil; beat++ {
-		for range min(b.waiting.Load(), botsPerBeat) {
-			b.waiting.Add(-1)
-			b.admit()
+	for beat, due := 0, time.Now(); b.closing.Err() == nil; beat++ {
+		if keepingUp := time.Since(due) < botBeat; keepingUp {
+			for range min(b.waiting.Load(), botsPerBeat) {
+				b.waiting.Add(-1)
+				b.admit()
+			}
 		}
 		for _, p := range b.pilots {
 			if len(b.pilots) <= fewBots || (beat+p.number)%crowdStride == 0 {
@@ -117,7 +120,7 @@ func (b *Bots) run() {
 			}
 			return p.state == netcode.Ended
 		})
-		<-ticker.C
+		due = <-ticker.C
 	}
 	for _, p := range b.pilots {
 		b.running.Go(func() { _ = p.client.Close() })

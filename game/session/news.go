@@ -31,8 +31,7 @@ type LogLine struct {
 // Read takes in a frame. Give it every frame, once.
 func (n *News) Read(frame scene.Frame) {
 	if frame.Time < n.time {
-		// A replay was wound back, so these lines are still to come.
-		n.Log = slices.DeleteFunc(n.Log, func(l LogLine) bool { return l.Time > frame.Time })
+		n.Log = nil // a replay was wound back and tells it all again, or the host is a new one
 	}
 	n.time = frame.Time
 	if manifest, ok := frame.Setup.(scene.Manifest); ok {

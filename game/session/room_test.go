@@ -248,13 +248,15 @@ func TestACrowdIsToldInFewRostersAndAQuietRoomSaysNothing(t *testing.T) {
 	}
 }
 
-func TestNewsKeepsTheLatestLinesAndForgetsTheFuture(t *testing.T) {
+func TestNewsKeepsTheLatestLinesUntilItIsWoundBack(t *testing.T) {
 	var news News
 	for at := range time.Duration(2 * maxLog) {
 		news.Read(scene.Frame{Time: at, Events: []netcode.Event{{Time: at, Value: scene.Line{Text: "hi"}}}})
 	}
-	news.Read(scene.Frame{Time: maxLog + 9})
-	if len(news.Log) != 10 || news.Log[0].Time != maxLog {
+	if len(news.Log) != maxLog || news.Log[0].Time != maxLog {
 		t.Errorf("the log is %v", news.Log)
+	}
+	if news.Read(scene.Frame{Time: 1}); len(news.Log) > 0 {
+		t.Errorf("wound back, the log is %v", news.Log)
 	}
 }

@@ -71,6 +71,12 @@ func (p *Process) Stdout() string { return p.stdout.String() }
 // Stderr is what the process has logged so far.
 func (p *Process) Stderr() string { return p.stderr.String() }
 
+// lastWords is the end of the log, for an error.
+func (p *Process) lastWords() string {
+	lines := slices.Collect(strings.Lines(p.Stderr()))
+	return strings.Join(lines[max(0, len(lines)-10):], "")
+}
+
 // Exit waits for the process to end, and returns its status: -1 if it was killed.
 func (p *Process) Exit() int {
 	<-p.exited
@@ -82,7 +88,7 @@ func (p *Process) Stop() error {
 	_ = p.Signal(os.Interrupt) // it may have ended by itself
 	defer time.AfterFunc(patience, func() { _ = p.Kill() }).Stop()
 	if status := p.Exit(); status != 0 {
-		return fmt.Errorf("game %s exited with %d:\n%s", strings.Join(p.cmd.Args[1:], " "), status, p.Stderr())
+		return fmt.Errorf("game %s exited with %d:\n%s", strings.Join(p.cmd.Args[1:], " "), status, p.lastWords())
 	}
 	return nil
 }
@@ -101,7 +107,7 @@ func (p *Process) Await(pattern string) ([]string, error) {
 	if match := wanted.FindStringSubmatch(p.Stderr()); match != nil {
 		return match, nil
 	}
-	return nil, fmt.Errorf("game %s did not log %q:\n%s", strings.Join(p.cmd.Args[1:], " "), pattern, p.Stderr())
+	return nil, fmt.Errorf("game %s did not log %q:\n%s", strings.Join(p.cmd.Args[1:], " "), pattern, p.lastWords())
 }
 
 // Until polls until done reports true, or gives up after limit and returns false.

@@ -77,7 +77,7 @@ func (h *Host) AwaitPlayers(n int) error {
 	}) {
 		return err
 	}
-	return fmt.Errorf("the host has %d players, not %d:\n%s", sum, n, h.Stderr())
+	return fmt.Errorf("the host has %d players, not %d:\n%s", sum, n, h.lastWords())
 }
 
 // Metrics returns each series of /metrics, by its name and labels.
