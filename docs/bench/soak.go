@@ -42,7 +42,7 @@ func (b *bench) soak(ctx context.Context) (err error) {
 		return err
 	}
 	err = p.printLevels("After")
-	fmt.Printf("\n%d processes of ten bots joined in %v. Of those that were replaced, half left and half were killed.\n", joins, b.soakFor)
+	fmt.Printf("\n%d processes of ten bots joined. Of those that were replaced, half left and half were killed.\n", joins)
 	return err
 }
 

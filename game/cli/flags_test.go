@@ -74,7 +74,7 @@ func TestWrongUsageNamesTheFix(t *testing.T) {
 		"-listen http://localhost:1":      "0 to 65535",
 		"-proxies nginx":                  "addresses and ranges",
 		"-join":                           "needs an argument",
-		"-join=":                          "cannot join",
+		"-join=":                          "address",
 		"-name -host":                     "-name needs a value",
 		"localhost":                       "put -join before",
 		"-host localhost":                 "-listen sets its address",

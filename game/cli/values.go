@@ -127,8 +127,11 @@ func drawing(to *netcode.Drawing) func(string) error {
 
 func joinAddress(to *string) func(string) error {
 	return func(value string) (err error) {
-		*to, err = netcode.ParseAddress(value)
-		return err
+		if *to, err = netcode.ParseAddress(value); err != nil {
+			// The library names the address too, which the caller is about to do.
+			return errors.New(strings.TrimPrefix(err.Error(), fmt.Sprintf("cannot join %q: ", value)))
+		}
+		return nil
 	}
 }
 

@@ -103,10 +103,7 @@ func (b *Bots) run() {
 	defer ticker.Stop()
 	for beat, due := 0, time.Now(); b.closing.Err() == nil; beat++ {
 		if keepingUp := time.Since(due) < botBeat; keepingUp {
-			for range min(b.waiting.Load(), botsPerBeat) {
-				b.waiting.Add(-1)
-				b.admit()
-			}
+			b.admitSome()
 		}
 		for _, p := range b.pilots {
 			if len(b.pilots) <= fewBots || (beat+p.number)%crowdStride == 0 {
@@ -124,6 +121,17 @@ func (b *Bots) run() {
 	}
 	for _, p := range b.pilots {
 		b.running.Go(func() { _ = p.client.Close() })
+	}
+}
+
+func (b *Bots) admitSome() {
+	most := int64(botsPerBeat)
+	if b.Len() <= fewBots {
+		most = 1 // so that they sit in the order of their names
+	}
+	for range min(b.waiting.Load(), most) {
+		b.waiting.Add(-1)
+		b.admit()
 	}
 }
 

@@ -83,14 +83,15 @@ func (t *Tracer) write(at time.Duration, starved bool, own netcode.ID, shapes fu
 		}
 		b, comma = append(b, '}'), ","
 	}
-	t.line = append(b, "]}\n"...)
+	b = append(b, "]}\n"...)
+	t.line = b // for its memory
 
 	// A line is never split between two writes, so a killed process leaves whole ones.
-	if len(t.line) > t.out.Available() || now.Sub(t.flushed) > traceFlush {
+	if len(b) > t.out.Available() || now.Sub(t.flushed) > traceFlush {
 		_ = t.out.Flush()
 		t.flushed = now
 	}
-	_, _ = t.out.Write(t.line)
+	_, _ = t.out.Write(b)
 }
 
 // appendNumber appends a key and a value that is rounded to 1/steps.
