@@ -1,0 +1,45 @@
+/**
+ * These are the types of Go's package scene.
+ * @typedef {import("../net/client.js").Frame} Frame
+ * @typedef {{player: number, name: string, bot?: boolean, away?: boolean}} Member
+ * @typedef {{kind: string, x: number, y: number, player: number, strength?: number}} Effect
+ */
+
+/** An event older than this, in ms, has waited while no frames were drawn. It is not seen or heard. */
+const STALE = 250;
+const MAX_EFFECTS = 96;
+
+/** How a room stands, as far as its events have told. */
+export class News {
+  /** @type {{room?: string, members: Member[], leader?: number, scenes: string[]}} */
+  roster = { members: [], scenes: [] };
+  /** @type {{round?: number, phase?: string, ends?: number, scores?: {player: number, points: number, wins?: number}[], winners?: number[]}} */
+  board = {};
+  /** @type {number[]} */
+  pings = [];
+  /** On the round's clock. */
+  seconds = 0;
+  /** @type {Frame["events"]} */
+  fresh = [];
+  /** The latest. @type {(Effect & {born: number})[]} */
+  effects = [];
+
+  /** Give it every frame, once. @param {Frame} frame */
+  read(frame) {
+    this.fresh = frame.events.filter((event) => frame.time - event.time < STALE);
+    for (const { type, value } of frame.events) {
+      if (type === "Roster") this.roster = value;
+      if (type === "Board") this.board = value;
+      if (type === "Pings") this.pings = value.ms ?? [];
+    }
+    for (const { type, value, time } of this.fresh) {
+      if (type === "Effect" && this.effects.push({ ...value, born: time }) > MAX_EFFECTS) this.effects.shift();
+    }
+    this.seconds = Math.max(0, Math.ceil(((this.board.ends ?? 0) - frame.time) / 1000));
+  }
+
+  /** @param {number} [player] */
+  member(player) {
+    return this.roster.members.find((member) => member.player === player);
+  }
+}
