@@ -13,8 +13,8 @@ const (
 	soakBots      = "-bots 10"
 	soakTurn      = 2 * time.Second
 	// settleLimit covers the 45 s for which the seats of killed bots wait, and then
-	// the two minutes after which an idle Go program collects its garbage.
-	settleLimit = 4 * time.Minute
+	// two of the collections that an idle Go program makes each two minutes.
+	settleLimit = 7 * time.Minute
 	settlePoll  = 10 * time.Second
 )
 
@@ -74,7 +74,8 @@ func (b *bench) churn(ctx context.Context, p *party) (joins int, err error) {
 	return joins, err
 }
 
-// settle waits until the host is empty, and has collected its garbage since.
+// settle waits until the host is empty, and has collected its garbage twice since:
+// pooled buffers outlive one collection.
 func (p *party) settle(ctx context.Context) error {
 	emptied := -1.0 // the count of collections then
 	for deadline := time.Now().Add(settleLimit); time.Now().Before(deadline); {
@@ -85,7 +86,7 @@ func (p *party) settle(ctx context.Context) error {
 		case m["hindsight_players"]+m["hindsight_connections"] > 0:
 		case emptied < 0:
 			emptied = collections
-		case collections > emptied:
+		case collections >= emptied+2:
 			return nil
 		}
 		if err := sleep(ctx, settlePoll); err != nil {

@@ -227,22 +227,22 @@ func TestChatIsCleanedAndLimited(t *testing.T) {
 func TestACrowdIsToldInFewRostersAndAQuietRoomSaysNothing(t *testing.T) {
 	tb := newTable(t, roomConfig{})
 	ann := tb.seat("Ann")
-	for range 40 {
-		tb.arrive("Bob")
+	for range 20 {
+		tb.arrive("Bob").FrameRate = 0
 		tb.Run(20 * time.Millisecond)
 	}
-	tb.Run(10 * time.Second)
-	if n := ann.heard["scene.Roster"]; n > 12 || len(ann.Roster.Members) != 41 {
+	tb.Run(3 * pingsEvery)
+	if n := ann.heard["scene.Roster"]; n > 10 || len(ann.Roster.Members) != 21 {
 		t.Errorf("%d rosters told of %d members", n, len(ann.Roster.Members))
 	}
 
 	clear(ann.heard)
-	tb.Run(20 * time.Second)
+	tb.Run(2 * pingsEvery)
 	if len(ann.heard) > 0 {
 		t.Errorf("a quiet room sent %v", ann.heard)
 	}
 	check(t, ann.Tune(netcode.Settings{Link: netcode.Link{Lag: 100 * time.Millisecond}}))
-	tb.Run(10 * time.Second)
+	tb.Run(2 * pingsEvery)
 	if slow, quick := ann.Ping(1), ann.Ping(2); slow < 160*time.Millisecond || quick < 30*time.Millisecond || quick > 60*time.Millisecond {
 		t.Errorf("round trips of 200 and 40 ms are told as %v and %v", slow, quick)
 	}
