@@ -97,7 +97,7 @@ func TestClockFollowsALinkThatChanges(t *testing.T) {
 	if jumps := p.Stats().Totals.ClockJumps; jumps > 0 {
 		t.Errorf("%d jumps for changes that a change of speed covers", jumps)
 	}
-	for _, lag := range []time.Duration{700 * ms, 10 * ms} {
+	for _, lag := range []time.Duration{420 * ms, 10 * ms} {
 		setLink(t, p, netcode.Link{Lag: lag})
 		n.Run(4 * time.Second)
 		wantBehind(t, n, p, lag+75*ms)

@@ -133,13 +133,15 @@ func (m *monitor) rates(step int64) (in, out int, frames float64) {
 
 func (m *monitor) history() []Sample {
 	history := make([]Sample, 0, samplesShown)
-	var margin time.Duration
+	margin := noMargin
 	for step := max(m.firstStep, m.step-samplesShown); step < m.step; step++ {
 		s := m.sample(step).Sample
 		if s.Margin == noMargin { // no frame fell in it
 			s.Margin = margin
 		}
-		margin = s.Margin
+		if margin = s.Margin; margin == noMargin {
+			continue // nor in any before it
+		}
 		s.BytesIn, _, _ = m.rates(step)
 		history = append(history, s)
 	}

@@ -91,7 +91,7 @@ func TestSeatResumesAfterAnOutage(t *testing.T) {
 		outage(t, n, p, length)
 		n.Run(5 * time.Second)
 		if is, _ := find(p.Last, 2); p.Last.State != netcode.Playing || p.Last.Starved || p.Last.Own != 2 || is != was {
-			t.Errorf("5 s after an outage of %v: %+v", length, p.Last)
+			t.Errorf("5 s after an outage of %v: %+v, %v", length, p.Last, p.Err())
 		}
 		wantEnded(t, rival, netcode.ErrFull, "full")
 		if length > 5*time.Second {

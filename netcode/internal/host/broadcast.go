@@ -39,7 +39,7 @@ func (r *Room) broadcast(s *snapshot.Snapshot) {
 	r.encoder.begin(s)
 	now, packets := r.lobby.Clock.Now(), 0
 	for _, seat := range r.seats {
-		if seat.Away() || !seat.feed.ready(now) {
+		if seat.Away() || !seat.feed.ready(s.Seq, now) {
 			continue
 		}
 		header := wire.Part{

@@ -13,6 +13,10 @@ const (
 	remembered = 512
 	// ackBits is how many packets one report can confirm.
 	ackBits = 32
+	// unheardEvery spaces out snapshots to a client that has fallen so far behind that
+	// they have no baseline. Those are ten times the size, and at the full rate they
+	// would keep a choked link, or a choked client, from ever catching up.
+	unheardEvery = 150 * time.Millisecond
 )
 
 // feed is the stream of snapshots to one connection, and what has come of it.
@@ -34,6 +38,7 @@ type feed struct {
 	packets   [remembered]packet
 	count     int64 // of packets sent
 	newestAck int64
+	heardSeq  int64 // the newest snapshot of which a packet is confirmed
 	skipped   int
 	roundTrip time.Duration
 	datagram  []byte
@@ -54,12 +59,16 @@ func newFeed(out link.Link, bytesPerSecond, rate int, stream, keyframes bool) *f
 	return f
 }
 
-// ready reports whether the next snapshot should be sent.
-func (f *feed) ready(now time.Duration) bool {
+// ready reports whether snapshot seq should be sent.
+func (f *feed) ready(seq int64, now time.Duration) bool {
 	if !f.started {
 		return false
 	}
-	if f.window != nil && !f.window.admit(now) {
+	if f.count == 0 {
+		f.heardSeq = seq
+	}
+	quiet := now - f.packets[f.count%remembered].at
+	if seq-f.heardSeq > snapshot.MaxAge && quiet < unheardEvery || f.window != nil && !f.window.admit(quiet) {
 		f.skipped++
 		return false
 	}
@@ -113,7 +122,7 @@ func (f *feed) send(header wire.Part, encoding *snapshot.Encoding, now time.Dura
 	}
 	f.budget.spend(encoding)
 	if f.window != nil {
-		f.window.sent(f.seq, now)
+		f.window.sent(f.seq)
 	}
 }
 
@@ -148,6 +157,7 @@ func (f *feed) confirm(report *wire.Report, at time.Duration) (news bool, lost i
 	}
 	f.newestAck = ack
 	if p := f.packet(ack); p != nil {
+		f.heardSeq = p.seq
 		f.measure(max(at-p.at-report.Held, 0), p.seq)
 	}
 	return true, lost

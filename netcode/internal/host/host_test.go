@@ -72,12 +72,13 @@ func newRig(entities int, password string) *rig {
 // guest is the far end of a link, which sees at once all that it is sent.
 type guest struct {
 	link.Receiver
-	welcome *wire.Welcome
-	bye     *wire.Refusal
-	closed  bool
-	newest  wire.Part
-	onPart  func(wire.Part)
-	buffer  []byte
+	welcome   *wire.Welcome
+	bye       *wire.Refusal
+	closed    bool
+	newest    wire.Part
+	snapshots int
+	onPart    func(wire.Part)
+	buffer    []byte
 }
 
 func (g *guest) Close() { g.closed = true }
@@ -86,6 +87,9 @@ func (g *guest) SendDatagram(b []byte) {
 	var err error
 	if g.newest, _, err = wire.ParsePart(b); err != nil {
 		panic(err)
+	}
+	if g.newest.Index == 0 {
+		g.snapshots++
 	}
 	if g.onPart != nil {
 		g.onPart(g.newest)
@@ -212,6 +216,19 @@ func TestOnlyTheTokenResumesASeat(t *testing.T) {
 	wantBye(t, first, wire.CodeReplaced, "taken over")
 }
 
+func TestLateHelloOfAnAbandonedAttemptTakesNoSeat(t *testing.T) {
+	r := newRig(1, "")
+	hello := wire.Hello{Token: r.join().welcome.Token}
+	abandoned := r.connect("127.0.0.1", false)
+	r.clock.Advance(time.Second)
+	current := r.greet("127.0.0.1", hello)
+	hello.Version = wire.Version
+	abandoned.Message(wire.Message{Hello: &hello}.Marshal())
+	if r.clock.Advance(time.Second); current.closed || !abandoned.closed {
+		t.Errorf("the current connection got %v, and the abandoned one %v", current.bye, abandoned.bye)
+	}
+}
+
 func TestInputsAreAppliedOnceInOrderAndWithinBounds(t *testing.T) {
 	r := newRig(1, "")
 	g := r.join()
@@ -265,6 +282,25 @@ func TestSlowReaderGetsRecentSnapshotsNotABacklog(t *testing.T) {
 	}
 	if oldest > time.Second || skipped < 1400 {
 		t.Errorf("it read snapshots up to %v old, and was told of %d skipped", oldest, skipped)
+	}
+}
+
+func TestClientFarBehindIsSentLessUntilItCatchesUp(t *testing.T) {
+	r := newRig(300, "")
+	g := r.connect("127.0.0.1", false)
+	g.Message([]byte(`{"hello":{"version":1}}`))
+	g.report(wire.Report{})
+	second := func() int {
+		before := g.snapshots
+		r.clock.Advance(time.Second)
+		return g.snapshots - before
+	}
+	second()
+	behind := second()
+	g.onPart = func(p wire.Part) { g.report(wire.Report{Ack: p.Packet, AckBits: 1}) }
+	second()
+	if caughtUp := second(); behind < 5 || behind > 7 || caughtUp != 60 {
+		t.Errorf("%d snapshots a second while behind, then %d", behind, caughtUp)
 	}
 }
 

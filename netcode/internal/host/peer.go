@@ -25,6 +25,7 @@ type peer struct {
 	lobby  *Lobby
 	link   link.Link
 	origin link.Origin
+	opened time.Duration
 	room   *Room // guarded by lobby.mu; nil before the hello
 
 	mu       sync.Mutex
@@ -48,7 +49,7 @@ type item struct {
 }
 
 func newPeer(l *Lobby, out link.Link, from link.Origin) *peer {
-	return &peer{lobby: l, link: out, origin: from, messages: clock.Allowance{Burst: messageBurst, Every: messageEvery}}
+	return &peer{lobby: l, link: out, origin: from, opened: l.Clock.Now(), messages: clock.Allowance{Burst: messageBurst, Every: messageEvery}}
 }
 
 func (p *peer) Datagram(b []byte) {

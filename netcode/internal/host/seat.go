@@ -15,6 +15,8 @@ import (
 // It is confirmations that count, so a client that talks but never reads goes too.
 const silence = 5 * time.Second
 
+var replaced = refusal(wire.CodeReplaced, "your seat was taken over from another window or device")
+
 // Seat is a player's place in a room. It outlives a connection.
 type Seat struct {
 	ID     int // 0 until the room has seen it
@@ -66,6 +68,11 @@ func (r *Room) seat(a arrival, now time.Duration) {
 		a.peer.end(refusal(wire.CodeTimeout, "the seat has just been given up"))
 		return
 	}
+	if !seat.Away() && a.peer.opened < seat.peer.opened {
+		// The late hello of an attempt that its client has given up for a later one.
+		a.peer.end(replaced)
+		return
+	}
 	resumed, wasAway := seat.ID != 0, seat.Away()
 	if !resumed {
 		seat.ID = r.freeID()
@@ -73,7 +80,7 @@ func (r *Room) seat(a arrival, now time.Duration) {
 		r.seats = append(r.seats, seat)
 	}
 	if !wasAway {
-		seat.peer.end(refusal(wire.CodeReplaced, "your seat was taken over from another window or device"))
+		seat.peer.end(replaced)
 	}
 	seat.peer, seat.heard = a.peer, now
 	seat.feed = newFeed(a.peer.link, l.Budget, l.Rate, a.peer.origin.Stream, a.hello.Keyframes)

@@ -23,7 +23,6 @@ type window struct {
 	size     int
 	most     int
 	quickest time.Duration
-	lastSent time.Duration
 }
 
 func newWindow(rate int) *window {
@@ -31,13 +30,12 @@ func newWindow(rate int) *window {
 	return &window{size: size, most: 2 * size, quickest: math.MaxInt64}
 }
 
-func (w *window) admit(now time.Duration) bool {
-	return len(w.underWay) < w.size || now-w.lastSent >= probeEvery
+// admit reports whether there is room for a snapshot, that long after the last.
+func (w *window) admit(quiet time.Duration) bool {
+	return len(w.underWay) < w.size || quiet >= probeEvery
 }
 
-func (w *window) sent(seq int64, now time.Duration) {
-	w.underWay, w.lastSent = append(w.underWay, seq), now
-}
+func (w *window) sent(seq int64) { w.underWay = append(w.underWay, seq) }
 
 func (w *window) confirmed(seq int64, roundTrip time.Duration) {
 	w.underWay = slices.DeleteFunc(w.underWay, func(s int64) bool { return s <= seq })

@@ -33,6 +33,9 @@ func (p Pipe) Dial(client Receiver) Link {
 	// Datagrams that overtake the opening of the connection find nobody there.
 	up.far = deaf{}
 	up.line.SendReliably(func() {
+		if up.closed.Load() {
+			return // like a handshake that was given up
+		}
 		server, err := p.Door.Accept(down, p.Origin)
 		if err != nil {
 			down.line.SendReliably(func() { client.Closed(err) })

@@ -124,7 +124,7 @@ func TestDecodingIsExactUnderLossDuplicationAndReordering(t *testing.T) {
 
 func TestAgainstPicksRecentBaselinesThatLieApart(t *testing.T) {
 	for confirmed, want := range map[uint64][2]int64{
-		0b0: {0, int64(Whole)}, 0b1: {0, int64(Whole)}, 1 << (maxAge + 1): {0, int64(Whole)},
+		0b0: {0, int64(Whole)}, 0b1: {0, int64(Whole)}, 1 << (MaxAge + 1): {0, int64(Whole)},
 		0b1000: {3, 0}, 0b11000: {3, 4}, 0b11111000: {3, 3 + spread}, 1<<40 | 0b110: {1, 40},
 	} {
 		if near, far := Against(confirmed).ages(); [2]int64{near, far} != want {

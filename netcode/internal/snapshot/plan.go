@@ -15,9 +15,10 @@ const (
 
 const (
 	ageBits = 6
-	// maxAge leaves room for a few later snapshots to overtake this one before
+	// MaxAge bounds the age of a baseline. It leaves room for a few later snapshots
+	// to overtake this one before
 	// they push its baseline out of the client's History.
-	maxAge = Window - 8
+	MaxAge = Window - 8
 	// spread is the least wanted distance between two baselines. Rounding spoils a
 	// line through points that are closer; a curve, one through points far apart.
 	spread = 4
@@ -26,7 +27,7 @@ const (
 // Against returns the best plan for an entity. Bit n of confirmed says that the
 // client has it in the snapshot n before this one.
 func Against(confirmed uint64) Plan {
-	confirmed &= 1<<(maxAge+1) - 2
+	confirmed &= 1<<(MaxAge+1) - 2
 	if confirmed == 0 {
 		return Whole
 	}
