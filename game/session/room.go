@@ -61,8 +61,8 @@ func (r *room) start(index int) {
 	}
 	r.rules = next.Start(r.Room, scene.Config{Entities: entities, Dice: dice(r.seed, 0)})
 	if r.rules.Visible != nil {
-		// A room's rules are fixed when it is made, and one that may hide things
-		// cannot share a snapshot's encoding between its players.
+		// A room's rules are fixed when it is made, so passing this on would cost every
+		// scene a call for each player and entity in each snapshot.
 		panic(fmt.Sprintf("scene %s sets Rules.Visible, which scenes cannot use", next.Name))
 	}
 	for _, p := range r.Players() {

@@ -54,28 +54,72 @@ func (s *Struct[T]) Rebind(fields []wire.Field) *Struct[T] {
 }
 
 // Load quantises v into row.
-func (s *Struct[T]) Load(row []int32, v *T) {
-	for i, at := range s.places {
-		if at.kind != reflect.Invalid {
-			row[i] = quantise(at.get(unsafe.Pointer(v)), &s.Fields[i])
+func (s *Struct[T]) Load(row []int32, v *T) { load(row, unsafe.Pointer(v), s.places, s.Fields) }
+
+// Store sets v's fields from row.
+func (s *Struct[T]) Store(v *T, row []int32) { store(unsafe.Pointer(v), row, s.places, s.Fields) }
+
+// StoreBlended is Store for a row that lies between whole steps.
+func (s *Struct[T]) StoreBlended(v *T, row []float64) { store(unsafe.Pointer(v), row, s.places, s.Fields) }
+
+// load and store run for each field of each entity, many times a second, so each
+// is one loop with no call in its usual cases.
+func load(row []int32, base unsafe.Pointer, places []place, fields []wire.Field) {
+	for i, at := range places {
+		p, field := unsafe.Add(base, at.offset), &fields[i]
+		var whole int
+		switch at.kind {
+		case reflect.Float64:
+			row[i] = quantise(*(*float64)(p), field)
+			continue
+		case reflect.Float32:
+			row[i] = quantise(float64(*(*float32)(p)), field)
+			continue
+		case reflect.Bool, reflect.Uint8:
+			whole = int(*(*uint8)(p))
+		case reflect.Uint16:
+			whole = int(*(*uint16)(p))
+		case reflect.Int8:
+			whole = int(*(*int8)(p))
+		case reflect.Int16:
+			whole = int(*(*int16)(p))
+		case reflect.Int32:
+			whole = int(*(*int32)(p))
+		case reflect.Int:
+			whole = *(*int)(p)
+		default:
+			continue
+		}
+		row[i] = int32(min(max(whole, int(field.Min)), int(field.Max)))
+	}
+}
+
+func store[N int32 | float64](base unsafe.Pointer, row []N, places []place, fields []wire.Field) {
+	for i, at := range places {
+		p, value := unsafe.Add(base, at.offset), float64(row[i])
+		switch at.kind {
+		case reflect.Float64:
+			*(*float64)(p) = value / fields[i].Scale
+		case reflect.Float32:
+			*(*float32)(p) = float32(value / fields[i].Scale)
+		case reflect.Bool:
+			*(*bool)(p) = value != 0
+		case reflect.Uint8, reflect.Int8:
+			*(*uint8)(p) = uint8(round(value))
+		case reflect.Uint16, reflect.Int16:
+			*(*uint16)(p) = uint16(round(value))
+		case reflect.Int32:
+			*(*int32)(p) = int32(round(value))
+		case reflect.Int:
+			*(*int)(p) = int(round(value))
 		}
 	}
 }
 
-// Store sets v's fields from row.
-func (s *Struct[T]) Store(v *T, row []int32) { store(s, v, row) }
-
-// StoreBlended is Store for a row that lies between whole steps.
-func (s *Struct[T]) StoreBlended(v *T, row []float64) { store(s, v, row) }
-
-func store[T any, N int32 | float64](s *Struct[T], v *T, row []N) {
-	for i, at := range s.places {
-		value := float64(row[i])
-		if scale := s.Fields[i].Scale; scale != 1 {
-			value /= scale
-		}
-		at.set(unsafe.Pointer(v), value)
-	}
+// round rounds halves up, for values near the range of an int32.
+func round(value float64) int64 {
+	const bias = 1 << 34 // conversion cuts towards zero, so keep above it
+	return int64(value+(bias+0.5)) - bias
 }
 
 func quantise(value float64, field *wire.Field) int32 {
@@ -91,48 +135,5 @@ func quantise(value float64, field *wire.Field) int32 {
 		return field.Max
 	default: // NaN
 		return min(max(0, field.Min), field.Max)
-	}
-}
-
-func (at place) get(base unsafe.Pointer) float64 {
-	p := unsafe.Add(base, at.offset)
-	switch at.kind {
-	case reflect.Float64:
-		return *(*float64)(p)
-	case reflect.Float32:
-		return float64(*(*float32)(p))
-	case reflect.Bool, reflect.Uint8:
-		return float64(*(*uint8)(p))
-	case reflect.Uint16:
-		return float64(*(*uint16)(p))
-	case reflect.Int8:
-		return float64(*(*int8)(p))
-	case reflect.Int16:
-		return float64(*(*int16)(p))
-	case reflect.Int32:
-		return float64(*(*int32)(p))
-	default:
-		return float64(*(*int)(p))
-	}
-}
-
-func (at place) set(base unsafe.Pointer, value float64) {
-	p := unsafe.Add(base, at.offset)
-	whole := int64(math.Floor(value + 0.5))
-	switch at.kind {
-	case reflect.Float64:
-		*(*float64)(p) = value
-	case reflect.Float32:
-		*(*float32)(p) = float32(value)
-	case reflect.Bool:
-		*(*bool)(p) = whole != 0
-	case reflect.Uint8, reflect.Int8:
-		*(*uint8)(p) = uint8(whole)
-	case reflect.Uint16, reflect.Int16:
-		*(*uint16)(p) = uint16(whole)
-	case reflect.Int32:
-		*(*int32)(p) = int32(whole)
-	case reflect.Int:
-		*(*int)(p) = int(whole)
 	}
 }
