@@ -1,0 +1,388 @@
+// The browser's netcode.Client. It has no socket, timer or clock of its own.
+// Its callers see times in ms. Inside they are whole ns, so that each comparison
+// falls as it does in Go.
+
+import { Events } from "./events.js";
+import { Controls } from "./input.js";
+import { MAX_DELAY, Monitor } from "./monitor.js";
+import { Stream } from "./stream.js";
+import { AutoDelay, CARRY_ON, Clock, DRAWINGS } from "./timeline.js";
+import { byteLength, MS, parseMessage, SECOND, tickTime, VERSION } from "./wire.js";
+
+/**
+ * @typedef {object} Link Its methods never call the receiver.
+ * @property {(bytes: Uint8Array) => void} sendDatagram
+ * @property {(text: string) => void} sendMessage
+ * @property {() => void} close
+ *
+ * @typedef {object} Receiver
+ * @property {(bytes: Uint8Array) => void} datagram
+ * @property {(text: string) => void} message
+ * @property {() => void} closed
+ *
+ * @typedef {Record<"lag" | "jitter" | "loss" | "burst" | "duplicate" | "reorder", number>} Conditions
+ *   A simulated network, as netcode.Link.
+ * @typedef {(receiver: Receiver, conditions: () => Conditions) => Link} Open
+ * @typedef {{delay: number, autoDelay: boolean, predict: boolean, drawing: import("./timeline.js").Drawing, link: Conditions}} Settings
+ * @typedef {Partial<Omit<Settings, "link">> & {link?: Partial<Conditions>}} Tuning
+ * @typedef {Record<string, number>} Values Fields by name, in real units. Booleans are 0 or 1.
+ * @typedef {Values & {id: number}} Entity
+ * @typedef {(avatar: Values, input: Values, setup: any) => void} Move
+ * @typedef {import("./monitor.js").Stats} Stats
+ *
+ * @typedef {object} Frame As netcode.Frame. It and all in it are reused by the next.
+ * @property {"connecting" | "playing" | "reconnecting" | "ended"} state
+ * @property {number} time
+ * @property {boolean} starved
+ * @property {any} setup The host's word, unchecked, as are the events' values.
+ * @property {Entity[]} entities
+ * @property {{time: number, type: string, value: any}[]} events
+ * @property {number} player
+ * @property {number} own
+ * @property {boolean} predicted
+ */
+
+const ANSWER_WITHIN = 4500 * MS;
+const SILENCE = 2 * SECOND; // beyond two snapshots, before a link is given up
+const RETRY_AFTER = 500 * MS;
+const SEAT_WAITS = 40 * SECOND;
+const IDLE_STEP = 100 * MS;
+const MAX_COMMAND = 4096;
+const COMMAND_BURST = 60;
+const COMMAND_EVERY = 50 * MS;
+const LINK_LIMITS = { lag: 5000, jitter: 5000, loss: 1, burst: 1000, duplicate: 1, reorder: 1 };
+
+/** One player's end of a game. When the link breaks it tries to resume the seat. */
+export class Client {
+  /** @type {Readonly<Settings>} */
+  settings = {
+    delay: 75,
+    autoDelay: false,
+    predict: true,
+    drawing: "interpolated",
+    link: { lag: 0, jitter: 0, loss: 0, burst: 0, duplicate: 0, reorder: 0 },
+  };
+  /**
+   * Why it has ended: the code of a bye, or "no-answer", "lost" or "closed".
+   * @type {{code: string, text: string} | null}
+   */
+  error = null;
+  /** Resumes the seat, also in another Client. */
+  token = "";
+  /** @type {import("./wire.js").Welcome | null} */
+  welcome = null;
+
+  #options;
+  /** @type {{link?: Link, opened: number} | null} */
+  #connection = null;
+  /** @type {Stream | null} */
+  #stream = null;
+  #retryAt = 0;
+  #lostAt = 0;
+  /** @type {string[]} */
+  #commands = [];
+  #allowanceFullAt = 0;
+
+  #clock = new Clock();
+  #auto = new AutoDelay();
+  #controls = new Controls();
+  #events = new Events();
+  #monitor = new Monitor();
+  #dropNext = false;
+
+  /** @type {import("./stream.js").Picture | null} */
+  #picture = null;
+  #render = 0;
+  #drawnAt = 0;
+  /** @type {Entity[]} */
+  #pool = [];
+  /** @type {Frame} */
+  #frame = {
+    state: "connecting",
+    time: 0,
+    starved: false,
+    setup: null,
+    entities: [],
+    events: [],
+    player: 0,
+    own: 0,
+    predicted: false,
+  };
+
+  /**
+   * It connects in its first step. now is a monotonic clock.
+   * @param {{open: Open, now: () => number, name?: string, room?: string, password?: string, token?: string, move?: Move, settings?: Tuning}} options
+   */
+  constructor(options) {
+    this.#options = options;
+    this.token = options.token ?? "";
+    this.tune(options.settings ?? {});
+  }
+
+  /**
+   * Changes the settings that are given. If one is out of range it throws, and changes none.
+   * @param {Tuning} changes
+   */
+  tune(changes) {
+    const next = { ...this.settings, ...changes, link: { ...this.settings.link, ...changes.link } };
+    /** @type {(name: string, value: number, most: number) => void} */
+    const check = (name, value, most) => {
+      if (!(value >= 0 && value <= most)) throw new RangeError(`${name} must be from 0 to ${most}, not ${value}`);
+    };
+    check("delay", next.delay, MAX_DELAY / MS);
+    for (const [name, most] of Object.entries(LINK_LIMITS)) {
+      check(name, next.link[/** @type {keyof Conditions} */ (name)], most);
+    }
+    if (!DRAWINGS.includes(next.drawing)) throw new RangeError(`drawing must be one of ${DRAWINGS.join(", ")}`);
+    this.settings = { ...next, delay: next.delay || 75 };
+  }
+
+  /**
+   * Does what is due, and returns the ms until it should be called again. Each
+   * arrival also calls it, which keeps the seat while a hidden tab's timers sleep.
+   */
+  step() {
+    const now = this.#now();
+    if (!this.error) this.#keepConnected(now);
+    return (this.#stream ? Math.max(this.#stream.report(now) - now, 0) : IDLE_STEP) / MS;
+  }
+
+  /**
+   * Gives the controls, after each frame. Fields left out are zero, as all are after 200 ms.
+   * @param {Record<string, number | boolean>} input
+   */
+  setInput(input) {
+    const now = this.#now();
+    this.#stream?.makeInputs(now);
+    this.#controls.set(now, input, Math.trunc(this.#render / MS), this.#picture?.epoch ?? 0);
+  }
+
+  /**
+   * Sends a command, or keeps it until there is a seat. It throws past a limit.
+   * @param {string} type
+   * @param {object} value
+   */
+  send(type, value) {
+    const seen = Math.trunc(this.#render / MS) || undefined;
+    const text = JSON.stringify({ command: { type, value, epoch: this.#picture?.epoch ?? 0, seen } });
+    const now = this.#now();
+    const fullAt = Math.max(this.#allowanceFullAt, now) + COMMAND_EVERY;
+    if (this.error) throw new Error(this.error.text);
+    if (byteLength(text) > MAX_COMMAND) throw new Error(`a command takes at most ${MAX_COMMAND} bytes`);
+    if (this.#commands.length === COMMAND_BURST) throw new Error("too many commands are waiting for the connection");
+    if (fullAt - now > COMMAND_BURST * COMMAND_EVERY) throw new Error("too many commands: the limit is 20 a second");
+    this.#allowanceFullAt = fullAt;
+    this.#commands.push(text);
+    this.#flush();
+  }
+
+  /** Returns what to draw now. Call it once for each frame. */
+  frame() {
+    const now = this.#now();
+    const frame = this.#frame;
+    frame.events.length = 0;
+    frame.starved = !!this.#picture;
+    const live = this.#draw(now);
+    const picture = this.#picture;
+    if (this.error) {
+      this.#events.expedite(); // last words, such as why the game ended
+      this.#events.due(frame.events, 0, 0);
+    } else if (picture) {
+      this.#monitor.drew(now, picture, live, frame.starved, this.#stream?.buffer);
+    }
+    frame.state = this.error ? "ended" : live ? "playing" : picture ? "reconnecting" : "connecting";
+    frame.time = this.#render / MS;
+    frame.setup = picture?.setup ?? null;
+    frame.own = picture?.own ?? 0;
+    frame.predicted = picture?.predicted ?? false;
+    frame.player = this.welcome?.player ?? 0;
+    if (picture) picture.view.toEntities(frame.entities, this.#pool);
+    else frame.entities.length = 0;
+    return frame;
+  }
+
+  /** Returns a copy of all figures. Call it only while they are on show. */
+  stats() {
+    return this.#monitor.stats(this.#now(), this.#clock, this.#delay(), !!this.#picture, this.#stream?.buffer);
+  }
+
+  /** Throws the next snapshot away, as if the link had lost it. */
+  dropNext() {
+    this.#dropNext = true;
+  }
+
+  /** Makes stats().watched follow the entity nearest to a place in the last frame. @type {(x: number, y: number) => void} */
+  watch(x, y) {
+    this.#monitor.watch.pick(this.#picture, x, y);
+  }
+
+  unwatch() {
+    this.#monitor.watch.id = 0;
+  }
+
+  /** Gives up the seat. */
+  close() {
+    this.#say('{"bye":{"code":"quit","text":""}}');
+    this.error ??= { code: "closed", text: "the client is closed" };
+    this.#hangUp();
+  }
+
+  #now() {
+    return Math.round(this.#options.now() * MS);
+  }
+
+  #delay() {
+    const { autoDelay, delay } = this.settings;
+    return autoDelay && this.#stream ? this.#auto.delay(this.#stream.interval) : Math.round(delay * MS);
+  }
+
+  /** Moves the picture on, and reports whether it is live. @param {number} now */
+  #draw(now) {
+    const elapsed = now - this.#drawnAt;
+    this.#drawnAt = now;
+    const stream = this.#stream;
+    const newest = stream?.buffer.newest?.time;
+    if (!stream || newest === undefined) return false;
+    const jumped = this.#clock.advance(now, this.#delay(), newest);
+    const moment = { render: this.#clock.render, now: this.#clock.now(now), elapsed, jumped };
+    if (jumped) this.#monitor.totals.clockJumps++;
+    if (!stream.buffer.seek(moment)) return false;
+    this.#render = moment.render;
+    this.#frame.starved = moment.render > newest;
+    const picture = stream.draw(now, moment, this.#picture);
+    if (picture) {
+      this.#picture = picture;
+      this.#events.due(this.#frame.events, moment.render, picture.epoch);
+    } else if (this.#picture) {
+      this.#picture.moment = moment; // the old scene stays until the new one's set-up comes
+    }
+    return !!this.#picture;
+  }
+
+  /** @param {number} now */
+  #keepConnected(now) {
+    const connection = this.#connection;
+    if (this.#stream) {
+      if (now - this.#stream.heard > SILENCE + 2 * this.#stream.interval) this.#drop(now);
+    } else if (this.welcome && now - this.#lostAt > SEAT_WAITS) {
+      this.error = { code: "lost", text: "the connection to the host was lost" };
+      this.#hangUp();
+    } else if (connection) {
+      if (now - connection.opened >= ANSWER_WITHIN) this.#drop(now);
+    } else if (now >= this.#retryAt) {
+      this.#dial(now);
+    }
+  }
+
+  /** @param {number} opened */
+  #dial(opened) {
+    /** @type {{link?: Link, opened: number}} */
+    const connection = { opened };
+    /** @param {(now: number) => void} work */
+    const arrive = (work) => {
+      if (this.#connection !== connection) return;
+      work(this.#now());
+      this.step();
+    };
+    const { open, name, room, password } = this.#options;
+    this.#connection = connection;
+    connection.link = open(
+      {
+        datagram: (bytes) => arrive((now) => this.#datagram(now, bytes)),
+        message: (text) => arrive((now) => this.#message(now, text)),
+        closed: () => arrive((now) => this.#drop(now)),
+      },
+      () => this.settings.link,
+    );
+    const hello = { version: VERSION, name, room, password, token: this.token };
+    this.#say(JSON.stringify({ hello }, (_, value) => value || undefined));
+  }
+
+  /** @type {(now: number, bytes: Uint8Array) => void} */
+  #datagram(now, bytes) {
+    this.#monitor.totals.bytesIn += bytes.length;
+    const part = this.#stream?.parse(bytes);
+    if (!this.#stream || !part) return;
+    if (this.#dropNext && this.#stream.ignore(part)) this.#dropNext = false;
+    const arrival = this.#stream.receive(now, part, this.#clock);
+    if (!arrival) return;
+    if (arrival.needed !== null) this.#auto.observe(now, arrival.needed);
+    this.#monitor.arrived(now, arrival, this.#delay());
+  }
+
+  /** @type {(now: number, text: string) => void} */
+  #message(now, text) {
+    const size = byteLength(text);
+    this.#monitor.totals.bytesIn += size;
+    const { fault, bye, welcome, scene, event } = parseMessage(text, size);
+    const stream = this.#stream;
+    /** @param {string} why */
+    const broken = (why) => this.#drop(now, { code: "protocol", text: `the host broke the protocol: ${why}` });
+    if (fault) broken(fault);
+    else if (bye) this.#drop(now, bye);
+    else if (welcome && stream) broken("its welcome makes no sense");
+    else if (welcome) this.#welcomed(now, welcome);
+    else if (!stream) broken("a message came before the welcome");
+    else if (scene) stream.addScene(scene);
+    else if (event) this.#events.add(event, size);
+  }
+
+  /** @type {(now: number, welcome: import("./wire.js").Welcome) => void} */
+  #welcomed(now, welcome) {
+    if (this.welcome) this.#monitor.totals.reconnects++;
+    this.#clock.forget();
+    if (tickTime(welcome.tick) + CARRY_ON < this.#clock.render && !welcome.resumed) {
+      this.#clock = new Clock(); // the host was restarted
+      this.#events = new Events();
+    }
+    if (JSON.stringify(this.welcome?.entity) !== JSON.stringify(welcome.entity)) {
+      this.#picture = null;
+      this.#render = 0;
+      this.#pool = [];
+    }
+    this.#events.expedite();
+    this.welcome = welcome;
+    this.token = welcome.token;
+    this.#controls.bind(welcome.input);
+    this.#stream = new Stream(now, welcome, {
+      controls: this.#controls,
+      monitor: this.#monitor,
+      move: this.#options.move,
+      settings: () => this.settings,
+      send: (bytes) => {
+        this.#monitor.totals.bytesOut += bytes.length;
+        this.#connection?.link?.sendDatagram(bytes);
+      },
+    });
+    this.#monitor.welcomed(welcome.rate);
+    this.#flush();
+  }
+
+  /**
+   * Gives up the link. A client that has had a seat tries again, unless it was refused for good.
+   * @type {(now: number, refusal?: {code: string, text: string}) => void}
+   */
+  #drop(now, refusal) {
+    if (refusal && !(this.welcome && ["timeout", "busy"].includes(refusal.code))) this.error = refusal;
+    else if (!this.welcome) this.error = { code: "no-answer", text: "no answer from the host: check that it is running" };
+    if (this.#stream) this.#lostAt = this.#stream.heard;
+    this.#retryAt = Math.max(now, (this.#connection?.opened ?? 0) + RETRY_AFTER);
+    this.#hangUp();
+  }
+
+  #hangUp() {
+    this.#connection?.link?.close();
+    this.#connection = this.#stream = null;
+  }
+
+  #flush() {
+    if (this.#stream) for (const command of this.#commands.splice(0)) this.#say(command);
+  }
+
+  /** @param {string} text */
+  #say(text) {
+    if (!this.#connection?.link) return;
+    this.#monitor.totals.bytesOut += byteLength(text);
+    this.#connection.link.sendMessage(text);
+  }
+}
