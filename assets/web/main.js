@@ -33,7 +33,7 @@ function keep(seat) {
   }
 }
 // The seat is stored only while the page is away, or a duplicated tab would take it.
-document.onvisibilitychange = onpagehide = (/** @type {Event} */ event) => {
+document.onvisibilitychange = window.onpagehide = (/** @type {Event} */ event) => {
   const away = game && (document.hidden || event.type === "pagehide");
   keep(away ? { name: $("name").value, password: $("password").value, token: game?.client.token } : {});
 };

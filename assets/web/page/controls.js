@@ -18,7 +18,7 @@ const down = (/** @type {string[]} */ ...names) => +names.some((name) => held.ha
 const hold = (/** @type {string} */ name) => held.add(name) && tapped.add(name);
 
 /** Whether the keys belong to a field or a menu. */
-export const typing = () => !!document.querySelector("input:focus, dialog[open]");
+const typing = () => !!document.querySelector("input:focus, dialog[open]");
 
 function release() {
   held.clear();
@@ -28,17 +28,20 @@ function release() {
 for (const type of ["blur", "visibilitychange", "contextmenu"]) addEventListener(type, release);
 
 addEventListener("keydown", (event) => {
-  if (event.metaKey || event.ctrlKey) release(); // a shortcut swallows the keyups
+  if (event.metaKey || event.ctrlKey)
+    release(); // a shortcut swallows the keyups
   else if (!typing()) hold(event.code);
 });
 addEventListener("keyup", (event) => held.delete(event.code));
 
+document.body.classList.toggle("touch", matchMedia("(pointer: coarse)").matches);
 // The whole page is the stick's pad, so that a thumb need not cover the world.
 $("game").onpointerdown = (event) => {
   const target = /** @type {Element} */ (event.target);
   const touch = event.pointerType !== "mouse";
-  $("game").classList.toggle("touch", touch);
+  document.body.classList.toggle("touch", touch);
   if (event.button || target.closest(touch ? "button, input, .overlay" : "#game > :not(#arena)")) return;
+  /** @type {HTMLElement} */ (document.activeElement).blur();
   if (touch && (held.has("Press") || target.id === "dash")) {
     tapped.add("Space");
   } else {
@@ -50,7 +53,7 @@ $("game").onpointerdown = (event) => {
 addEventListener("pointermove", (event) => {
   if (held.has("Press") ? event.pointerId === pointer?.pointerId : event.pointerType === "mouse") pointer = event;
 });
-onpointerup = onpointercancel = (event) => {
+document.onpointerup = document.onpointercancel = (event) => {
   if (event.pointerId === pointer?.pointerId) held.delete("Press");
 };
 document.documentElement.onmouseleave = () => {

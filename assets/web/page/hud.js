@@ -1,6 +1,5 @@
 // All that surrounds the world: scenes, hints, scores, chat and the menu.
 
-import { typing } from "./controls.js";
 import { $, button, make, Pen, playerColor, press, theme } from "./paint.js";
 import { sound } from "./sound.js";
 
@@ -53,8 +52,7 @@ $("chat").onsubmit = () => {
   $("say").value = "";
   $("say").blur();
 };
-$("open").onclick = () => menu.showModal();
-$("close").onclick = () => menu.close();
+$("open").onclick = $("close").onclick = () => (menu.open ? menu.close() : menu.showModal());
 $("leave").onclick = () => game?.client.close();
 $("sound").onclick = () => {
   sound.on = !sound.on;
@@ -63,22 +61,26 @@ $("sound").onclick = () => {
 };
 $("full").hidden = !document.fullscreenEnabled;
 $("full").onclick = () => (document.fullscreenElement ? document.exitFullscreen() : document.body.requestFullscreen());
-$("game").classList.toggle("touch", matchMedia("(pointer: coarse)").matches);
 // What was clicked must not keep the keys, or Space would press it again.
 for (const type of ["click", "close"]) {
-  addEventListener(type, (event) => {
-    const focus = /** @type {HTMLElement} */ (document.activeElement);
-    if (/** @type {UIEvent} */ (event).detail !== 0 && focus.matches("#game :not(#say)")) focus.blur();
-  }, true);
+  addEventListener(
+    type,
+    (event) => {
+      const focus = /** @type {HTMLElement} */ (document.activeElement);
+      if (/** @type {UIEvent} */ (event).detail !== 0 && focus.matches("#game :not(#say)")) focus.blur();
+    },
+    true,
+  );
 }
 
 /** The button that each key presses. @type {Record<string, string>} */
 const KEYS = { enter: "talk", h: "open", tab: "open", escape: "open", m: "sound", f: "full", f3: "inspect" };
 addEventListener("keydown", (event) => {
-  const key = event.key?.toLowerCase();
-  if (!game || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (key === "escape" && typing()) return $("say").blur();
-  if (key !== "f3" && document.activeElement !== document.body) return;
+  const key = `${event.key}`.toLowerCase();
+  if ($("game").hidden || event.ctrlKey || event.metaKey || event.altKey) return;
+  const focus = /** @type {HTMLElement | null} */ (document.querySelector("#game :focus"));
+  if (focus && key !== "f3") return key === "escape" && focus.blur();
+  if (menu.open && key.length > 1) return; // these work the menu
   if (key === "tab" && (event.shiftKey || $("game").matches(".inspecting"))) return;
   const digit = /^(Digit|Numpad)(\d)$/.exec(event.code);
   if (digit || KEYS[key]) event.preventDefault();
@@ -118,7 +120,12 @@ export function showHud({ setup, player, state, events }, news) {
     $("log").children[MAX_LOG]?.remove();
   }
 
-  const alert = state === "reconnecting" ? "The connection is down. Reconnecting…" : performance.now() < toast.until ? toast.text : "";
+  const alert =
+    state === "reconnecting"
+      ? "The connection is down. Reconnecting…"
+      : performance.now() < toast.until
+        ? toast.text
+        : "";
   fill("toast", alert, () => (alert ? [alert] : []));
 
   const leads = roster.leader === player;
@@ -130,7 +137,7 @@ export function showHud({ setup, player, state, events }, news) {
       return tab;
     }),
   );
-  const device = $("game").matches(".touch") ? "touch" : "keys";
+  const device = document.body.matches(".touch") ? "touch" : "keys";
   for (const id of ["hints", "help"]) {
     fill(id, [setup, device], () => {
       $("game").style.setProperty("--shape", `${setup.width / setup.height}`);
@@ -167,14 +174,17 @@ export function showHud({ setup, player, state, events }, news) {
       row(make("small", board.phase ? round : "Players"), board.phase === "play" ? clock : make("b", other)),
       ...all
         .filter((_, i) => i < rows - 1 || i === Math.max(own, rows - 1))
-        .map((who) => line(who, board.phase ? make("b", `${who.points}`) : ping(who.player))),
+        .map((who) => line(who, board.phase ? make("b", `${who.points}`) : who.bot ? make("small") : ping(who.player))),
     ];
   });
   if (menu.open) {
     fill("players", [all, pings, roster], () => [
       make("h2", `Players in room ${roster.room}`),
       ...all.map((who) => {
-        const notes = [who.player === roster.leader && "picks scenes", board.phase && `${who.points} points, ${who.wins ?? 0} won`];
+        const notes = [
+          who.player === roster.leader && "picks scenes",
+          board.phase && `${who.points} points, ${who.wins ?? 0} won`,
+        ];
         return line(who, make("small", notes.filter(Boolean).join(" · ")), ping(who.player));
       }),
     ]);
@@ -183,7 +193,11 @@ export function showHud({ setup, player, state, events }, news) {
   fill("banner", [board.phase, seconds], () => {
     const { phase, winners = [] } = board;
     const names = winners.map((id) => news.member(id)?.name ?? "A player who left");
-    const verdicts = ["Nobody scored", winners[0] === player ? "You win!" : `${names[0]} wins`, `${names.join(" and ")} tie`];
+    const verdicts = [
+      "Nobody scored",
+      winners[0] === player ? "You win!" : `${names[0]} wins`,
+      `${names.join(" and ")} tie`,
+    ];
     tinted($("banner"), winners.length === 1 ? playerColor(winners[0]) : theme.text);
     if (phase === "countdown") return [make("small", round), make("b", `${seconds || 1}`)];
     if (phase !== "result") return [];

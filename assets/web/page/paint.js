@@ -43,7 +43,15 @@ const MARKS = {
 /** @typedef {keyof typeof MARKS} Mark */
 
 /** These tell apart players who share a colour. @type {[Mark, number][]} */
-const LAPS = [["disc", 0.32], ["cross", 0.55], ["triangle", 0.55], ["ring", 0.6], ["diamond", 0.58], ["square", 0.52], ["disc", 0.66]];
+const LAPS = [
+  ["disc", 0.32],
+  ["cross", 0.55],
+  ["triangle", 0.55],
+  ["ring", 0.6],
+  ["diamond", 0.58],
+  ["square", 0.52],
+  ["disc", 0.66],
+];
 
 /** Draws in CSS px, at the screen's full resolution. */
 export class Pen {

@@ -57,7 +57,10 @@ function play(cue, gain = 1, pan = 0) {
   if (!sound.on || audio?.state !== "running" || !Object.hasOwn(CUES, cue) || voices >= MAX_VOICES) return;
   buffers[cue] ??= compose(cue);
   const source = new AudioBufferSourceNode(audio, { buffer: buffers[cue] });
-  source.connect(new GainNode(audio, { gain })).connect(new StereoPannerNode(audio, { pan })).connect(audio.destination);
+  source
+    .connect(new GainNode(audio, { gain }))
+    .connect(new StereoPannerNode(audio, { pan }))
+    .connect(audio.destination);
   source.onended = () => voices--;
   voices++;
   source.start();

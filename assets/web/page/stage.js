@@ -155,7 +155,7 @@ export function drawDrift(time) {
   const [width, height] = lobby.begin();
   for (let i = 0; i < 50; i++) {
     const near = i / 50;
-    const x = ((i * Math.SQRT2 * width + time * (0.008 + 0.03 * near)) % (width + 52)) - 26;
+    const x = ((i * i * Math.SQRT2 * (width + 52) + time * (0.008 + 0.03 * near)) % (width + 52)) - 26;
     lobby.ink(i % 9 < 8 ? theme.shades[i % 5] : playerColor((i + 1) / 9), 0.15 + 0.3 * near);
     lobby.circle(x, (i * 0.618 * height) % height, 6 + 20 * near * near);
   }
