@@ -1,51 +1,60 @@
-// The browser's netcode.Client. It has no socket, timer or clock of its own.
-// Its callers see times in ms. Inside they are whole ns, so that each comparison
-// falls as it does in Go.
+// The browser's netcode.Client, with no socket, timer or clock of its own.
+// Callers see ms. Inside, times are whole ns, so that comparisons fall as in Go.
 
-import { Events } from "./events.js";
-import { Controls } from "./input.js";
-import { MAX_DELAY, Monitor } from "./monitor.js";
-import { Stream } from "./stream.js";
+import { Monitor } from "./monitor.js";
+import { Controls, Stream } from "./stream.js";
 import { AutoDelay, CARRY_ON, Clock, DRAWINGS } from "./timeline.js";
 import { byteLength, MS, parseMessage, SECOND, tickTime, VERSION } from "./wire.js";
 
-/**
- * @typedef {object} Link Its methods never call the receiver.
- * @property {(bytes: Uint8Array) => void} sendDatagram
- * @property {(text: string) => void} sendMessage
- * @property {() => void} close
- *
- * @typedef {object} Receiver
- * @property {(bytes: Uint8Array) => void} datagram
- * @property {(text: string) => void} message
- * @property {() => void} closed
- *
- * @typedef {Record<"lag" | "jitter" | "loss" | "burst" | "duplicate" | "reorder", number>} Conditions
- *   A simulated network, as netcode.Link.
- * @typedef {(receiver: Receiver, conditions: () => Conditions) => Link} Open
- * @typedef {{delay: number, autoDelay: boolean, predict: boolean, drawing: import("./timeline.js").Drawing, link: Conditions}} Settings
- * @typedef {Partial<Omit<Settings, "link">> & {link?: Partial<Conditions>}} Tuning
- * @typedef {Record<string, number>} Values Fields by name, in real units. Booleans are 0 or 1.
- * @typedef {Values & {id: number}} Entity
- * @typedef {(avatar: Values, input: Values, setup: any) => void} Move
- * @typedef {import("./monitor.js").Stats} Stats
- *
- * @typedef {object} Frame As netcode.Frame. It and all in it are reused by the next.
- * @property {"connecting" | "playing" | "reconnecting" | "ended"} state
- * @property {number} time
- * @property {boolean} starved
- * @property {any} setup The host's word, unchecked, as are the events' values.
- * @property {Entity[]} entities
- * @property {{time: number, type: string, value: any}[]} events
- * @property {number} player
- * @property {number} own
- * @property {boolean} predicted
- */
+// Past these the oldest event goes, but the last of each type goes last.
+const MAX_EVENTS = 1000;
+const MAX_BYTES = 4 << 20;
+
+/** Holds events until the render time reaches them. */
+class Events {
+  /** @type {(Payload & {size: number, overdue: boolean})[]} */
+  #waiting = [];
+  #bytes = 0;
+
+  /** @type {(event: Payload, size: number) => void} */
+  add(event, size) {
+    const waiting = this.#waiting;
+    waiting.push({ ...event, size, overdue: false });
+    this.#bytes += size;
+    while (waiting.length > MAX_EVENTS || this.#bytes > MAX_BYTES) {
+      const latest = new Map(waiting.map((w) => [w.type, w]));
+      const followed = waiting.findIndex((w) => latest.get(w.type) !== w);
+      this.#bytes -= waiting.splice(Math.max(followed, 0), 1)[0].size;
+    }
+  }
+
+  /** Makes all that wait due, since a new connection has epochs of its own. */
+  expedite() {
+    for (const event of this.#waiting) event.overdue = true;
+  }
+
+  /**
+   * Hands over those up to a render time. One of an epoch that is not on screen yet waits for it.
+   * @type {(into: Frame["events"], render: number, epoch: number) => void}
+   */
+  due(into, render, epoch) {
+    while (this.#waiting.length) {
+      const event = this.#waiting[0];
+      const time = tickTime(event.tick);
+      const early = (event.epoch - epoch) << 24 > 0 && render - time < SECOND;
+      if (!event.overdue && (time > render || early)) return;
+      into.push({ time: time / MS, type: event.type, value: event.value });
+      this.#bytes -= event.size;
+      this.#waiting.shift();
+    }
+  }
+}
 
 const ANSWER_WITHIN = 4500 * MS;
 const SILENCE = 2 * SECOND; // beyond two snapshots, before a link is given up
 const RETRY_AFTER = 500 * MS;
 const SEAT_WAITS = 40 * SECOND;
+const MAX_DELAY = 1000; // ms
 const IDLE_STEP = 100 * MS;
 const MAX_COMMAND = 4096;
 const COMMAND_BURST = 60;
@@ -64,16 +73,16 @@ export class Client {
   };
   /**
    * Why it has ended: the code of a bye, or "no-answer", "lost" or "closed".
-   * @type {{code: string, text: string} | null}
+   * @type {Refusal | null}
    */
   error = null;
   /** Resumes the seat, also in another Client. */
   token = "";
-  /** @type {import("./wire.js").Welcome | null} */
+  /** @type {Welcome | null} */
   welcome = null;
 
   #options;
-  /** @type {{link?: Link, opened: number} | null} */
+  /** @type {Connection | null} */
   #connection = null;
   /** @type {Stream | null} */
   #stream = null;
@@ -90,7 +99,7 @@ export class Client {
   #monitor = new Monitor();
   #dropNext = false;
 
-  /** @type {import("./stream.js").Picture | null} */
+  /** @type {Picture | null} */
   #picture = null;
   #render = 0;
   #drawnAt = 0;
@@ -111,7 +120,7 @@ export class Client {
 
   /**
    * It connects in its first step. now is a monotonic clock.
-   * @param {{open: Open, now: () => number, name?: string, room?: string, password?: string, token?: string, move?: Move, settings?: Tuning}} options
+   * @param {ClientOptions} options
    */
   constructor(options) {
     this.#options = options;
@@ -129,7 +138,7 @@ export class Client {
     const check = (name, value, most) => {
       if (!(value >= 0 && value <= most)) throw new RangeError(`${name} must be from 0 to ${most}, not ${value}`);
     };
-    check("delay", next.delay, MAX_DELAY / MS);
+    check("delay", next.delay, MAX_DELAY);
     for (const [name, most] of Object.entries(LINK_LIMITS)) {
       check(name, next.link[/** @type {keyof Conditions} */ (name)], most);
     }
@@ -188,7 +197,7 @@ export class Client {
       this.#events.expedite(); // last words, such as why the game ended
       this.#events.due(frame.events, 0, 0);
     } else if (picture) {
-      this.#monitor.drew(now, picture, live, frame.starved, this.#stream?.buffer);
+      this.#monitor.drew(now, picture, frame.starved, live ? this.#stream?.buffer : undefined);
     }
     frame.state = this.error ? "ended" : live ? "playing" : picture ? "reconnecting" : "connecting";
     frame.time = this.#render / MS;
@@ -203,7 +212,7 @@ export class Client {
 
   /** Returns a copy of all figures. Call it only while they are on show. */
   stats() {
-    return this.#monitor.stats(this.#now(), this.#clock, this.#delay(), !!this.#picture, this.#stream?.buffer);
+    return this.#monitor.stats(this.#now(), this.#clock, this.#delay(), this.#stream?.buffer);
   }
 
   /** Throws the next snapshot away, as if the link had lost it. */
@@ -213,11 +222,12 @@ export class Client {
 
   /** Makes stats().watched follow the entity nearest to a place in the last frame. @type {(x: number, y: number) => void} */
   watch(x, y) {
-    this.#monitor.watch.pick(this.#picture, x, y);
+    this.unwatch();
+    if (this.#picture) this.#monitor.pick(this.#picture, x, y);
   }
 
   unwatch() {
-    this.#monitor.watch.id = 0;
+    this.#monitor.watch = null;
   }
 
   /** Gives up the seat. */
@@ -245,7 +255,6 @@ export class Client {
     if (!stream || newest === undefined) return false;
     const jumped = this.#clock.advance(now, this.#delay(), newest);
     const moment = { render: this.#clock.render, now: this.#clock.now(now), elapsed, jumped };
-    if (jumped) this.#monitor.totals.clockJumps++;
     if (!stream.buffer.seek(moment)) return false;
     this.#render = moment.render;
     this.#frame.starved = moment.render > newest;
@@ -276,7 +285,7 @@ export class Client {
 
   /** @param {number} opened */
   #dial(opened) {
-    /** @type {{link?: Link, opened: number}} */
+    /** @type {Connection} */
     const connection = { opened };
     /** @param {(now: number) => void} work */
     const arrive = (work) => {
@@ -306,8 +315,8 @@ export class Client {
     if (this.#dropNext && this.#stream.ignore(part)) this.#dropNext = false;
     const arrival = this.#stream.receive(now, part, this.#clock);
     if (!arrival) return;
-    if (arrival.needed !== null) this.#auto.observe(now, arrival.needed);
-    this.#monitor.arrived(now, arrival, this.#delay());
+    if (arrival.needed) this.#auto.observe(now, arrival.needed);
+    this.#monitor.arrived(now, part, arrival, this.#delay());
   }
 
   /** @type {(now: number, text: string) => void} */
@@ -327,7 +336,7 @@ export class Client {
     else if (event) this.#events.add(event, size);
   }
 
-  /** @type {(now: number, welcome: import("./wire.js").Welcome) => void} */
+  /** @type {(now: number, welcome: Welcome) => void} */
   #welcomed(now, welcome) {
     if (this.welcome) this.#monitor.totals.reconnects++;
     this.#clock.forget();
@@ -360,11 +369,12 @@ export class Client {
 
   /**
    * Gives up the link. A client that has had a seat tries again, unless it was refused for good.
-   * @type {(now: number, refusal?: {code: string, text: string}) => void}
+   * @type {(now: number, refusal?: Refusal) => void}
    */
   #drop(now, refusal) {
     if (refusal && !(this.welcome && ["timeout", "busy"].includes(refusal.code))) this.error = refusal;
-    else if (!this.welcome) this.error = { code: "no-answer", text: "no answer from the host: check that it is running" };
+    else if (!this.welcome)
+      this.error = { code: "no-answer", text: "no answer from the host: check that it is running" };
     if (this.#stream) this.#lostAt = this.#stream.heard;
     this.#retryAt = Math.max(now, (this.#connection?.opened ?? 0) + RETRY_AFTER);
     this.#hangUp();

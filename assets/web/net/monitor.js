@@ -1,19 +1,11 @@
-// Keeps what netcode.Stats is made of, by the rules of netcode's monitor, marks, causes and watch.
-// It takes times in ns, and keeps them in ms.
+// What netcode.Stats is made of: see monitor.go, marks.go, causes.go and watch.go.
 
 import { DRAWINGS } from "./timeline.js";
 import { MS, SECOND, TICK } from "./wire.js";
 
-/**
- * @typedef {ReturnType<Monitor["stats"]>} Stats
- * @typedef {import("./stream.js").Picture} Picture
- * @typedef {import("./buffer.js").Buffer} Buffer
- * @typedef {{from: number, to: number, frames: number, cause: string, cure: number}} Run
- * @typedef {{x: number, y: number, jump: boolean, life: number, at: number, seq: number}} Point
- */
-
-export const MAX_DELAY = SECOND;
-const [MARKS, RUNS, STEP, STRAGGLERS] = [240, 32, 50, 500];
+const KEPT = 240; // marks, samples and runs
+const SAMPLE_RATE = 20;
+const STRAGGLERS = 500 * MS;
 /** @type {Record<string, string>} */
 const CAUSES = {
   none: "",
@@ -24,68 +16,27 @@ const CAUSES = {
   sparse: "starved because snapshots are sent too rarely.",
 };
 
-/** Follows one entity. */
-class Watch {
-  id = 0;
-  epoch = 0;
-  /** @type {Point[][]} */
-  trails = [];
-
-  /** @type {(fields: Buffer["fields"], row: ArrayLike<number>) => {x: number, y: number}} */
-  place(fields, row) {
-    const [x, y] = ["X", "Y"].map((name) => fields.findIndex((f) => f.name === name)).map((i) => row[i] / fields[i]?.scale);
-    return { x, y };
-  }
-
-  /** @type {(picture: Picture | null, x: number, y: number) => void} */
-  pick(picture, x, y) {
-    let nearest = Infinity;
-    Object.assign(this, { id: 0, epoch: picture?.epoch, trails: [[], [], []] });
-    for (const { slot, values } of picture?.view.shown ?? []) {
-      const at = this.place(picture?.view.fields ?? [], values);
-      const far = Math.hypot(at.x - x, at.y - y);
-      if (far < nearest) [nearest, this.id] = [far, slot + 1];
-    }
-  }
-
-  /** @type {(picture: Picture, buffer: Buffer) => void} */
-  follow({ epoch, view, moment }, buffer) {
-    if (epoch !== this.epoch || !view.find(this.id)) this.id = 0;
-    if (!this.id) return;
-    const row = new Float64Array(buffer.fields.length);
-    for (const [way, trail] of this.trails.entries()) {
-      const life = buffer.sample(row, this.id - 1, moment, DRAWINGS[way]);
-      if (life) trail.push({ ...this.place(buffer.fields, row), jump: life !== trail.at(-1)?.life, life, at: moment.now, seq: 0 });
-      while (Math.abs(moment.now - trail[0]?.at) > 1.5 * SECOND) trail.shift();
-    }
-  }
-
-  /** @param {Buffer} [buffer] */
-  report(buffer) {
-    const dots = [];
-    for (let age = 59; this.id && buffer?.newest && age >= 0; age--) {
-      const s = buffer.history.at(buffer.newest.seq - age);
-      const at = s?.epoch === this.epoch ? s.find(this.id - 1) : -1;
-      if (s?.rows[at]) dots.push({ seq: s.seq, ...this.place(buffer.fields, s.rows.subarray(at + 1)) });
-    }
-    return { id: this.id, dots, trails: this.trails.map((trail) => [...trail]) };
-  }
+/** @type {(fields: Field[], row: ArrayLike<number>) => {x: number, y: number}} */
+function place(fields, row) {
+  const [x, y] = ["X", "Y"].map((name) => fields.findIndex((field) => field.name === name));
+  return { x: row[x] / fields[x]?.scale, y: row[y] / fields[y]?.scale };
 }
 
 export class Monitor {
-  watch = new Watch();
-  totals = { frames: 0, clockJumps: 0, reconnects: 0, snapshots: 0, late: 0, packets: 0, dropped: 0, duplicates: 0, bytesIn: 0, bytesOut: 0 };
+  totals = { frames: 0, reconnects: 0, snapshots: 0, late: 0, dropped: 0, bytesIn: 0, bytesOut: 0 };
+  /** @type {Watch | null} */
+  watch = null;
   #rate = 0;
   #newest = 0;
   #roundTrip = 0;
   #usual = 0;
-  /** @type {{seq: number, time: number, fate: string, bytes: number, lateness: number, missing: number, stalled?: boolean}[]} */
+  /** @type {Fate[]} */
   #marks = [];
-  /** @type {{step: number, margin: number, roundTrip: number, tickCost: number, correction: number, totals: Monitor["totals"]}[]} */
+  /** @type {Step[]} */
   #samples = [];
-  /** Still starving. @type {Run | undefined} */
-  #open;
-  /** Stragglers may yet change their cause. @type {(Run & {after: number, until: number, due: number})[]} */
+  /** Still starving. @type {Run | null} */
+  #open = null;
+  /** @type {Suspect[]} */
   #suspects = [];
   /** @type {Run[]} */
   #runs = [];
@@ -94,126 +45,179 @@ export class Monitor {
   welcomed(rate) {
     this.#conclude(Infinity);
     if (this.#open) this.#note(this.#open);
-    this.#open = undefined;
+    this.#open = this.watch = null;
     this.#rate = rate;
     this.#marks = [];
-    this.watch.id = 0;
   }
 
-  /** @type {(now: number, arrival: import("./stream.js").Arrival, delay: number) => void} */
-  arrived(now, arrival, delay) {
-    const { seq, skipped } = arrival.part;
-    const [{ part, passed, stalled }, marks, time, lateness] = [arrival, this.#marks, arrival.time / MS, arrival.lateness / MS];
+  /** @type {(now: number, part: Part, arrival: Arrival, delay: number) => void} */
+  arrived(now, part, { time, lateness, passed, stalled, needed }, delay) {
+    const { seq, skipped } = part;
+    const marks = this.#marks;
     const after = marks.at(-1)?.seq ?? seq - 1;
-    if (seq > after) {
-      const [gap, steps] = [time - this.#newest, seq - after];
-      if (this.#open) {
-        const cure = 5 * Math.floor((arrival.needed ?? 0) / MS / 5 + 1);
-        const stall = (stalled && part.late / MS > lateness / 2) || gap > (1000 * steps) / this.#rate + (2 * TICK) / MS;
-        let cause = skipped || gap > delay / MS ? "sparse" : "jitter";
-        if (steps - 1 > skipped) cause = lateness > gap ? "jitter" : "loss";
-        const verdict = { cause: stall ? "stall" : cause, cure: cure > delay / MS && cure <= 1000 ? cure : 0 };
-        this.#suspects.push({ ...this.#open, ...verdict, after, until: seq, due: now + (cause === "loss" ? STRAGGLERS * MS : 0) });
-        this.#open = undefined;
+    const gap = time - this.#newest;
+    const steps = seq - after;
+    if (steps > 0 && marks.length && this.#open) {
+      let cause = skipped || gap > delay ? "sparse" : "jitter";
+      let due = now;
+      if ((stalled && part.late > lateness / 2) || gap > steps * Math.trunc(SECOND / this.#rate) + 2 * TICK) {
+        cause = "stall";
+      } else if (steps - 1 > skipped) {
+        cause = lateness > gap ? "jitter" : "loss";
+        due += STRAGGLERS;
       }
-      for (let before = Math.min(steps, MARKS) - 1; before >= 0; before--) {
-        const fate = before && before <= skipped ? "withheld" : "dropped";
-        marks.push({ seq: seq - before, time: time - (gap / steps) * before, fate, bytes: 0, lateness: 0, missing: 0 });
-      }
-      marks.splice(0, marks.length - MARKS);
+      let cure = 5 * MS * Math.trunc(needed / MS / 5 + 1);
+      if (cure <= delay || cure > SECOND) cure = 0;
+      this.#suspects.push({ ...this.#open, cause, cure, after, until: seq, due });
+      this.#open = null;
+    }
+    for (let age = Math.min(steps, KEPT) - 1; age >= 0; age--) {
+      const fate = age && age <= skipped ? "withheld" : "dropped";
+      marks.push({ seq: seq - age, time: time - (gap / steps) * age, fate, bytes: 0, lateness: 0, missing: 0 });
+      if (marks.length > KEPT) marks.shift();
       this.#newest = time;
     }
     const mark = marks[seq - marks[0].seq];
-    if (mark && !mark.bytes) {
-      const fate = passed ? "late" : part.thinned ? "withheld" : seq < after ? "reordered" : "on time";
-      Object.assign(mark, { time, lateness, stalled, fate, missing: part.parts });
-      this.totals.snapshots++;
-      this.totals.late += +passed;
+    if (mark) {
+      if (!mark.bytes) {
+        const fate = passed ? "late" : part.thinned ? "withheld" : steps < 0 ? "reordered" : "on time";
+        Object.assign(mark, { time, lateness, stalled, fate, missing: part.parts });
+        this.totals.snapshots++;
+        this.totals.late += +passed;
+      }
+      mark.bytes += part.bytes;
+      mark.missing--;
     }
-    if (mark) Object.assign(mark, { bytes: mark.bytes + part.bytes, missing: mark.missing - 1 });
-    this.#roundTrip = part.roundTrip / MS;
+    this.#roundTrip = part.roundTrip;
     const sample = this.#sample(now);
     sample.tickCost = Math.max(sample.tickCost, part.tickCost / MS);
   }
 
-  /** @type {(inputs: number, error: number) => void} */
-  judged(_, error) {
+  /** @param {number} by */
+  corrected(by) {
     const sample = this.#samples.at(-1);
-    if (sample) sample.correction = Math.max(sample.correction, error);
+    if (sample) sample.correction = Math.max(sample.correction, by);
   }
 
-  /** @type {(now: number, picture: Picture, live: boolean, starved: boolean, buffer?: Buffer) => void} */
-  drew(now, picture, live, starved, buffer) {
-    const [to, elapsed, sample] = [picture.moment.render / MS, picture.moment.elapsed / MS, this.#sample(now)];
-    sample.margin = Math.min(sample.margin, this.#newest - to);
+  /** @type {(now: number, picture: Picture, starved: boolean, live?: Snapshots) => void} */
+  drew(now, { moment, epoch, view }, starved, live) {
+    const { render: to, elapsed } = moment;
+    const sample = this.#sample(now);
+    sample.margin = Math.min(sample.margin, (this.#newest - to) / MS);
     this.totals.frames++;
-    this.#usual ||= Math.min(elapsed, 1000);
-    const limit = Math.max(50, 2.5 * this.#usual);
+    this.#usual ||= Math.min(elapsed, SECOND);
+    const limit = Math.max(50 * MS, 2.5 * this.#usual);
     if (live) this.#usual += (Math.min(elapsed, limit) - this.#usual) / 8;
     if (live && elapsed > limit) {
       this.#note({ from: to - elapsed, to, frames: 1, cause: "hitch", cure: 0 });
     } else if (starved) {
-      this.#open = { from: this.#open?.from ?? to, to, frames: (this.#open?.frames ?? 0) + 1, cause: "loss", cure: 0 };
+      this.#open ??= { from: to, to, frames: 0, cause: "loss", cure: 0 };
+      this.#open.to = to;
+      this.#open.frames++;
     }
     this.#conclude(now);
-    if (live && buffer && this.watch.id) this.watch.follow(picture, buffer);
+
+    const { watch } = this;
+    if (!watch || !live || !elapsed) return;
+    if (epoch !== watch.epoch || !view.find(watch.id)) this.watch = null;
+    const row = new Float64Array(live.fields.length);
+    for (const [way, trail] of watch.trails.entries()) {
+      const life = live.sample(row, watch.id - 1, moment, DRAWINGS[way]);
+      if (life) trail.push({ ...place(live.fields, row), jump: life !== trail.at(-1)?.life, life, at: moment.now });
+      while (Math.abs(moment.now - trail[0]?.at) > 1.5 * SECOND) trail.shift();
+    }
   }
 
-  /** @param {number} now @param {import("./timeline.js").Clock} clock @param {number} delay @param {boolean} drawn @param {Buffer} [buffer] */
-  stats(now, clock, delay, drawn, buffer) {
-    this.#sample(now);
-    const [renderTime, quiet, closed] = [clock.render / MS, clock.now(now) / MS - this.#newest, this.#samples.slice(0, -1)];
-    /** @type {(total: keyof Monitor["totals"], i?: number) => number} */
-    const perSecond = (total, i = closed.length - 1) => {
-      const steps = Math.min(i, 1000 / STEP);
-      return steps > 0 ? ((closed[i].totals[total] - closed[i - steps].totals[total]) * 1000) / STEP / steps : 0;
-    };
-    let margin = 0;
-    const history = closed.map((s, i) => {
-      if (s.margin < Infinity) margin = s.margin;
-      return { ...s, margin, bytesIn: perSecond("bytesIn", i) };
-    });
-    const timeline = this.#marks.map((m, i, all) => ({ ...m, fate: m.missing > 0 && all[i + 1] ? "dropped" : m.fate }));
-    const ahead = timeline.filter((m) => m.bytes && m.time > renderTime);
+  /** @type {(picture: Picture, x: number, y: number) => void} */
+  pick({ epoch, view }, x, y) {
+    let nearest = Infinity;
+    for (const { slot, values } of view.shown) {
+      const at = place(view.fields, values);
+      const distance = Math.hypot(at.x - x, at.y - y);
+      if (distance < nearest) [nearest, this.watch] = [distance, { id: slot + 1, epoch, trails: [[], [], []] }];
+    }
+  }
 
-    const recent = [...this.#runs.filter((run) => Math.abs(renderTime - run.to) < 5000), ...this.#suspects];
-    const counts = Object.keys(CAUSES).map((c) => recent.reduce((sum, run) => sum + (run.cause === c ? run.frames : 0), 0));
-    const frames = Math.max(...counts);
-    const cause = Object.keys(CAUSES)[counts.indexOf(frames)];
-    const cure = Math.max(0, ...recent.map((run) => (run.cure > delay / MS ? run.cure : 0)));
-    let verdict = `${frames} frame${frames > 1 ? "s" : ""} ${CAUSES[cause]}${cure ? ` A delay of ${cure} ms would have hidden it.` : ""}`;
-    if (!frames) verdict = "Smooth: every frame lay between two snapshots.";
-    if (this.#open && (!frames || quiet > delay / MS + STRAGGLERS)) verdict = `Nothing has come from the host for ${(quiet / 1000).toFixed(1)} s.`;
+  /** @param {number} now @param {RenderClock} clock @param {number} delay @param {Snapshots} [buffer] */
+  stats(now, clock, delay, buffer) {
+    this.#sample(now);
+    const closed = this.#samples.slice(0, -1);
+    /** @type {(total: keyof Totals, i?: number) => number} */
+    const perSecond = (total, i = closed.length - 1) => {
+      const steps = Math.min(i, SAMPLE_RATE);
+      return steps > 0 ? Math.trunc(((closed[i][total] - closed[i - steps][total]) * SAMPLE_RATE) / steps) : 0;
+    };
+    let margin = Infinity;
+    const history = closed.flatMap((sample, i) => {
+      if (i < closed.length - 10 * SAMPLE_RATE) return [];
+      if (sample.margin < Infinity) margin = sample.margin;
+      return margin < Infinity ? { ...sample, margin, bytesIn: perSecond("bytesIn", i) } : [];
+    });
+    const marks = this.#marks;
+    const ahead = marks.filter((mark) => mark.bytes && mark.time > clock.render);
+    const { id = 0, epoch = 0, trails = [[], [], []] } = this.watch ?? {};
+    const dots = [];
+    for (let age = 59; id && buffer?.newest && age >= 0; age--) {
+      const s = buffer.history.at(buffer.newest.seq - age);
+      const at = s?.epoch === epoch ? s.find(id - 1) : -1;
+      if (s?.rows[at]) dots.push({ seq: s.seq, ...place(buffer.fields, s.rows.subarray(at + 1)) });
+    }
     return {
-      renderTime,
+      renderTime: clock.render / MS,
       now: clock.now(now) / MS,
       delay: delay / MS,
       rate: this.#rate,
       buffered: ahead.length,
-      from: timeline.findLast((m) => m.bytes && m.time <= renderTime)?.seq ?? -1,
+      from: marks.findLast((mark) => mark.bytes && mark.time <= clock.render)?.seq ?? -1,
       to: ahead[0]?.seq ?? -1,
-      roundTrip: this.#roundTrip,
+      roundTrip: this.#roundTrip / MS,
       jitter: clock.jitter / MS,
       bytesIn: perSecond("bytesIn"),
       bytesOut: perSecond("bytesOut"),
       frameRate: perSecond("frames"),
-      timeline,
-      history: history.slice(-200),
-      badFrames: this.#runs.slice(-RUNS),
-      verdict: drawn ? verdict : "Waiting for the first snapshots.",
-      cause,
-      cure,
-      watched: this.watch.report(buffer),
+      timeline: marks.map((mark, i) => ({
+        ...mark,
+        time: mark.time / MS,
+        lateness: mark.lateness / MS,
+        fate: mark.missing > 0 && marks[i + 1] ? "dropped" : mark.fate,
+      })),
+      history,
+      badFrames: this.#runs
+        .slice(-32)
+        .map((run) => ({ ...run, from: run.from / MS, to: run.to / MS, cure: run.cure / MS })),
+      ...this.#verdict(clock.render, clock.now(now) - this.#newest, delay),
+      watched: { id, dots, trails: trails.map((trail) => [...trail]) },
       totals: { ...this.totals },
     };
   }
 
-  /** Closes the steps before now, and returns the one that is open. @param {number} now */
+  /** @param {number} render @param {number} quiet @param {number} delay */
+  #verdict(render, quiet, delay) {
+    const since = (Math.trunc(render / SECOND) - 4) * SECOND;
+    const recent = [...this.#runs.filter((run) => run.to >= since && run.to <= render), ...this.#suspects];
+    const cure = Math.max(0, ...recent.map((run) => (run.cure > delay ? run.cure / MS : 0)));
+    let [cause, frames] = ["none", 0];
+    for (const name in CAUSES) {
+      const count = recent.reduce((sum, run) => sum + (run.cause === name ? run.frames : 0), 0);
+      if (count > frames) [cause, frames] = [name, count];
+    }
+    let verdict = `${frames} frame${frames > 1 ? "s" : ""} ${CAUSES[cause]}`;
+    if (cure) verdict += ` A delay of ${cure} ms would have hidden it.`;
+    if (!frames) verdict = "Smooth: every frame lay between two snapshots.";
+    if (this.#open && (!frames || quiet > delay + STRAGGLERS)) {
+      verdict = `Nothing has come from the host for ${(quiet / SECOND).toFixed(1)} s.`;
+    }
+    return { verdict: this.totals.frames ? verdict : "Waiting for the first snapshots.", cause, cure };
+  }
+
+  /** Closes the steps before now, and returns the open one. @param {number} now */
   #sample(now) {
-    const [samples, step] = [this.#samples, Math.floor(now / MS / STEP)];
-    for (let next = Math.max((samples.at(-1)?.step ?? step - 1) + 1, step - MARKS); next <= step; next++) {
-      samples.push({ step: next, margin: Infinity, roundTrip: this.#roundTrip, tickCost: 0, correction: 0, totals: { ...this.totals } });
-      if (samples.length > MARKS) samples.shift();
+    const samples = this.#samples;
+    const last = Math.trunc(now / (SECOND / SAMPLE_RATE));
+    for (let step = Math.max((samples.at(-1)?.step ?? last - 1) + 1, last - KEPT); step <= last; step++) {
+      const figures = { ...this.totals, roundTrip: this.#roundTrip / MS };
+      Object.assign(samples.at(-1) ?? {}, figures);
+      if (samples.push({ ...figures, step, margin: Infinity, tickCost: 0, correction: 0 }) > KEPT) samples.shift();
     }
     return samples[samples.length - 1];
   }
@@ -222,7 +226,7 @@ export class Monitor {
   #conclude(now) {
     while (this.#suspects[0]?.due <= now) {
       const [run] = this.#suspects.splice(0, 1);
-      const straggler = this.#marks.find((m) => m.bytes && m.seq > run.after && m.seq < run.until);
+      const straggler = this.#marks.find((mark) => mark.bytes && mark.seq > run.after && mark.seq < run.until);
       if (straggler && run.cause === "loss") run.cause = straggler.stalled ? "stall" : "jitter";
       this.#note(run);
     }
@@ -231,6 +235,6 @@ export class Monitor {
   /** @param {Run} run */
   #note(run) {
     this.#runs.splice(this.#runs.findLastIndex((other) => other.to <= run.to) + 1, 0, run);
-    if (this.#runs.length > MARKS) this.#runs.shift();
+    if (this.#runs.length > KEPT) this.#runs.shift();
   }
 }

@@ -1,20 +1,10 @@
-// The link over a WebSocket, under a simulated network.
+// The link over a WebSocket, under a simulated network: see netcode/internal/link.
 
 const OVERTAKEN = 25; // ms that a reordered packet is held back
 const RESEND_AFTER = 30; // ms added to a round trip for each loss of a message
 const MAX_IN_FLIGHT = 1 << 14;
 const MAX_BACKLOG = 1 << 14; // bytes unsent, past which datagrams are dropped
 const LINGER = 500;
-
-/** Returns random numbers from 0 to 1 that depend on seed alone. @param {number} seed */
-export function dice(seed) {
-  return () => {
-    seed = (seed + 0x9e3779b9) | 0;
-    const a = Math.imul(seed ^ (seed >>> 16), 0x85ebca6b);
-    const b = Math.imul(a ^ (a >>> 13), 0xc2b2ae35);
-    return ((b ^ (b >>> 16)) >>> 0) / 2 ** 32;
-  };
-}
 
 /** One direction of a simulated network. A packet is the function that delivers it. */
 export class Line {
@@ -25,7 +15,7 @@ export class Line {
   #lost = false;
   #lastMessage = 0;
 
-  /** @param {() => import("./client.js").Conditions} conditions @param {() => number} roll */
+  /** @param {() => Conditions} conditions @param {() => number} roll */
   constructor(conditions, roll) {
     this.conditions = conditions;
     this.roll = roll;
@@ -36,7 +26,6 @@ export class Line {
     const { loss, burst, duplicate } = this.conditions();
     let chance = loss;
     if (burst > 1 && loss < 1) {
-      // A two-state chain whose runs average burst packets, and whose share is still loss.
       const run = Math.max(burst, loss / (1 - loss));
       chance = this.#lost ? 1 - 1 / run : loss / (1 - loss) / run;
     }
@@ -93,10 +82,9 @@ export class Line {
 
 /**
  * Returns the open of a Client, for a ws: or wss: URL. Text frames are messages, and binary ones datagrams.
- * @type {(url: string | URL, seed?: number) => import("./client.js").Open}
+ * @type {(url: string | URL, roll?: () => number) => Open}
  */
-export function socket(url, seed = Math.random() * 2 ** 32) {
-  const roll = dice(seed);
+export function socket(url, roll = Math.random) {
   return (receiver, conditions) => {
     const ws = new WebSocket(url);
     const up = new Line(conditions, roll);
@@ -118,7 +106,8 @@ export function socket(url, seed = Math.random() * 2 ** 32) {
     return {
       sendDatagram: (bytes) =>
         up.datagram(() => {
-          if (ws.readyState === ws.OPEN && ws.bufferedAmount < MAX_BACKLOG) ws.send(/** @type {BufferSource} */ (bytes));
+          if (ws.readyState === ws.OPEN && ws.bufferedAmount < MAX_BACKLOG)
+            ws.send(/** @type {BufferSource} */ (bytes));
         }),
       sendMessage(text) {
         const sent = up.message(() => {

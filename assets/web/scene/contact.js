@@ -1,4 +1,4 @@
-// scene.Contact, which gives the reasons for these numbers. Lengths are px, and times seconds.
+// scene.Contact. Lengths are px, and times seconds.
 
 import { clamp } from "../net/wire.js";
 
@@ -9,11 +9,6 @@ const SETTLED = 0.1;
 const MAX_STEP = 0.25;
 const DISC = 0;
 
-/**
- * @typedef {import("../net/client.js").Entity} Entity
- * @typedef {Record<"x" | "y" | "vx" | "vy" | "nx" | "ny" | "held", number>} Shove
- */
-
 /** Makes the predicted avatar look solid: a disc is drawn at its rim until the server's hit shows. */
 export class Contact {
   /** @type {Map<number, Shove> | null} */
@@ -22,7 +17,7 @@ export class Contact {
 
   /**
    * Corrects a frame in place. Call it once on every frame, before drawing.
-   * @param {Pick<import("../net/client.js").Frame, "time" | "setup" | "entities" | "own" | "predicted">} frame
+   * @param {Frame} frame
    */
   apply({ time, setup, entities, own, predicted }) {
     const avatar = predicted && setup?.solid && entities.find((entity) => entity.id === own);
@@ -59,7 +54,6 @@ export class Contact {
     if ((x - avatar.X) ** 2 + (y - avatar.Y) ** 2 < reach ** 2) {
       s ??= { x: 0, y: 0, vx: 0, vy: 0, nx: 0, ny: 0, held: 0 };
       if (!s.held) {
-        // From where the avatar was, since a dash may have passed the disc's centre.
         const length = Math.hypot(x - this.#last.x, y - this.#last.y);
         [s.nx, s.ny] = length ? [(x - this.#last.x) / length, (y - this.#last.y) / length] : [1, 0];
       }

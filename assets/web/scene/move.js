@@ -1,8 +1,8 @@
-// scene.Move, bit for bit: integers, and divisions that cut towards zero.
+// scene.Move, bit for bit.
 
 import { clamp } from "../net/wire.js";
 
-export const FULL_TILT = 8;
+const FULL_TILT = 8;
 const SUBPIXELS = 16;
 const POINTER_SIZE = 6;
 const { trunc } = Math;
@@ -10,7 +10,7 @@ const { trunc } = Math;
 /** @param {number} px */
 const subpixels = (px) => Math.floor(px * SUBPIXELS + 0.5);
 
-/** Advances an avatar by one tick of input, by a scene's manifest. @type {import("../net/client.js").Move} */
+/** Advances an avatar by one tick of input, by a scene's manifest. @type {Move} */
 export function move(avatar, input, manifest) {
   if (manifest?.control === "steer") steer(avatar, input, manifest);
   if (manifest?.control !== "point") return;
@@ -20,17 +20,18 @@ export function move(avatar, input, manifest) {
   avatar.Y = clamp(subpixels(input.PointY), 0, manifest.height * SUBPIXELS) / SUBPIXELS;
 }
 
-/** @type {import("../net/client.js").Move} */
+/** @type {Move} */
 function steer(avatar, input, { width, height, movement }) {
   const { speed = 0, grip = 0, dash_speed: dashSpeed = 0, dash_every: dashEvery = 0 } = movement ?? {};
   const { SteerX: x, SteerY: y } = input;
   const [wantX, wantY] =
-    x * x + y * y > FULL_TILT ** 2 ? resize(x, y, speed) : [trunc((x * speed) / FULL_TILT), trunc((y * speed) / FULL_TILT)];
+    x * x + y * y > FULL_TILT ** 2
+      ? resize(x, y, speed)
+      : [trunc((x * speed) / FULL_TILT), trunc((y * speed) / FULL_TILT)];
   let vx = approach(avatar.VX, wantX, grip);
   let vy = approach(avatar.VY, wantY, grip);
 
   if (avatar.Dash > 0) avatar.Dash--;
-  // With no key held a dash goes the way of the glide. At rest it is not spent.
   if (input.Dash && !avatar.Dash && dashSpeed > 0 && (x || y || vx || vy)) {
     [vx, vy] = x || y ? resize(x, y, dashSpeed) : resize(vx, vy, dashSpeed);
     avatar.Dash = dashEvery & 255;
