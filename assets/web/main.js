@@ -15,7 +15,7 @@ import { move } from "./scene/move.js";
 const query = new URLSearchParams(location.search);
 const room = query.get("room") ?? "";
 
-/** @type {{client: Client, news: News, contact: Contact, frame?: import("./page/news.js").Frame} | undefined} */
+/** @type {{client: Client, news: News, contact: Contact, frame?: Frame} | undefined} */
 export let game;
 
 /**
@@ -132,6 +132,6 @@ addEventListener("submit", (event) => event.preventDefault());
 $("join").onsubmit = () => (game ? game.client.close() : join());
 
 const seat = keep();
-$("name").value = seat.name ?? query.get("name") ?? "";
+$("name").value = seat.name ?? query.get("name") ?? $("name").value;
 $("password").value = seat.password ?? "";
 if (seat.token || query.get("name")) join(seat.token);

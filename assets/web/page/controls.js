@@ -25,7 +25,10 @@ function release() {
   tapped.clear();
   pointer = stick = undefined;
 }
-for (const type of ["blur", "visibilitychange", "contextmenu"]) addEventListener(type, release);
+window.onblur = release;
+addEventListener("visibilitychange", release);
+// A finger that holds still is not asking for a menu.
+document.oncontextmenu = (event) => (stick ? event.preventDefault() : release());
 
 addEventListener("keydown", (event) => {
   if (event.metaKey || event.ctrlKey)
@@ -60,7 +63,7 @@ document.documentElement.onmouseleave = () => {
   if (!held.has("Press")) pointer = undefined;
 };
 
-/** Returns the input for this frame. @type {(manifest: any) => import("../net/client.js").Values} */
+/** Returns the input for this frame. @type {(manifest: Told) => Values} */
 export function readControls({ control, width, height, movement }) {
   const Press = down("Press");
   if (typing() || (stick && !Press)) pointer = stick = undefined;

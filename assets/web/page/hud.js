@@ -3,7 +3,7 @@
 import { $, button, make, Pen, playerColor, press, theme } from "./paint.js";
 import { sound } from "./sound.js";
 
-/** @typedef {import("./news.js").News} News */
+/** @import {Member, News} from "./news.js" */
 
 const MAX_LOG = 100;
 const menu = /** @type {HTMLDialogElement} */ (document.querySelector("dialog"));
@@ -105,13 +105,13 @@ function tinted(element, color) {
 /** @type {(...children: (string | Node)[]) => HTMLElement} */
 const row = (...children) => Object.assign(make("div", ...children), { className: "row" });
 
-/** Every player, best first. @type {(news: News) => (import("./news.js").Member & {points: number, wins?: number})[]} */
+/** Every player, best first. @type {(news: News) => (Member & {points: number, wins?: number})[]} */
 const standings = ({ roster, board }) =>
   roster.members
     .map((member) => ({ points: 0, ...member, ...board.scores?.find((score) => score.player === member.player) }))
     .sort((a, b) => b.points - a.points);
 
-/** @type {(frame: import("./news.js").Frame, news: News) => void} */
+/** @type {(frame: Frame, news: News) => void} */
 export function showHud({ setup, player, state, events }, news) {
   const { roster, board, pings, seconds } = news;
   for (const { value } of events.filter((event) => event.type === "Line").slice(-MAX_LOG)) {
@@ -141,7 +141,9 @@ export function showHud({ setup, player, state, events }, news) {
   for (const id of ["hints", "help"]) {
     fill(id, [setup, device], () => {
       $("game").style.setProperty("--shape", `${setup.width / setup.height}`);
-      return (setup.hints ?? []).map((/** @type {any} */ hint) => make("span", make("kbd", hint[device]), hint.action));
+      return (setup.hints ?? []).map((/** @type {Told} */ hint) =>
+        make("span", make("kbd", hint[device]), hint.action),
+      );
     });
   }
 

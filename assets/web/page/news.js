@@ -1,6 +1,5 @@
 /**
  * These are the types of Go's package scene.
- * @typedef {import("../net/client.js").Frame} Frame
  * @typedef {{player: number, name: string, bot?: boolean, away?: boolean}} Member
  * @typedef {{kind: string, x: number, y: number, player: number, strength?: number}} Effect
  */

@@ -4,7 +4,7 @@ import { $, button, clamp, make, Pen, press, theme } from "./paint.js";
 import { pen, scale, toWorld } from "./stage.js";
 
 /**
- * @import {Client, Stats} from "../net/client.js"
+ * @import {Client} from "../net/client.js"
  * @import {Mark} from "./paint.js"
  */
 
@@ -243,7 +243,7 @@ for (const [name, [lag, jitter, loss, burst]] of Object.entries(PRESETS)) {
   $("presets").append(button(name, () => client.tune({ link: { lag, jitter, loss, burst } })));
 }
 for (const [name] of WAYS) {
-  $("drawings").append(button(name, () => client.tune({ drawing: /** @type {any} */ (name.toLowerCase()) })));
+  $("drawings").append(button(name, () => client.tune({ drawing: /** @type {Drawing} */ (name.toLowerCase()) })));
 }
 for (const [id, most] of SLIDERS) {
   $(id).oninput = () => {
@@ -292,7 +292,7 @@ function refresh() {
   }
 }
 
-/** Call it last in each frame. @type {(source: Client, manifest: any, now: number) => void} */
+/** Call it last in each frame. @type {(source: Client, manifest: Told, now: number) => void} */
 export function showOverlay(source, manifest, now) {
   client = source;
   if (!visible) return;

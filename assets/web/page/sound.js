@@ -1,5 +1,7 @@
 // Makes the sounds of game/internal/sound, and decides when they are heard.
 
+/** @import {News} from "./news.js" */
+
 const [C, E, G] = [523.25, 659.26, 783.99];
 const chime = (/** @type {number} */ pitch, start = 0, length = 0.18) => [pitch, pitch, length, 0.22, start];
 
@@ -66,7 +68,7 @@ function play(cue, gain = 1, pan = 0) {
   source.start();
 }
 
-/** @type {(frame: import("./news.js").Frame, news: import("./news.js").News) => void} */
+/** @type {(frame: Frame, news: News) => void} */
 export function playSounds({ player, setup, time }, { fresh, seconds, board: { phase = "" } }) {
   for (const { type, value } of fresh) {
     const own = value.player === player;

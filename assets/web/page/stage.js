@@ -2,7 +2,7 @@
 
 import { $, clamp, lighten, Pen, playerColor, TURN, theme } from "./paint.js";
 
-/** @typedef {import("../net/client.js").Values} Values */
+/** @import {Effect, News} from "./news.js" */
 
 const [DISC, BALL, BOX, AVATAR, POINTER, GRIP] = [0, 1, 2, 3, 4, 5];
 /** In ms. @type {Record<string, number>} */
@@ -71,7 +71,7 @@ function halo({ X, Y, Size, Owner }, ready) {
   }
 }
 
-/** @type {(effect: import("./news.js").Effect, done: number) => void} */
+/** @type {(effect: Effect, done: number) => void} */
 function effect({ kind, x, y, player, strength = 0 }, done) {
   const [color, left, spread] = [playerColor(player), 1 - done, 1 - (1 - done) ** 3];
   const ring = (/** @type {number} */ radius) => pen.ink(color, left).circle(x, y, radius, 0.06 * radius + 0.5);
@@ -96,7 +96,7 @@ function effect({ kind, x, y, player, strength = 0 }, done) {
 
 /**
  * The own pointer is drawn from aim, the player's input, and not from the frame.
- * @type {(frame: import("./news.js").Frame, news: import("./news.js").News, aim: Values) => void}
+ * @type {(frame: Frame, news: News, aim: Values) => void}
  */
 export function drawStage({ setup, entities, player, time }, news, aim) {
   const { style } = $("world");
