@@ -1,0 +1,42 @@
+// Pong is a game for two, and the example of docs/building-a-game.md.
+package main
+
+import (
+	"flag"
+	"log"
+	"net/http"
+
+	"example.com/hindsight/netcode"
+)
+
+func main() {
+	join := flag.String("join", "", "join the host at this `address` instead of hosting")
+	listen := flag.String("listen", ":7777", "host on this `address`")
+	headless := flag.Bool("headless", false, "host without playing, and serve the folder web to browsers")
+	flag.Parse()
+	if *join != "" {
+		play(must(netcode.Dial(pong, *join, netcode.ClientOptions{})))
+		return
+	}
+	server := must(netcode.NewServer(pong, rules, netcode.ServerOptions{MaxPlayers: 2}))
+	defer server.Close()
+	addr := must(server.Listen(*listen))
+	log.Println("hosting on", addr)
+	if *headless {
+		http.Handle("/ws", server.Bridge())
+		http.Handle("/", http.FileServer(http.Dir("web")))
+		check(http.ListenAndServe(addr.String(), nil))
+	}
+	play(must(server.Join(netcode.ClientOptions{})))
+}
+
+func check(err error) {
+	if err != nil {
+		log.Fatal(err)
+	}
+}
+
+func must[T any](value T, err error) T {
+	check(err)
+	return value
+}

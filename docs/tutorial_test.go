@@ -1,0 +1,34 @@
+package docs_test
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+// unindented returns a file's text with each line trimmed, since excerpts start at the margin.
+func unindented(t *testing.T, path string) string {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return regexp.MustCompile(`(?m)^[ \t]+|\r$`).ReplaceAllString(string(text), "")
+}
+
+func TestTutorialQuotesPongAsItIs(t *testing.T) {
+	var source string
+	for _, name := range []string{"main.go", "rules.go", "window.go", "rules_test.go", "web/index.html"} {
+		source += unindented(t, "pong/"+name)
+	}
+	fenced := regexp.MustCompile("(?s)```(?:go|js)(\n.*?)```")
+	excerpts := fenced.FindAllStringSubmatch(unindented(t, "building-a-game.md"), -1)
+	if len(excerpts) == 0 {
+		t.Fatal("the tutorial quotes no code")
+	}
+	for _, excerpt := range excerpts {
+		if !strings.Contains(source, excerpt[1]) {
+			t.Errorf("this excerpt is not in docs/pong:%s", excerpt[1])
+		}
+	}
+}
