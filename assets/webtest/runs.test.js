@@ -1,0 +1,105 @@
+// Gives the client all that Go's client was given, at the same times, and expects the same of it.
+
+import { test } from "node:test";
+import { Client } from "../web/net/client.js";
+import { assertNear, fromBase64, read, toBase64 } from "./vectors.js";
+
+const STATES = ["connecting", "playing", "reconnecting", "ended"];
+/** These are the client's own, and each words them for its users. */
+const OWN_ERRORS = ["no-answer", "lost", "closed", "protocol"];
+
+function move(chip, { Walk, Spin }, table) {
+  chip.X += Walk * (table?.Speed ?? 0);
+  if (Spin) chip.Turn += 0.5;
+}
+
+function digest(rows, columns) {
+  const sums = [rows.length];
+  for (const [i, row] of rows.entries()) {
+    for (const [j, value] of columns(row).entries()) sums[1 + j] = (sums[1 + j] ?? 0) + (1 + (i % 7)) * value;
+  }
+  return sums;
+}
+
+function frameRows(client) {
+  const f = client.frame();
+  const entities = digest(f.entities, (e) => [e.id, e.X, e.Y, e.Turn, e.Tag]);
+  const rows = [
+    [
+      ">frame",
+      STATES.indexOf(f.state),
+      f.time,
+      +f.starved,
+      f.setup?.Speed ?? 0,
+      f.player,
+      f.own,
+      +f.predicted,
+      entities,
+    ],
+    ...f.events.map((event) => [">event", event.time, event.value]),
+  ];
+  const { code, text } = client.error ?? {};
+  if (client.error) rows.push(OWN_ERRORS.includes(code) ? [">error", code] : [">error", code, text]);
+  return rows;
+}
+
+function figures({ watched, ...s }) {
+  return {
+    ...s,
+    fates: s.timeline.map((mark) => mark.fate[0]).join(""),
+    badFrames: s.badFrames.map((run) => [run.from, run.to, run.frames, run.cause, run.cure]),
+    timeline: digest(s.timeline, (mark) => [mark.seq, mark.time / 1000, mark.bytes, mark.lateness]),
+    history: digest(s.history, (h) => [h.margin, h.roundTrip, h.bytesIn, h.tickCost, h.correction]),
+    watched: [
+      watched.id,
+      watched.trails.map((trail) => digest(trail, (at) => [at.x, at.y, +at.jump])),
+      digest(watched.dots, (dot) => [dot.seq, dot.x, dot.y]),
+    ],
+  };
+}
+
+/** Returns a function that makes one call of a new client, and returns what came of it. */
+function player() {
+  let [now, out, receiver] = [0, [], null];
+  const open = (to) => {
+    receiver = to;
+    out.push([">dial"]);
+    return {
+      sendDatagram: (bytes) => out.push([">datagram", toBase64(bytes)]),
+      sendMessage: (text) => out.push([">message", text]),
+      close: () => out.push([">close"]),
+    };
+  };
+  const client = new Client({ open, now: () => now / 1e6, name: "Ann", move });
+  const calls = {
+    datagram: (text) => receiver.datagram(fromBase64(text)),
+    message: (text) => receiver.message(text),
+    closed: () => receiver.closed(),
+    input: (Walk, Spin) => client.setInput({ Walk, Spin }),
+    send: (value) => client.send("bell", value),
+    frame: () => out.push(...frameRows(client)),
+    stats: () => out.push([">stats", figures(client.stats())]),
+  };
+  return ([call, gap, ...args]) => {
+    now += gap;
+    out = [];
+    if (call in calls) calls[call](...args);
+    else client[call](...args);
+    return out;
+  };
+}
+
+for (const file of ["messages", "run-clean", "run-rough", "run-crowd", "run-outage"]) {
+  const runs = [];
+  for (const [i, row] of read(file).entries()) {
+    if (row[0] === "run") runs.push({ name: row[1], calls: [] });
+    else if (row[0].startsWith(">")) runs.at(-1).calls.at(-1).want.push(row);
+    else runs.at(-1).calls.push({ row, line: i + 1, want: [] });
+  }
+  for (const { name, calls } of runs) {
+    test(`${file}: ${name}`, () => {
+      const play = player();
+      for (const { row, line, want } of calls) assertNear(play(row), want, `${file}.jsonl:${line}`);
+    });
+  }
+}

@@ -1,0 +1,257 @@
+package netcode
+
+import (
+	"cmp"
+	"errors"
+	"regexp"
+	"testing"
+	"time"
+
+	"example.com/hindsight/assets/webtest"
+	"example.com/hindsight/netcode/internal/client"
+	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// The vectors' game. Its rules work in whole steps, so it runs alike on any processor.
+type (
+	chip struct {
+		X, Y float64 `net:"scale=4"`
+		Turn float64 `net:"angle"`
+		Tag  int32
+	}
+	stick struct {
+		Walk int8 `net:"min=-2,max=2"`
+		Spin bool
+	}
+	table struct{ Speed int }
+	bell  struct{ N int }
+)
+
+var chips = Game[chip, stick]{
+	Events: []any{table{}, bell{}}, Commands: []any{bell{}},
+	Move: func(c *chip, s stick, setup any) {
+		on, _ := setup.(table)
+		c.X += float64(int(s.Walk) * on.Speed)
+		if s.Spin {
+			c.Turn += 0.5
+		}
+	},
+}
+
+func checkVectors(t *testing.T, name string, rows []any) {
+	t.Helper()
+	webtest.Check(t, "../assets/webtest/vectors/"+name+".jsonl", rows)
+}
+
+// tap is a client's clock. It notes, as the rows of a run, all that goes into that
+// client and all that comes out.
+type tap struct {
+	*clock.Machine
+	t      *testing.T
+	client *Client[chip, stick]
+	rows   []any
+	last   time.Duration
+	token  string // the real one, which is random
+}
+
+func newTap(t *testing.T, name string, world *clock.Fake, dial func(*link.Simulator, clock.Clock) link.Dialer) *tap {
+	p := &tap{Machine: &clock.Machine{World: world}, t: t, rows: []any{[]any{"run", name}}}
+	game, err := chips.compile()
+	p.must(err)
+	game.fingerprint = "" // as for a client that adapts to any game
+	p.client, err = newClient(game, ClientOptions{Name: "Ann", clock: p}, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+		return func(r link.Receiver) link.Link {
+			p.gives("dial")
+			l := &tappedLink{tap: p, to: r, meter: meter}
+			l.inner = dial(sim, p.Machine)(l)
+			return l
+		}
+	})
+	p.must(err)
+	return p
+}
+
+func (p *tap) must(err error) {
+	p.t.Helper()
+	if err != nil {
+		p.t.Fatal(err)
+	}
+}
+
+// takes notes a call, with the time since the last.
+func (p *tap) takes(call string, args ...any) {
+	p.rows = append(p.rows, append([]any{call, p.Now() - p.last}, args...))
+	p.last = p.Now()
+}
+
+// gives notes a result of the last call.
+func (p *tap) gives(kind string, values ...any) {
+	p.rows = append(p.rows, append([]any{">" + kind}, values...))
+}
+
+func (p *tap) Loop(step clock.Step) {
+	p.Machine.Loop(func(now time.Duration) (time.Duration, bool) {
+		p.takes("step")
+		return step(now)
+	})
+}
+
+type tappedLink struct {
+	tap    *tap
+	inner  link.Link
+	to     link.Receiver
+	meter  *link.Meter
+	closed bool
+}
+
+var tokenMember = regexp.MustCompile(`"token":"\w+"`)
+
+func (l *tappedLink) SendDatagram(b []byte) {
+	l.tap.gives("datagram", append([]byte{}, b...))
+	l.meter.Out.Add(int64(len(b)))
+	l.inner.SendDatagram(b)
+}
+
+func (l *tappedLink) SendMessage(b []byte) {
+	l.tap.gives("message", string(b))
+	l.meter.Out.Add(int64(len(b)))
+	l.inner.SendMessage(tokenMember.ReplaceAll(b, []byte(l.tap.token)))
+}
+
+func (l *tappedLink) Close() {
+	l.tap.gives("close")
+	l.closed = true
+	l.inner.Close()
+}
+
+func (l *tappedLink) Datagram(b []byte) {
+	l.arrive("datagram", append([]byte{}, b...), len(b), func() { l.to.Datagram(b) })
+}
+
+func (l *tappedLink) Message(b []byte) {
+	l.tap.token = cmp.Or(string(tokenMember.Find(b)), l.tap.token)
+	b = tokenMember.ReplaceAll(b, []byte(`"token":"SEAT"`))
+	l.arrive("message", string(b), len(b), func() { l.to.Message(b) })
+}
+
+func (l *tappedLink) Closed(err error) { l.arrive("closed", nil, 0, func() { l.to.Closed(err) }) }
+
+// arrive follows each arrival with a step, as a browser must, whose timers may sleep.
+func (l *tappedLink) arrive(call string, content any, size int, deliver func()) {
+	if l.closed {
+		return
+	}
+	l.tap.takes(call, content)
+	l.meter.In.Add(int64(size))
+	deliver()
+	c := l.tap.client
+	c.locked(func(now time.Duration) { c.machine.Step(now) })
+}
+
+func millis(d time.Duration) float64 { return webtest.Round(float64(d) / float64(time.Millisecond)) }
+
+// digest stands for a table: the number of rows, then the sum of each column, with
+// row i counted 1 + i%7 times.
+func digest[T any](rows []T, columns func(T) []float64) []float64 {
+	sums := []float64{float64(len(rows))}
+	for i, row := range rows {
+		for j, value := range columns(row) {
+			if i == 0 {
+				sums = append(sums, 0)
+			}
+			sums[1+j] += float64(1+i%7) * value
+		}
+	}
+	for j := range sums {
+		sums[j] = webtest.Round(sums[j])
+	}
+	return sums
+}
+
+func bit(on bool) float64 {
+	if on {
+		return 1
+	}
+	return 0
+}
+
+func (p *tap) frame() Frame[chip] {
+	p.takes("frame")
+	f := p.client.Frame()
+	on, _ := f.Setup.(table)
+	p.gives("frame", f.State, millis(f.Time), bit(f.Starved), on.Speed, f.Player, f.Own, bit(f.Predicted),
+		digest(f.Entities, func(e Entity[chip]) []float64 {
+			return []float64{float64(e.ID), e.State.X, e.State.Y, e.State.Turn, float64(e.State.Tag)}
+		}))
+	for _, event := range f.Events {
+		p.gives("event", millis(event.Time), event.Value)
+	}
+	var refusal *wire.Refusal
+	switch err := p.client.Err(); {
+	case errors.As(err, &refusal) && refusal.Code == wire.CodeProtocol:
+		p.gives("error", refusal.Code) // each client has its own words for it
+	case refusal != nil:
+		p.gives("error", refusal.Code, refusal.Text)
+	case errors.Is(err, client.ErrNoAnswer):
+		p.gives("error", "no-answer")
+	case errors.Is(err, client.ErrLost):
+		p.gives("error", "lost")
+	case err != nil:
+		p.gives("error", "closed")
+	}
+	return f
+}
+
+func (p *tap) input(s stick) {
+	p.takes("input", s.Walk, bit(s.Spin))
+	p.client.SetInput(s)
+}
+
+func (p *tap) send(b bell) {
+	p.takes("send", b)
+	p.must(p.client.Send(b))
+}
+
+func (p *tap) tune(s Settings) {
+	p.takes("tune", map[string]any{
+		"delay": millis(s.Delay), "autoDelay": s.AutoDelay, "predict": !s.NoPrediction,
+		"drawing": [...]string{"interpolated", "extrapolated", "newest"}[s.Drawing],
+	})
+	p.must(p.client.Tune(s))
+}
+
+func (p *tap) stats() Stats {
+	p.takes("stats")
+	s := p.client.Stats()
+	ms := func(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }
+	fates, runs, trails := "", []any{}, []any{}
+	for _, mark := range s.Timeline {
+		fates += mark.Fate.String()[:1]
+	}
+	for _, run := range s.BadFrames {
+		runs = append(runs, []any{millis(run.From), millis(run.To), run.Frames, run.Cause.String(), millis(run.Cure)})
+	}
+	for _, trail := range s.Watched.Trails {
+		trails = append(trails, digest(trail, func(at Point) []float64 { return []float64{at.X, at.Y, bit(at.Jump)} }))
+	}
+	p.gives("stats", map[string]any{
+		"renderTime": millis(s.RenderTime), "now": millis(s.Now), "delay": millis(s.Delay), "rate": s.Rate,
+		"buffered": s.Buffered, "from": s.From, "to": s.To, "roundTrip": millis(s.RoundTrip), "jitter": millis(s.Jitter),
+		"bytesIn": s.BytesIn, "bytesOut": s.BytesOut, "frameRate": int(s.FrameRate),
+		"verdict": s.Verdict, "cause": s.Cause.String(), "cure": millis(s.Cure), "fates": fates, "badFrames": runs,
+		"timeline": digest(s.Timeline, func(m Snapshot) []float64 {
+			return []float64{float64(m.Seq), ms(m.Time) / 1000, float64(m.Bytes), ms(m.Lateness)}
+		}),
+		"history": digest(s.History, func(h Sample) []float64 {
+			return []float64{ms(h.Margin), ms(h.RoundTrip), float64(h.BytesIn), ms(h.TickCost), h.Correction}
+		}),
+		"watched": []any{s.Watched.ID, trails, digest(s.Watched.Dots, func(d Dot) []float64 { return []float64{float64(d.Seq), d.X, d.Y} })},
+		"totals": map[string]int64{
+			"frames": s.Totals.Frames, "reconnects": s.Totals.Reconnects, "snapshots": s.Totals.Snapshots, "late": s.Totals.Late,
+			"dropped": s.Totals.Dropped, "bytesIn": s.Totals.BytesIn, "bytesOut": s.Totals.BytesOut,
+		},
+	})
+	return s
+}

@@ -1,0 +1,84 @@
+package scene_test
+
+import (
+	"math/rand/v2"
+	"testing"
+	"time"
+
+	"example.com/hindsight/assets/webtest"
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
+)
+
+const vectors = "../../assets/webtest/vectors/"
+
+// TestVectorsOfMove has a manifest, then rows of an input and the avatar after it.
+func TestVectorsOfMove(t *testing.T) {
+	dice := rand.New(rand.NewPCG(1, 0))
+	var rows []any
+	for _, m := range []scene.Manifest{
+		{Control: scene.Steer, Movement: scene.Movement{Speed: 67, Grip: 41, DashSpeed: 211, DashEvery: 9}},
+		{Control: scene.Steer, Movement: scene.Movement{Speed: 500, Grip: 256}},
+		{Control: scene.Steer, Movement: scene.Movement{Speed: 7, Grip: 3, DashSpeed: 30, DashEvery: 2}},
+		{Control: scene.Point},
+		{},
+	} {
+		m.Width, m.Height = 120, 90
+		avatar, input, steps := scene.Shape{X: 60, Y: 45, Size: 14}, scene.Input{}, 120
+		if m.Control != scene.Steer {
+			steps = 15
+		}
+		rows = append(rows, m)
+		for n := range steps {
+			if n%6 == 5 {
+				tilted := dice.IntN(4) / 3 ^ 1
+				input.SteerX, input.SteerY = int8(tilted*(dice.IntN(17)-8)), int8(tilted*(dice.IntN(17)-8))
+			}
+			input.Dash, input.Pointing = n%4 == 0, n%5 != 0
+			if m.Control != scene.Steer {
+				input.PointX, input.PointY = float64(dice.IntN(2400))/16, float64(dice.IntN(2400))/16
+			}
+			scene.Move(&avatar, input, m)
+			rows = append(rows, []any{
+				[]any{input.SteerX, input.SteerY, input.Dash, input.Pointing, input.PointX, input.PointY},
+				[]any{avatar.X, avatar.Y, avatar.VX, avatar.VY, avatar.Dash, avatar.Size},
+			})
+		}
+	}
+	webtest.Check(t, vectors+"move.jsonl", rows)
+}
+
+// TestVectorsOfContact has a manifest and shapes, then rows of a time, whether the avatar
+// is predicted, its X and Y, and where the other shapes are drawn.
+func TestVectorsOfContact(t *testing.T) {
+	manifest := scene.Manifest{Width: 400, Height: 100, Solid: true}
+	shapes := []scene.Shape{
+		{Kind: scene.Avatar, Size: 14}, {X: 60, Y: 50, Size: 10}, {X: 150, Y: 62, Size: 20},
+		{X: 385, Y: 50, Size: 12}, {Kind: scene.Box, X: 100, Y: 50, Size: 10},
+	}
+	rows := []any{manifest, shapes}
+	var contact scene.Contact
+	var now time.Duration
+	for n := range 220 {
+		// Through the discs to the wall, a rest inside the last one, and back in dashes.
+		x, y := min(20+4*n, 380), 50
+		if n > 150 {
+			x, y = max(380-15*(n-150), 10), 45
+		}
+		if now += time.Duration(n%3) * 20 * time.Millisecond; n == 200 {
+			now += time.Second
+		}
+		frame := scene.Frame{Time: now, Setup: manifest, Own: 1, Predicted: n != 170}
+		for i, shape := range shapes {
+			frame.Entities = append(frame.Entities, netcode.Entity[scene.Shape]{ID: netcode.ID(i + 1), State: shape})
+		}
+		frame.Entities[0].State.X, frame.Entities[0].State.Y = float64(x), float64(y)
+		contact.Apply(&frame)
+		var drawn []float64
+		for _, e := range frame.Entities[1:] {
+			drawn = append(drawn, webtest.Round(e.State.X), webtest.Round(e.State.Y))
+		}
+		rows = append(rows, []any{now.Milliseconds(), frame.Predicted, x, y, drawn})
+	}
+	webtest.Check(t, vectors+"contact.jsonl", rows)
+}
