@@ -179,6 +179,12 @@ func TestFingersPlayOnAPhone(t *testing.T) {
 	ann.sees(t, "the body lifted", scene.Grip, me, func(s scene.Shape) bool { return s.Y < 120 })
 	b.touch(touchEnd)
 	eventually(t, "it let go", func() bool { _, held := ann.find(scene.Grip, me); return !held })
+
+	t.Log("taps open the overlay and pick an entity")
+	b.do(chromedp.Tap(chromedp.CSS("#inspect")))
+	b.shows("pick", "Pick an entity")
+	b.do(chromedp.Tap(chromedp.CSS("#pick")), chromedp.Tap(chromedp.CSS("#world")))
+	b.shows("pick", "Stop watching")
 }
 
 func TestTheBrowsersOverlayShowsAndSpoilsTheLink(t *testing.T) {
