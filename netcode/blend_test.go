@@ -4,8 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"math"
+	"math/bits"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -273,5 +275,19 @@ func TestBudgetFavoursTheImportantAndStarvesNone(t *testing.T) {
 	// At 150 px/s, 100 px is two thirds of a second.
 	if worst[0] > 0.5 || worst[1] > 100 {
 		t.Errorf("the important are off by up to %.1f px, the others by %.1f", worst[0], worst[1])
+	}
+}
+
+func TestHiddenEntitiesTakeNothingFromTheBudget(t *testing.T) {
+	n := startWith(t, func(r *room) rules {
+		made := crowd(3000)(r)
+		made.Visible = func(_ *seat, d *dot) bool { return bits.OnesCount32(uint32(d.Tag))%2 == 0 }
+		return made
+	}, netcode.ServerOptions{Budget: 8000})
+	p := n.Join(over(netcode.Link{Lag: 30 * ms}))
+	p.FrameRate = 5
+	n.Run(6 * time.Second)
+	if s := p.Stats(); s.BytesIn > 8000 || len(p.Last.Entities) != 1500 || !strings.Contains(s.Verdict, "less than all") {
+		t.Errorf("%d bytes a second bring %d of 1500 entities: %s", s.BytesIn, len(p.Last.Entities), s.Verdict)
 	}
 }

@@ -31,6 +31,7 @@ type causes struct {
 	runs      []BadFrame
 	seconds   [verdictSeconds]tally // a ring, by second of render time
 	usualStep time.Duration
+	outage    Cause // of the last reconnection
 }
 
 // tally sums up runs of bad frames.
@@ -81,6 +82,11 @@ func (c *causes) fed(now time.Duration, part *client.Arrival, marks *marks, dela
 	}
 	s := suspect{BadFrame: c.open, after: marks.newest, until: part.Snapshot, due: now}
 	c.open = BadFrame{}
+	if !marks.started {
+		s.Cause = c.outage
+		c.suspects = append(c.suspects, s)
+		return
+	}
 	const round = 5 * time.Millisecond
 	if cure := (part.Needed + round).Truncate(round); cure > delay && cure <= MaxDelay {
 		s.Cure = cure
@@ -105,8 +111,18 @@ func (c *causes) fed(now time.Duration, part *client.Arrival, marks *marks, dela
 	c.suspects = append(c.suspects, s)
 }
 
-// conclude notes the suspects that are due by now. At the end of time, which is when
-// a connection is replaced, the open run is due too.
+// reconnected takes a welcome, while marks are still those of the old connection. If
+// the host made few snapshots in the gap, the gap was its own doing.
+func (c *causes) reconnected(welcome *wire.Welcome, marks *marks, totals *Totals) {
+	c.conclude(math.MaxInt64, marks, totals)
+	c.outage = CauseLoss
+	made := time.Duration(welcome.Seq-marks.newest) * time.Second / time.Duration(welcome.Rate)
+	if welcome.Resumed && made < (wire.TickTime(welcome.Tick)-marks.newestTime)/2 {
+		c.outage = CauseStall
+	}
+}
+
+// conclude notes the suspects that are due by now.
 func (c *causes) conclude(now time.Duration, marks *marks, totals *Totals) {
 	n := 0
 	for ; n < len(c.suspects) && c.suspects[n].due <= now; n++ {
@@ -123,11 +139,6 @@ func (c *causes) conclude(now time.Duration, marks *marks, totals *Totals) {
 		c.note(s.BadFrame, totals)
 	}
 	c.suspects = slices.Delete(c.suspects, 0, n)
-	if now == math.MaxInt64 && c.open.Frames > 0 {
-		c.open.Cause = CauseLoss
-		c.note(c.open, totals)
-		c.open = BadFrame{}
-	}
 }
 
 func (c *causes) note(run BadFrame, totals *Totals) {
@@ -164,9 +175,6 @@ func (c *causes) report(s *Stats, quiet time.Duration, drawn bool) {
 			}
 		}
 	}
-	for _, suspect := range c.suspects {
-		sum.add(suspect.Cause, suspect.Frames, suspect.Cure)
-	}
 	s.Cause, s.Cure = Cause(slices.Index(sum.frames[:], slices.Max(sum.frames[:]))), sum.cure
 	if s.Cure <= s.Delay {
 		s.Cure = 0 // it has been taken
@@ -174,12 +182,16 @@ func (c *causes) report(s *Stats, quiet time.Duration, drawn bool) {
 	switch {
 	case !drawn:
 		s.Verdict = "Waiting for the first snapshots."
-	case c.open.Frames > 0 && (s.Cause == NoCause || quiet > s.Delay+stragglers):
+	case c.open.Frames > 0 && quiet > s.Delay+stragglers+time.Second/time.Duration(s.Rate):
 		s.Verdict = fmt.Sprintf("Nothing has come from the host for %.1f s.", quiet.Seconds())
-	case s.Cause == NoCause:
-		s.Verdict = "Smooth: every frame lay between two snapshots."
-	default:
+	case s.Cause != NoCause:
 		s.Verdict = verdict(s.Cause, sum.frames[s.Cause], s.Cure)
+	case c.open.Frames > 0 || len(c.suspects) > 0:
+		s.Verdict = "Frames have just starved; the cause will show in a moment."
+	case slices.ContainsFunc(s.Timeline[max(len(s.Timeline)-s.Rate, 0):], func(m Snapshot) bool { return m.Fate == Withheld }):
+		s.Verdict = "The host is sending less than all, to spare the link: some entities are guessed."
+	default:
+		s.Verdict = "Smooth: every frame lay between two snapshots."
 	}
 }
 

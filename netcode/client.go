@@ -76,7 +76,8 @@ func closeOnce(signal chan struct{}, happened bool) {
 	}
 }
 
-// Wait waits until the player has a seat. It returns [Client.Err] if the client has
+// Wait waits until the player has a seat. Frames stay [Connecting] a little longer,
+// until the first snapshot is due. It returns [Client.Err] if the client has
 // ended, which for a host that does not answer is within 5 seconds, or ctx's error.
 func (c *Client[E, I]) Wait(ctx context.Context) error {
 	select {

@@ -44,7 +44,8 @@ func init() {
 
 // Dial starts to join the host at address, in any form that [ParseAddress] takes.
 // It does not wait for an answer: draw frames and watch [Frame.State], or call
-// [Client.Wait]. It fails only for a bad address, option or game.
+// [Client.Wait]. It fails only for a bad address, option or game. A browser has no
+// UDP, so under GOOS=js give it a URL.
 func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Client[E, I], error) {
 	compiled, err := game.compile()
 	if err != nil {

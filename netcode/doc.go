@@ -72,12 +72,13 @@
 // What the server has sent is confirmed. A frame is interpolated: it lies between
 // two confirmed states, a little in the past. The own avatar is predicted if the
 // game has a [Game.Move]: it runs ahead through the inputs that are not confirmed
-// yet. [Room.Seen] lets rules judge a player by the frame that the player saw.
+// yet. So it is drawn a round trip and the delay ahead of whatever it is about to
+// touch. [Room.Seen] lets rules judge a player by the frame that the player saw.
 //
 // # Seeing it work
 //
 // [Client.Stats] says how the link and the picture are doing, and why; package debug
-// draws that in any Ebitengine game. [Settings.Link] makes a link bad on purpose,
+// draws that in any Ebitengine game, and most games need no more of it. [Settings.Link] makes a link bad on purpose,
 // [Replay] plays a recording with other settings, and package nettest runs a whole
 // game on a fake clock.
 package netcode

@@ -123,7 +123,7 @@ func join(t testing.TB, n *network, link netcode.Link) *player {
 	p := n.Join(over(link))
 	n.Run(4 * time.Second)
 	if p.Last.State != netcode.Playing {
-		t.Fatalf("the player is in state %d, with error %v", p.Last.State, p.Err())
+		t.Fatalf("the player is in state %v, with error %v", p.Last.State, p.Err())
 	}
 	return p
 }
@@ -152,10 +152,8 @@ func outage(t testing.TB, n *network, p *player, d time.Duration) {
 }
 
 func find(f frame, id netcode.ID) (dot, bool) {
-	for _, e := range f.Entities {
-		if e.ID == id {
-			return e.State, true
-		}
+	if d := f.Get(id); d != nil {
+		return *d, true
 	}
 	return dot{}, false
 }

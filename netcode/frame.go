@@ -19,6 +19,9 @@ const (
 	Ended                     // for good; see [Client.Err]
 )
 
+// String returns the state in a word.
+func (s State) String() string { return word(int(s), "connecting", "playing", "reconnecting", "ended") }
+
 // Frame is what to draw now. Its slices belong to the client and hold until the
 // next call of [Client.Frame]; until then the caller may change them.
 type Frame[E any] struct {
@@ -42,6 +45,15 @@ type Frame[E any] struct {
 	Own    ID
 	// Predicted says that Own is drawn ahead of the rest, by [Game.Move].
 	Predicted bool
+}
+
+// Get returns the entity with that id, such as Own, or nil if the frame has none.
+func (f Frame[E]) Get(id ID) *E {
+	i, found := slices.BinarySearchFunc(f.Entities, id, func(e Entity[E], id ID) int { return int(e.ID) - int(id) })
+	if !found {
+		return nil
+	}
+	return &f.Entities[i].State
 }
 
 // Entity is one entity as it is drawn.

@@ -37,6 +37,7 @@ const (
 //	Steer int     `net:"min=-1,max=1"` // held within bounds, whatever a client sends
 //	Cache float64 `net:"-"`           // not sent
 //
+// A float reaches ±8,388,607 at the usual scale, and 16 times that at scale=16.
 // Values beyond a field's bounds are sent as the nearest bound, and NaN as zero.
 // The zero I must mean that the player does nothing.
 type Game[E, I any] struct {
@@ -54,8 +55,9 @@ type Game[E, I any] struct {
 	// Move, if set, advances a player's avatar by one tick of input. The server
 	// calls it once for each input, in order, before [Rules.Tick]; the player's
 	// client calls it ahead of the server, so that controls answer at once. It
-	// must depend on nothing but its arguments' exported fields, and may be called
-	// from any goroutine. setup is the value given to [Room.Reset], or nil.
+	// must depend on nothing but the fields that are sent, so a velocity must be one
+	// of them; [Totals.Corrections] counts the times that the two ends disagreed. It
+	// may be called from any goroutine. setup is the value given to [Room.Reset], or nil.
 	Move func(avatar *E, input I, setup any)
 }
 

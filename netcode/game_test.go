@@ -28,6 +28,8 @@ func TestWhatCannotBeCarriedFailsAtStartUpByName(t *testing.T) {
 		"field Colour: uint32 cannot":        entity[struct{ Colour uint32 }](),
 		"field Born: time.Time has nothing":  entity[struct{ Born time.Time }](),
 		"field Cells[30]: at most 30":        entity[struct{ Cells [31]uint8 }](),
+		"field x: only exported":             entity[struct{ x, y int }](),
+		"did you mean 50*time.Millisecond":   serve(game, netcode.ServerOptions{Link: netcode.Link{Lag: 50}}),
 		"must be a struct":                   entity[*dot](),
 		`field X: the net tag has no option "lerp"`: entity[struct {
 			X float64 `net:"lerp"`

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/nettest"
 )
 
 var poorLink = netcode.Link{Lag: 100 * ms, Jitter: 10 * ms, Loss: 0.05}
@@ -213,5 +214,71 @@ func TestInputAndCommandsFromAnOldSceneAreTold(t *testing.T) {
 	n.Run(time.Second)
 	if movedAt-resetAt < 275*ms || !slices.Equal(behind, []bool{true, false}) {
 		t.Errorf("input counted %v after the reset; commands were behind: %v", movedAt-resetAt, behind)
+	}
+}
+
+func TestAvatarNeitherFallsBackNorSplitsAtItsEnd(t *testing.T) {
+	for name, end := range map[string]func(r *room, p *seat){
+		"respawn":  func(r *room, p *seat) { r.Remove(2); id, _ := r.Spawn(dot{}); p.SetAvatar(id) },
+		"reset":    func(r *room, _ *seat) { r.Reset(nil) },
+		"teleport": func(r *room, _ *seat) { *r.Get(2) = dot{X: 1000, Y: 400}; r.Teleport(2) },
+	} {
+		n := start(t, onTick(func(r *room, n int) {
+			if n == 360 {
+				end(r, r.Players()[0])
+			}
+		}))
+		p := join(t, n, netcode.Link{Lag: 50 * ms})
+		p.Input.Walk = 1
+		var last float64
+		p.OnFrame = func(f frame) {
+			if d := f.Get(2); d != nil {
+				if d.X < last || (d.X >= 1000) != (d.Y == 400) || f.Own != 2 {
+					t.Errorf("%s: after X %v comes %+v, and Own is %d", name, last, *d, f.Own)
+				}
+				last = d.X
+			}
+		}
+		if n.Run(3 * time.Second); last < 200 {
+			t.Errorf("%s: it got to %v", name, last)
+		}
+	}
+}
+
+func TestTapDuringAnOutageDoesNotFireAfterIt(t *testing.T) {
+	n := start(t, onTick(func(r *room, _ int) {
+		if r.Players()[0].Input().Fire {
+			t.Errorf("it fired at %v", r.Time())
+		}
+	}))
+	p := join(t, n, netcode.Link{})
+	setLink(t, p, netcode.Link{Loss: 1})
+	for _, fire := range []bool{false, true, false} {
+		p.Input.Fire = fire
+		n.Run(3 * time.Second)
+	}
+	setLink(t, p, netcode.Link{})
+	if n.Run(5 * time.Second); p.Last.State != netcode.Playing {
+		t.Error(p.Last.State)
+	}
+}
+
+func TestSeenHidesWhatThePlayerCouldNotSee(t *testing.T) {
+	type spy struct {
+		X    float64
+		team int
+	}
+	var seen []netcode.Entity[spy]
+	n := nettest.New(t, netcode.Game[spy, keys]{}, func(r *netcode.Room[spy, keys]) netcode.Rules[spy, keys] {
+		r.Spawn(spy{team: 2})
+		r.Spawn(spy{team: 1})
+		return netcode.Rules[spy, keys]{
+			Visible: func(p *seat, s *spy) bool { return s.team == p.ID() },
+			Tick:    func() { seen = r.Seen(r.Players()[0]) },
+		}
+	}, nettest.Options{})
+	p := n.Join(netcode.ClientOptions{})
+	if n.Run(time.Second); len(seen) != 1 || !slices.Equal(seen, p.Last.Entities) {
+		t.Errorf("the screen has %v, and Seen %v", p.Last.Entities, seen)
 	}
 }

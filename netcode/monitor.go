@@ -46,7 +46,7 @@ type sample struct {
 const noMargin = time.Duration(math.MaxInt64)
 
 func (m *monitor) Welcomed(now time.Duration, welcome *wire.Welcome) {
-	m.causes.conclude(math.MaxInt64, &m.marks, &m.totals)
+	m.causes.reconnected(welcome, &m.marks, &m.totals)
 	m.marks, m.watch = marks{rate: welcome.Rate, newestTime: m.marks.newestTime}, watch{}
 	if m.recording != nil {
 		public := *welcome
@@ -67,7 +67,7 @@ func (m *monitor) Received(now time.Duration, datagram bool, b []byte) {
 }
 
 func (m *monitor) Arrived(now time.Duration, part client.Arrival) {
-	if m.marks.started && part.Snapshot > m.marks.newest {
+	if !m.marks.started || part.Snapshot > m.marks.newest {
 		m.causes.fed(now, &part, &m.marks, m.machine.Delay())
 	}
 	m.marks.add(&part, &m.totals)
@@ -83,7 +83,7 @@ func (m *monitor) Corrected(by float64) {
 
 // drew takes each frame.
 func (m *monitor) drew(now time.Duration, p *client.Picture) {
-	if !p.Drawn || m.machine.Err() != nil {
+	if paused := m.replay && p.Live && p.Moment.Elapsed == 0; paused || !p.Drawn || m.machine.Err() != nil {
 		return
 	}
 	s := m.sampleAt(now)

@@ -83,15 +83,25 @@ func TestReplayWithMoreDelayStarvesLess(t *testing.T) {
 	}
 }
 
-func TestSeekLandsOnTheRightPicture(t *testing.T) {
-	r := open(t, record(t, 2*time.Minute), netcode.Settings{})
-	for _, position := range []time.Duration{100 * time.Second, 3 * time.Second, 61 * time.Second, 60 * time.Second} {
-		if err := r.Seek(position); err != nil {
+func TestSeekLandsWherePlayingWould(t *testing.T) {
+	file, settings := record(t, 2*time.Minute), netcode.Settings{Delay: 200 * ms}
+	seeking := open(t, file, settings)
+	for _, position := range []time.Duration{6000 * tick, 180 * tick, 3660 * tick, 3600 * tick} {
+		playing := open(t, file, settings)
+		var want frame
+		for playing.Position() < position {
+			if err := playing.Seek(playing.Position() + tick); err != nil {
+				t.Fatal(err)
+			}
+			want = playing.Client().Frame()
+		}
+		if err := seeking.Seek(position); err != nil {
 			t.Fatal(err)
 		}
-		f := r.Client().Frame()
-		if d, ok := find(f, 1); !ok || (f.Time-position).Abs() > time.Second || math.Abs(d.X-glide(f.Time)) > glide(500*ms) {
-			t.Errorf("at %v: %+v", position, f.Entities)
+		// Their clocks differ by the few ms that a running one lags.
+		got := seeking.Client().Frame()
+		if apart := got.Time - want.Time; apart.Abs() > 10*ms || math.Abs(got.Get(1).X-want.Get(1).X-glide(apart)) > 0.1 {
+			t.Errorf("at %v: %+v; want %+v", position, got, want)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package netcode
 
 import (
+	"cmp"
 	"fmt"
 	"iter"
 	"slices"
@@ -11,7 +12,7 @@ import (
 )
 
 // Room is one world and its players. Use it only from the function that makes
-// its [Rules], and from those rules.
+// its [Rules], which may already spawn and publish, and from those rules.
 type Room[E, I any] struct {
 	game     *contract[E, I]
 	core     *host.Room
@@ -32,8 +33,8 @@ func (r *Room[E, I]) Time() time.Duration { return r.core.Time() }
 // away included. Do not change the slice.
 func (r *Room[E, I]) Players() []*Player[I] { return r.players }
 
-// Spawn adds an entity. Change it through the returned pointer, and every player
-// sees that. Spawn panics if the room holds [MaxEntities] already.
+// Spawn adds an entity. Change it through the returned pointer, which holds until
+// the entity is removed, and every player sees that. Spawn panics if the room holds [MaxEntities] already.
 func (r *Room[E, I]) Spawn(e E) (ID, *E) {
 	slot, ok := r.core.Slots.Take(r.Time())
 	if !ok {
@@ -107,8 +108,9 @@ func (r *Room[E, I]) Reset(setup any) {
 }
 
 // Emit sends an event to every connected player. Each gets it once, in order, in
-// the frame that shows this tick. It panics if the event is too large, or not of
-// a type in [Game.Events].
+// the frame that shows this tick; or, if the connection breaks first, not at all,
+// and [Rules.Away] follows. It panics if the event is too large, or not of a type
+// in [Game.Events].
 func (r *Room[E, I]) Emit(event any) { r.core.Emit(r.encode(event)) }
 
 // EmitTo is [Room.Emit] for one player.
@@ -119,7 +121,7 @@ func (r *Room[E, I]) EmitTo(p *Player[I], event any) { r.core.EmitTo(p.seat, r.e
 func (r *Room[E, I]) Publish(event any) { r.core.Publish(r.encode(event)) }
 
 // Kick ends a player's connection with [ErrKicked] and the given reason.
-// [Rules.Leave] follows in the next tick.
+// [Rules.Leave] follows in the next tick. It is no ban: the player may join anew.
 func (r *Room[E, I]) Kick(p *Player[I], reason string) { r.core.Kick(p.seat, reason) }
 
 // Seen returns the entities as they were on a player's screen when that player
@@ -131,7 +133,10 @@ func (r *Room[E, I]) Seen(p *Player[I]) []Entity[E] {
 	if r.rules.Visible == nil {
 		return seen
 	}
-	return slices.DeleteFunc(seen, func(e Entity[E]) bool { return !r.rules.Visible(p, &e.State) })
+	return slices.DeleteFunc(seen, func(e Entity[E]) bool {
+		// The rule may read fields that are not sent, which only the entity itself has.
+		return !r.rules.Visible(p, cmp.Or(r.Get(e.ID), &e.State))
+	})
 }
 
 func (r *Room[E, I]) encode(event any) wire.Payload {

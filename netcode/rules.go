@@ -12,16 +12,18 @@ import (
 // different rooms run in parallel. A panic ends this room alone, and its players
 // are told.
 type Rules[E, I any] struct {
-	// Tick advances the world by 1/[TickRate] of a second.
+	// Tick advances the world by 1/[TickRate] of a second, also while every player
+	// is away.
 	Tick func()
 
 	// Join is called when a player takes a seat, and Leave when the seat is
-	// given up for good. After Leave the player's avatar is removed.
+	// given up for good. After Leave the player's avatar is removed, unless Leave
+	// has called [Player.SetAvatar].
 	Join, Leave func(p *Player[I])
 
-	// Away is called when a player's connection has been silent for 5 seconds.
-	// The seat then waits for 40 more, with no input and its avatar hidden, and
-	// Back or Leave follows.
+	// Away is called when a player's connection has broken, or been silent for 5
+	// seconds. The seat then waits for 40 more, and Back or Leave follows. Meanwhile
+	// it has no input, and its avatar is in the room but shown to nobody.
 	Away, Back func(p *Player[I])
 
 	// Command takes a value of one of the types in [Game.Commands]. Each arrives
@@ -50,7 +52,8 @@ type Player[I any] struct {
 	visible func(slot int) bool // made once, to spare an allocation each snapshot
 }
 
-// ID is the lowest number from 1 that was free in the room when the player came.
+// ID is the lowest number from 1 that was free in the room when the player came, so
+// at most [ServerOptions.MaxPlayers].
 func (p *Player[I]) ID() int { return p.seat.ID }
 
 // Name is what the player is called: cleaned by [CleanText], at most
@@ -68,7 +71,7 @@ func (p *Player[I]) Fresh() bool { return p.fresh }
 func (p *Player[I]) Avatar() ID { return ID(p.seat.Avatar) }
 
 // SetAvatar makes id the entity that [Game.Move] moves and the player's client
-// predicts. Zero leaves the player without one.
+// predicts. Zero, or an id that names no entity, leaves the player without one.
 func (p *Player[I]) SetAvatar(id ID) { p.seat.Avatar = uint16(id) }
 
 // Ping is the smoothed round trip to the player.

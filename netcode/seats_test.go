@@ -94,10 +94,9 @@ func TestSeatResumesAfterAnOutage(t *testing.T) {
 			t.Errorf("5 s after an outage of %v: %+v, %v", length, p.Last, p.Err())
 		}
 		wantEnded(t, rival, netcode.ErrFull, "full")
-		if length > 5*time.Second {
-			wantLines(t, lines, "join 1", "away 1", "back 1")
-		} else {
-			wantLines(t, lines, "join 1")
+		// An attempt can reach the host just as the client gives it up for the next.
+		if told := strings.Join(*lines, ","); strings.ReplaceAll(told, ",away 1,back 1", "") != "join 1" || len(*lines) < 3 {
+			t.Errorf("the rules were told %s", told)
 		}
 	}
 }
@@ -210,6 +209,52 @@ func TestKickedPlayerIsToldWhyAndStaysOut(t *testing.T) {
 	n.Run(10 * time.Second)
 	wantEnded(t, p, netcode.ErrKicked, "too loud")
 	wantLines(t, lines, "join 1", "leave 1", "close")
+}
+
+func TestKickedPlayerWhoMissedTheGoodbyeStaysOut(t *testing.T) {
+	n := start(t, onTick(func(r *room, n int) {
+		if n == 260 {
+			r.Kick(r.Players()[0], "out")
+		}
+	}))
+	p := join(t, n, netcode.Link{Lag: 30 * ms})
+	outage(t, n, p, 2*time.Second)
+	n.Run(6 * time.Second)
+	wantEnded(t, p, netcode.ErrKicked, "out")
+}
+
+func TestSuspendedHostKeepsItsOwnPlayer(t *testing.T) {
+	n := start(t, glider)
+	own, err := n.Server.Join(netcode.ClientOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i := range time.Duration(3) {
+		n.Run(2*time.Second + i*7*ms)
+		n.Stall(time.Minute)
+		n.Run(time.Minute + 5*time.Second)
+	}
+	if f := own.Frame(); f.State != netcode.Playing || f.Own != 2 {
+		t.Errorf("%+v, %v", f, own.Err())
+	}
+}
+
+func TestResetOnLeavingKeepsTheNewScene(t *testing.T) {
+	n := start(t, with(func(r *room, rules *rules) {
+		rules.Leave = func(*seat) {
+			r.Reset(nil)
+			for range 5 {
+				r.Spawn(dot{})
+			}
+		}
+	}))
+	ann := join(t, n, netcode.Link{})
+	if err := join(t, n, netcode.Link{}).Close(); err != nil {
+		t.Fatal(err)
+	}
+	if n.Run(time.Second); len(ann.Last.Entities) != 5 {
+		t.Errorf("Ann sees %v", ann.Last.Entities)
+	}
 }
 
 func TestNamesAreCleanAndDistinct(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net/http"
 	"net/netip"
+	"strings"
 	"sync"
 
 	"example.com/hindsight/netcode/internal/clock"
@@ -24,7 +25,8 @@ type ServerOptions struct {
 	Rooms int
 	// MaxPlayers is the number of seats in a room: 1 to 1024, by default 64.
 	MaxPlayers int
-	// AlwaysOn keeps the first room running while it is empty.
+	// AlwaysOn keeps the first room running while it is empty. After a crash it too
+	// waits for a player.
 	AlwaysOn bool
 
 	// Rate is the number of snapshots a second: 1 to [TickRate], the default.
@@ -134,6 +136,9 @@ func (s *Server[E, I]) Listen(addr string) (netip.AddrPort, error) {
 	defer s.mu.Unlock()
 	if s.closed {
 		return netip.AddrPort{}, errors.New("netcode: the server is closed")
+	}
+	if !strings.Contains(addr, ":") {
+		return netip.AddrPort{}, fmt.Errorf("netcode: cannot listen on %q: give an address with a port, such as \":7777\"", addr)
 	}
 	listener, err := udp.Listen(addr, s.lobby, s.describe, udp.Config{
 		Password: s.options.Password,

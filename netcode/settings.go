@@ -2,6 +2,7 @@ package netcode
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 )
 
@@ -42,7 +43,7 @@ const (
 // Link describes a simulated network. Each figure applies to each direction. The
 // zero value is a perfect link.
 type Link struct {
-	Lag       time.Duration // added to each packet, up to 5 s
+	Lag       time.Duration // added to each packet, so half the round trip; up to 5 s
 	Jitter    time.Duration // each packet is up to this much earlier or later, up to 5 s
 	Loss      float64       // share of packets lost, from 0 to 1
 	Burst     float64       // mean length of a run of losses; up to 1, they are independent
@@ -52,8 +53,8 @@ type Link struct {
 
 func (l Link) check() error {
 	return cmp.Or(
-		within("Link.Lag", l.Lag, 0, 5*time.Second),
-		within("Link.Jitter", l.Jitter, 0, 5*time.Second),
+		checkDuration("Link.Lag", l.Lag, 5*time.Second),
+		checkDuration("Link.Jitter", l.Jitter, 5*time.Second),
 		within("Link.Loss", l.Loss, 0, 1),
 		within("Link.Burst", l.Burst, 0, 1000),
 		within("Link.Duplicate", l.Duplicate, 0, 1),
@@ -63,8 +64,16 @@ func (l Link) check() error {
 
 func (s Settings) check() error {
 	return cmp.Or(
-		within("Settings.Delay", s.Delay, 0, MaxDelay),
+		checkDuration("Settings.Delay", s.Delay, MaxDelay),
 		within("Settings.Drawing", s.Drawing, Interpolated, Newest),
 		s.Link.check(),
 	)
+}
+
+// checkDuration also catches a number of milliseconds that was given no unit.
+func checkDuration(name string, d, most time.Duration) error {
+	if d > 0 && d <= most/time.Millisecond {
+		return fmt.Errorf("netcode: %s is %v; did you mean %d*time.Millisecond?", name, d, d)
+	}
+	return within(name, d, 0, most)
 }

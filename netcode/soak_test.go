@@ -63,14 +63,14 @@ func TestSoak(t *testing.T) {
 	})
 	dice := rand.New(rand.NewPCG(7, 7))
 	links := []netcode.Link{{}, poorLink, roughLink, {Lag: 150 * ms, Jitter: 60 * ms, Loss: 0.15, Burst: 3, Duplicate: 0.1, Reorder: 0.1}}
-	checked := 0
+	checked, astray := 0, 0
 	check := func(f frame) {
 		for _, e := range f.Entities {
-			// Whatever is guessed or faded, a dot stays near its circle.
-			if e.State.Tag >= 0 && math.Abs(math.Hypot(e.State.X-300, e.State.Y-200)-100) > 100.1 {
-				t.Fatalf("at %v: %+v", f.Time, e)
+			if x, y := orbit(int(e.State.Tag), f.Time); e.State.Tag >= 0 && !f.Starved {
+				if checked++; math.Hypot(e.State.X-x, e.State.Y-y) > 1 {
+					astray++ // it waits to teleport, or fades after a gap
+				}
 			}
-			checked++
 		}
 	}
 	var players [4]*player
@@ -89,6 +89,7 @@ func TestSoak(t *testing.T) {
 			p.Input.Walk = int8(dice.IntN(3) - 1)
 			_ = p.Send(note{N: i})
 		}
+		players[i].Events = nil
 		if dice.IntN(20) == 0 {
 			n.Stall(time.Duration(dice.IntN(1000)) * ms)
 		}
@@ -102,10 +103,10 @@ func TestSoak(t *testing.T) {
 		}
 		heaps = append(heaps, heap()>>10)
 	}
-	t.Logf("%v: %d entities checked; heap in KiB: %v", *soak, checked, heaps)
+	t.Logf("%v: %d of %d entities drawn over 1 px astray; heap in KiB: %v", *soak, astray, checked, heaps)
 	// Each running room and player holds some 200 KiB, and their number varies.
-	if grown := heaps[samples-1] - heaps[1]; grown > 1500 || checked == 0 {
-		t.Errorf("the heap grew by %d KiB", grown)
+	if grown := heaps[samples-1] - heaps[1]; grown > 1500 || astray >= checked/20 {
+		t.Errorf("the heap grew by %d KiB; %d of %d entities were astray", grown, astray, checked)
 	}
 
 	for _, p := range players {

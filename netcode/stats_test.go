@@ -77,6 +77,7 @@ func TestEachCauseIsNamedRightly(t *testing.T) {
 		{netcode.CauseJitter, "jitter", 60, func(_ *network, p *player) { setLink(t, p, netcode.Link{Lag: 250 * ms}) }},
 		{netcode.CauseStall, "host stalled", 60, func(n *network, _ *player) { n.Stall(150 * ms) }},
 		{netcode.CauseStall, "host stalled", 60, func(n *network, _ *player) { n.Stall(600 * ms) }},
+		{netcode.CauseStall, "host stalled", 60, func(n *network, _ *player) { n.Stall(2500 * ms) }},
 		{netcode.CauseHitch, "this machine", 60, func(_ *network, p *player) { p.Freeze(200 * ms) }},
 		{netcode.CauseSparse, "too rarely", 20, func(_ *network, p *player) { tune(t, p, func(s *netcode.Settings) { s.Delay = 30 * ms }) }},
 	} {

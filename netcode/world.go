@@ -47,8 +47,11 @@ func (w *world[E, I]) Leave(seat *host.Seat) {
 	delete(w.bySeat, seat)
 	// A copy, so that a slice from Players stays as it was.
 	w.players = slices.DeleteFunc(slices.Clone(w.players), func(q *Player[I]) bool { return q == p })
+	id, avatar := p.Avatar(), w.Get(p.Avatar())
 	tell(w.rules.Leave, p)
-	w.Remove(p.Avatar())
+	if p.Avatar() == id && w.Get(id) == avatar { // the rule may have kept it, or reset the room
+		w.Remove(id)
+	}
 }
 
 func (w *world[E, I]) Input(seat *host.Seat, input []int32, fresh, move bool) {

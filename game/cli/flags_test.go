@@ -32,7 +32,7 @@ func TestValuesAreTakenAsPeopleWriteThem(t *testing.T) {
 		{"--loss=0.5", loss, 0.005},
 		{"-host -lag 50ms", func(o *options) any { return o.host.Server.Link.Lag }, 50 * time.Millisecond},
 		{"-delay AUTO", func(o *options) any { return o.client.AutoDelay }, true},
-		{"-delay 0", func(o *options) any { return o.client.Delay }, time.Nanosecond},
+		{"-delay 0", func(o *options) any { return o.client.Delay }, time.Millisecond},
 		{"-predict=false", func(o *options) any { return o.client.NoPrediction }, true},
 		{"-replay a -draw Newest", func(o *options) any { return o.client.Drawing }, netcode.Newest},
 		{"-scene HelloWorld", func(o *options) any { return o.host.Scene }, "hello"},

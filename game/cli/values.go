@@ -97,7 +97,7 @@ func delay(to *netcode.Settings) func(string) error {
 		if err := span(&to.Delay, netcode.MaxDelay, "ms")(value); err != nil {
 			return fmt.Errorf("%w (or auto, to follow the link)", err)
 		}
-		to.Delay = max(to.Delay, time.Nanosecond) // to the library 0 means the default
+		to.Delay = max(to.Delay, time.Millisecond) // to the library 0 means the default
 		return nil
 	}
 }

@@ -95,7 +95,9 @@ func Host(options HostOptions) (*Server, error) {
 		// The game goes first, while the bridge can still carry its goodbye.
 		err := s.game.Close()
 		s.bots.Close()
-		return errors.Join(err, s.web.Close())
+		err = errors.Join(err, s.web.Close())
+		_ = listener.Close() // closed already, unless the web server had not yet begun to serve
+		return err
 	})
 	s.web = serveHTTP(listener, s.routes(), certificate, options.Server.Logger)
 	return s, nil

@@ -14,6 +14,9 @@
 package nettest
 
 import (
+	"log/slog"
+	"slices"
+	"strings"
 	"time"
 
 	"example.com/hindsight/netcode"
@@ -29,6 +32,8 @@ type T interface {
 
 // Options configure a Network. The zero value is ready to use.
 type Options struct {
+	// Server configures the server. Unless it has a Logger, a panic in the rules
+	// fails the test.
 	Server netcode.ServerOptions
 	// Seed decides which packets the links lose and delay.
 	Seed uint64
@@ -45,6 +50,7 @@ type Network[E, I any] struct {
 	t     T
 	world *clock.Fake
 	host  *clock.Machine
+	crash strings.Builder // what the server has logged of a panic
 }
 
 // New starts a server, which is closed when the test ends. It fails the test where
@@ -55,6 +61,9 @@ func New[E, I any](t T, game netcode.Game[E, I], rules func(*netcode.Room[E, I])
 	world.Advance(options.Uptime)
 	n := &Network[E, I]{t: t, world: world, host: &clock.Machine{World: world}}
 	clock.Inject(&options.Server, n.host)
+	if options.Server.Logger == nil {
+		options.Server.Logger = slog.New(slog.NewTextHandler(&n.crash, &slog.HandlerOptions{Level: slog.LevelError}))
+	}
 	var err error
 	if n.Server, err = netcode.NewServer(game, rules, options.Server); err != nil {
 		t.Fatalf("nettest: %v", err)
@@ -64,7 +73,13 @@ func New[E, I any](t T, game netcode.Game[E, I], rules func(*netcode.Room[E, I])
 }
 
 // Run lets d pass.
-func (n *Network[E, I]) Run(d time.Duration) { n.world.Advance(d) }
+func (n *Network[E, I]) Run(d time.Duration) {
+	n.t.Helper()
+	n.world.Advance(d)
+	if n.crash.Len() > 0 {
+		n.t.Fatalf("nettest: %s", strings.NewReplacer(`\n`, "\n", `\t`, "\t", `\"`, `"`).Replace(n.crash.String()))
+	}
+}
 
 // Now is the true server time.
 func (n *Network[E, I]) Now() time.Duration { return n.world.Now() }
@@ -81,8 +96,10 @@ type Player[E, I any] struct {
 	Input I
 	// FrameRate is the frames a second: 60 at first. At 0 the loop stands still.
 	FrameRate float64
-	// Last is the latest frame.
+	// Last is the latest frame. Unlike a client's own, it stays as it is if kept.
 	Last netcode.Frame[E]
+	// Events holds the values of all events so far. A long test may empty it.
+	Events []any
 	// OnFrame, if set, is called with each frame.
 	OnFrame func(netcode.Frame[E])
 
@@ -90,7 +107,8 @@ type Player[E, I any] struct {
 }
 
 // Join starts a player whose link to the server is options.Link; Tune changes it.
-// Joining takes a few round trips, so Run before looking at a frame.
+// Joining takes a few round trips, so Run before looking at a frame, and between
+// two joins whose order matters.
 func (n *Network[E, I]) Join(options netcode.ClientOptions) *Player[E, I] {
 	n.t.Helper()
 	p := &Player[E, I]{FrameRate: 60, machine: &clock.Machine{World: n.world}}
@@ -108,6 +126,10 @@ func (p *Player[E, I]) frame(now time.Duration) (time.Duration, bool) {
 		return now + time.Second/60, p.Err() == nil
 	}
 	p.Last = p.Frame()
+	p.Last.Entities, p.Last.Events = slices.Clone(p.Last.Entities), slices.Clone(p.Last.Events)
+	for _, event := range p.Last.Events {
+		p.Events = append(p.Events, event.Value)
+	}
 	if p.OnFrame != nil {
 		p.OnFrame(p.Last)
 	}

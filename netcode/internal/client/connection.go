@@ -78,6 +78,7 @@ func (m *Machine) welcomed(now time.Duration, w *wire.Welcome) error {
 		m.picture = Picture{} // its rows no longer fit
 	}
 	m.events.expedite()
+	m.controls.forgetTaps()
 	m.welcome = w
 	m.config.Hello.Token = w.Token
 	m.config.Game.Bind(w.Entity)

@@ -23,13 +23,19 @@ type Picture struct {
 	Predicted bool
 }
 
+// row returns the values of the entity with that id, or nil.
+func (p *Picture) row(id uint16) []float64 { return p.View.Find(int(id) - 1) }
+
 // Frame moves the picture on to now. It holds until the next call.
 func (m *Machine) Frame(now time.Duration) *Picture {
 	p := &m.picture
 	clear(p.Events)
 	p.Live, p.Starved, p.Events = false, p.Drawn, p.Events[:0]
-	elapsed := now - m.drawnAt
-	m.drawnAt = now
+	var elapsed time.Duration
+	if m.drawing {
+		elapsed = now - m.drawnAt
+	}
+	m.drawing, m.drawnAt = true, now
 	s := m.stream
 	if s == nil || s.buffer.Newest() == nil {
 		if m.err != nil { // last words, such as why the game ended
@@ -47,6 +53,7 @@ func (m *Machine) Frame(now time.Duration) *Picture {
 		m.Counts.ClockJumps++
 	}
 	if !s.buffer.Seek(moment) {
+		p.Starved = false // the first snapshot is here, and not due yet
 		return p
 	}
 	p.Live, p.Moment, p.Starved = true, moment, moment.Render > newest
@@ -62,14 +69,17 @@ func (m *Machine) Frame(now time.Duration) *Picture {
 	s.buffer.Draw(&p.View, moment, m.Settings.Drawing)
 	p.Events = m.events.due(p.Events, moment.Render, p.Epoch)
 
-	if s.latest.Epoch == p.Epoch {
-		p.Own = s.latest.Avatar
-	}
-	if p.View.Find(int(p.Own)-1) == nil {
+	m.makeInputs(now)
+	predicted := m.drawAvatar(p, now)
+	switch next := s.latest.Avatar; {
+	case predicted != 0:
+		p.Own = predicted
+	case s.latest.Epoch == p.Epoch && (next == 0 || p.row(next) != nil):
+		p.Own = next
+	case p.row(p.Own) == nil:
 		p.Own = 0
 	}
-	m.makeInputs(now)
-	p.Predicted = m.drawAvatar(&p.View, now, elapsed)
+	p.Predicted = predicted != 0
 	return p
 }
 

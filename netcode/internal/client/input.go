@@ -53,8 +53,10 @@ func (c *controls) take(row []int32, now time.Duration) {
 	}
 	copy(row, c.pending)
 	copy(c.taken, fields)
-	copy(fields, c.given)
+	c.forgetTaps()
 }
+
+func (c *controls) forgetTaps() { copy(c.pending[wire.InputFields:], c.given) }
 
 // SetInput gives the controls as they are at now.
 func (m *Machine) SetInput(now time.Duration, input []int32) {

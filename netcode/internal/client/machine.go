@@ -110,6 +110,7 @@ type Machine struct {
 	events   events
 	picture  Picture
 	drawnAt  time.Duration
+	drawing  bool // Frame has been called
 
 	commands  [][]byte // waiting for a connection
 	allowance clock.Allowance
@@ -173,7 +174,8 @@ func (m *Machine) drop(now time.Duration, cause error) {
 		m.end(fmt.Errorf("%w from %s: check the address, that the host is running, and that its port is open", ErrNoAnswer, m.config.Host))
 	default:
 		if m.stream != nil {
-			m.lostAt = m.stream.heard
+			// If this process was suspended, the wait for the seat starts only now.
+			m.lostAt = max(m.stream.heard, now-silence)
 		}
 		m.retryAt = max(now, m.connection.opened+retryAfter)
 		m.hangUp()

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/snapshot"
-	"example.com/hindsight/netcode/internal/timeline"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -27,7 +26,14 @@ type predictor struct {
 	offset  []float64 // what is left to fade of past corrections
 	neutral []int32
 	scratch []int32
-	values  []float64
+
+	// The avatar as last drawn, or 0.
+	shown      uint16
+	shownEpoch uint8
+	values     []float64
+	// cutAt is the time of the snapshot in which the avatar last teleported, went or
+	// changed. The picture gets there later than the prediction.
+	cutAt time.Duration
 }
 
 func newPredictor(schema []wire.Field, inputs int) predictor {
@@ -69,6 +75,9 @@ func (m *Machine) predict(number int64) {
 func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
 	p, o := &m.stream.predictor, &m.stream.outbox
 	setup, known := m.stream.scenes.find(s.Epoch)
+	if p.valid && (p.avatar != header.Avatar || p.epoch != s.Epoch) {
+		p.cutAt = s.Time()
+	}
 	if !m.Settings.Predict || !known || header.Avatar == 0 || header.Applied != uint16(o.applied) {
 		p.valid = false
 		return
@@ -79,8 +88,9 @@ func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
 		p.valid = same && o.made-p.confirmed < wire.MaxInputs
 		return
 	}
-	// A teleport is no error to be faded.
-	same = same && p.row(o.made)[snapshot.Life] == truth[snapshot.Life]
+	if same && p.row(o.made)[snapshot.Life] != truth[snapshot.Life] {
+		same, p.cutAt = false, s.Time() // a teleport is no error to be faded
+	}
 	if same && o.applied > p.confirmed {
 		m.judge(p.row(o.applied), truth, o.applied-p.confirmed)
 	}
@@ -123,27 +133,34 @@ func (m *Machine) judge(predicted, truth []int32, inputs int64) {
 	}
 }
 
-// drawAvatar puts the predicted avatar in the view, and reports whether it could.
-// The avatar is part of the way through the input that is not made yet, so it
-// answers in the very next frame, and moves evenly at any frame rate.
-func (m *Machine) drawAvatar(view *timeline.View, now, elapsed time.Duration) bool {
+// drawAvatar puts the predicted avatar in the picture, and returns its id, or 0 if it
+// could not. The avatar is part of the way through the input that is not made yet, so
+// it answers in the very next frame, and moves evenly at any frame rate.
+func (m *Machine) drawAvatar(picture *Picture, now time.Duration) uint16 {
 	s := m.stream
 	p, o := &s.predictor, &s.outbox
-	drawn := view.Find(int(p.avatar) - 1)
-	if !p.valid || !m.Settings.Predict || drawn == nil || p.epoch != m.picture.Epoch {
-		return false
+	beforeCut := picture.Moment.Render < p.cutAt
+	switch {
+	case m.Settings.Predict && p.valid && p.epoch == picture.Epoch && picture.row(p.avatar) != nil:
+		along := min(float64(now-o.madeAt)/float64(o.period), 1)
+		if o.paused {
+			along = 1
+		}
+		p.step(m.config.Game, p.scratch, p.row(o.made), m.controls.pending)
+		s.buffer.Fields.Mix(p.values, p.row(o.made), p.scratch, along)
+		s.buffer.Fields.Fade(p.values, p.offset, picture.Moment.Elapsed)
+		p.shown, p.shownEpoch = p.avatar, p.epoch
+	case beforeCut && p.shownEpoch == picture.Epoch && picture.row(p.shown) != nil:
+		// It is about to go. Until then it stands, rather than fall back into the past.
+	default:
+		p.shown = 0
+		return 0
 	}
-	along := min(float64(now-o.madeAt)/float64(o.period), 1)
-	if o.paused {
-		along = 1
-	}
-	p.step(m.config.Game, p.scratch, p.row(o.made), m.controls.pending)
-	s.buffer.Fields.Mix(p.values, p.row(o.made), p.scratch, along)
-	s.buffer.Fields.Fade(p.values, p.offset, elapsed)
+	drawn := picture.row(p.shown)
 	for i, value := range p.values {
-		if p.moved>>i&1 == 1 {
+		if beforeCut || p.moved>>i&1 == 1 { // a teleport is not drawn by halves
 			drawn[i] = value
 		}
 	}
-	return true
+	return p.shown
 }

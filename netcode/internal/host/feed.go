@@ -30,18 +30,28 @@ type feed struct {
 
 	seq   int64 // of the last snapshot planned
 	epoch uint8
-	// By slot: bit n says that snapshot seq-n brought the entity, and that the client
-	// has confirmed that.
-	sent, confirmed []uint64
-	plans           []snapshot.Plan
+	slots []knowledge
+	plans []snapshot.Plan
 
 	packets   [remembered]packet
 	count     int64 // of packets sent
 	newestAck int64
 	heardSeq  int64 // the newest snapshot of which a packet is confirmed
 	skipped   int
-	roundTrip time.Duration
+	roundTrip time.Duration // smoothed
+	quickest  time.Duration
 	datagram  []byte
+}
+
+// knowledge is what a client knows of one slot.
+type knowledge struct {
+	// Bit n says that snapshot seq-n brought the entity, and that the client has
+	// confirmed that.
+	sent, confirmed uint64
+	// absentFor is the number of snapshots in a row that have had no entity for this
+	// client, and knownAbsent says that it has confirmed one. It need not be told again.
+	absentFor   int32
+	knownAbsent bool
 }
 
 type packet struct {
@@ -68,7 +78,8 @@ func (f *feed) ready(seq int64, now time.Duration) bool {
 		f.heardSeq = seq
 	}
 	quiet := now - f.packets[f.count%remembered].at
-	if seq-f.heardSeq > snapshot.MaxAge && quiet < unheardEvery || f.window != nil && !f.window.admit(quiet) {
+	behind := seq - f.heardSeq - int64(f.quickest/wire.TickLength) // a long way alone is no choke
+	if behind > snapshot.MaxAge && quiet < unheardEvery || f.window != nil && !f.window.admit(quiet) {
 		f.skipped++
 		return false
 	}
@@ -77,28 +88,31 @@ func (f *feed) ready(seq int64, now time.Duration) bool {
 
 // plan returns how best to send all of s that the client may see.
 func (f *feed) plan(s *snapshot.Snapshot, visible func(slot int) bool) []snapshot.Plan {
-	if s.Epoch != f.epoch || s.Slots() < len(f.sent) || f.keyframes && s.Seq/wire.KeyframeEvery != f.seq/wire.KeyframeEvery {
-		f.sent, f.confirmed, f.plans = f.sent[:0], f.confirmed[:0], f.plans[:0]
+	if s.Epoch != f.epoch || s.Slots() < len(f.slots) || f.keyframes && s.Seq/wire.KeyframeEvery != f.seq/wire.KeyframeEvery {
+		f.slots, f.plans = f.slots[:0], f.plans[:0]
 	}
-	for len(f.sent) < s.Slots() {
-		f.sent, f.confirmed, f.plans = append(f.sent, 0), append(f.confirmed, 0), append(f.plans, 0)
+	for len(f.slots) < s.Slots() {
+		f.slots, f.plans = append(f.slots, knowledge{}), append(f.plans, 0)
 	}
 	age := uint64(s.Seq - f.seq)
 	f.seq, f.epoch = s.Seq, s.Epoch
 
 	mask, plan := uint64(0), snapshot.Whole // neighbours mostly share theirs
-	for slot := range f.plans {
-		f.sent[slot] <<= age
-		f.confirmed[slot] <<= age
-		if s.Row(slot)[snapshot.Life] == 0 || visible != nil && !visible(slot) {
+	for slot := range f.slots {
+		k := &f.slots[slot]
+		k.sent, k.confirmed = k.sent<<age, k.confirmed<<age
+		switch {
+		case s.Row(slot)[snapshot.Life] != 0 && (visible == nil || visible(slot)):
+			if k.confirmed != mask {
+				mask, plan = k.confirmed, snapshot.Against(k.confirmed)
+			}
+			f.plans[slot], k.absentFor, k.knownAbsent = plan, 0, false
+		case k.knownAbsent:
+			f.plans[slot] = snapshot.Skip
+		default:
 			f.plans[slot] = snapshot.Absent
-			continue
+			k.absentFor++
 		}
-		if f.confirmed[slot] != mask {
-			mask = f.confirmed[slot]
-			plan = snapshot.Against(mask)
-		}
-		f.plans[slot] = plan
 	}
 	return f.plans
 }
@@ -107,7 +121,7 @@ func (f *feed) plan(s *snapshot.Snapshot, visible func(slot int) bool) []snapsho
 func (f *feed) send(header wire.Part, encoding *snapshot.Encoding, now time.Duration) {
 	for slot, plan := range encoding.Plans {
 		if plan.Present() {
-			f.sent[slot] |= 1
+			f.slots[slot].sent |= 1
 		}
 	}
 	header.Parts, header.RoundTrip = uint8(len(encoding.Parts)), f.roundTrip
@@ -166,18 +180,22 @@ func (f *feed) confirm(report *wire.Report, at time.Duration) (news bool, lost i
 func (f *feed) confirmPacket(p *packet) {
 	p.confirmed = true
 	// After a reset nothing counts as sent, so a late confirmation adds nothing.
-	bit := uint64(1) << uint64(f.seq-p.seq)
-	for slot := int(p.first); slot < min(int(p.first)+int(p.count), len(f.sent)); slot++ {
-		f.confirmed[slot] |= f.sent[slot] & bit
+	age := f.seq - p.seq
+	bit := uint64(1) << uint64(age)
+	for slot := int(p.first); slot < min(int(p.first)+int(p.count), len(f.slots)); slot++ {
+		k := &f.slots[slot]
+		k.confirmed |= k.sent & bit
+		k.knownAbsent = k.knownAbsent || age < int64(k.absentFor)
 	}
 }
 
 func (f *feed) measure(roundTrip time.Duration, seq int64) {
 	if f.roundTrip == 0 {
-		f.roundTrip = roundTrip
+		f.roundTrip, f.quickest = roundTrip, roundTrip
 	}
+	f.quickest = min(f.quickest, roundTrip)
 	f.roundTrip += (roundTrip - f.roundTrip) / 8
 	if f.window != nil {
-		f.window.confirmed(seq, roundTrip)
+		f.window.confirmed(seq, roundTrip, f.quickest)
 	}
 }

@@ -304,6 +304,22 @@ func TestClientFarBehindIsSentLessUntilItCatchesUp(t *testing.T) {
 	}
 }
 
+func TestHungRoomKeepsNoConnections(t *testing.T) {
+	r := newRig(1, "")
+	token := r.join().welcome.Token
+	room := r.rooms[0]
+	room.ended = true // so it never ticks again, and stays in the lobby
+	var last *guest
+	for range 20 {
+		last = r.greet("127.0.0.1", wire.Hello{Token: token})
+		r.clock.Advance(2 * helloTimeout)
+	}
+	wantBye(t, last, wire.CodeTimeout, "does not answer")
+	if r.Totals().Connections > 0 || len(room.arrivals) > 1 {
+		t.Errorf("%d connections, %d arrivals", r.Totals().Connections, len(room.arrivals))
+	}
+}
+
 func TestFullWorldArrivesInPartsWithinTheBudget(t *testing.T) {
 	r := newRig(wire.MaxEntities, "")
 	r.clock.Advance(time.Hour) // for large numbers

@@ -59,6 +59,7 @@ type Lobby struct {
 	addresses map[netip.Prefix]int // connections from each
 	rooms     []*Room              // nil where none runs
 	tokens    map[string]*Seat
+	barred    map[string]*wire.Refusal // by token
 }
 
 // NewLobby returns a lobby with nobody in it.
@@ -66,7 +67,7 @@ func NewLobby(config Config) *Lobby {
 	l := &Lobby{
 		Config: config, journal: newJournal(config.Logger, config.Clock),
 		peers: map[*peer]struct{}{}, addresses: map[netip.Prefix]int{},
-		rooms: make([]*Room, config.Rooms), tokens: map[string]*Seat{},
+		rooms: make([]*Room, config.Rooms), tokens: map[string]*Seat{}, barred: map[string]*wire.Refusal{},
 	}
 	if config.AlwaysOn {
 		l.mu.Lock()
@@ -149,6 +150,9 @@ func (l *Lobby) greet(p *peer, hello *wire.Hello) *wire.Refusal {
 	if l.closed {
 		return shutdown
 	}
+	if no := l.barred[hello.Token]; no != nil {
+		return no
+	}
 	seat := l.tokens[hello.Token]
 	if seat == nil {
 		index, no := l.pickRoom(hello.Room)
@@ -160,8 +164,26 @@ func (l *Lobby) greet(p *peer, hello *wire.Hello) *wire.Refusal {
 		l.tokens[seat.token] = seat
 	}
 	p.room = seat.room
+	// Attempts that were given up must not pile up before a room that hangs.
+	seat.room.arrivals = slices.DeleteFunc(seat.room.arrivals, func(a arrival) bool {
+		_, live := l.peers[a.peer]
+		return a.seat == seat && !live
+	})
 	seat.room.arrivals = append(seat.room.arrivals, arrival{p, seat, hello})
 	return nil
+}
+
+// bar refuses a token for as long as its client may try to resume, in case that
+// has missed the goodbye.
+func (l *Lobby) bar(token string, why *wire.Refusal) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.barred[token] = why
+	l.Clock.At(l.Clock.Now()+wire.SeatWaits, func() {
+		l.mu.Lock()
+		defer l.mu.Unlock()
+		delete(l.barred, token)
+	})
 }
 
 func (l *Lobby) checkPassword(from link.Origin, given string) *wire.Refusal {

@@ -28,12 +28,13 @@ type peer struct {
 	opened time.Duration
 	room   *Room // guarded by lobby.mu; nil before the hello
 
-	mu       sync.Mutex
-	greeted  bool
-	messages clock.Allowance
-	inbox    inbox
-	ended    bool
-	why      *wire.Refusal // nil if the link just broke
+	mu        sync.Mutex
+	greeted   bool
+	neglected bool // the room has not collected the inbox since expire last ran
+	messages  clock.Allowance
+	inbox     inbox
+	ended     bool
+	why       *wire.Refusal // nil if the link just broke
 }
 
 // inbox is what has arrived since the last tick. Its memory is reused.
@@ -104,13 +105,21 @@ func (p *peer) Closed(err error) {
 	p.end(why)
 }
 
-// expire ends a connection that has not said hello.
+// expire ends a connection that has not said hello, or whose room hangs and so can
+// time out nobody. Otherwise it comes again.
 func (p *peer) expire() {
 	p.mu.Lock()
-	greeted := p.greeted
+	greeted, ended, neglected := p.greeted, p.ended, p.neglected
+	p.neglected = true
 	p.mu.Unlock()
-	if !greeted {
+	switch {
+	case ended:
+	case !greeted:
 		p.end(refusal(wire.CodeTimeout, "no hello came within %v", helloTimeout))
+	case neglected:
+		p.end(refusal(wire.CodeTimeout, "the room does not answer"))
+	default:
+		p.lobby.Clock.At(p.lobby.Clock.Now()+helloTimeout, p.expire)
 	}
 }
 
@@ -142,6 +151,6 @@ func (p *peer) collect(spare *inbox) (ended bool, why *wire.Refusal) {
 	spare.items, spare.bytes = spare.items[:0], spare.bytes[:0]
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.inbox, *spare = *spare, p.inbox
+	p.inbox, *spare, p.neglected = *spare, p.inbox, false
 	return p.ended, p.why
 }

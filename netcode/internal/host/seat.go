@@ -26,12 +26,13 @@ type Seat struct {
 	// Behind says that the command being handled was given in an earlier epoch.
 	Behind bool
 
-	room   *Room
-	token  string
-	gone   bool          // to be given up, or given up
-	played bool          // the client has shown that it got its token
-	heard  time.Duration // when it last confirmed something, or went away
-	seen   time.Duration // the render time of the input or command being handled
+	room    *Room
+	token   string
+	gone    bool          // to be given up, or given up
+	played  bool          // the client has shown that it got its token
+	heard   time.Duration // when it last confirmed something
+	vacated time.Duration // when it went away
+	seen    time.Duration // the render time of the input or command being handled
 
 	// These three are nil while the player is away.
 	peer   *peer
@@ -56,8 +57,10 @@ func (r *Room) Kick(seat *Seat, reason string) {
 	if reason = wire.CleanText(reason, wire.MaxReason); reason == "" {
 		reason = "you were removed from the game"
 	}
+	why := &wire.Refusal{Code: wire.CodeKicked, Text: reason}
+	r.lobby.bar(seat.token, why)
 	if !seat.Away() {
-		seat.peer.end(&wire.Refusal{Code: wire.CodeKicked, Text: reason})
+		seat.peer.end(why)
 	}
 }
 
@@ -73,14 +76,16 @@ func (r *Room) seat(a arrival, now time.Duration) {
 		a.peer.end(replaced)
 		return
 	}
-	resumed, wasAway := seat.ID != 0, seat.Away()
+	if !seat.Away() {
+		// The rules hear of it, since the old connection's last messages may be lost.
+		seat.peer.end(replaced)
+		r.vacate(seat, now)
+	}
+	resumed := seat.ID != 0
 	if !resumed {
 		seat.ID = r.freeID()
 		seat.Name = uniqueName(a.hello.Name, seat.ID, r.seats)
 		r.seats = append(r.seats, seat)
-	}
-	if !wasAway {
-		seat.peer.end(replaced)
 	}
 	seat.peer, seat.heard = a.peer, now
 	seat.feed = newFeed(a.peer.link, l.Budget, l.Rate, a.peer.origin.Stream, a.hello.Keyframes)
@@ -96,13 +101,12 @@ func (r *Room) seat(a arrival, now time.Duration) {
 		r.send(seat, wire.Message{Event: &r.published[i]})
 	}
 
-	switch {
-	case !resumed:
-		l.journal.player("joined", seat)
-		r.world.Join(seat)
-	case wasAway:
+	if resumed {
 		l.journal.player("came back", seat)
 		r.world.Back(seat)
+	} else {
+		l.journal.player("joined", seat)
+		r.world.Join(seat)
 	}
 }
 
@@ -132,7 +136,7 @@ func uniqueName(wanted string, id int, seats []*Seat) string {
 // seat is to be given up.
 func (r *Room) serve(seat *Seat, now time.Duration) bool {
 	if seat.gone || seat.Away() {
-		return !seat.gone && now-seat.heard < wire.SeatWaits
+		return !seat.gone && now-seat.vacated < wire.SeatWaits
 	}
 	ended, why := seat.peer.collect(&r.inbox)
 	for _, item := range r.inbox.items {
@@ -153,10 +157,15 @@ func (r *Room) serve(seat *Seat, now time.Duration) bool {
 	if !seat.played || why != nil && why.Code != wire.CodeTimeout {
 		return false
 	}
-	r.lobby.journal.player("went away", seat)
-	seat.peer, seat.feed, seat.inputs, seat.heard = nil, nil, nil, now
-	r.world.Away(seat)
+	r.vacate(seat, now)
 	return true
+}
+
+// vacate leaves a seat waiting for its player.
+func (r *Room) vacate(seat *Seat, now time.Duration) {
+	r.lobby.journal.player("went away", seat)
+	seat.peer, seat.feed, seat.inputs, seat.vacated = nil, nil, nil, now
+	r.world.Away(seat)
 }
 
 func (r *Room) readReport(seat *Seat, datagram []byte, at time.Duration) {

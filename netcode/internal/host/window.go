@@ -1,7 +1,6 @@
 package host
 
 import (
-	"math"
 	"slices"
 	"time"
 )
@@ -22,12 +21,11 @@ type window struct {
 	underWay []int64 // seqs, ascending
 	size     int
 	most     int
-	quickest time.Duration
 }
 
 func newWindow(rate int) *window {
 	size := rate/2 + 2 // half a second's worth
-	return &window{size: size, most: 2 * size, quickest: math.MaxInt64}
+	return &window{size: size, most: 2 * size}
 }
 
 // admit reports whether there is room for a snapshot, that long after the last.
@@ -37,11 +35,10 @@ func (w *window) admit(quiet time.Duration) bool {
 
 func (w *window) sent(seq int64) { w.underWay = append(w.underWay, seq) }
 
-func (w *window) confirmed(seq int64, roundTrip time.Duration) {
+func (w *window) confirmed(seq int64, roundTrip, quickest time.Duration) {
 	w.underWay = slices.DeleteFunc(w.underWay, func(s int64) bool { return s <= seq })
-	w.quickest = min(w.quickest, roundTrip)
 	switch {
-	case roundTrip > max(tolerated, w.quickest+tolerated/2):
+	case roundTrip > max(tolerated, quickest+tolerated/2):
 		w.size = max(w.size*3/4, 2)
 	case len(w.underWay) >= w.size/2: // it grows only while it is in use
 		w.size = min(w.size+1, w.most)

@@ -94,7 +94,6 @@ type Line struct {
 	previousLost bool
 	waiting      []func()      // reliable packets, the first of which is being resent
 	lastReliable time.Duration // arrival of the latest reliable packet
-	dropped      int
 }
 
 // Line returns a new line that delivers on c.
@@ -107,7 +106,6 @@ func (l *Line) Send(deliver func()) {
 	defer l.sim.mu.Unlock()
 	l.previousLost = l.sim.lost(l.previousLost)
 	if l.previousLost || l.flying.Len() >= maxInFlight {
-		l.dropped++
 		return
 	}
 	now := l.clock.Now()
@@ -138,13 +136,6 @@ func (l *Line) Abandon() {
 	l.sim.mu.Lock()
 	defer l.sim.mu.Unlock()
 	l.waiting = nil
-}
-
-// Dropped is the number of packets that Send has lost.
-func (l *Line) Dropped() int {
-	l.sim.mu.Lock()
-	defer l.sim.mu.Unlock()
-	return l.dropped
 }
 
 // flush sends the waiting reliable packets as one, or tries again later.

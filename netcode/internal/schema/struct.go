@@ -3,6 +3,7 @@
 package schema
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"reflect"
@@ -29,7 +30,10 @@ type place struct {
 func Of[T any]() (*Struct[T], error) {
 	t := reflect.TypeFor[T]()
 	if t.Kind() != reflect.Struct {
-		return nil, fmt.Errorf("it is a %v, and must be a struct", t.Kind())
+		return nil, errors.New("it must be a struct")
+	}
+	if err := checkExports(t); err != nil {
+		return nil, err
 	}
 	var found layout
 	if err := found.add(t, "", "", 0); err != nil {
@@ -60,7 +64,9 @@ func (s *Struct[T]) Load(row []int32, v *T) { load(row, unsafe.Pointer(v), s.pla
 func (s *Struct[T]) Store(v *T, row []int32) { store(unsafe.Pointer(v), row, s.places, s.Fields) }
 
 // StoreBlended is Store for a row that lies between whole steps.
-func (s *Struct[T]) StoreBlended(v *T, row []float64) { store(unsafe.Pointer(v), row, s.places, s.Fields) }
+func (s *Struct[T]) StoreBlended(v *T, row []float64) {
+	store(unsafe.Pointer(v), row, s.places, s.Fields)
+}
 
 // load and store run for each field of each entity, many times a second, so each
 // is one loop with no call in its usual cases.

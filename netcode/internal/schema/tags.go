@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -86,6 +87,14 @@ func (l *layout) addMembers(t reflect.Type, name, inherited string, offset uintp
 		return fmt.Errorf("field %s: %v has nothing that can be sent; tag it `net:\"-\"` to leave it out", name, t)
 	}
 	return nil
+}
+
+// checkExports refuses a struct all of whose fields are lower-case by mistake.
+func checkExports(t reflect.Type) error {
+	if t.NumField() == 0 || slices.ContainsFunc(reflect.VisibleFields(t), reflect.StructField.IsExported) {
+		return nil
+	}
+	return fmt.Errorf("field %s: only exported fields are sent, and %v has none", t.Field(0).Name, t)
 }
 
 func parseField(t reflect.Type, tag string) (wire.Field, error) {

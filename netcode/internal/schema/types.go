@@ -36,6 +36,9 @@ func TypesOf(values []any) (Types, error) {
 		if other, taken := byName[t.Name()]; taken {
 			return Types{}, fmt.Errorf("%v and %v have the same name", other, t)
 		}
+		if err := checkExports(t); err != nil {
+			return Types{}, err
+		}
 		byName[t.Name()] = t
 	}
 	var description strings.Builder
@@ -54,8 +57,11 @@ func (s Types) String() string { return s.description }
 // Encode returns value as a payload that makes a message of at most limit bytes.
 func (s Types) Encode(value any, limit int) (wire.Payload, error) {
 	t := reflect.TypeOf(value)
+	if t != nil && t.Kind() == reflect.Pointer {
+		return wire.Payload{}, fmt.Errorf("%T is a pointer; pass the value", value)
+	}
 	if t == nil || s.byName[t.Name()] != t {
-		return wire.Payload{}, fmt.Errorf("the Game does not list the type %T", value)
+		return wire.Payload{}, fmt.Errorf("the Game does not list the type %T: rules send Game.Events, and players Game.Commands", value)
 	}
 	b, err := json.Marshal(value)
 	if err != nil {

@@ -80,10 +80,6 @@ func (b *Buffer) Newest() *snapshot.Snapshot { return b.newest }
 // Passed returns the latest snapshot at or before the time last drawn, if any.
 func (b *Buffer) Passed() (Mark, bool) { return b.passed, b.started }
 
-// Ahead returns the snapshots that the time last drawn was moving towards. The
-// slice holds until the next call of Open.
-func (b *Buffer) Ahead() []*snapshot.Snapshot { return b.ahead }
-
 // settle enters each snapshot up to time t in the tracks, and lists the rest.
 func (b *Buffer) settle(t time.Duration) {
 	b.ahead = b.ahead[:0]

@@ -22,12 +22,6 @@ const (
 	CodeQuit     Code = "quit"    // the client's goodbye
 )
 
-// Codes lists every code.
-var Codes = []Code{
-	CodeVersion, CodeSchema, CodePassword, CodeNoRoom, CodeFull, CodeBusy, CodeProtocol,
-	CodeKicked, CodeReplaced, CodeCrashed, CodeShutdown, CodeTimeout, CodeQuit,
-}
-
 // MaxReason bounds the text of a Refusal, in characters.
 const MaxReason = 200
 
