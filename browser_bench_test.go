@@ -22,7 +22,7 @@ func BenchmarkBrowserFrame(b *testing.B) {
 	var cost struct{ Decode, Blend, Snapshots, Entities float64 }
 	for b.Loop() {
 		cost = ask[struct{ Decode, Blend, Snapshots, Entities float64 }](page, `new Promise(async (done) => {
-			const [{Client}, {socket}, {move}] = await Promise.all(["./net/client.js", "./net/socket.js", "./scene/move.js"].map(m => import(m)))
+			const [{Client}, {socket}, {move}] = await Promise.all(["./net/client.js", "./net/socket.js", "./scene.js"].map(m => import(m)))
 			const cost = {Decode: 0, Blend: 0}
 			const timed = (sum, work) => { const start = performance.now(); work(); cost[sum] += performance.now() - start }
 			const open = (receiver, conditions) => socket("ws://" + location.host + "/ws")({...receiver, datagram(bytes) {

@@ -124,6 +124,12 @@ func TestVectorsOfACleanLink(t *testing.T) {
 	v.client.DropNext()
 	v.send(bell{2})
 	v.play(600, 60)
+	v.room.Remove(v.room.Players()[0].Avatar())
+	v.play(200, 60)
+	v.seat(v.room.Players()[0])
+	v.play(200, 60)
+	v.seat(v.room.Players()[0])
+	v.play(200, 60)
 	v.reset(3)
 	s := v.play(400, 60).Totals
 	v.takes("close")
@@ -170,8 +176,17 @@ func TestVectorsOfACrowd(t *testing.T) {
 	})
 }
 
+func TestVectorsOfAClientLeftBehind(t *testing.T) {
+	v := startRun(t, "a gap that outlasts the baselines, so that the host skips snapshots", 3, 0, ServerOptions{})
+	v.play(300, 30)
+	v.tune(Settings{Link: Link{Loss: 1}})
+	v.play(1300, 30)
+	v.tune(Settings{Link: Link{Lag: 100 * time.Millisecond}})
+	v.finish("run-behind", map[string]int64{"skipped snapshot": v.play(1000, 30).Totals.Withheld})
+}
+
 func TestVectorsOfAnOutage(t *testing.T) {
-	v := startRun(t, "an outage, a resume and a kick", 3, time.Hour, ServerOptions{Rate: 20})
+	v := startRun(t, "outages of the link and of the host, resumes and a kick", 3, time.Hour, ServerOptions{Rate: 20})
 	good, dead := Settings{Link: Link{Lag: 30 * time.Millisecond}}, Settings{Link: Link{Lag: 30 * time.Millisecond, Loss: 1}}
 	v.tune(good)
 	v.play(700, 30)
@@ -187,6 +202,8 @@ func TestVectorsOfAnOutage(t *testing.T) {
 	v.send(bell{3})
 	v.tune(good)
 	s := v.play(1200, 30).Totals
+	v.host.Freeze(6 * time.Second)
+	v.play(7000, 10)
 	v.room.Emit(bell{4})
 	v.room.Kick(v.room.Players()[0], "enough")
 	v.play(200, 30)

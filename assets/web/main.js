@@ -9,8 +9,7 @@ import { showOverlay } from "./page/overlay.js";
 import { $ } from "./page/paint.js";
 import { playSounds } from "./page/sound.js";
 import { drawDrift, drawStage } from "./page/stage.js";
-import { Contact } from "./scene/contact.js";
-import { move } from "./scene/move.js";
+import { Contact, move } from "./scene.js";
 
 const query = new URLSearchParams(location.search);
 const room = query.get("room") ?? "";

@@ -99,3 +99,14 @@ test("commands past a limit are refused, and not sent", () => {
   say("hi");
   assert.equal(rig.sent.filter((text) => text.includes("command")).length, 61);
 });
+
+test("a page that was frozen gets one second to read what has waited", () => {
+  const rig = seated();
+  const dialsAfter = (ms) => {
+    rig.now += ms;
+    rig.client.step();
+    rig.client.step();
+    return rig.sent.filter((text) => text.includes("hello")).length;
+  };
+  assert.deepEqual([dialsAfter(3000), dialsAfter(900), dialsAfter(60_000)], [1, 1, 2]);
+});

@@ -89,7 +89,7 @@ function player() {
   };
 }
 
-for (const file of ["messages", "run-clean", "run-rough", "run-crowd", "run-outage"]) {
+for (const file of ["messages", "run-clean", "run-rough", "run-crowd", "run-behind", "run-outage"]) {
   const runs = [];
   for (const [i, row] of read(file).entries()) {
     if (row[0] === "run") runs.push({ name: row[1], calls: [] });

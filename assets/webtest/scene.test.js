@@ -1,7 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Contact } from "../web/scene/contact.js";
-import { move } from "../web/scene/move.js";
+import { Contact, move } from "../web/scene.js";
 import { assertNear, read } from "./vectors.js";
 
 test("move gives Go's bits", () => {

@@ -31,7 +31,7 @@ func TestVectorsOfMove(t *testing.T) {
 		rows = append(rows, m)
 		for n := range steps {
 			if n%6 == 5 {
-				tilted := dice.IntN(4) / 3 ^ 1
+				tilted := min(dice.IntN(4), 1)
 				input.SteerX, input.SteerY = int8(tilted*(dice.IntN(17)-8)), int8(tilted*(dice.IntN(17)-8))
 			}
 			input.Dash, input.Pointing = n%4 == 0, n%5 != 0
@@ -60,12 +60,12 @@ func TestVectorsOfContact(t *testing.T) {
 	var contact scene.Contact
 	var now time.Duration
 	for n := range 220 {
-		// Through the discs to the wall, a rest inside the last one, and back in dashes.
-		x, y := min(20+4*n, 380), 50
-		if n > 150 {
-			x, y = max(380-15*(n-150), 10), 45
+		// A long slow push, a run through the discs to the wall, and back in dashes.
+		x, y := min(max(30+n, 4*n-180), 380), 50
+		if n > 160 {
+			x, y = max(380-15*(n-160), 10), 45
 		}
-		if now += time.Duration(n%3) * 20 * time.Millisecond; n == 200 {
+		if now += time.Duration(1+n%2) * 13 * time.Millisecond; n == 178 {
 			now += time.Second
 		}
 		frame := scene.Frame{Time: now, Setup: manifest, Own: 1, Predicted: n != 170}

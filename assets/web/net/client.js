@@ -1,4 +1,4 @@
-// The browser's netcode.Client, with no socket, timer or clock of its own.
+// netcode.Client, whose methods have the same contracts, with no socket, timer or clock of its own.
 // Callers see ms. Inside, times are whole ns, so that comparisons fall as in Go.
 
 import { Monitor } from "./monitor.js";
@@ -28,15 +28,11 @@ class Events {
     }
   }
 
-  /** Makes all that wait due, since a new connection has epochs of its own. */
   expedite() {
     for (const event of this.#waiting) event.overdue = true;
   }
 
-  /**
-   * Hands over those up to a render time. One of an epoch that is not on screen yet waits for it.
-   * @type {(into: Frame["events"], render: number, epoch: number) => void}
-   */
+  /** @type {(into: Frame["events"], render: number, epoch: number) => void} */
   due(into, render, epoch) {
     while (this.#waiting.length) {
       const event = this.#waiting[0];
@@ -61,7 +57,6 @@ const COMMAND_BURST = 60;
 const COMMAND_EVERY = 50 * MS;
 const LINK_LIMITS = { lag: 5000, jitter: 5000, loss: 1, burst: 1000, duplicate: 1, reorder: 1 };
 
-/** One player's end of a game. When the link breaks it tries to resume the seat. */
 export class Client {
   /** @type {Readonly<Settings>} */
   settings = {
@@ -86,6 +81,7 @@ export class Client {
   #connection = null;
   /** @type {Stream | null} */
   #stream = null;
+  #steppedAt = 0;
   #retryAt = 0;
   #lostAt = 0;
   /** @type {string[]} */
@@ -102,7 +98,7 @@ export class Client {
   /** @type {Picture | null} */
   #picture = null;
   #render = 0;
-  #drawnAt = 0;
+  #drawnAt = NaN;
   /** @type {Entity[]} */
   #pool = [];
   /** @type {Frame} */
@@ -118,20 +114,14 @@ export class Client {
     predicted: false,
   };
 
-  /**
-   * It connects in its first step. now is a monotonic clock.
-   * @param {ClientOptions} options
-   */
+  /** @param {ClientOptions} options */
   constructor(options) {
     this.#options = options;
     this.token = options.token ?? "";
     this.tune(options.settings ?? {});
   }
 
-  /**
-   * Changes the settings that are given. If one is out of range it throws, and changes none.
-   * @param {Tuning} changes
-   */
+  /** @param {Tuning} changes */
   tune(changes) {
     const next = { ...this.settings, ...changes, link: { ...this.settings.link, ...changes.link } };
     /** @type {(name: string, value: number, most: number) => void} */
@@ -156,10 +146,7 @@ export class Client {
     return (this.#stream ? Math.max(this.#stream.report(now) - now, 0) : IDLE_STEP) / MS;
   }
 
-  /**
-   * Gives the controls, after each frame. Fields left out are zero, as all are after 200 ms.
-   * @param {Record<string, number | boolean>} input
-   */
+  /** @param {Record<string, number | boolean>} input */
   setInput(input) {
     const now = this.#now();
     this.#stream?.makeInputs(now);
@@ -185,7 +172,6 @@ export class Client {
     this.#flush();
   }
 
-  /** Returns what to draw now. Call it once for each frame. */
   frame() {
     const now = this.#now();
     const frame = this.#frame;
@@ -210,17 +196,15 @@ export class Client {
     return frame;
   }
 
-  /** Returns a copy of all figures. Call it only while they are on show. */
   stats() {
     return this.#monitor.stats(this.#now(), this.#clock, this.#delay(), this.#stream?.buffer);
   }
 
-  /** Throws the next snapshot away, as if the link had lost it. */
   dropNext() {
     this.#dropNext = true;
   }
 
-  /** Makes stats().watched follow the entity nearest to a place in the last frame. @type {(x: number, y: number) => void} */
+  /** @type {(x: number, y: number) => void} */
   watch(x, y) {
     this.unwatch();
     if (this.#picture) this.#monitor.pick(this.#picture, x, y);
@@ -230,7 +214,6 @@ export class Client {
     this.#monitor.watch = null;
   }
 
-  /** Gives up the seat. */
   close() {
     this.#say('{"bye":{"code":"quit","text":""}}');
     this.error ??= { code: "closed", text: "the client is closed" };
@@ -248,13 +231,14 @@ export class Client {
 
   /** Moves the picture on, and reports whether it is live. @param {number} now */
   #draw(now) {
-    const elapsed = now - this.#drawnAt;
+    const elapsed = now - this.#drawnAt || 0;
     this.#drawnAt = now;
     const stream = this.#stream;
     const newest = stream?.buffer.newest?.time;
     if (!stream || newest === undefined) return false;
     const jumped = this.#clock.advance(now, this.#delay(), newest);
     const moment = { render: this.#clock.render, now: this.#clock.now(now), elapsed, jumped };
+    this.#frame.starved = false;
     if (!stream.buffer.seek(moment)) return false;
     this.#render = moment.render;
     this.#frame.starved = moment.render > newest;
@@ -271,8 +255,15 @@ export class Client {
   /** @param {number} now */
   #keepConnected(now) {
     const connection = this.#connection;
-    if (this.#stream) {
-      if (now - this.#stream.heard > SILENCE + 2 * this.#stream.interval) this.#drop(now);
+    const stream = this.#stream;
+    // After the page was frozen, timers run before the arrivals that have waited.
+    if (stream && !stream.spared && now - this.#steppedAt > SILENCE) {
+      stream.heard = Math.max(stream.heard, now - SILENCE / 2);
+      stream.spared = true;
+    }
+    this.#steppedAt = now;
+    if (stream) {
+      if (now - stream.heard > SILENCE + 2 * stream.interval) this.#drop(now);
     } else if (this.welcome && now - this.#lostAt > SEAT_WAITS) {
       this.error = { code: "lost", text: "the connection to the host was lost" };
       this.#hangUp();
@@ -363,19 +354,16 @@ export class Client {
         this.#connection?.link?.sendDatagram(bytes);
       },
     });
-    this.#monitor.welcomed(welcome.rate);
+    this.#monitor.welcomed(welcome);
     this.#flush();
   }
 
-  /**
-   * Gives up the link. A client that has had a seat tries again, unless it was refused for good.
-   * @type {(now: number, refusal?: Refusal) => void}
-   */
+  /** @type {(now: number, refusal?: Refusal) => void} */
   #drop(now, refusal) {
     if (refusal && !(this.welcome && ["timeout", "busy"].includes(refusal.code))) this.error = refusal;
     else if (!this.welcome)
       this.error = { code: "no-answer", text: "no answer from the host: check that it is running" };
-    if (this.#stream) this.#lostAt = this.#stream.heard;
+    if (this.#stream) this.#lostAt = Math.max(this.#stream.heard, now - SILENCE);
     this.#retryAt = Math.max(now, (this.#connection?.opened ?? 0) + RETRY_AFTER);
     this.#hangUp();
   }

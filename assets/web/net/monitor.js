@@ -1,7 +1,7 @@
 // What netcode.Stats is made of: see monitor.go, marks.go, causes.go and watch.go.
 
 import { DRAWINGS } from "./timeline.js";
-import { MS, SECOND, TICK } from "./wire.js";
+import { MS, SECOND, TICK, tickTime } from "./wire.js";
 
 const KEPT = 240; // marks, samples and runs
 const SAMPLE_RATE = 20;
@@ -30,6 +30,7 @@ export class Monitor {
   #newest = 0;
   #roundTrip = 0;
   #usual = 0;
+  #outage = "";
   /** @type {Fate[]} */
   #marks = [];
   /** @type {Step[]} */
@@ -41,11 +42,12 @@ export class Monitor {
   /** @type {Run[]} */
   #runs = [];
 
-  /** @param {number} rate */
-  welcomed(rate) {
+  /** @param {Welcome} welcome */
+  welcomed({ rate, seq, tick, resumed }) {
     this.#conclude(Infinity);
-    if (this.#open) this.#note(this.#open);
-    this.#open = this.watch = null;
+    const made = ((seq - (this.#marks.at(-1)?.seq ?? 0)) * SECOND) / rate;
+    this.#outage = resumed && made < (tickTime(tick) - this.#newest) / 2 ? "stall" : "loss";
+    this.watch = null;
     this.#rate = rate;
     this.#marks = [];
   }
@@ -57,10 +59,12 @@ export class Monitor {
     const after = marks.at(-1)?.seq ?? seq - 1;
     const gap = time - this.#newest;
     const steps = seq - after;
-    if (steps > 0 && marks.length && this.#open) {
+    if (steps > 0 && this.#open) {
       let cause = skipped || gap > delay ? "sparse" : "jitter";
       let due = now;
-      if ((stalled && part.late > lateness / 2) || gap > steps * Math.trunc(SECOND / this.#rate) + 2 * TICK) {
+      if (!marks.length) {
+        cause = this.#outage;
+      } else if ((stalled && part.late > lateness / 2) || gap > steps * Math.trunc(SECOND / this.#rate) + 2 * TICK) {
         cause = "stall";
       } else if (steps - 1 > skipped) {
         cause = lateness > gap ? "jitter" : "loss";
@@ -154,6 +158,12 @@ export class Monitor {
       return margin < Infinity ? { ...sample, margin, bytesIn: perSecond("bytesIn", i) } : [];
     });
     const marks = this.#marks;
+    const timeline = marks.map((mark, i) => ({
+      ...mark,
+      time: mark.time / MS,
+      lateness: mark.lateness / MS,
+      fate: mark.missing > 0 && marks[i + 1] ? "dropped" : mark.fate,
+    }));
     const ahead = marks.filter((mark) => mark.bytes && mark.time > clock.render);
     const { id = 0, epoch = 0, trails = [[], [], []] } = this.watch ?? {};
     const dots = [];
@@ -175,26 +185,21 @@ export class Monitor {
       bytesIn: perSecond("bytesIn"),
       bytesOut: perSecond("bytesOut"),
       frameRate: perSecond("frames"),
-      timeline: marks.map((mark, i) => ({
-        ...mark,
-        time: mark.time / MS,
-        lateness: mark.lateness / MS,
-        fate: mark.missing > 0 && marks[i + 1] ? "dropped" : mark.fate,
-      })),
+      timeline,
       history,
       badFrames: this.#runs
         .slice(-32)
         .map((run) => ({ ...run, from: run.from / MS, to: run.to / MS, cure: run.cure / MS })),
-      ...this.#verdict(clock.render, clock.now(now) - this.#newest, delay),
+      ...this.#verdict(clock.render, clock.now(now) - this.#newest, delay, timeline),
       watched: { id, dots, trails: trails.map((trail) => [...trail]) },
       totals: { ...this.totals },
     };
   }
 
-  /** @param {number} render @param {number} quiet @param {number} delay */
-  #verdict(render, quiet, delay) {
+  /** @param {number} render @param {number} quiet @param {number} delay @param {Fate[]} timeline */
+  #verdict(render, quiet, delay, timeline) {
     const since = (Math.trunc(render / SECOND) - 4) * SECOND;
-    const recent = [...this.#runs.filter((run) => run.to >= since && run.to <= render), ...this.#suspects];
+    const recent = this.#runs.filter((run) => run.to >= since && run.to <= render);
     const cure = Math.max(0, ...recent.map((run) => (run.cure > delay ? run.cure / MS : 0)));
     let [cause, frames] = ["none", 0];
     for (const name in CAUSES) {
@@ -203,14 +208,19 @@ export class Monitor {
     }
     let verdict = `${frames} frame${frames > 1 ? "s" : ""} ${CAUSES[cause]}`;
     if (cure) verdict += ` A delay of ${cure} ms would have hidden it.`;
-    if (!frames) verdict = "Smooth: every frame lay between two snapshots.";
-    if (this.#open && (!frames || quiet > delay + STRAGGLERS)) {
+    if (!frames) {
+      verdict = timeline.slice(-this.#rate).some((mark) => mark.fate === "withheld")
+        ? "The host is sending less than all, to spare the link: some entities are guessed."
+        : "Smooth: every frame lay between two snapshots.";
+      if (this.#open || this.#suspects.length) verdict = "Frames have just starved; the cause will show in a moment.";
+    }
+    if (this.#open && quiet > delay + STRAGGLERS + SECOND / this.#rate) {
       verdict = `Nothing has come from the host for ${(quiet / SECOND).toFixed(1)} s.`;
     }
     return { verdict: this.totals.frames ? verdict : "Waiting for the first snapshots.", cause, cure };
   }
 
-  /** Closes the steps before now, and returns the open one. @param {number} now */
+  /** @param {number} now */
   #sample(now) {
     const samples = this.#samples;
     const last = Math.trunc(now / (SECOND / SAMPLE_RATE));

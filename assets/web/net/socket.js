@@ -42,12 +42,10 @@ export class Line {
     return true;
   }
 
-  /** Delivers all that is due. */
   land() {
     while (this.#flying[0]?.at <= performance.now()) this.#flying.shift()?.deliver();
   }
 
-  /** Gives up all that is under way. */
   abandon() {
     this.#flying = [];
     this.#waiting = [];

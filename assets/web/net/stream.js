@@ -29,6 +29,7 @@ export class Controls {
 
   /** @param {Field[]} fields */
   bind(fields) {
+    this.pending.set(this.#given);
     if (JSON.stringify(fields) === JSON.stringify(this.#fields)) return;
     this.#fields = fields;
     this.pending = new Int32Array(INPUT_FIELDS + fields.length);
@@ -36,10 +37,7 @@ export class Controls {
     this.#taken = this.pending.slice();
   }
 
-  /**
-   * Keeps a change that is undone before a tick has taken it, such as a short tap.
-   * @type {(now: number, input: Record<string, number | boolean>, seen: number, epoch: number) => void}
-   */
+  /** @type {(now: number, input: Record<string, number | boolean>, seen: number, epoch: number) => void} */
   set(now, input, seen, epoch) {
     this.#givenAt = now;
     this.pending[0] = this.#given[0] = seen;
@@ -80,7 +78,7 @@ class Outbox {
     this.#limit = UNANSWERED + Math.trunc(TICK_RATE / rate) + this.perReport;
   }
 
-  /** Takes the host's word on its queue. @param {Part} part */
+  /** @param {Part} part */
   confirm(part) {
     const applied = widen(part.applied, this.applied);
     if (applied < this.applied || applied + part.queued > this.made) return;
@@ -116,7 +114,11 @@ class Predictor {
   /** @type {unknown} */
   #setup = null;
   #confirmed = 0;
-  /** A mask of the fields that move has ever changed. The others are drawn like any entity's. */
+  /** The avatar as last drawn. */
+  #shown = 0;
+  #shownEpoch = 0;
+  /** When it last teleported, went or changed. */
+  #cutAt = 0;
   #moved = 0;
   /** @type {Values} */
   #state = {};
@@ -130,34 +132,31 @@ class Predictor {
     this.row = ringOfRows(1 + fields);
     this.scratch = new Int32Array(1 + fields);
     this.values = new Float64Array(fields);
-    /** What is left to fade of past corrections. */
     this.offset = new Float64Array(fields);
   }
 
-  /** Extends the prediction by an input. @param {number} number */
+  /** @param {number} number */
   predict(number) {
     if (this.valid) this.#step(this.row(number), this.row(number - 1), this.stream.outbox.row(number));
   }
 
-  /**
-   * Starts again from the avatar in the newest snapshot.
-   * @type {(s: Rows, part: Part) => void}
-   */
+  /** @type {(s: Rows, part: Part) => void} */
   reconcile(s, part) {
     const { made, applied } = this.stream.outbox;
     const scene = this.stream.scene(s.epoch);
+    let same = this.valid && this.avatar === part.avatar && this.epoch === s.epoch;
+    if (this.valid && !same) this.#cutAt = s.time;
     if (!this.#wanted() || !scene || !part.avatar || part.applied !== (applied & 0xffff)) {
       this.valid = false;
       return;
     }
-    let same = this.valid && this.avatar === part.avatar && this.epoch === s.epoch;
     const at = s.find(part.avatar - 1);
     if (at < 0) {
       this.valid = same && made - this.#confirmed < MAX_INPUTS; // it is in another part
       return;
     }
     const truth = s.rows.subarray(at, at + s.width);
-    same &&= this.row(made)[0] === truth[0]; // a teleport is no error to be faded
+    if (same && this.row(made)[0] !== truth[0]) [same, this.#cutAt] = [false, s.time];
     if (same && applied > this.#confirmed) {
       const misses = this.stream.welcome.entity.map((f, i) => this.#miss(i, this.row(applied), truth) / f.scale);
       this.stream.client.monitor.corrected(Math.hypot(...misses));
@@ -175,28 +174,31 @@ class Predictor {
     for (let i = 0; i < offset.length; i++) offset[i] = same ? offset[i] + this.#miss(i, was, this.row(made)) : 0;
   }
 
-  /**
-   * Puts the avatar in the picture, part of the way through the input that is not made yet.
-   * @type {(picture: Picture, now: number) => boolean}
-   */
-  draw(picture, now) {
+  /** Puts the avatar in the picture, and returns its id or 0. @type {(picture: Picture, now: number) => number} */
+  draw({ epoch, view, moment }, now) {
     const { outbox, buffer, client } = this.stream;
     const { values, scratch } = this;
-    const drawn = this.valid && this.#wanted() && this.epoch === picture.epoch && picture.view.find(this.avatar);
-    if (!drawn) return false;
-    const along = outbox.paused ? 1 : Math.min((now - outbox.madeAt) / outbox.period, 1);
-    this.#step(scratch, this.row(outbox.made), client.controls.pending);
-    buffer.blends.mix(values, this.row(outbox.made), 0, scratch, 0, along);
-    buffer.blends.fade(values, this.offset, picture.moment.elapsed);
-    for (let i = 0; i < values.length; i++) if ((this.#moved >> i) & 1) drawn[i] = values[i];
-    return true;
+    const beforeCut = moment.render < this.#cutAt;
+    if (this.valid && this.#wanted() && this.epoch === epoch && view.find(this.avatar)) {
+      const along = outbox.paused ? 1 : Math.min((now - outbox.madeAt) / outbox.period, 1);
+      this.#step(scratch, this.row(outbox.made), client.controls.pending);
+      buffer.blends.mix(values, this.row(outbox.made), 0, scratch, 0, along);
+      buffer.blends.fade(values, this.offset, moment.elapsed);
+      this.#shown = this.avatar;
+      this.#shownEpoch = epoch;
+    } else if (!beforeCut || this.#shownEpoch !== epoch || !view.find(this.#shown)) {
+      this.#shown = 0;
+    }
+    const drawn = view.find(this.#shown);
+    for (let i = 0; drawn && i < values.length; i++) if (beforeCut || (this.#moved >> i) & 1) drawn[i] = values[i];
+    return this.#shown;
   }
 
   #wanted() {
     return this.stream.client.move && this.stream.client.settings().predict;
   }
 
-  /** Moves a row by an input as the host would. @type {(to: Int32Array, from: Int32Array, input: Int32Array) => void} */
+  /** @type {(to: Int32Array, from: Int32Array, input: Int32Array) => void} */
   #step(to, from, input) {
     const { welcome, client } = this.stream;
     const current = (input[1] & 255) === this.epoch;
@@ -227,6 +229,7 @@ export class Stream {
   #scenes = [];
   /** Of the newest snapshot, or else the welcome. @type {Pick<Part, "seq" | "tick" | "epoch" | "avatar">} */
   #latest;
+  spared = false;
   #ignored = -1;
   /** What became of the packet n before the newest. */
   #packets = new Uint8Array(PACKETS_KEPT);
@@ -279,6 +282,7 @@ export class Stream {
     const s = age >= 0 && buffer.open(part);
     if (!s) return null;
     this.heard = now;
+    this.spared = false;
     if (buffer.history.decode(s, part)) this.#packets[age] = DECODED;
 
     const stalled = part.late > STALL_OVER;
@@ -304,10 +308,13 @@ export class Stream {
     if (!scene) return null;
     const view = last?.view ?? new View();
     this.buffer.draw(view, moment, this.client.settings().drawing);
-    const own = this.#latest.epoch === epoch ? this.#latest.avatar : (last?.own ?? 0);
-    const picture = { moment, epoch, setup: scene.value, view, own: view.find(own) ? own : 0, predicted: false };
+    const next = this.#latest.avatar;
+    let own = last && view.find(last.own) ? last.own : 0;
+    if (this.#latest.epoch === epoch && (!next || view.find(next))) own = next;
+    const picture = { moment, epoch, setup: scene.value, view, own, predicted: false };
     this.makeInputs(now);
-    picture.predicted = this.predictor.draw(picture, now);
+    const predicted = this.predictor.draw(picture, now);
+    if (predicted) Object.assign(picture, { own: predicted, predicted: true });
     return picture;
   }
 

@@ -5,7 +5,6 @@ import { ANGLE_STEPS, clamp, History, MS, SECOND, turn, WINDOW } from "./wire.js
 /** @type {Drawing[]} */
 export const DRAWINGS = ["interpolated", "extrapolated", "newest"];
 
-/** How far the picture may run past the newest snapshot. */
 export const CARRY_ON = 50 * MS;
 const FAR_OFF = 250 * MS;
 const MAX_SLEW = 0.1;
@@ -27,12 +26,12 @@ export class Clock {
   #waiting = false;
   #lastNow = 0;
 
-  /** The server time of a snapshot that would arrive at now, on schedule. @param {number} now */
+  /** @param {number} now */
   now(now) {
     return now + this.#offset;
   }
 
-  /** Takes an arrival, and returns how late it was. @type {(now: number, sent: number, interval: number) => number} */
+  /** @type {(now: number, sent: number, interval: number) => number} */
   observe(now, sent, interval) {
     const late = this.now(now) - sent;
     const far = Math.abs(late) > FAR_OFF + 4 * this.jitter;
@@ -78,7 +77,6 @@ export class Clock {
     return gap > FAR_OFF && step > elapsed + CARRY_ON;
   }
 
-  /** Drops what was learnt of the link. The render time stays. */
   forget() {
     this.#samples = this.jitter = 0;
   }
@@ -132,16 +130,13 @@ class Blends {
     }
   }
 
-  /** The short way between two values of field i. @type {(i: number, from: number, to: number) => number} */
+  /** @type {(i: number, from: number, to: number) => number} */
   gap(i, from, to) {
     if (this.kinds[i] === ANGLE) return aroundOnce(to - from + ANGLE_STEPS / 2) - ANGLE_STEPS / 2;
     return this.kinds[i] === LINEAR ? to - from : 0;
   }
 
-  /**
-   * Shrinks offset, adds it to values, and reports whether any is left.
-   * @type {(values: Float64Array, offset: Float64Array, elapsed: number) => boolean}
-   */
+  /** @type {(values: Float64Array, offset: Float64Array, elapsed: number) => boolean} */
   fade(values, offset, elapsed) {
     const keep = Math.max(1 - elapsed / FADE_TIME, 0);
     let left = false;
@@ -242,10 +237,7 @@ export class Buffer {
     this.#spare = new Track(0, fields.length);
   }
 
-  /**
-   * Returns the snapshot to decode a part into, or null if it is too old or at odds with the others.
-   * @param {Part} part
-   */
+  /** @param {Part} part */
   open({ seq, tick, epoch }) {
     const { newest } = this;
     const s = this.history.ring[seq % WINDOW];
@@ -295,10 +287,7 @@ export class Buffer {
     view.fields = this.fields;
   }
 
-  /**
-   * Sets out to a slot as a way of drawing has it, with nothing faded, and returns its life.
-   * @type {(out: Float64Array, slot: number, moment: Moment, way: Drawing) => number}
-   */
+  /** @type {(out: Float64Array, slot: number, moment: Moment, way: Drawing) => number} */
   sample(out, slot, moment, way) {
     const track = this.#tracks[slot];
     if (!track) return 0;
@@ -343,7 +332,7 @@ export class Buffer {
     this.blends.mix(out, last.row, 0, before.row, 0, moves ? -by / (last.time - before.time) : 0);
   }
 
-  /** Enters each snapshot up to a time in the tracks, and lists the rest. @param {number} time */
+  /** @param {number} time */
   #settle(time) {
     const newest = this.newest?.seq ?? -1;
     this.#ahead.length = 0;

@@ -21,10 +21,10 @@ export const tickTime = (tick) => Math.trunc((tick * SECOND) / TICK_RATE);
 /** @param {number} tick */
 export const validTick = (tick) => tick >= 0 && tick < 2 ** 37;
 
-/** The number closest to near with those low 16 bits. @type {(low: number, near: number) => number} */
+/** @type {(low: number, near: number) => number} */
 export const widen = (low, near) => near + (((low - near) << 16) >> 16);
 
-/** The short way of a turn. @param {number} steps */
+/** @param {number} steps */
 export const turn = (steps) => ((steps + ANGLE_STEPS / 2) & (ANGLE_STEPS - 1)) - ANGLE_STEPS / 2;
 
 /** @param {string} text */
@@ -109,7 +109,7 @@ export function parseMessage(text, size) {
   return message;
 }
 
-/** Splits a datagram from the host, or returns null. @param {Uint8Array} b */
+/** @param {Uint8Array} b */
 export function parsePart(b) {
   if (b.length < PART_SIZE || b.length > MAX_DATAGRAM) return null;
   /** @param {number} at */
@@ -138,10 +138,7 @@ export function parsePart(b) {
   return part.index < part.parts && part.first + part.count <= MAX_ENTITIES ? part : null;
 }
 
-/**
- * Returns a report with as many of the input rows as fit.
- * @param {InputReport} report
- */
+/** @param {InputReport} report */
 export function writeReport({ ack, ackBits, held, first, inputs }) {
   const heldMs = clamp(Math.trunc(held / MS), 0, 255);
   const bytes = [ack, ack >> 8, ackBits, ackBits >> 8, ackBits >> 16, ackBits >> 24, heldMs, first, first >> 8];
