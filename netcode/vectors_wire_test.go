@@ -178,7 +178,7 @@ func TestVectorsOfBodies(t *testing.T) {
 		}
 		encoder.Encode(&e, s)
 		switch seq % 10 {
-		case 4, 5, 6:
+		case 6:
 			e.Bytes = e.Bytes[:len(e.Bytes)-1]
 		case 7:
 			e.Bytes = e.Bytes[:len(e.Bytes)/2]

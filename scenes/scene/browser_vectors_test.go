@@ -54,21 +54,21 @@ func TestVectorsOfContact(t *testing.T) {
 	manifest := scene.Manifest{Width: 400, Height: 100, Solid: true}
 	shapes := []scene.Shape{
 		{Kind: scene.Avatar, Size: 14}, {X: 60, Y: 50, Size: 10}, {X: 150, Y: 62, Size: 20},
-		{X: 385, Y: 50, Size: 12}, {Kind: scene.Box, X: 100, Y: 50, Size: 10},
+		{X: 120, Y: 50, Size: 8}, {X: 385, Y: 50, Size: 12}, {Kind: scene.Box, X: 100, Y: 50, Size: 10},
 	}
 	rows := []any{manifest, shapes}
 	var contact scene.Contact
 	var now time.Duration
-	for n := range 220 {
-		// A long slow push, a run through the discs to the wall, and back in dashes.
-		x, y := min(max(30+n, 4*n-180), 380), 50
+	for n := range 200 {
+		// A long rest against a disc, a run through the discs to the wall, and back in dashes.
+		x, y := min(max(min(30+n, 50), 6*n-500), 380), 50
 		if n > 160 {
 			x, y = max(380-15*(n-160), 10), 45
 		}
-		if now += time.Duration(1+n%2) * 13 * time.Millisecond; n == 178 {
+		if now += time.Duration(1+n%2) * 13 * time.Millisecond; n == 190 {
 			now += time.Second
 		}
-		frame := scene.Frame{Time: now, Setup: manifest, Own: 1, Predicted: n != 170}
+		frame := scene.Frame{Time: now, Setup: manifest, Own: 1, Predicted: n != 182}
 		for i, shape := range shapes {
 			frame.Entities = append(frame.Entities, netcode.Entity[scene.Shape]{ID: netcode.ID(i + 1), State: shape})
 		}
