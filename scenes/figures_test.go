@@ -71,7 +71,7 @@ func TestTheAvatarMovesInTheFirstFrameAfterAKeyPress(t *testing.T) {
 			var before scene.Shape
 			frames := 0
 			p.OnFrame = func(frame scene.Frame) {
-				own, _ := scene.Own(frame)
+				own := *frame.Get(frame.Own)
 				switch frames++; frames % 50 {
 				case 1:
 					before, p.Input = own, scene.Towards(scene.Width/2-own.X, 0)

@@ -35,8 +35,8 @@ func newBot(dice *rand.Rand) scene.Bot {
 		}
 		next = frame.Time + time.Duration(scene.Between(dice, float64(minThought), float64(maxThought)))
 		input = scene.Input{}
-		if own, ok := scene.Own(frame); ok {
-			input = choose(survey(frame, own), own)
+		if own := frame.Get(frame.Own); own != nil {
+			input = choose(survey(frame, *own), *own)
 		}
 		return input
 	}

@@ -47,7 +47,7 @@ type look struct {
 }
 
 func (l *look) see(frame scene.Frame) {
-	own, _ := scene.Own(frame)
+	own := frame.Get(frame.Own)
 	depth, jolt := 0.0, 0.0
 	for i, e := range frame.Entities[:usualDiscs] {
 		d := e.State

@@ -83,8 +83,8 @@ func newBot(dice *rand.Rand) scene.Bot {
 			x, y = somewhere(dice)
 			until = frame.Time + time.Duration(scene.Between(dice, 0.4, 1)*float64(longest))
 		}
-		own, ok := scene.Own(frame)
-		if !ok || math.Hypot(x-own.X, y-own.Y) < 2*avatarRadius {
+		own := frame.Get(frame.Own)
+		if own == nil || math.Hypot(x-own.X, y-own.Y) < 2*avatarRadius {
 			return scene.Input{}
 		}
 		return scene.Towards(x-own.X, y-own.Y)

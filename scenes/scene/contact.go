@@ -44,8 +44,8 @@ type shove struct {
 // Apply corrects a frame in place. Call it once on every frame, before drawing.
 func (c *Contact) Apply(frame *Frame) {
 	manifest, _ := frame.Setup.(Manifest)
-	avatar, ok := Own(*frame)
-	if !ok || !manifest.Solid || !frame.Predicted {
+	avatar := frame.Get(frame.Own)
+	if avatar == nil || !manifest.Solid || !frame.Predicted {
 		c.shoves = nil
 		return
 	}
@@ -55,7 +55,7 @@ func (c *Contact) Apply(frame *Frame) {
 	}
 	for i := range frame.Entities {
 		if e := &frame.Entities[i]; e.State.Kind == Disc {
-			c.place(int(e.ID), &e.State, &avatar, &manifest, step.Seconds())
+			c.place(int(e.ID), &e.State, avatar, &manifest, step.Seconds())
 		}
 	}
 	c.time, c.x, c.y = frame.Time, avatar.X, avatar.Y

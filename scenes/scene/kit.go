@@ -34,16 +34,6 @@ func Seat(room *Room, p *Player, shape Shape) *Shape {
 	return avatar
 }
 
-// Own returns the avatar of the player whose frame this is, if it is there.
-func Own(frame Frame) (Shape, bool) {
-	for i := range frame.Entities {
-		if frame.Entities[i].ID == frame.Own {
-			return frame.Entities[i].State, true
-		}
-	}
-	return Shape{}, false
-}
-
 // Towards returns the input that steers along x, y at full tilt.
 func Towards(x, y float64) Input {
 	x, y = unit(x, y)
