@@ -20,16 +20,17 @@ type invitation struct {
 }
 
 func (h *HUD) invite() {
-	const side = 200
+	const tall = 200 // the room for the QR code
 	f, v, all := &h.form, &h.invitation, h.game.Invitations
 	v.copying.Poll()
-	r := h.sheet("Invite friends", 590, side+42)
+	r := h.sheet("Invite friends", 590, tall+42)
 	r.CutTop(8)
+	side := min(tall, 0.34*r.W) // beside the overlay in a small window, the words need the room
 	shown := all[v.shown]
 	code := r.CutRight(side)
 	r.CutRight(20)
 	h.qrCode(code.CutTop(side), shown.URL)
-	f.Label(code, "Scan with a phone", ui.Style{Size: 12, Color: ui.Muted, Align: ui.Center})
+	f.Label(code.CutTop(30), "Scan with a phone", ui.Style{Size: 12, Color: ui.Muted, Align: ui.Center})
 
 	h.copyLine(&r, "In a browser, open", shown.URL)
 	h.copyLine(&r, "With the game, run", shown.Command)

@@ -67,6 +67,8 @@ func (h *HUD) menu() {
 	leave := "Leave the game"
 	if len(h.game.Invitations) > 0 {
 		leave = "End the game for everyone"
+	} else if h.game.Playback != nil {
+		leave = "Close the replay"
 	}
 	items := []struct {
 		label string
