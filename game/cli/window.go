@@ -28,7 +28,7 @@ func (r *run) hostFromMenu(name string, bots int, password string) (*session.Ser
 	if name != options.Scene {
 		options.Scene, options.Entities = name, 0
 	}
-	options.Company, options.Server.Password = bots, cmp.Or(password, options.Server.Password)
+	options.Company, options.Server.Password = bots, password
 	return r.startHost(options)
 }
 
@@ -47,11 +47,14 @@ func (r *run) openWindow(ctx context.Context, options game.Options) error {
 }
 
 // showFailure prints why the start failed, and shows it in a window if there is one.
+// The run has failed unless the player goes on to another game from there.
 func (r *run) showFailure(ctx context.Context, failure error) error {
 	r.printf("game: %v\n", failure)
 	options := r.windowOptions()
 	options.Failure = failure
-	_ = game.Run(ctx, options) // it has nothing to add
+	if err := game.Run(ctx, options); !errors.Is(err, failure) && !errors.Is(err, game.ErrNoDisplay) {
+		return err
+	}
 	return errTold
 }
 
