@@ -142,8 +142,9 @@ func TestRealKeysPlayTheGameInARealWindow(t *testing.T) {
 
 func TestAFailedJoinLeadsToTheMenuAndCanBeMendedThere(t *testing.T) {
 	d, h := newDesktop(t), host(t, "-scene", "bounce", "-password", "sesame")
+	recording := scratch(t, "match.rec")
 	refused := func() *clitest.Process {
-		p := startIn(t, d.game, "-join", h.Addr, "-name", "Ann")
+		p := startIn(t, d.game, "-join", h.Addr, "-name", "Ann", "-record", recording)
 		d.until("the menu shows the reason", func() bool { return d.count(assets.Theme().Bad) > 500 })
 		return p
 	}
@@ -169,4 +170,44 @@ func TestAFailedJoinLeadsToTheMenuAndCanBeMendedThere(t *testing.T) {
 	}
 	check(t, p.Stop())
 	check(t, h.AwaitPlayers(0))
+
+	replay := start(t, "-replay", recording, "-headless", "-json")
+	wantExit(t, replay, 0, "^$")
+	if all, err := replay.Totals(); err != nil || all.Client.Snapshots == 0 {
+		t.Errorf("the game after the failed join was not recorded: %s (%v)", replay.Stdout(), err)
+	}
+}
+
+func TestHostingFromTheMenuMendsATakenPort(t *testing.T) {
+	d, h := newDesktop(t), host(t, "-scene", "bounce")
+	p := startIn(t, d.game, "-host", "-listen", h.Addr, "-scene", "bounce", "-name", "Ann")
+	d.until("the menu shows the reason", func() bool { return d.count(assets.Theme().Bad) > 500 })
+	check(t, h.Stop())
+
+	d.focus()
+	d.xdotool("key", "Return")
+	d.until("the scene is drawn", func() bool { return d.count(assets.Theme().Field) > 100_000 })
+	check(t, p.Signal(os.Interrupt))
+	wantExit(t, p, 0, "(?s)already in use.*joined")
+}
+
+func TestAPausedReplayShowsAWorldAtItsStart(t *testing.T) {
+	d, h := newDesktop(t), host(t, "-scene", "bounce")
+	recording, live, trace := scratch(t, "match.rec"), scratch(t, "live"), scratch(t, "trace")
+	client := join(t, h.Addr, "-record", recording, "-trace", live)
+	awaitTrace(t, live, atLeast(90))
+	check(t, client.Stop())
+
+	p := startIn(t, d.game, "-replay", recording, "-trace", trace)
+	begun := func(lines []clitest.Line) bool { return lines[len(lines)-1].Time > lines[0].Time+500 }
+	awaitTrace(t, trace, begun)
+	d.focus()
+	d.xdotool("key", "period") // a step pauses
+	// Only frames with a world are traced.
+	awaitTrace(t, trace, func(lines []clitest.Line) bool {
+		d.xdotool("key", "Home")
+		n := len(lines)
+		return !begun(lines) && n > 10 && lines[n-10].Time == lines[n-1].Time
+	})
+	check(t, p.Stop())
 }

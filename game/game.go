@@ -33,7 +33,7 @@ type Options struct {
 	Failure error
 
 	// Client is for each client that the window makes. An empty Name means the one
-	// in the settings file. Record gets the first game alone.
+	// in the settings file. Record gets the first game that gives a seat.
 	Client netcode.ClientOptions
 	// Scenes are those that the menu offers to host, and Scene the name of the one
 	// that it shows first.

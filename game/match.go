@@ -117,9 +117,10 @@ func (w *window) body(unit float64) image.Rectangle {
 func (w *window) drawMatch(screen *ebiten.Image) {
 	m := w.match
 	// Here and not in Update, so that the time between frames is the display's.
-	m.frame = m.client.Frame()
-	m.news.Read(m.frame)
-	w.findFonts(m.frame.Events)
+	w.nextFrame()
+	if m.playback != nil {
+		w.skipToWorld()
+	}
 	if m.frame.Setup == nil {
 		w.drift(screen)
 		m.hud.Draw(screen)
@@ -147,6 +148,23 @@ func (w *window) drawMatch(screen *ebiten.Image) {
 	w.stage.Draw(screen, picture)
 	m.hud.Draw(screen)
 	m.overlay.Draw(screen.SubImage(w.body(unit)).(*ebiten.Image), m.view.GeoM())
+}
+
+func (w *window) nextFrame() {
+	m := w.match
+	m.frame = m.client.Frame()
+	m.news.Read(m.frame)
+	w.findFonts(m.frame.Events)
+}
+
+// skipToWorld passes over the start of a recording, which has no picture for one
+// delay or so. A replay that is paused there would show nothing.
+func (w *window) skipToWorld() {
+	for m := w.match; m.frame.Setup == nil && m.playback.Nudge(); w.nextFrame() {
+		if w.options.Replay.Seek(m.playback.Position) != nil {
+			return // updateReplay meets the error again
+		}
+	}
 }
 
 func (w *window) seated() {

@@ -14,6 +14,7 @@ import (
 	"example.com/hindsight/game/internal/menu"
 	"example.com/hindsight/game/session"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
 )
 
 // This file has the ways into a match and out of it. A match is "asked" if
@@ -57,7 +58,7 @@ func (w *window) startHost(choice menu.Choice) {
 }
 
 func (w *window) host(server *session.Server, invitations []session.Invitation, asked bool) {
-	client, err := server.Join(w.clientOptions())
+	client, err := w.connect(server.Join)
 	if err != nil {
 		w.closeLater(server.Close)
 		w.fail(err, asked)
@@ -71,7 +72,7 @@ func (w *window) join(typed string, asked bool) {
 	m := &match{asked: asked}
 	var err error
 	if m.address, err = netcode.ParseAddress(typed); err == nil {
-		m.client, err = session.Join(m.address, w.clientOptions())
+		m.client, err = w.connect(func(o netcode.ClientOptions) (*scene.Client, error) { return session.Join(m.address, o) })
 	}
 	if err != nil {
 		w.menu.Retry(typed, false)
@@ -81,10 +82,11 @@ func (w *window) join(typed string, asked bool) {
 	w.enter(m, hud.Game{Place: m.address})
 }
 
-func (w *window) clientOptions() netcode.ClientOptions {
+// connect makes a client with the name and the password that the menu holds.
+func (w *window) connect(join func(netcode.ClientOptions) (*scene.Client, error)) (*scene.Client, error) {
 	options := w.options.Client
 	options.Name, options.Password = w.menu.Name(), w.menu.Password()
-	return options
+	return w.recorder.connect(options, join)
 }
 
 func (w *window) enter(m *match, game hud.Game) {
@@ -92,7 +94,6 @@ func (w *window) enter(m *match, game hud.Game) {
 	m.hud, m.overlay = hud.New(game), debug.New(m.client)
 	m.overlay.Show(w.options.Overlay)
 	w.match = m
-	w.options.Client.Record = nil // a recording holds one game
 	ebiten.SetWindowTitle(title + " – " + game.Place)
 }
 

@@ -42,8 +42,9 @@ type window struct {
 	settings     prefs.Settings
 	settingsPath string // empty if they cannot be kept
 
-	menu  *menu.Menu
-	match *match
+	menu     *menu.Menu
+	match    *match
+	recorder recorder
 
 	failure  error // of the game that options asked for
 	closeErr error

@@ -36,6 +36,13 @@ func (p *Playback) Advance(dt time.Duration) {
 	}
 }
 
+// Nudge moves on by a tick, paused or not. It reports false at the end.
+func (p *Playback) Nudge() bool {
+	from := p.Position
+	p.seek(from + stride)
+	return p.Position > from
+}
+
 // Steady reports whether it is playing at the speed of life, so that sounds suit it.
 func (p *Playback) Steady() bool { return !p.paused && !p.scrubbing && p.speed == 0 }
 
