@@ -179,7 +179,7 @@ func TestVectorsOfBodies(t *testing.T) {
 		encoder.Encode(&e, s)
 		switch seq % 10 {
 		case 6:
-			e.Bytes = e.Bytes[:len(e.Bytes)-1]
+			e.Bytes = []byte{92, 253} // a whole row that runs on past the end
 		case 7:
 			e.Bytes = e.Bytes[:len(e.Bytes)/2]
 		case 8, 9:

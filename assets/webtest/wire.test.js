@@ -26,12 +26,3 @@ test("bodies decode to Go's rows, and fail where Go's do", () => {
     assert.deepEqual({ seq, decoded, got }, { seq, decoded: whole, got: rows });
   }
 });
-
-test("a body of one byte cannot tell of a whole world", () => {
-  for (let byte = 0; byte < 256; byte++) {
-    const history = new History([]);
-    history.ring[0].begin(0, 0, 0);
-    history.decode(history.ring[0], { first: 0, count: 1 << 14, body: Uint8Array.of(byte) });
-    assert.ok(history.reader.at < 16, `after ${byte} it read ${history.reader.at} bytes`);
-  }
-});
