@@ -24,6 +24,7 @@ const (
 type feed struct {
 	link      link.Link
 	keyframes bool
+	interval  time.Duration // between snapshots
 	budget    budget
 	window    *window // nil unless the link is a stream
 	started   bool    // a report has come, so the client has its welcome
@@ -62,7 +63,7 @@ type packet struct {
 }
 
 func newFeed(out link.Link, bytesPerSecond, rate int, stream, keyframes bool) *feed {
-	f := &feed{link: out, keyframes: keyframes, budget: newBudget(bytesPerSecond, rate)}
+	f := &feed{link: out, keyframes: keyframes, interval: time.Second / time.Duration(rate), budget: newBudget(bytesPerSecond, rate)}
 	if stream {
 		f.window = newWindow(rate)
 	}
@@ -78,7 +79,7 @@ func (f *feed) ready(seq int64, now time.Duration) bool {
 		f.heardSeq = seq
 	}
 	quiet := now - f.packets[f.count%remembered].at
-	behind := seq - f.heardSeq - int64(f.quickest/wire.TickLength) // a long way alone is no choke
+	behind := seq - f.heardSeq - int64(f.quickest/f.interval) // a long way alone is no choke
 	if behind > snapshot.MaxAge && quiet < unheardEvery || f.window != nil && !f.window.admit(quiet) {
 		f.skipped++
 		return false

@@ -10,7 +10,7 @@ import (
 type Report struct {
 	Ack     uint16        // the newest Part.Packet decoded, or 0 before any
 	AckBits uint32        // bit i says the same of Ack-i
-	Held    time.Duration // from Ack's arrival until this was sent
+	Held    time.Duration // from the newest packet's arrival until this was sent
 	First   uint16        // the number of the first input; they count from 1
 	// Inputs holds one row for each input: the columns below, then the game's
 	// fields.
