@@ -37,7 +37,8 @@ func eachScene(t *testing.T, test func(*testing.T, scene.Scene)) {
 }
 
 func TestScenesAreFoundAsPeopleTypeThem(t *testing.T) {
-	for typed, want := range map[string]string{"hello": "hello", "helloworld": "hello", " PHYSICS ": "physics", scenes.Default: "circle", "": "", "pong": ""} {
+	for _, c := range [][2]string{{"hello", "hello"}, {"helloworld", "hello"}, {" PHYSICS ", "physics"}, {scenes.Default, "circle"}, {"", ""}, {"pong", ""}} {
+		typed, want := c[0], c[1]
 		if s, ok := scenes.Find(typed); s.Name != want || ok != (want != "") {
 			t.Errorf("%q found %q, want %q", typed, s.Name, want)
 		}
