@@ -22,9 +22,12 @@ export class News {
   fresh = [];
   /** The latest. @type {(Effect & {born: number})[]} */
   effects = [];
+  #time = 0;
 
   /** Give it every frame, once. @param {Frame} frame */
   read(frame) {
+    if (frame.time < this.#time) this.effects = []; // the host was restarted
+    this.#time = frame.time;
     this.fresh = frame.events.filter((event) => frame.time - event.time < STALE);
     for (const { type, value } of frame.events) {
       if (type === "Roster") this.roster = value;
