@@ -163,6 +163,11 @@ func TestFingersPlayOnAPhone(t *testing.T) {
 	b.touch(touchEnd)
 	b.await(`$("stick").hidden`)
 
+	t.Log("the chat's field takes the taps on it, and not the tabs that it covers")
+	b.do(chromedp.Tap(chromedp.CSS("#talk")))
+	b.await(`document.activeElement.id == "say" && document.elementFromPoint(195, 24).id == "say"`)
+	b.do(chromedp.KeyEvent("\r"))
+
 	t.Log("a tap switches scene, and on its side the phone drags a body")
 	b.do(chromedp.Tap(chromedp.CSS("#scenes :nth-child(3)")), phone(760, 360))
 	b.shows("hints", "Drag a body")
@@ -237,7 +242,9 @@ func TestABrowserKeepsItsSeatBehindATLSProxy(t *testing.T) {
 
 	b := newTab(t, chromedp.Navigate(strings.Replace(proxy.URL, "127.0.0.1", lanName, 1)+"/game/?name=Bo"))
 	b.shows("status", "This game needs a password")
-	b.do(chromedp.KeyEvent("sesame\r"))
+	b.do(chromedp.KeyEvent("salami\r"))
+	b.shows("status", "Wrong password")
+	b.do(chromedp.KeyEvent("sesame\r")) // over the wrong one
 	me := b.playing()
 	b.await(`location.search == "?name=Bo" && performance.getEntriesByType("resource").every(r => r.name.includes("/game/"))`)
 	token := ask[string](b, `game.client.token`)
@@ -301,8 +308,10 @@ func TestTheBrowserSaysWhyItIsNotPlaying(t *testing.T) {
 	eventually(t, "a free seat", func() bool { return server.Stats().Rooms[0].Players == 1 })
 	b.click("#play")
 	me := b.playing()
-	b.do(chromedp.KeyEvent("2"))
-	b.shows("toast", "Ann picks the scene")
+	eventually(t, "who picks the scene", func() bool {
+		b.do(chromedp.KeyEvent("2")) // each time, for the answer fades
+		return b.holds(`$("toast").checkVisibility() && $("toast").innerText == "Ann picks the scene"`)
+	})
 	must(t, ann.Send(scene.Kick{Player: me}))
 	b.shows("status", "The host kicked you")
 

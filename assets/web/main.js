@@ -88,9 +88,11 @@ function end({ code, text }) {
   else prompt(text, "Try again");
   $("lobby").hidden = false;
   $("game").hidden = true;
-  if (code === "password") $("secret").hidden = false;
-  // Not the button: a player who is still pressing Space would miss the reason.
-  if (code === "password") $("password").focus();
+  // The button never gets the focus: a player who is still pressing Space would miss the reason.
+  if (code !== "password") return;
+  $("secret").hidden = false;
+  $("password").focus();
+  $("password").select();
 }
 
 /** @param {number} now */
