@@ -82,6 +82,7 @@ func (c *causes) fed(now time.Duration, part *client.Arrival, marks *marks, dela
 	}
 	s := suspect{BadFrame: c.open, after: marks.newest, until: part.Snapshot, due: now}
 	c.open = BadFrame{}
+	s.To = max(s.To, part.Time-delay) // what the picture missed while it held
 	if !marks.started {
 		s.Cause = c.outage
 		c.suspects = append(c.suspects, s)

@@ -96,6 +96,15 @@ func TestEachCauseIsNamedRightly(t *testing.T) {
 	}
 }
 
+func TestVerdictTellsOfALongOutageAfterIt(t *testing.T) {
+	n := start(t, glider)
+	p := join(t, n, netcode.Link{})
+	n.Stall(8 * time.Second)
+	if n.Run(11 * time.Second); p.Stats().Cause != netcode.CauseStall {
+		t.Error(p.Stats().Verdict)
+	}
+}
+
 func TestCureWouldHaveHiddenTheFault(t *testing.T) {
 	n := start(t, glider)
 	p := join(t, n, netcode.Link{Lag: 50 * ms})

@@ -72,7 +72,8 @@ export class Monitor {
       }
       let cure = 5 * MS * Math.trunc(needed / MS / 5 + 1);
       if (cure <= delay || cure > SECOND) cure = 0;
-      this.#suspects.push({ ...this.#open, cause, cure, after, until: seq, due });
+      const to = Math.max(this.#open.to, time - delay);
+      this.#suspects.push({ ...this.#open, to, cause, cure, after, until: seq, due });
       this.#open = null;
     }
     for (let age = Math.min(steps, KEPT) - 1; age >= 0; age--) {
@@ -199,7 +200,7 @@ export class Monitor {
   /** @param {number} render @param {number} quiet @param {number} delay @param {Fate[]} timeline */
   #verdict(render, quiet, delay, timeline) {
     const since = (Math.trunc(render / SECOND) - 4) * SECOND;
-    const recent = this.#runs.filter((run) => run.to >= since && run.to <= render);
+    const recent = this.#runs.filter((run) => run.to >= since && run.to < since + 5 * SECOND);
     const cure = Math.max(0, ...recent.map((run) => (run.cure > delay ? run.cure / MS : 0)));
     let [cause, frames] = ["none", 0];
     for (const name in CAUSES) {

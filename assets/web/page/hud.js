@@ -196,7 +196,7 @@ export function showHud({ setup, player, state, events }, news) {
     const { phase, winners = [] } = board;
     const names = winners.map((id) => news.member(id)?.name ?? "A player who left");
     const verdicts = [
-      "Nobody scored",
+      "No winner",
       winners[0] === player ? "You win!" : `${names[0]} wins`,
       `${names.join(" and ")} tie`,
     ];

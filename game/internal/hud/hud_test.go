@@ -40,7 +40,7 @@ func TestScoreboardRanksAndAlwaysShowsTheOwnPlayer(t *testing.T) {
 func TestVerdictNamesTheWinners(t *testing.T) {
 	news := room("Al", "Bo", "Cy")
 	for want, winners := range map[string][]int{
-		"Nobody scored": nil, "You win!": {1}, "Bo wins": {2}, "Al and Cy tie": {1, 3},
+		"No winner": nil, "You win!": {1}, "Bo wins": {2}, "Al and Cy tie": {1, 3},
 		"3 players tie": {1, 2, 3}, "A player who left wins": {7},
 	} {
 		if news.Board.Winners = winners; verdict(news, 1) != want {

@@ -218,7 +218,7 @@ func verdict(news *session.News, own int) string {
 	}
 	switch {
 	case len(winners) == 0:
-		return "Nobody scored"
+		return "No winner"
 	case len(winners) > 2:
 		return fmt.Sprintf("%d players tie", len(winners))
 	case len(winners) == 2:

@@ -217,7 +217,7 @@ func (l *Lobby) pickRoom(name string) (int, *wire.Refusal) {
 	if name == "" {
 		return 0, refusal(wire.CodeFull, "the game is full (%s)", players(l.Rooms*l.MaxPlayers))
 	}
-	return 0, refusal(wire.CodeNoRoom, "the host has no room %q; its rooms are 1 to %d", name, l.Rooms)
+	return 0, refusal(wire.CodeNoRoom, "the host has no room %q; rooms are numbered from 1, and it has %d", name, l.Rooms)
 }
 
 func players(n int) string {
