@@ -17,3 +17,13 @@ test("effects do not outlive a restart of the host, whose time starts again", ()
   news.read({ time: 500, events: [ripple(490)] });
   assert.deepEqual(births(news), [490]);
 });
+
+test("a round does not outlive its scene, though the switch was missed in an outage", () => {
+  const news = new News();
+  const events = [{ type: "Board", time: 0, value: { phase: "play" } }];
+  news.read({ time: 1000, setup: { name: "circle" }, events });
+  news.read({ time: 2000, setup: { name: "circle" }, events: [] });
+  assert.equal(news.board.phase, "play");
+  news.read({ time: 9000, setup: { name: "bounce" }, events: [] });
+  assert.deepEqual(news.board, {});
+});

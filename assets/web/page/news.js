@@ -23,11 +23,14 @@ export class News {
   /** The latest. @type {(Effect & {born: number})[]} */
   effects = [];
   #time = 0;
+  #scene = "";
 
   /** Give it every frame, once. @param {Frame} frame */
   read(frame) {
     if (frame.time < this.#time) this.effects = []; // the host was restarted
+    if (frame.setup?.name !== this.#scene) this.board = {}; // the new scene may have no rounds
     this.#time = frame.time;
+    this.#scene = frame.setup?.name;
     this.fresh = frame.events.filter((event) => frame.time - event.time < STALE);
     for (const { type, value } of frame.events) {
       if (type === "Roster") this.roster = value;
