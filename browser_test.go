@@ -56,7 +56,7 @@ func TestThePageIsUnder50kBAsServed(t *testing.T) {
 
 func TestABrowserAndAKCPPlayerShareARoom(t *testing.T) {
 	const markup = `<img src=x onerror=alert(1)>`
-	name := markup[:24] // the limit of a name
+	name := markup
 	server, address := serve(t, "hello", netcode.ServerOptions{})
 	b := newTab(t, chromedp.Navigate(address))
 	b.await(`!isSecureContext`)

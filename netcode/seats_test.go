@@ -262,12 +262,12 @@ func TestNamesAreCleanAndDistinct(t *testing.T) {
 	n := start(t, with(func(_ *room, rules *rules) {
 		rules.Join = func(p *seat) { got = append(got, p.Name()) }
 	}))
-	long := strings.Repeat("é", 24)
+	long := strings.Repeat("é", 32)
 	for _, name := range []string{"Ann", " ann\n", "\u202e\x00\u3164", "<b>李 \t 娜</b>", long + "x", long, "می\u200cخواهم"} {
 		n.Join(netcode.ClientOptions{Name: name})
 		n.Run(100 * ms)
 	}
-	wantLines(t, &got, "Ann", "ann (2)", "Player 3", "<b>李 娜</b>", long, long[:40]+" (2)", "می\u200cخواهم")
+	wantLines(t, &got, "Ann", "ann (2)", "Player 3", "<b>李 娜</b>", long, long[:56]+" (2)", "می\u200cخواهم")
 }
 
 func TestMessagesArriveOnceAndInOrder(t *testing.T) {

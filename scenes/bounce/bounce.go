@@ -26,7 +26,7 @@ func start(room *scene.Room, config scene.Config) scene.Rules {
 	room.Reset(scene.Manifest{
 		Name: "bounce", Title: "Bounce", Width: scene.Width, Height: scene.Height,
 		Walls: []scene.Wall{{Y: floor, W: scene.Width, H: 8}},
-		Hints: []scene.Hint{{Keys: "F3", Touch: "Overlay", Action: "compare the ways to draw"}},
+		Hints: []scene.Hint{{Keys: "F3", Touch: "Netcode", Action: "compare the ways to draw"}},
 	})
 	balls := make([]*scene.Shape, config.Entities)
 	for i := range balls {

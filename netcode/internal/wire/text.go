@@ -7,7 +7,7 @@ import (
 )
 
 // MaxName bounds a name, in characters.
-const MaxName = 24
+const MaxName = 32
 
 // maxMarks bounds the accents on one letter. Scripts need a few; a tower of them
 // would cover other lines.
