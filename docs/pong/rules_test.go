@@ -23,26 +23,11 @@ func match(t *testing.T) (network *nettest.Network[Thing, Keys], left, right *pl
 	return network, left, right
 }
 
-func find(frame netcode.Frame[Thing], id netcode.ID) Thing {
-	for _, e := range frame.Entities {
-		if e.ID == id {
-			return e.State
-		}
-	}
-	return Thing{}
-}
-
 func TestAMissScoresForTheOtherSide(t *testing.T) {
 	network, left, right := match(t)
-	var score Score
-	left.OnFrame = func(frame netcode.Frame[Thing]) {
-		for _, event := range frame.Events {
-			score = event.Value.(Score)
-		}
-	}
 	right.Input = Keys{Up: true}
 	network.Run(2 * time.Second)
-	if score != (Score{Left: 1}) {
+	if score := left.Events[len(left.Events)-1]; score != (Score{Left: 1}) {
 		t.Errorf("the score is %+v, want 1 to 0", score)
 	}
 }
@@ -51,14 +36,14 @@ func TestThePaddleMovesBeforeTheServerHears(t *testing.T) {
 	network, left, right := match(t)
 	left.Input = Keys{Down: true}
 	network.Run(49 * time.Millisecond)
-	if y := find(left.Last, left.Last.Own).Y; y <= height/2 {
+	if y := left.Last.Get(left.Last.Own).Y; y <= height/2 {
 		t.Errorf("its player still sees the paddle at %v", y)
 	}
-	if y := find(right.Last, left.Last.Own).Y; y != height/2 {
+	if y := right.Last.Get(left.Last.Own).Y; y != height/2 {
 		t.Errorf("the other player already sees the paddle at %v", y)
 	}
 	network.Run(2 * time.Second)
-	if y := find(right.Last, left.Last.Own).Y; y != height-paddleHeight/2 {
+	if y := right.Last.Get(left.Last.Own).Y; y != height-paddleHeight/2 {
 		t.Errorf("the other player sees the paddle end at %v, want the bottom edge", y)
 	}
 }
@@ -68,7 +53,7 @@ func TestBothPaddlesReturnTheBall(t *testing.T) {
 	var least, most float64 = width, 0
 	for _, p := range []*player{left, right} {
 		p.OnFrame = func(frame netcode.Frame[Thing]) {
-			ball, paddle := frame.Entities[0].State, find(frame, frame.Own)
+			ball, paddle := frame.Entities[0].State, frame.Get(frame.Own)
 			p.Input = Keys{Up: ball.Y < paddle.Y-10, Down: ball.Y > paddle.Y+10}
 			least, most = min(least, ball.X), max(most, ball.X)
 		}
