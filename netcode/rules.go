@@ -48,8 +48,6 @@ type Player[I any] struct {
 	seat  *host.Seat
 	input I
 	fresh bool
-
-	visible func(slot int) bool // made once, to spare an allocation each snapshot
 }
 
 // ID is the lowest number from 1 that was free in the room when the player came, so

@@ -82,15 +82,10 @@ func (w *world[E, I]) Tick() {
 
 func (w *world[E, I]) Capture(slot int, fields []int32) { w.game.entity.Load(fields, w.entities[slot]) }
 
-func (w *world[E, I]) Visible(seat *host.Seat) func(slot int) bool {
-	if w.rules.Visible == nil {
-		return nil
-	}
-	p := w.bySeat[seat]
-	if p.visible == nil {
-		p.visible = func(slot int) bool { return w.rules.Visible(p, w.entities[slot]) }
-	}
-	return p.visible
+func (w *world[E, I]) Hides() bool { return w.rules.Visible != nil }
+
+func (w *world[E, I]) Visible(seat *host.Seat, slot int) bool {
+	return w.rules.Visible(w.bySeat[seat], w.entities[slot])
 }
 
 func (w *world[E, I]) Importance(seat *host.Seat, slot int) float64 {

@@ -17,6 +17,7 @@ func (r *Room) capture() *snapshot.Snapshot {
 	r.seq++
 	s := r.history.Begin(r.seq, r.now, r.epoch)
 	s.Grow(len(r.Slots.used))
+	r.present = append(r.present[:0], r.Slots.used...)
 	for slot, used := range r.Slots.used {
 		row := s.Put(slot)
 		if !used {
@@ -27,8 +28,9 @@ func (r *Room) capture() *snapshot.Snapshot {
 		r.world.Capture(slot, row[snapshot.Fields:])
 	}
 	for _, seat := range r.seats {
-		if seat.Away() && seat.Avatar != 0 {
-			clear(s.Row(int(seat.Avatar) - 1))
+		if slot := int(seat.Avatar) - 1; seat.Away() && slot >= 0 && slot < s.Slots() {
+			clear(s.Row(slot))
+			r.present[slot] = false
 		}
 	}
 	return s
@@ -36,7 +38,7 @@ func (r *Room) capture() *snapshot.Snapshot {
 
 // broadcast sends s to each client, as that client can take it.
 func (r *Room) broadcast(s *snapshot.Snapshot) {
-	r.encoder.begin(s)
+	plans := r.encoder.begin(s)
 	now, packets := r.lobby.Clock.Now(), 0
 	for _, seat := range r.seats {
 		if seat.Away() || !seat.feed.ready(s.Seq, now) {
@@ -48,7 +50,7 @@ func (r *Room) broadcast(s *snapshot.Snapshot) {
 		}
 		seat.inputs.describe(&header)
 
-		plans := seat.feed.plan(s, r.world.Visible(seat))
+		seat.feed.plan(plans, s, r.shownTo(seat), len(r.seats) > 2)
 		encoding := r.encoder.encode(plans)
 		header.Thinned = seat.feed.budget.thin(plans, encoding, int(seat.Avatar)-1, func(slot int) float64 {
 			return r.world.Importance(seat, slot)
@@ -60,6 +62,19 @@ func (r *Room) broadcast(s *snapshot.Snapshot) {
 		packets += len(encoding.Parts)
 	}
 	r.lobby.journal.packetsSent.Add(int64(packets))
+}
+
+// shownTo marks the slots of the latest snapshot that a seat may see. The slice holds
+// until the next call.
+func (r *Room) shownTo(seat *Seat) []bool {
+	if !r.world.Hides() {
+		return r.present
+	}
+	r.shown = r.shown[:0]
+	for slot, present := range r.present {
+		r.shown = append(r.shown, present && r.world.Visible(seat, slot))
+	}
+	return r.shown
 }
 
 // Seen shows the world as it was on a seat's screen. The view holds until the next
@@ -93,9 +108,15 @@ type encoder struct {
 	snapshot *snapshot.Snapshot
 	shared   [maxShared]snapshot.Encoding
 	used     int
+	plans    []snapshot.Plan
 }
 
-func (e *encoder) begin(s *snapshot.Snapshot) { e.snapshot, e.used = s, 0 }
+// begin starts on a snapshot, and returns room for one client's plans at a time.
+func (e *encoder) begin(s *snapshot.Snapshot) []snapshot.Plan {
+	e.snapshot, e.used = s, 0
+	e.plans = slices.Grow(e.plans[:0], s.Slots())[:s.Slots()]
+	return e.plans
+}
 
 // encode returns the snapshot coded by plans. It holds until the next call.
 func (e *encoder) encode(plans []snapshot.Plan) *snapshot.Encoding {

@@ -29,10 +29,9 @@ type feed struct {
 	window    *window // nil unless the link is a stream
 	started   bool    // a report has come, so the client has its welcome
 
-	seq   int64 // of the last snapshot planned
-	epoch uint8
-	slots []knowledge
-	plans []snapshot.Plan
+	seq    int64 // of the last snapshot planned
+	epoch  uint8
+	ledger ledger
 
 	packets   [remembered]packet
 	count     int64 // of packets sent
@@ -42,17 +41,6 @@ type feed struct {
 	roundTrip time.Duration // smoothed
 	quickest  time.Duration
 	datagram  []byte
-}
-
-// knowledge is what a client knows of one slot.
-type knowledge struct {
-	// Bit n says that snapshot seq-n brought the entity, and that the client has
-	// confirmed that.
-	sent, confirmed uint64
-	// absentFor is the number of snapshots in a row that have had no entity for this
-	// client, and knownAbsent says that it has confirmed one. It need not be told again.
-	absentFor   int32
-	knownAbsent bool
 }
 
 type packet struct {
@@ -87,43 +75,21 @@ func (f *feed) ready(seq int64, now time.Duration) bool {
 	return true
 }
 
-// plan returns how best to send all of s that the client may see.
-func (f *feed) plan(s *snapshot.Snapshot, visible func(slot int) bool) []snapshot.Plan {
-	if s.Epoch != f.epoch || s.Slots() < len(f.slots) || f.keyframes && s.Seq/wire.KeyframeEvery != f.seq/wire.KeyframeEvery {
-		f.slots, f.plans = f.slots[:0], f.plans[:0]
+// plan sets plans to the best way to send the slots of s that shown marks. crowded
+// says that others may share the encoding.
+func (f *feed) plan(plans []snapshot.Plan, s *snapshot.Snapshot, shown []bool, crowded bool) {
+	keyframe := f.keyframes && s.Seq/wire.KeyframeEvery != f.seq/wire.KeyframeEvery
+	if keyframe || s.Epoch != f.epoch || s.Slots() < f.ledger.slots {
+		f.ledger.reset()
 	}
-	for len(f.slots) < s.Slots() {
-		f.slots, f.plans = append(f.slots, knowledge{}), append(f.plans, 0)
-	}
-	age := uint64(s.Seq - f.seq)
+	f.ledger.plan(plans, shown, s.Seq-f.seq, crowded)
 	f.seq, f.epoch = s.Seq, s.Epoch
-
-	mask, plan := uint64(0), snapshot.Whole // neighbours mostly share theirs
-	for slot := range f.slots {
-		k := &f.slots[slot]
-		k.sent, k.confirmed = k.sent<<age, k.confirmed<<age
-		switch {
-		case s.Row(slot)[snapshot.Life] != 0 && (visible == nil || visible(slot)):
-			if k.confirmed != mask {
-				mask, plan = k.confirmed, snapshot.Against(k.confirmed)
-			}
-			f.plans[slot], k.absentFor, k.knownAbsent = plan, 0, false
-		case k.knownAbsent:
-			f.plans[slot] = snapshot.Skip
-		default:
-			f.plans[slot] = snapshot.Absent
-			k.absentFor++
-		}
-	}
-	return f.plans
 }
 
 // send sends the snapshot that was last planned, one datagram for each part.
 func (f *feed) send(header wire.Part, encoding *snapshot.Encoding, now time.Duration) {
-	for slot, plan := range encoding.Plans {
-		if plan.Present() {
-			f.slots[slot].sent |= 1
-		}
+	if header.Thinned {
+		f.ledger.thin(encoding.Plans)
 	}
 	header.Parts, header.RoundTrip = uint8(len(encoding.Parts)), f.roundTrip
 	header.Skipped, f.skipped = uint8(min(f.skipped, 0xff)), 0
@@ -159,7 +125,8 @@ func (f *feed) confirm(report *wire.Report, at time.Duration) (news bool, lost i
 	}
 	for i := range int64(ackBits) {
 		if p := f.packet(ack - i); report.AckBits>>i&1 == 1 && p != nil && !p.confirmed {
-			f.confirmPacket(p)
+			p.confirmed = true
+			f.ledger.confirm(int(p.first), int(p.first)+int(p.count), f.seq-p.seq)
 		}
 	}
 	if ack <= f.newestAck {
@@ -176,18 +143,6 @@ func (f *feed) confirm(report *wire.Report, at time.Duration) (news bool, lost i
 		f.measure(max(at-p.at-report.Held, 0), p.seq)
 	}
 	return true, lost
-}
-
-func (f *feed) confirmPacket(p *packet) {
-	p.confirmed = true
-	// After a reset nothing counts as sent, so a late confirmation adds nothing.
-	age := f.seq - p.seq
-	bit := uint64(1) << uint64(age)
-	for slot := int(p.first); slot < min(int(p.first)+int(p.count), len(f.slots)); slot++ {
-		k := &f.slots[slot]
-		k.confirmed |= k.sent & bit
-		k.knownAbsent = k.knownAbsent || age < int64(k.absentFor)
-	}
 }
 
 func (f *feed) measure(roundTrip time.Duration, seq int64) {

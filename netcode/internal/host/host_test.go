@@ -30,7 +30,8 @@ func (d *drift) Back(*Seat)                       {}
 func (d *drift) Leave(*Seat)                      {}
 func (d *drift) Tick()                            {}
 func (d *drift) Close()                           {}
-func (d *drift) Visible(*Seat) func(int) bool     { return nil }
+func (d *drift) Hides() bool                      { return false }
+func (d *drift) Visible(*Seat, int) bool          { return true }
 func (d *drift) Importance(*Seat, int) float64    { return math.NaN() }
 func (d *drift) Capture(slot int, fields []int32) { fields[0] = int32(d.room.now) * int32(slot) / 7 }
 

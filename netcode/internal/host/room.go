@@ -23,8 +23,9 @@ type World interface {
 	Tick()
 	// Capture quantises the entity in a slot that is in use.
 	Capture(slot int, fields []int32)
-	// Visible returns the test of what a seat may see, or nil if that is everything.
-	Visible(*Seat) func(slot int) bool
+	// Hides reports whether Visible needs asking.
+	Hides() bool
+	Visible(seat *Seat, slot int) bool
 	Importance(seat *Seat, slot int) float64
 	Close()
 }
@@ -58,13 +59,14 @@ type Room struct {
 	scene     wire.Payload
 	published []wire.Payload
 
-	seq     int64
-	history *snapshot.History
-	encoder encoder
-	fields  timeline.Fields
-	seen    timeline.View
-	inbox   inbox
-	report  wire.Report
+	seq            int64
+	history        *snapshot.History
+	present, shown []bool // by slot: in the latest snapshot; and to one seat
+	encoder        encoder
+	fields         timeline.Fields
+	seen           timeline.View
+	inbox          inbox
+	report         wire.Report
 }
 
 type arrival struct {

@@ -66,7 +66,7 @@ func TestDecodingIsExactUnderLossDuplicationAndReordering(t *testing.T) {
 			for slot := range confirmed {
 				stir(dice, s.Put(slot), host.At(seq-1).Row(slot))
 				confirmed[slot] <<= 1
-				plan := Against(confirmed[slot])
+				plan := Against(confirmed[slot], seed%2 == 0)
 				if s.Row(slot)[Life] == 0 {
 					plan = Absent
 				} else if dice.IntN(10) == 0 {
@@ -127,9 +127,16 @@ func TestAgainstPicksRecentBaselinesThatLieApart(t *testing.T) {
 		0b0: {0, int64(Whole)}, 0b1: {0, int64(Whole)}, 1 << (MaxAge + 1): {0, int64(Whole)},
 		0b1000: {3, 0}, 0b11000: {3, 4}, 0b11111000: {3, 3 + spread}, 1<<40 | 0b110: {1, 40},
 	} {
-		if near, far := Against(confirmed).ages(); [2]int64{near, far} != want {
+		if near, far := Against(confirmed, false).ages(); [2]int64{near, far} != want {
 			t.Errorf("%b gave %d and %d; want %v", confirmed, near, far, want)
 		}
+	}
+}
+
+func TestCrowdSharesPlansThoughConfirmationsDifferByOne(t *testing.T) {
+	const early, late = 0xfff8, 0xfff0
+	if Against(early, true) != Against(late, true) || Against(early, false) == Against(late, false) {
+		t.Errorf("crowded: %b and %b", Against(early, true), Against(late, true))
 	}
 }
 
@@ -145,7 +152,7 @@ func drifting(n int) (end, *Snapshot, *Encoding) {
 			copy(s.Put(slot), []int32{1, int32(float64(seq) * (32 + float64(slot%97)*0.66)), int32(slot), 0, 8, 0})
 		}
 	}
-	e.Plans = slices.Repeat([]Plan{Against(0x3f0)}, n)
+	e.Plans = slices.Repeat([]Plan{Against(0x3f0, false)}, n)
 	host.Encode(e, s)
 	return host, s, e
 }

@@ -26,10 +26,17 @@ const (
 
 // Against returns the best plan for an entity. Bit n of confirmed says that the
 // client has it in the snapshot n before this one.
-func Against(confirmed uint64) Plan {
+//
+// If crowded, it prefers baselines of an even age. Clients' confirmations come a
+// snapshot earlier or later by chance; this way more of them have the same plans and
+// share an encoding, for a few more bytes.
+func Against(confirmed uint64, crowded bool) Plan {
 	confirmed &= 1<<(MaxAge+1) - 2
 	if confirmed == 0 {
 		return Whole
+	}
+	if even := confirmed & 0x5555555555555555; crowded && bits.OnesCount64(even) >= 2 {
+		confirmed = even
 	}
 	near := bits.TrailingZeros64(confirmed)
 	older := confirmed & (confirmed - 1)
