@@ -17,7 +17,7 @@ import (
 const (
 	// Step is the time that World.Step covers.
 	Step = 1.0 / 60
-	// MaxSpeed, in px/s, keeps a step shorter than the radius of a 32 px body.
+	// MaxSpeed is in px/s. It keeps a step shorter than the radius of a 32 px body.
 	// Chipmunk tests for contact only between steps.
 	MaxSpeed = 900
 	// maxSpin, in radians a second, is well under the half turn a snapshot at which

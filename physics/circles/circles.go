@@ -9,7 +9,7 @@ import (
 	"slices"
 )
 
-// MaxSpeed, in px/s, is the most that a free circle reaches. At 60 steps a
+// MaxSpeed is the most, in px/s, that a free circle reaches. At 60 steps a
 // second, two of radius 8 then cannot pass through each other's centre.
 const MaxSpeed = 720
 
