@@ -138,8 +138,14 @@ func TestAClickInTheBrowserMovesThePileForBoth(t *testing.T) {
 	})()`, scene.Box, settled-5)
 	b.await(`document.title != "lifted"`)
 	at := b.onScreen(350, 40)
-	b.do(chromedp.MouseClickXY(at[0], at[1]))
-	eventually(t, "the pile rise for Ann", func() bool { return height() < settled-5 })
+	var clicked time.Time
+	eventually(t, "the pile rise for Ann", func() bool {
+		if time.Since(clicked) > 3*time.Second { // a click that meets a body dropping in grabs that instead
+			b.do(chromedp.MouseClickXY(at[0], at[1]))
+			clicked = time.Now()
+		}
+		return height() < settled-5
+	})
 	b.await(`document.title == "lifted"`)
 }
 

@@ -91,13 +91,14 @@ type watched struct {
 	check func(fd uintptr) (ready bool)
 }
 
-// watch takes fd over. arm makes it readable when the wait should end.
-func (w *watched) watch(fd int, arm func() syscall.Errno) (err error) {
+// watch takes fd over. arm makes it readable when the wait should end, and reports
+// whether there is anything to wait for.
+func (w *watched) watch(fd int, arm func() bool) (err error) {
 	nonblockErr := unix.SetNonblock(fd, true) // so that the poller takes it
 	w.fd, w.file = fd, os.NewFile(uintptr(fd), "udp")
 	w.raw, err = w.file.SyscallConn()
 	w.check = func(uintptr) bool {
-		w.armed = !w.armed && arm() == 0
+		w.armed = !w.armed && arm()
 		return !w.armed
 	}
 	// Only a file that the poller has taken accepts a deadline.
@@ -110,8 +111,7 @@ func (w *watched) wait() error { return w.raw.Read(w.check) }
 // them would wake its monitor thread. Both families of address start alike, and
 // the IPv6 one has room for either.
 
-// setBell says which events of the socket ring the bell. If one holds already,
-// it rings at once.
+// setBell says which events of the socket ring the bell.
 func (p *quietPort) setBell(events uint32) syscall.Errno {
 	p.mu.RLock()
 	defer p.mu.RUnlock()
@@ -125,15 +125,24 @@ func (p *quietPort) setBell(events uint32) syscall.Errno {
 	return errno
 }
 
-func (p *quietPort) armBell() syscall.Errno { return p.setBell(unix.EPOLLIN) }
+// armBell looks once more after the bell is on. A packet that came since the last
+// read has rung already, while nobody was listening, and does not ring again.
+func (p *quietPort) armBell() bool {
+	if !p.belled && p.setBell(unix.EPOLLIN) != 0 {
+		return false
+	}
+	var event unix.EpollEvent
+	ready, _, errno := unix.RawSyscall6(unix.SYS_EPOLL_PWAIT, uintptr(p.bell.fd), uintptr(unsafe.Pointer(&event)), 1, 0, 0, 0)
+	return errno == 0 && ready == 0
+}
 
-func (p *quietPort) armTimer() syscall.Errno {
+func (p *quietPort) armTimer() bool {
 	if p.belled {
 		_ = p.setBell(0) // left on, it would only cost wake-ups
 	}
 	once := unix.ItimerSpec{Value: unix.NsecToTimespec(int64(gather))}
 	_, _, errno := unix.RawSyscall6(unix.SYS_TIMERFD_SETTIME, uintptr(p.timer.fd), 0, uintptr(unsafe.Pointer(&once)), 0, 0, 0)
-	return errno
+	return errno == 0
 }
 
 func (p *quietPort) receive(b []byte) (int, netip.AddrPort, error) {

@@ -1,6 +1,7 @@
 package udp
 
 import (
+	"net"
 	"testing"
 	"time"
 
@@ -50,5 +51,28 @@ func TestAHostHearsEveryPacketWhetherBusyOrNot(t *testing.T) {
 			linktest.Eventually(t, "the datagrams", func() bool { return len(host.Datagrams()) >= want })
 		}
 		time.Sleep(3 * busyPeriod) // it goes back to the bell
+	}
+}
+
+func TestAPacketJustBeforeTheWaitIsNotMissed(t *testing.T) {
+	socket, err := net.ListenUDP("udp", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	self := localAddr(socket)
+	p := hostPort(socket).(*quietPort)
+	defer time.AfterFunc(20*time.Second, func() { _ = p.Close() }).Stop()
+	defer p.Close()
+	for range 2 { // the second time, the bell is on already
+		if _, err := p.WriteToUDPAddrPort([]byte("input"), self); err != nil {
+			t.Fatal(err)
+		}
+		time.Sleep(20 * time.Millisecond) // for the poller to hear the ring, in vain
+		if err := p.bell.wait(); err != nil {
+			t.Fatal("the reader slept on:", err)
+		}
+		if _, _, err := p.receive(make([]byte, 8)); err != nil {
+			t.Fatal(err)
+		}
 	}
 }
