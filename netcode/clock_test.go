@@ -33,6 +33,7 @@ func TestLossRarelyStarvesAFrame(t *testing.T) {
 }
 
 func TestDelayHoldsForAnHourOnABadCrystal(t *testing.T) {
+	long(t)
 	for _, drift := range []float64{0.01, -0.01} {
 		n := start(t, glider)
 		p := join(t, n, netcode.Link{})

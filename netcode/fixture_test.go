@@ -191,3 +191,12 @@ func wantBehind(t *testing.T, n *network, p *player, want time.Duration) {
 		t.Errorf("the picture is %v behind the host; want %v ± 10 ms", got, want)
 	}
 }
+
+// long skips a test under -short: the race detector is slow on minutes of simulated
+// time, and finds nothing on their one goroutine.
+func long(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("runs for a long time")
+	}
+}

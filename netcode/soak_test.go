@@ -58,6 +58,7 @@ func restless(r *room) rules {
 // TestSoak starts at six months of uptime, with players who come, quit, die and
 // change links.
 func TestSoak(t *testing.T) {
+	long(t)
 	n := nettest.New(t, game, restless, nettest.Options{
 		Server: netcode.ServerOptions{Rooms: 3, MaxPlayers: 4}, Seed: 7, Uptime: 183 * 24 * time.Hour,
 	})
