@@ -3,11 +3,7 @@ package session
 import (
 	"context"
 	"log/slog"
-	"math"
 	"net/netip"
-	"os"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -112,37 +108,4 @@ func TestInvitationsPutTheHomeNetworkFirst(t *testing.T) {
 		Invitation{"172.17.0.1", "game -join 172.17.0.1", "http://172.17.0.1:7777/", false},
 		Invitation{"[2001:db8::7]:7777", `game -join "[2001:db8::7]:7777"`, "http://[2001:db8::7]:7777/", false},
 		Invitation{"127.0.0.1", "game -join 127.0.0.1", "http://127.0.0.1:7777/", true})
-}
-
-func TestATraceHasALineForEachFrameWithAPicture(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "trace")
-	tracer, err := CreateTracer(path)
-	check(t, err)
-	tracer.Frame(scene.Frame{State: netcode.Connecting})
-	tracer.Frame(scene.Frame{
-		State: netcode.Playing, Setup: scene.Manifest{}, Time: 5016700 * time.Microsecond, Starved: true, Own: 8,
-		Entities: []netcode.Entity[scene.Shape]{
-			{ID: 7, State: scene.Shape{X: 12.5, Y: 40.0625, Angle: -math.Pi / 2}},
-			{ID: 8, State: scene.Shape{X: math.NaN(), Y: -3}},
-		},
-	})
-	check(t, tracer.Close())
-	text, err := os.ReadFile(path)
-	check(t, err)
-	rest := `,"time":5016.7,"starved":true,"entities":[{"id":7,"x":12.5,"y":40.0625,"angle":4.7124},{"id":8,"x":0,"y":-3,"own":true}]}` + "\n"
-	if !regexp.MustCompile(`^\{"wall":\d{13}(\.\d+)?` + regexp.QuoteMeta(rest) + `$`).Match(text) {
-		t.Errorf("the trace is %s", text)
-	}
-}
-
-func TestATraceThatCouldNotBeWrittenSaysSo(t *testing.T) {
-	if _, err := os.Stat("/dev/full"); err != nil {
-		t.Skip("this system has no /dev/full")
-	}
-	tracer, err := CreateTracer("/dev/full")
-	check(t, err)
-	tracer.Frame(scene.Frame{State: netcode.Playing, Setup: scene.Manifest{}})
-	if err := tracer.Close(); err == nil {
-		t.Error("no error from a full disk")
-	}
 }

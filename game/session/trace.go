@@ -21,7 +21,8 @@ type Tracer struct {
 	file    *os.File
 	out     *bufio.Writer // remembers the first error, for Close
 	line    []byte
-	flushed time.Time
+	flushed time.Time // zero until the first line
+	emptied error     // of removing what the file held
 }
 
 const (
@@ -31,9 +32,10 @@ const (
 	traceFlush = 250 * time.Millisecond
 )
 
-// CreateTracer starts a trace in a file, which it overwrites.
+// CreateTracer starts a trace in a file. What the file holds is kept until the first
+// line replaces it, so a run that fails to start destroys nothing.
 func CreateTracer(path string) (*Tracer, error) {
-	file, err := os.Create(path)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
 		return nil, fmt.Errorf("cannot trace: %w", err)
 	}
@@ -86,6 +88,11 @@ func (t *Tracer) write(at time.Duration, starved bool, own netcode.ID, shapes fu
 	b = append(b, "]}\n"...)
 	t.line = b // for its memory
 
+	if t.flushed.IsZero() {
+		if info, err := t.file.Stat(); err == nil && info.Mode().IsRegular() { // not a pipe
+			t.emptied = t.file.Truncate(0)
+		}
+	}
 	// A line is never split between two writes, so a killed process leaves whole ones.
 	if len(b) > t.out.Available() || now.Sub(t.flushed) > traceFlush {
 		_ = t.out.Flush()
@@ -113,7 +120,7 @@ func (t *Tracer) Close() error {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	flushed, closed := t.out.Flush(), t.file.Close()
-	if err := errors.Join(flushed, closed); err != nil {
+	if err := errors.Join(t.emptied, flushed, closed); err != nil {
 		return fmt.Errorf("the trace is incomplete: %w", err)
 	}
 	return nil
