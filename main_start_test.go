@@ -79,6 +79,13 @@ func TestAHostOfAnotherVersionIsNamed(t *testing.T) {
 	wantExit(t, join(t, future.URL), 1, "version 99")
 }
 
+func TestAServerThatIsNoHostIsNamed(t *testing.T) {
+	t.Parallel()
+	other := httptest.NewServer(http.NotFoundHandler())
+	defer other.Close()
+	wantExit(t, join(t, other.URL), 1, "cannot connect to .*"+other.Listener.Addr().String()+".*not a game's WebSocket.*404")
+}
+
 func TestBadFilesAreNamed(t *testing.T) {
 	t.Parallel()
 	wantExit(t, start(t, "-replay", "go.mod", "-headless"), 1, "go.mod.*not a Hindsight recording")

@@ -25,6 +25,12 @@ var (
 	ErrClosed   = errors.New("the client is closed")
 )
 
+// unreached matches ErrNoAnswer without its words: a wrong server or a bad
+// certificate is an answer, though not a host's.
+type unreached struct{ error }
+
+func (u unreached) Unwrap() []error { return []error{ErrNoAnswer, u.error} }
+
 const (
 	// answerWithin is how long a connection may take to bring a welcome.
 	answerWithin = 4500 * time.Millisecond
@@ -169,7 +175,7 @@ func (m *Machine) drop(now time.Duration, cause error) {
 	case refused && (m.welcome == nil || refusal.Code != wire.CodeTimeout && refusal.Code != wire.CodeBusy):
 		m.end(refusal)
 	case m.welcome == nil && cause != nil:
-		m.end(fmt.Errorf("%w from %s: %w", ErrNoAnswer, m.config.Host, cause))
+		m.end(unreached{fmt.Errorf("cannot connect to %s: %w", m.config.Host, cause)})
 	case m.welcome == nil:
 		m.end(fmt.Errorf("%w from %s: check the address, that the host is running, and that its port is open", ErrNoAnswer, m.config.Host))
 	default:

@@ -67,8 +67,8 @@ func dial(ctx context.Context, url string) (s socket, final bool, err error) {
 	case response != nil:
 		// A proxy answers 502 to 504 while the host behind it restarts.
 		away := response.StatusCode >= http.StatusBadGateway && response.StatusCode <= http.StatusGatewayTimeout
-		return socket{}, !away, fmt.Errorf("%s is not a game's WebSocket: it answered %d %s",
-			url, response.StatusCode, http.StatusText(response.StatusCode))
+		return socket{}, !away, fmt.Errorf("it is not a game's WebSocket, and answered %d %s",
+			response.StatusCode, http.StatusText(response.StatusCode))
 	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
 		return socket{}, true, dns
