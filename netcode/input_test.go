@@ -217,6 +217,25 @@ func TestInputAndCommandsFromAnOldSceneAreTold(t *testing.T) {
 	}
 }
 
+func TestAnIDThatNamesNothingGivesNoAvatar(t *testing.T) {
+	var rock *dot
+	n := start(t, func(r *room) rules {
+		return rules{Join: func(p *seat) {
+			p.SetAvatar(1)
+			var id netcode.ID
+			if id, rock = r.Spawn(dot{}); id != 1 {
+				t.Errorf("the first entity is %d", id)
+			}
+		}}
+	})
+	p := join(t, n, netcode.Link{})
+	p.Input.Walk = 1
+	n.Run(time.Second)
+	if p.Last.Own != 0 || rock.X != 0 {
+		t.Errorf("the player owns %d, and moved the rock to %v", p.Last.Own, rock.X)
+	}
+}
+
 func TestAvatarNeitherFallsBackNorSplitsAtItsEnd(t *testing.T) {
 	for name, end := range map[string]func(r *room, p *seat){
 		"respawn":  func(r *room, p *seat) { r.Remove(2); id, _ := r.Spawn(dot{}); p.SetAvatar(id) },

@@ -45,9 +45,10 @@ type Rules[E, I any] struct {
 
 // Player is a seat in a room. Use it from the room's [Rules] alone.
 type Player[I any] struct {
-	seat  *host.Seat
-	input I
-	fresh bool
+	seat   *host.Seat
+	exists func(ID) bool // in the player's room
+	input  I
+	fresh  bool
 }
 
 // ID is the lowest number from 1 that was free in the room when the player came, so
@@ -70,7 +71,12 @@ func (p *Player[I]) Avatar() ID { return ID(p.seat.Avatar) }
 
 // SetAvatar makes id the entity that [Game.Move] moves and the player's client
 // predicts. Zero, or an id that names no entity, leaves the player without one.
-func (p *Player[I]) SetAvatar(id ID) { p.seat.Avatar = uint16(id) }
+func (p *Player[I]) SetAvatar(id ID) {
+	if !p.exists(id) {
+		id = 0 // or the next entity to get that id would obey this player
+	}
+	p.seat.Avatar = uint16(id)
+}
 
 // Ping is the smoothed round trip to the player.
 func (p *Player[I]) Ping() time.Duration { return p.seat.Ping() }

@@ -28,7 +28,7 @@ func tell[I any](rule func(*Player[I]), p *Player[I]) {
 }
 
 func (w *world[E, I]) Join(seat *host.Seat) {
-	p := &Player[I]{seat: seat}
+	p := &Player[I]{seat: seat, exists: func(id ID) bool { return w.Get(id) != nil }}
 	w.bySeat[seat] = p
 	w.players = append(w.players, p)
 	tell(w.rules.Join, p)
