@@ -61,14 +61,21 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 		})
 	}
 	password := options.Password
+	if err := checkPassword("ClientOptions.Password", password); err != nil {
+		return nil, err
+	}
 	options.Password = "" // the transport proves it, and it does not travel
 	return newClient(compiled, options, address, func(sim *link.Simulator, meter *link.Meter) link.Dialer {
 		return udp.Dialer(address, udp.Config{Password: password, Sim: sim, Meter: meter})
 	})
 }
 
-// maxPassword keeps a hello within wire.MaxCommand, however it is escaped.
-const maxPassword = 256
+// MaxPasswordLength bounds a password, in bytes.
+const MaxPasswordLength = 256 // keeps a hello within wire.MaxCommand, however it is escaped
+
+func checkPassword(name, password string) error {
+	return within("the length of "+name, len(password), 0, MaxPasswordLength)
+}
 
 // newClient starts a client on the transport that the given function makes.
 func newClient[E, I any](game *contract[E, I], options ClientOptions, host string,
@@ -77,7 +84,7 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 	if err := options.check(); err != nil {
 		return nil, err
 	}
-	if err := within("the length of ClientOptions.Password", len(options.Password), 0, maxPassword); err != nil {
+	if err := checkPassword("ClientOptions.Password", options.Password); err != nil {
 		return nil, err
 	}
 	c := blankClient(game, options.clock, options.Settings)

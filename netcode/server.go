@@ -124,7 +124,7 @@ func (o *ServerOptions) complete() error {
 		within("ServerOptions.Budget", o.Budget, 8000, plenty),
 		within("ServerOptions.MaxConnections", o.MaxConnections, 1, plenty),
 		within("ServerOptions.MaxPerAddress", o.MaxPerAddress, 1, plenty),
-		within("the length of ServerOptions.Password", len(o.Password), 0, maxPassword),
+		checkPassword("ServerOptions.Password", o.Password),
 		o.Link.check(),
 	)
 }

@@ -244,6 +244,8 @@ func (o *options) checkValues() error {
 		free--
 	}
 	switch {
+	case len(o.client.Password) > netcode.MaxPasswordLength:
+		return fmt.Errorf("the password has %d bytes, and the most is %d", len(o.client.Password), netcode.MaxPasswordLength)
 	case (o.host.TLSCert == "") != (o.host.TLSKey == ""):
 		return errors.New("-tls-cert and -tls-key go together")
 	case o.hosting && o.bots > free:

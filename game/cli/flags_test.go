@@ -90,6 +90,8 @@ func TestWrongUsageNamesTheFix(t *testing.T) {
 		"-host -tls-cert a":               "go together",
 		"-host -max-players 4 -bots 4":    "only 3 seats",
 		"-host -record a -trace ./b/../a": "would overwrite",
+
+		"-host -password " + strings.Repeat("é", 129): "258 bytes",
 	} {
 		if _, err := parse(program(line)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", line, err, want)

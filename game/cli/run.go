@@ -100,7 +100,7 @@ func (r *run) dispatch(ctx context.Context) error {
 func (r *run) advise(err error) error {
 	switch {
 	case errors.Is(err, netcode.ErrPassword):
-		return fmt.Errorf("%w (give it with -password or in %s)", err, passwordVariable)
+		return fmt.Errorf("%w (the password is taken from -password, or else from %s)", err, passwordVariable)
 	case errors.Is(err, netcode.ErrFull) && r.client.Room != "":
 		return fmt.Errorf("%w (without -room, you get the first free seat in any room)", err)
 	}
