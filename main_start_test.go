@@ -86,6 +86,12 @@ func TestAServerThatIsNoHostIsNamed(t *testing.T) {
 	wantExit(t, join(t, other.URL), 1, "cannot connect to .*"+other.Listener.Addr().String()+".*not a game's WebSocket.*404")
 }
 
+func TestTheLogHasNoSecretOfAURL(t *testing.T) {
+	t.Parallel()
+	h := host(t)
+	await(t, join(t, "ws://ann:secret@"+h.Addr+"/ws?key=secret"), `joined host=ws://`+h.Addr+`/ws\n`)
+}
+
 func TestBadFilesAreNamed(t *testing.T) {
 	t.Parallel()
 	wantExit(t, start(t, "-replay", "go.mod", "-headless"), 1, "go.mod.*not a Hindsight recording")
@@ -144,7 +150,7 @@ func TestTLSServesThePageAndTheBridge(t *testing.T) {
 	if page, err := h.Get(""); !strings.HasPrefix(h.URL, "https://") || !strings.Contains(page, "<canvas") {
 		t.Errorf("%s gave %q (%v)", h.URL, page, err)
 	}
-	wantExit(t, join(t, h.URL), 1, "certificate")
+	wantExit(t, join(t, h.URL), 1, `cannot connect to wss://\S+ tls: .*certificate`)
 	await(t, join(t, h.Addr), "joined")
 
 	if runtime.GOOS != "darwin" { // which ignores SSL_CERT_FILE

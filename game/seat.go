@@ -79,7 +79,7 @@ func (w *window) join(typed string, asked bool) {
 		w.fail(err, asked)
 		return
 	}
-	w.enter(m, hud.Game{Place: m.address})
+	w.enter(m, hud.Game{Place: session.Public(m.address)})
 }
 
 // connect makes a client with the name and the password that the menu holds.

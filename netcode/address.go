@@ -16,7 +16,8 @@ import (
 //
 // It takes what people type and paste: a name or an IP address with or without a
 // port, a ws:// or wss:// URL, the http:// or https:// URL of a page whose bridge
-// is at "ws" beside it, or a whole command line with "-join ADDRESS" in it.
+// is at "ws" beside it, or a whole command line with "-join ADDRESS" in it. Of a
+// page's query it keeps "room".
 func ParseAddress(text string) (string, error) {
 	address := text
 	if _, after, found := strings.Cut(address, "-join"); found && strings.IndexAny(after, " =") == 0 {
@@ -94,7 +95,11 @@ func parseURL(text string) (address, problem string) {
 		if base := path.Base(u.Path); base == "ws" || strings.HasSuffix(base, ".html") {
 			u.Path = path.Dir(path.Clean(u.Path))
 		}
+		room := u.Query().Get("room")
 		u.Path, u.RawQuery = path.Join("/", u.Path, "ws"), ""
+		if room != "" {
+			u.RawQuery = "room=" + url.QueryEscape(room)
+		}
 	default:
 		return "", "a URL must start with http://, https://, ws:// or wss://"
 	}

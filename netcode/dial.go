@@ -1,8 +1,9 @@
 package netcode
 
 import (
+	"cmp"
 	"io"
-	"strings"
+	"net/url"
 	"time"
 
 	"example.com/hindsight/netcode/internal/client"
@@ -18,7 +19,8 @@ import (
 type ClientOptions struct {
 	// Name is what the player wants to be called. See [Player.Name].
 	Name string
-	// Room is the room to join. Empty means the first with a free seat.
+	// Room is the room to join. Empty means the one in the URL's "?room=", or else
+	// the first with a free seat.
 	Room string
 	// Password is the host's, if it has one. Over ws:// it travels in the clear.
 	Password string
@@ -55,8 +57,10 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 		return nil, err
 	}
 	options.clock = clock.Real{}
-	if strings.Contains(address, "://") {
-		return newClient(compiled, options, address, func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+	if u, err := url.Parse(address); err == nil && u.Host != "" {
+		options.Room = cmp.Or(options.Room, u.Query().Get("room"))
+		// Errors name the host without the parts of a URL that could be secret.
+		return newClient(compiled, options, u.Scheme+"://"+u.Host+u.EscapedPath(), func(sim *link.Simulator, meter *link.Meter) link.Dialer {
 			return link.Impair(ws.Dialer(address, meter), sim, options.clock)
 		})
 	}

@@ -30,7 +30,8 @@ var (
 	ErrCrashed = refusal(wire.CodeCrashed, "the room crashed")
 	// ErrHostLeft says that the server was closed.
 	ErrHostLeft = refusal(wire.CodeShutdown, "the host left")
-	// ErrNoAnswer says that no host could be reached within 5 seconds.
+	// ErrNoAnswer says that no host could be reached: nothing answered within 5
+	// seconds, or the name, the certificate or the HTTP answer was not a host's.
 	ErrNoAnswer = client.ErrNoAnswer
 	// ErrLost says that the connection broke and did not come back in time.
 	ErrLost = client.ErrLost

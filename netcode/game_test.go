@@ -111,6 +111,7 @@ func TestAddressesWorkAsTypedAndPasted(t *testing.T) {
 		"http://192.0.2.1:7777/":            "ws://192.0.2.1:7777/ws",
 		"HTTPS://example.com/game?name=A#x": "wss://example.com/game/ws",
 		"<https://example.com/index.html>.": "wss://example.com/ws",
+		"http://example.com/?lag=5&room=2":  "ws://example.com/ws?room=2",
 		"http://example.com/ws":             "ws://example.com/ws",
 		"ws://example.com:7777":             "ws://example.com:7777/ws",
 		"wss://example.com/own/path":        "wss://example.com/own/path",

@@ -3,6 +3,7 @@ package netcode_test
 import (
 	"context"
 	"errors"
+	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
@@ -115,6 +116,33 @@ func TestRefusalsMatchOnEveryTransport(t *testing.T) {
 		_, err = netcode.Dial(game, address, netcode.ClientOptions{Password: strings.Repeat("a", netcode.MaxPasswordLength+1)})
 		if err == nil || !strings.Contains(err.Error(), "ClientOptions.Password") {
 			t.Errorf("%s: a long password gave %v", transport, err)
+		}
+	}
+}
+
+func TestAPagesURLNamesTheRoom(t *testing.T) {
+	server, addresses := listen(t, netcode.ServerOptions{Rooms: 3})
+	for _, room := range []string{"", "3"} { // the option overrules the URL
+		if _, err := dial(t, game, addresses["WebSocket"]+"/?room=2", netcode.ClientOptions{Room: room}); err != nil {
+			t.Fatal(err)
+		}
+	}
+	eventually(t, "rooms 2 and 3 have a player each", func() bool {
+		rooms := server.Stats().Rooms
+		return rooms[1].Players == 1 && rooms[2].Players == 1
+	})
+}
+
+func TestAnAnswerThatIsNoHostsIsNamedWithoutSecrets(t *testing.T) {
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusBadGateway)
+	}))
+	defer proxy.Close()
+	at := "ann:secret@" + proxy.Listener.Addr().String() + "/ws?key=secret"
+	for address, want := range map[string]string{"ws://" + at: "502 Bad Gateway", "wss://" + at: "HTTP response to HTTPS"} {
+		_, err := dial(t, game, address, netcode.ClientOptions{})
+		if !errors.Is(err, netcode.ErrNoAnswer) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "secret") {
+			t.Errorf("%s: %v", address, err)
 		}
 	}
 }

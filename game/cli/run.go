@@ -164,14 +164,15 @@ func (r *run) joinHeadless(ctx context.Context) (err error) {
 	}
 
 	if err = client.Wait(ctx); err == nil {
-		r.logger.Info("joined", "host", r.join)
+		r.logger.Info("joined", "host", session.Public(r.join))
 		bots.Add(r.bots - 1)
 		err = session.Watch(ctx, client, func(frame scene.Frame) {
 			r.tracer.Frame(frame)
 			steer(frame)
 		})
 	} else if errors.Is(context.Cause(ctx), errDuration) {
-		err = fmt.Errorf("no answer from %s before -duration ran out: check the address, and that the host is running", r.join)
+		err = fmt.Errorf("no answer from %s before -duration ran out: check the address, and that the host is running",
+			session.Public(r.join))
 	} else if ctx.Err() != nil {
 		err = nil
 	}

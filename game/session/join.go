@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
 
 	"example.com/hindsight/netcode"
@@ -14,6 +15,15 @@ import (
 // It does not wait: see the client's Wait, Done and Err.
 func Join(address string, options netcode.ClientOptions) (*scene.Client, error) {
 	return netcode.Dial(scene.Game(), address, options)
+}
+
+// Public returns an address less any part of a URL that could be a secret, to be
+// shown, logged or saved.
+func Public(address string) string {
+	if u, err := url.Parse(address); err == nil && u.Host != "" {
+		return u.Scheme + "://" + u.Host + u.EscapedPath()
+	}
+	return address
 }
 
 // CreateRecording makes the file for [netcode.ClientOptions.Record]. It refuses to

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -18,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"example.com/hindsight/game/session"
 	"example.com/hindsight/netcode"
 )
 
@@ -42,9 +42,7 @@ type contents struct {
 // Visit puts a host first among the recent ones, less any part of a URL that
 // could be a secret.
 func (s *Settings) Visit(address string) {
-	if u, err := url.Parse(address); err == nil && u.Host != "" {
-		address = (&url.URL{Scheme: u.Scheme, Host: u.Host, Path: u.Path}).String()
-	}
+	address = session.Public(address)
 	recent := []string{address}
 	for _, other := range s.Recent {
 		if other != address && len(recent) < maxRecent {

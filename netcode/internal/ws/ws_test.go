@@ -245,14 +245,10 @@ func TestADialWaitsForAHostThatIsAway(t *testing.T) {
 	door := new(linktest.Door)
 	var tries atomic.Int32
 	door.Connect(t, Dialer(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch tries.Add(1) {
-		case 1:
+		if tries.Add(1) < 3 {
 			panic(http.ErrAbortHandler)
-		case 2:
-			w.WriteHeader(http.StatusBadGateway)
-		default:
-			Handler(door, Config{}).ServeHTTP(w, r)
 		}
+		Handler(door, Config{}).ServeHTTP(w, r)
 	})), nil))
 }
 
