@@ -12,6 +12,10 @@ import (
 // maxRewind bounds how far back a client may claim to have seen the world.
 const maxRewind = 500 * time.Millisecond
 
+// crowd is the number of seats from which a room spends bytes to share encodings.
+// With fewer there is little to share.
+const crowd = 3
+
 // capture adds the world as it is now to the history.
 func (r *Room) capture() *snapshot.Snapshot {
 	r.seq++
@@ -50,7 +54,7 @@ func (r *Room) broadcast(s *snapshot.Snapshot) {
 		}
 		seat.inputs.describe(&header)
 
-		seat.feed.plan(plans, s, r.shownTo(seat), len(r.seats) > 2)
+		seat.feed.plan(plans, s, r.shownTo(seat), len(r.seats) >= crowd)
 		encoding := r.encoder.encode(plans)
 		header.Thinned = seat.feed.budget.thin(plans, encoding, int(seat.Avatar)-1, func(slot int) float64 {
 			return r.world.Importance(seat, slot)

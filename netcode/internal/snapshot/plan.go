@@ -29,7 +29,7 @@ const (
 //
 // If crowded, it prefers baselines of an even age. Clients' confirmations come a
 // snapshot earlier or later by chance; this way more of them have the same plans and
-// share an encoding, for a few more bytes.
+// share an encoding. An older baseline costs bytes, most of all on a short link.
 func Against(confirmed uint64, crowded bool) Plan {
 	confirmed &= 1<<(MaxAge+1) - 2
 	if confirmed == 0 {
