@@ -23,9 +23,14 @@ type file struct {
 // stamp is the date of every entry, so that one commit always gives the same bytes.
 var stamp = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
-// pack returns an archive whose one folder holds the executable and the manual.
+// pack returns an archive whose one folder holds the executable, its libraries' licences
+// and the manual.
 func (t target) pack(version string, manual map[string][]byte) (name string, archive []byte, err error) {
 	executable, err := t.build(version)
+	if err != nil {
+		return "", nil, err
+	}
+	notices, err := t.notices()
 	if err != nil {
 		return "", nil, err
 	}
@@ -37,7 +42,7 @@ func (t target) pack(version string, manual map[string][]byte) (name string, arc
 		game, extension, write = "game.exe", ".zip", writeZip
 	}
 	folder := fmt.Sprintf("%s-%s-%s-%s", product, version, t.os, t.arch)
-	files := []file{{folder + "/" + game, executable, 0o755}}
+	files := []file{{folder + "/" + game, executable, 0o755}, {folder + "/THIRD-PARTY.txt", notices, 0o644}}
 	for _, path := range slices.Sorted(maps.Keys(manual)) {
 		files = append(files, file{folder + "/" + path, manual[path], 0o644})
 	}

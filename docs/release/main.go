@@ -107,15 +107,22 @@ func (t target) build(version string) (executable []byte, err error) {
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
 
 	path := filepath.Join(dir, "game")
-	args := []string{"build", "-o", path, "-trimpath", "-ldflags", "-s -w -X example.com/hindsight/game/cli.release=" + version}
-	if t.server {
-		args = append(args, "-tags", "server")
-	}
-	build := exec.Command("go", append(args, ".")...)
-	build.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.os, "GOARCH="+t.arch)
-	build.Stderr = os.Stderr
-	if err := build.Run(); err != nil {
+	flags := "-s -w -X example.com/hindsight/game/cli.release=" + version
+	if _, err := t.goTool("build", "-o", path, "-trimpath", "-ldflags", flags, "."); err != nil {
 		return nil, err
 	}
 	return os.ReadFile(path)
+}
+
+// goTool runs a command of the go tool for the target, and returns its output.
+func (t target) goTool(command string, args ...string) (string, error) {
+	cmd := exec.Command("go", command)
+	if t.server {
+		cmd.Args = append(cmd.Args, "-tags", "server")
+	}
+	cmd.Args = append(cmd.Args, args...)
+	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.os, "GOARCH="+t.arch)
+	cmd.Stderr = os.Stderr
+	out, err := cmd.Output()
+	return string(out), err
 }
