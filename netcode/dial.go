@@ -74,8 +74,8 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 	})
 }
 
-// MaxPasswordLength bounds a password, in bytes.
-const MaxPasswordLength = 256 // keeps a hello within wire.MaxCommand, however it is escaped
+// MaxPasswordLength bounds a password, in bytes, so that a hello always fits a message.
+const MaxPasswordLength = 256
 
 func checkPassword(name, password string) error {
 	return within("the length of "+name, len(password), 0, MaxPasswordLength)
