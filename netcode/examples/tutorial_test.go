@@ -1,4 +1,4 @@
-package docs_test
+package examples_test
 
 import (
 	"os"
@@ -22,13 +22,13 @@ func TestTutorialQuotesPongAsItIs(t *testing.T) {
 		source += unindented(t, "pong/"+name)
 	}
 	fenced := regexp.MustCompile("(?s)```(?:go|js)(\n.*?)```")
-	excerpts := fenced.FindAllStringSubmatch(unindented(t, "building-a-game.md"), -1)
+	excerpts := fenced.FindAllStringSubmatch(unindented(t, "../../docs/building-a-game.md"), -1)
 	if len(excerpts) == 0 {
 		t.Fatal("the tutorial quotes no code")
 	}
 	for _, excerpt := range excerpts {
 		if !strings.Contains(source, excerpt[1]) {
-			t.Errorf("this excerpt is not in docs/pong:%s", excerpt[1])
+			t.Errorf("this excerpt is not in netcode/examples/pong:%s", excerpt[1])
 		}
 	}
 }

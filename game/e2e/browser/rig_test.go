@@ -1,4 +1,4 @@
-package main_test
+package browser_test
 
 import (
 	"context"

@@ -1,7 +1,7 @@
 // Command release builds the archives of a release, and their checksums. Run it at
 // the top of the checkout:
 //
-//	go run ./docs/release -version v1.0.0
+//	go run ./game/release -version v1.0.0
 package main
 
 import (

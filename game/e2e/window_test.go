@@ -1,6 +1,6 @@
 //go:build unix && !server
 
-package main
+package e2e_test
 
 import (
 	"bufio"

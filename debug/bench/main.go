@@ -1,7 +1,7 @@
 // Command bench measures the game and prints the tables of docs/performance.md.
 // Run it inside the module, on Linux, with nothing else running:
 //
-//	go run ./docs/bench
+//	go run ./debug/bench
 //
 // All of its traffic goes over loopback, to hosts that it starts itself.
 package main

@@ -1,4 +1,4 @@
-package main
+package e2e_test
 
 import (
 	"os"
@@ -22,6 +22,7 @@ var layers = []struct{ packages, imports string }{
 	{"game/cli", "game game/session scenes/scene netcode"},
 	{"game/session", "netcode scenes/scene assets"},
 	{"game/...", "game/internal/... game/session scenes/scene debug/... assets netcode"},
+	{"debug/bench", "game/cli/clitest scenes scenes/scene netcode netcode/nettest"},
 	{"debug/...", "debug/... netcode"},
 	{"scenes/scene", "netcode"},
 	{"scenes/internal/...", "scenes/scene netcode netcode/nettest"},
@@ -32,9 +33,8 @@ var layers = []struct{ packages, imports string }{
 	{"netcode/internal/...", "netcode/internal/..."},
 	{"netcode/nettest", "netcode netcode/internal/..."},
 	{"assets", ""},
-	{"docs/bench", "game/cli/clitest scenes scenes/scene netcode netcode/nettest"},
 	// Examples stand for other people's games.
-	{"docs/...", "docs/... debug netcode netcode/nettest"},
+	{"netcode/examples/...", "netcode/examples/... debug netcode netcode/nettest"},
 }
 
 func matches(pattern, path string) bool {
@@ -57,7 +57,7 @@ func ours(path string) string {
 func goList(t *testing.T, args ...string) (lines [][]string) {
 	t.Helper()
 	list := exec.Command("go", append([]string{"list"}, args...)...)
-	list.Stderr = os.Stderr
+	list.Dir, list.Stderr = "../..", os.Stderr
 	out, err := list.Output()
 	if err != nil || len(out) == 0 {
 		t.Fatalf("go list %v: %v", args, err)
@@ -92,10 +92,10 @@ func TestPackagesImportOnlyWhatTheirLayerAllows(t *testing.T) {
 func TestHeavyLibrariesStayWhereTheyBelong(t *testing.T) {
 	t.Parallel()
 	for build, banned := range map[string][]string{
-		"./netcode/...":  {ebitengine, chipmunk},
-		"./game/session": {ebitengine, chipmunk},
-		"./scenes/...":   {ebitengine},
-		"-tags server .": {ebitengine, "github.com/ebitengine/"},
+		"./netcode ./netcode/nettest": {ebitengine, chipmunk},
+		"./game/session":              {ebitengine, chipmunk},
+		"./scenes/...":                {ebitengine},
+		"-tags server .":              {ebitengine, "github.com/ebitengine/"},
 	} {
 		for _, words := range goList(t, append([]string{"-deps"}, strings.Fields(build)...)...) {
 			if slices.ContainsFunc(banned, func(prefix string) bool { return strings.HasPrefix(words[0], prefix) }) {
