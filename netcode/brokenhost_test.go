@@ -59,7 +59,7 @@ func taped(tb testing.TB, n int, d time.Duration) [][]byte {
 	if _, err := newClient(server.game, ClientOptions{clock: fake}, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
 		return func(r link.Receiver) link.Link {
 			got.Receiver = r
-			return link.Pipe{Door: server.lobby, Sim: sim, Meter: meter, HostClock: fake, ClientClock: fake}.Dial(&got)
+			return link.Pipe{Lobby: server.lobby, Sim: sim, Meter: meter, HostClock: fake, ClientClock: fake}.Dial(&got)
 		}
 	}); err != nil {
 		tb.Fatal(err)

@@ -166,7 +166,7 @@ func (s *Server[E, I]) Join(options ClientOptions) (*Client[E, I], error) {
 		options.clock = s.options.clock
 	}
 	return newClient(s.game, options, "this process", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		return link.Pipe{Door: s.lobby, Origin: origin, Sim: sim, Meter: meter, HostClock: s.options.clock, ClientClock: options.clock}.Dial
+		return link.Pipe{Lobby: s.lobby, Origin: origin, Sim: sim, Meter: meter, HostClock: s.options.clock, ClientClock: options.clock}.Dial
 	})
 }
 

@@ -29,7 +29,7 @@ func startRun(t *testing.T, name string, count int, uptime time.Duration, option
 		t.Fatal(err)
 	}
 	v.tap = newTap(t, name, world, func(sim *link.Simulator, c clock.Clock) link.Dialer {
-		return link.Pipe{Door: server.lobby, Sim: sim, Meter: &link.Meter{}, HostClock: v.host, ClientClock: c}.Dial
+		return link.Pipe{Lobby: server.lobby, Sim: sim, Meter: &link.Meter{}, HostClock: v.host, ClientClock: c}.Dial
 	})
 	return v
 }

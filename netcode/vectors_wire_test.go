@@ -128,7 +128,7 @@ func TestVectorsOfReports(t *testing.T) {
 		if n == 15 {
 			width, count = wire.InputFields+wire.MaxFields, 16 // more than fit
 		}
-		r := wire.Report{
+		r := wire.InputPacket{
 			Ack: uint16(dice.Uint32()), AckBits: dice.Uint32(), First: uint16(dice.Uint32()),
 			Held: time.Duration(dice.IntN(300e6)),
 		}
@@ -143,9 +143,9 @@ func TestVectorsOfReports(t *testing.T) {
 			"ack": r.Ack, "ackBits": r.AckBits, "held": r.Held, "first": r.First, "inputs": inputs,
 		}})
 	}
-	head := string((&wire.Report{}).Append(nil, wire.InputFields))
+	head := string((&wire.InputPacket{}).Append(nil, wire.InputFields))
 	for _, bad := range []string{head[1:], head + "\x01", head + "\x04\x00", head + "\x80", head + strings.Repeat("\x00", wire.MaxInputs+1)} {
-		if new(wire.Report).Parse([]byte(bad), wire.InputFields) == nil {
+		if new(wire.InputPacket).Parse([]byte(bad), wire.InputFields) == nil {
 			t.Errorf("the report %x is accepted", bad)
 		}
 		rows = append(rows, []any{[]byte(bad), nil})

@@ -102,10 +102,10 @@ func (w *watch) report(machine *client.Machine) Watched {
 	var life int32
 	for seq := buffer.Newest().Seq - dotsShown + 1; seq <= buffer.Newest().Seq; seq++ {
 		s := buffer.History.At(seq)
-		if row := s.Row(int(w.id) - 1); row != nil && s.Epoch == w.epoch && row[snapshot.Life] != 0 {
+		if row := s.Row(int(w.id) - 1); row != nil && s.Epoch == w.epoch && row[snapshot.Generation] != 0 {
 			fields := row[snapshot.Fields:]
-			watched.Dots = append(watched.Dots, Dot{seq, w.point(float64(fields[w.x]), float64(fields[w.y]), row[snapshot.Life] != life)})
-			life = row[snapshot.Life]
+			watched.Dots = append(watched.Dots, Dot{seq, w.point(float64(fields[w.x]), float64(fields[w.y]), row[snapshot.Generation] != life)})
+			life = row[snapshot.Generation]
 		}
 	}
 	return watched

@@ -25,7 +25,7 @@ const (
 // controls turns input, given at any rate, into one for each tick.
 type controls struct {
 	given   []int32 // the latest
-	pending []int32 // for the next tick, as a row of a wire.Report
+	pending []int32 // for the next tick, as a row of a wire.InputPacket
 	taken   []int32 // by the last tick
 	givenAt time.Duration
 }
@@ -77,7 +77,7 @@ type outbox struct {
 	limit                   int64 // of made less received, beside the round trip
 	perReport, sinceReport  int64
 	roundTrip               int64 // in ticks
-	report                  wire.Report
+	report                  wire.InputPacket
 	datagram                []byte
 }
 
@@ -136,7 +136,7 @@ func (m *Machine) report(now time.Duration) time.Duration {
 	if o.sinceReport >= o.perReport {
 		o.sinceReport = 0
 		r := &o.report
-		*r = wire.Report{First: uint16(o.received + 1), Inputs: r.Inputs[:0]}
+		*r = wire.InputPacket{First: uint16(o.received + 1), Inputs: r.Inputs[:0]}
 		if s.decoded != 0 {
 			skip := bits.TrailingZeros64(s.decoded)
 			r.Ack, r.AckBits, r.Held = uint16(s.newest-int64(skip)), uint32(s.decoded>>skip), now-s.arrivedAt

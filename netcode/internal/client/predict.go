@@ -88,7 +88,7 @@ func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
 		p.valid = same && o.made-p.confirmed < wire.MaxInputs
 		return
 	}
-	if same && p.row(o.made)[snapshot.Life] != truth[snapshot.Life] {
+	if same && p.row(o.made)[snapshot.Generation] != truth[snapshot.Generation] {
 		same, p.cutAt = false, s.Time() // a teleport is no error to be faded
 	}
 	if same && o.applied > p.confirmed {
@@ -97,7 +97,7 @@ func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
 
 	was := p.scratch
 	copy(was, p.row(o.made))
-	p.valid, p.avatar, p.epoch, p.setup, p.confirmed = truth[snapshot.Life] != 0, header.Avatar, s.Epoch, setup, o.applied
+	p.valid, p.avatar, p.epoch, p.setup, p.confirmed = truth[snapshot.Generation] != 0, header.Avatar, s.Epoch, setup, o.applied
 	copy(p.row(o.applied), truth)
 	for number := o.applied + 1; number <= o.made; number++ {
 		m.predict(number)

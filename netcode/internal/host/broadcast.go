@@ -28,7 +28,7 @@ func (r *Room) capture() *snapshot.Snapshot {
 			clear(row)
 			continue
 		}
-		row[snapshot.Life] = int32(r.Slots.life[slot])
+		row[snapshot.Generation] = int32(r.Slots.life[slot])
 		r.world.Capture(slot, row[snapshot.Fields:])
 	}
 	for _, seat := range r.seats {

@@ -117,7 +117,7 @@ func (f *feed) packet(number int64) *packet {
 
 // confirm takes a report that arrived at the given time. It says whether that
 // confirms a later packet than any before, and how many are now known to be lost.
-func (f *feed) confirm(report *wire.Report, at time.Duration) (news bool, lost int64) {
+func (f *feed) confirm(report *wire.InputPacket, at time.Duration) (news bool, lost int64) {
 	f.started = true
 	ack := wire.Widen(report.Ack, f.count)
 	if ack > f.count || report.AckBits&1 == 0 {

@@ -106,7 +106,7 @@ func (g *guest) SendMessage(b []byte) {
 	}
 }
 
-func (g *guest) report(r wire.Report) {
+func (g *guest) report(r wire.InputPacket) {
 	g.buffer = r.Append(g.buffer[:0], wire.InputFields+1)
 	g.Datagram(g.buffer)
 }
@@ -124,7 +124,7 @@ func (r *rig) greet(from string, hello wire.Hello) *guest {
 	hello.Version += wire.Version
 	g.Message(wire.Message{Hello: &hello}.Marshal())
 	r.clock.Advance(wire.TickLength + 1)
-	g.report(wire.Report{})
+	g.report(wire.InputPacket{})
 	return g
 }
 
@@ -198,7 +198,7 @@ func TestGuessesAreThrottledForEachAddress(t *testing.T) {
 func TestFloodOfRefusalsFillsNeitherLogNorMemory(t *testing.T) {
 	r := newRig(1, "sesame")
 	for i := range 3 * maxGuessers {
-		_ = r.Guess(netip.AddrFrom4([4]byte{198, 18, byte(i >> 8), byte(i)}), func() bool { return false })
+		_ = r.TryPassword(netip.AddrFrom4([4]byte{198, 18, byte(i >> 8), byte(i)}), func() bool { return false })
 	}
 	if lines := strings.Count(r.log.String(), "\n"); lines > 20 || len(r.guesses.forgiven) > maxGuessers || r.Totals().Refusals["password"] != 3*maxGuessers {
 		t.Errorf("%d lines, %d addresses, %v", lines, len(r.guesses.forgiven), r.Totals().Refusals)
@@ -239,10 +239,10 @@ func TestInputsAreAppliedOnceInOrderAndWithinBounds(t *testing.T) {
 		}
 		return rows
 	}
-	g.report(wire.Report{First: 3, Inputs: rows(99)}) // after a gap
-	g.report(wire.Report{First: 1, Inputs: rows(1, 2)})
-	g.report(wire.Report{First: 1, Inputs: rows(77, 78, 3, math.MaxInt32, math.MinInt32)})
-	g.report(wire.Report{First: 6, Inputs: []int32{0, 9, 50}}) // of another epoch
+	g.report(wire.InputPacket{First: 3, Inputs: rows(99)}) // after a gap
+	g.report(wire.InputPacket{First: 1, Inputs: rows(1, 2)})
+	g.report(wire.InputPacket{First: 1, Inputs: rows(77, 78, 3, math.MaxInt32, math.MinInt32)})
+	g.report(wire.InputPacket{First: 6, Inputs: []int32{0, 9, 50}}) // of another epoch
 	r.clock.Advance(2*wire.TickLength + time.Millisecond)
 	if len(r.world.inputs) != 2 {
 		t.Errorf("two ticks applied %v", r.world.inputs)
@@ -256,7 +256,7 @@ func TestClientThatConfirmsNothingRealIsDropped(t *testing.T) {
 	r := newRig(1, "")
 	g := r.join()
 	for range 6 * wire.TickRate {
-		g.report(wire.Report{Ack: g.newest.Packet + 5, AckBits: math.MaxUint32})
+		g.report(wire.InputPacket{Ack: g.newest.Packet + 5, AckBits: math.MaxUint32})
 		r.clock.Advance(wire.TickLength)
 	}
 	wantBye(t, g, wire.CodeTimeout, "nothing was heard")
@@ -276,7 +276,7 @@ func TestSlowReaderGetsRecentSnapshotsNotABacklog(t *testing.T) {
 		r.clock.Advance(100 * time.Millisecond)
 		part := backlog[0]
 		backlog = backlog[1:]
-		g.report(wire.Report{Ack: part.Packet, AckBits: 1})
+		g.report(wire.InputPacket{Ack: part.Packet, AckBits: 1})
 		if skipped += int(part.Skipped); i > 60 {
 			oldest = max(oldest, r.clock.Now()-wire.TickTime(int64(part.Tick)))
 		}
@@ -290,7 +290,7 @@ func TestClientFarBehindIsSentLessUntilItCatchesUp(t *testing.T) {
 	r := newRig(300, "")
 	g := r.connect("127.0.0.1", false)
 	g.Message([]byte(`{"hello":{"version":1}}`))
-	g.report(wire.Report{})
+	g.report(wire.InputPacket{})
 	second := func() int {
 		before := g.snapshots
 		r.clock.Advance(time.Second)
@@ -298,7 +298,7 @@ func TestClientFarBehindIsSentLessUntilItCatchesUp(t *testing.T) {
 	}
 	second()
 	behind := second()
-	g.onPart = func(p wire.Part) { g.report(wire.Report{Ack: p.Packet, AckBits: 1}) }
+	g.onPart = func(p wire.Part) { g.report(wire.InputPacket{Ack: p.Packet, AckBits: 1}) }
 	second()
 	if caughtUp := second(); behind < 5 || behind > 7 || caughtUp != 60 {
 		t.Errorf("%d snapshots a second while behind, then %d", behind, caughtUp)
@@ -326,7 +326,7 @@ func TestFullWorldArrivesInPartsWithinTheBudget(t *testing.T) {
 	r.clock.Advance(time.Hour) // for large numbers
 	g := r.join()
 	parts := 0
-	g.onPart = func(p wire.Part) { parts++; g.report(wire.Report{Ack: p.Packet, AckBits: 1}) }
+	g.onPart = func(p wire.Part) { parts++; g.report(wire.InputPacket{Ack: p.Packet, AckBits: 1}) }
 	r.clock.Advance(time.Second)
 	if _, free := r.world.room.Slots.Take(0); free || parts < 100 || parts > 330 || int(g.newest.First)+int(g.newest.Count) != wire.MaxEntities {
 		t.Errorf("%d parts in a second, the last being %+v", parts, g.newest)
@@ -335,7 +335,7 @@ func TestFullWorldArrivesInPartsWithinTheBudget(t *testing.T) {
 
 // FuzzClient sends lines as messages if they start with a brace, and else as datagrams.
 func FuzzClient(f *testing.F) {
-	report := (&wire.Report{Ack: 1, AckBits: 1, First: 1, Inputs: []int32{5, 0, 1}}).Append(nil, 3)
+	report := (&wire.InputPacket{Ack: 1, AckBits: 1, First: 1, Inputs: []int32{5, 0, 1}}).Append(nil, 3)
 	f.Add([]byte(`{"hello":{"version":1,"name":"A","room":"1","keyframes":true}}` + "\n" + string(report) + "\n" + string(report) + "\n" +
 		`{"command":{"type":"x","value":{},"seen":-5}}` + "\n" + `{"bye":{"code":"quit"}}`))
 	f.Fuzz(func(t *testing.T, script []byte) {
@@ -364,7 +364,7 @@ func BenchmarkTick(b *testing.B) {
 	}
 	step := func() {
 		for i, g := range guests {
-			g.report(wire.Report{Ack: g.newest.Packet - uint16(i%2), AckBits: math.MaxUint32})
+			g.report(wire.InputPacket{Ack: g.newest.Packet - uint16(i%2), AckBits: math.MaxUint32})
 		}
 		r.clock.Advance(wire.TickLength)
 	}

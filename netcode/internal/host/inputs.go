@@ -41,7 +41,7 @@ func (q *inputs) row(number int64) []int32 {
 
 // receive queues those of a report's inputs that come next. The client repeats the
 // ones that find no room.
-func (q *inputs) receive(report *wire.Report) {
+func (q *inputs) receive(report *wire.InputPacket) {
 	number := wire.Widen(report.First, q.received)
 	for at := 0; at < len(report.Inputs); at, number = at+q.width, number+1 {
 		if number != q.received+1 || q.queued() == wire.MaxInputs {

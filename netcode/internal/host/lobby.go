@@ -47,7 +47,7 @@ type Config struct {
 	Logger                        *slog.Logger
 }
 
-// Lobby admits connections and leads them to rooms. It is a link.Door.
+// Lobby admits connections and leads them to rooms. It is a link.Lobby.
 type Lobby struct {
 	Config
 	guesses guesses
@@ -83,7 +83,7 @@ func refusal(code wire.Code, format string, args ...any) *wire.Refusal {
 	return &wire.Refusal{Code: code, Text: fmt.Sprintf(format, args...)}
 }
 
-// Accept implements link.Door.
+// Accept implements link.Lobby.
 func (l *Lobby) Accept(out link.Link, from link.Origin) (link.Receiver, error) {
 	p := newPeer(l, out, from)
 	if no := l.enter(p); no != nil {
@@ -123,8 +123,8 @@ func (l *Lobby) exit(p *peer) {
 	}
 }
 
-// Guess implements link.Door.
-func (l *Lobby) Guess(from netip.Addr, right func() bool) error {
+// TryPassword implements link.Lobby.
+func (l *Lobby) TryPassword(from netip.Addr, right func() bool) error {
 	if no := l.guesses.try(from, l.Clock.Now(), right); no != nil {
 		l.journal.refused(from, no)
 		return no

@@ -66,7 +66,7 @@ type Room struct {
 	fields         timeline.Fields
 	seen           timeline.View
 	inbox          inbox
-	report         wire.Report
+	report         wire.InputPacket
 }
 
 type arrival struct {

@@ -13,7 +13,7 @@ const quarantine = 2 * time.Second
 // Slots hands out a room's entity slots, and keeps them dense. The zero value has
 // none in use.
 type Slots struct {
-	life []uint8 // see snapshot.Life, but kept while a slot is free
+	life []uint8 // see snapshot.Generation, but kept while a slot is free
 	used []bool
 	free []freed // oldest first
 }

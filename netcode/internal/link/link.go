@@ -48,15 +48,15 @@ type Origin struct {
 	Local bool
 }
 
-// Door is the server as its transports see it. It is safe for concurrent use,
+// Lobby is the server as its transports see it. It is safe for concurrent use,
 // and its errors are of type *wire.Refusal.
-type Door interface {
+type Lobby interface {
 	// Accept takes a connection, or refuses it because a limit is reached. After
 	// a refusal the transport tells the far end and drops the link.
 	Accept(l Link, from Origin) (Receiver, error)
-	// Guess runs right, a check of a password, unless the address has guessed
+	// TryPassword runs right, a check of a password, unless the address has guessed
 	// wrongly too often. It returns nil if right ran and returned true.
-	Guess(from netip.Addr, right func() bool) error
+	TryPassword(from netip.Addr, right func() bool) error
 }
 
 // Meter counts a transport's bytes: UDP payload, or WebSocket message payload.

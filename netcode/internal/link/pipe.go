@@ -17,7 +17,7 @@ var ErrBacklog = errors.New("too many messages are waiting to be sent")
 
 // Pipe is an in-memory transport through a Simulator.
 type Pipe struct {
-	Door   Door
+	Lobby  Lobby
 	Origin Origin
 	Sim    *Simulator
 	Meter  *Meter // the client's
@@ -36,7 +36,7 @@ func (p Pipe) Dial(client Receiver) Link {
 		if up.closed.Load() {
 			return // like a handshake that was given up
 		}
-		server, err := p.Door.Accept(down, p.Origin)
+		server, err := p.Lobby.Accept(down, p.Origin)
 		if err != nil {
 			down.line.SendReliably(func() { client.Closed(err) })
 			return

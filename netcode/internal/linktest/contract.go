@@ -11,10 +11,10 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// Contract tests what package link promises. host starts a host behind door,
+// Contract tests what package link promises. host starts a host behind lobby,
 // until the end of the test, and returns its dialer.
-func Contract(t *testing.T, host func(t *testing.T, door link.Door) link.Dialer) {
-	for name, test := range map[string]func(*testing.T, *Door, link.Dialer){
+func Contract(t *testing.T, host func(t *testing.T, lobby link.Lobby) link.Dialer) {
+	for name, test := range map[string]func(*testing.T, *Lobby, link.Dialer){
 		"the largest datagram crosses each way":      largestDatagramCrosses,
 		"messages arrive once and in order":          MessagesArriveOnceAndInOrder,
 		"messages wait for the connection":           messagesWait,
@@ -25,8 +25,8 @@ func Contract(t *testing.T, host func(t *testing.T, door link.Door) link.Dialer)
 		"a full backlog ends the link":               fullBacklog,
 	} {
 		t.Run(name, func(t *testing.T) {
-			door := new(Door)
-			test(t, door, host(t, door))
+			lobby := new(Lobby)
+			test(t, lobby, host(t, lobby))
 		})
 	}
 }
@@ -41,8 +41,8 @@ func Text(seed, n int) []byte {
 	return b
 }
 
-func largestDatagramCrosses(t *testing.T, door *Door, dial link.Dialer) {
-	client, host := door.Connect(t, dial)
+func largestDatagramCrosses(t *testing.T, lobby *Lobby, dial link.Dialer) {
+	client, host := lobby.Connect(t, dial)
 	want := Text(1, wire.MaxDatagram)
 	for from, to := range map[*End]*End{client: host, host: client} {
 		Eventually(t, "the datagram", func() bool {
@@ -53,8 +53,8 @@ func largestDatagramCrosses(t *testing.T, door *Door, dial link.Dialer) {
 }
 
 // MessagesArriveOnceAndInOrder sends messages of all sizes each way at once.
-func MessagesArriveOnceAndInOrder(t *testing.T, door *Door, dial link.Dialer) {
-	client, host := door.Connect(t, dial)
+func MessagesArriveOnceAndInOrder(t *testing.T, lobby *Lobby, dial link.Dialer) {
+	client, host := lobby.Connect(t, dial)
 	dice := rand.New(rand.NewPCG(1, 2))
 	sent := map[*End][][]byte{}
 	send := func(from *End, size int) {
@@ -78,17 +78,17 @@ func MessagesArriveOnceAndInOrder(t *testing.T, door *Door, dial link.Dialer) {
 	}
 }
 
-func messagesWait(t *testing.T, door *Door, dial link.Dialer) {
+func messagesWait(t *testing.T, lobby *Lobby, dial link.Dialer) {
 	Dial(t, dial).SendMessage([]byte("hello"))
-	Eventually(t, "a connection", func() bool { return len(door.Ends()) > 0 })
-	if got := door.Ends()[0].AwaitMessages(t, 1)[0]; string(got) != "hello" {
+	Eventually(t, "a connection", func() bool { return len(lobby.Ends()) > 0 })
+	if got := lobby.Ends()[0].AwaitMessages(t, 1)[0]; string(got) != "hello" {
 		t.Errorf("got %q", got)
 	}
 }
 
-func goodbye(byHost bool) func(*testing.T, *Door, link.Dialer) {
-	return func(t *testing.T, door *Door, dial link.Dialer) {
-		leaver, stayer := door.Connect(t, dial)
+func goodbye(byHost bool) func(*testing.T, *Lobby, link.Dialer) {
+	return func(t *testing.T, lobby *Lobby, dial link.Dialer) {
+		leaver, stayer := lobby.Connect(t, dial)
 		if byHost {
 			leaver, stayer = stayer, leaver
 		}
@@ -105,8 +105,8 @@ func goodbye(byHost bool) func(*testing.T, *Door, link.Dialer) {
 	}
 }
 
-func oversizedCommand(t *testing.T, door *Door, dial link.Dialer) {
-	client, host := door.Connect(t, dial)
+func oversizedCommand(t *testing.T, lobby *Lobby, dial link.Dialer) {
+	client, host := lobby.Connect(t, dial)
 	client.SendMessage(Text(1, wire.MaxCommand+1))
 	_ = host.AwaitRefusal(t, wire.CodeProtocol)
 	client.AwaitBye(t, wire.CodeProtocol)
@@ -116,14 +116,14 @@ func oversizedCommand(t *testing.T, door *Door, dial link.Dialer) {
 	}
 }
 
-func oversizedEvent(t *testing.T, door *Door, dial link.Dialer) {
-	client, host := door.Connect(t, dial)
+func oversizedEvent(t *testing.T, lobby *Lobby, dial link.Dialer) {
+	client, host := lobby.Connect(t, dial)
 	host.SendMessage(Text(1, wire.MaxEvent+1))
 	_ = client.AwaitRefusal(t, wire.CodeProtocol)
 }
 
-func fullBacklog(t *testing.T, door *Door, dial link.Dialer) {
-	_, host := door.Connect(t, dial)
+func fullBacklog(t *testing.T, lobby *Lobby, dial link.Dialer) {
+	_, host := lobby.Connect(t, dial)
 	host.SendMessage(make([]byte, 16*wire.MaxEvent))
 	if err := host.AwaitClosed(t); !errors.Is(err, link.ErrBacklog) {
 		t.Errorf("the link ended with %v", err)

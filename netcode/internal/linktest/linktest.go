@@ -1,4 +1,4 @@
-// Package linktest is what the tests of the transports share: a door and a
+// Package linktest is what the tests of the transports share: a lobby and a
 // receiver that record, and the behaviour that every link must have.
 package linktest
 
@@ -112,19 +112,19 @@ func (e *End) AwaitDone(t testing.TB) {
 	}
 }
 
-// Door is a link.Door that keeps the ends that it accepts.
-type Door struct {
+// Lobby is a link.Lobby that keeps the ends that it accepts.
+type Lobby struct {
 	// Refusal, if set, is the answer to every connection.
 	Refusal *wire.Refusal
-	// Guesses counts the calls of Guess.
-	Guesses atomic.Int64
+	// PasswordAttempts counts the calls of TryPassword.
+	PasswordAttempts atomic.Int64
 
 	mu   sync.Mutex
 	ends []*End
 }
 
-// Accept implements link.Door.
-func (d *Door) Accept(l link.Link, from link.Origin) (link.Receiver, error) {
+// Accept implements link.Lobby.
+func (d *Lobby) Accept(l link.Link, from link.Origin) (link.Receiver, error) {
 	if d.Refusal != nil {
 		return nil, d.Refusal
 	}
@@ -133,9 +133,9 @@ func (d *Door) Accept(l link.Link, from link.Origin) (link.Receiver, error) {
 	return e, nil
 }
 
-// Guess implements link.Door.
-func (d *Door) Guess(_ netip.Addr, right func() bool) error {
-	d.Guesses.Add(1)
+// TryPassword implements link.Lobby.
+func (d *Lobby) TryPassword(_ netip.Addr, right func() bool) error {
+	d.PasswordAttempts.Add(1)
 	if !right() {
 		return &wire.Refusal{Code: wire.CodePassword, Text: "wrong password"}
 	}
@@ -143,10 +143,10 @@ func (d *Door) Guess(_ netip.Addr, right func() bool) error {
 }
 
 // Ends returns the ends accepted so far.
-func (d *Door) Ends() []*End { return list(&d.mu, &d.ends) }
+func (d *Lobby) Ends() []*End { return list(&d.mu, &d.ends) }
 
 // Connect dials and returns both ends, once the link is up at both.
-func (d *Door) Connect(t testing.TB, dial link.Dialer) (client, host *End) {
+func (d *Lobby) Connect(t testing.TB, dial link.Dialer) (client, host *End) {
 	t.Helper()
 	before := len(d.Ends())
 	client = Dial(t, dial)

@@ -17,7 +17,7 @@ const maxBody = wire.MaxDatagram - wire.PartSize
 // part. In the steady state it allocates nothing.
 type Codec struct {
 	history *History
-	held    []int // columns, Life first
+	held    []int // columns, Generation first
 	blended []column
 
 	coder    coder
@@ -60,7 +60,7 @@ type baseline struct {
 // NewCodec returns a codec for the snapshots of history, whose entities have the
 // given fields.
 func NewCodec(fields []wire.Field, history *History) *Codec {
-	c := &Codec{history: history, held: []int{Life}, fields: make([]fieldModel, Fields+len(fields))}
+	c := &Codec{history: history, held: []int{Generation}, fields: make([]fieldModel, Fields+len(fields))}
 	for i, field := range fields {
 		if field.Blend == wire.Hold {
 			c.held = append(c.held, Fields+i)
@@ -216,13 +216,13 @@ func (c *Codec) heldFields(row, near []int32) {
 // blendedFields guesses along the line from far through near, where there is one.
 // Sums wrap at 32 bits, alike at both ends.
 func (c *Codec) blendedFields(row, near, far []int32) {
-	line := far != nil && far[Life] == near[Life]
+	line := far != nil && far[Generation] == near[Generation]
 	surprise := 0
 	for _, column := range c.blended {
 		i := column.index
 		guess, model := near[i], &c.fields[i].fromPoint
 		switch {
-		case row[Life] != near[Life]:
+		case row[Generation] != near[Generation]:
 			model = &c.fields[i].fromNothing
 		case line:
 			guess += int32((int64(column.wrap(near[i]-far[i]))*c.baseline.reach + 2048) >> 12)

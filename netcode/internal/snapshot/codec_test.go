@@ -37,9 +37,9 @@ func stir(dice *rand.Rand, row, before []int32) {
 	}
 	row[Fields+2] &= wire.AngleSteps - 1
 	if before == nil || dice.IntN(15) == 0 {
-		row[Life] = dice.Int32N(4)
+		row[Generation] = dice.Int32N(4)
 	}
-	if row[Life] == 0 {
+	if row[Generation] == 0 {
 		clear(row)
 	}
 }
@@ -67,7 +67,7 @@ func TestDecodingIsExactUnderLossDuplicationAndReordering(t *testing.T) {
 				stir(dice, s.Put(slot), host.At(seq-1).Row(slot))
 				confirmed[slot] <<= 1
 				plan := Against(confirmed[slot], seed%2 == 0)
-				if s.Row(slot)[Life] == 0 {
+				if s.Row(slot)[Generation] == 0 {
 					plan = Absent
 				} else if dice.IntN(10) == 0 {
 					plan = Skip
@@ -108,7 +108,7 @@ func TestDecodingIsExactUnderLossDuplicationAndReordering(t *testing.T) {
 					if got := into.Row(p.first + i); !slices.Equal(got, want) {
 						t.Fatalf("seed %d, snapshot %d, slot %d: got %v; want %v", seed, p.seq, p.first+i, got, want)
 					}
-					if want != nil && want[Life] != 0 {
+					if want != nil && want[Generation] != 0 {
 						confirmed[p.first+i] |= 1 << (seq - p.seq)
 					}
 				}

@@ -21,10 +21,10 @@ type Snapshot struct {
 
 // The columns of a row.
 const (
-	// Life is 0 in an empty slot. Otherwise it changes whenever the entity
+	// Generation is 0 in an empty slot. Otherwise it changes whenever the entity
 	// teleports or another takes the slot. Being state, not an event, it cannot be
 	// lost with a snapshot.
-	Life = iota
+	Generation = iota
 	// Fields is the first of the game's fields.
 	Fields
 )

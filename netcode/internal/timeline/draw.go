@@ -109,22 +109,22 @@ func (b *Buffer) Sample(out []float64, slot int, m Moment, way Drawing) int32 {
 		by = min(m.Now-last.Time, maxExtrapolation)
 	}
 	b.extrapolate(out, before, last, by)
-	return last.row[snapshot.Life]
+	return last.row[snapshot.Generation]
 }
 
 // interpolate sets out to a slot at time t, and says whether it had to guess.
 func (b *Buffer) interpolate(out []float64, slot int, t time.Duration) (life int32, guessed bool) {
 	last := &b.tracks[slot].last
-	if last.row == nil || last.row[snapshot.Life] == 0 {
+	if last.row == nil || last.row[snapshot.Generation] == 0 {
 		return 0, false
 	}
-	life = last.row[snapshot.Life]
+	life = last.row[snapshot.Generation]
 	for _, s := range b.ahead {
 		next := s.Row(slot)
 		if next == nil {
 			continue
 		}
-		if next[snapshot.Life] != life {
+		if next[snapshot.Generation] != life {
 			next = last.row // it jumps or goes at that snapshot's time, and waits until then
 		}
 		b.Fields.Mix(out, last.row, next, max(fraction(t, last.Time, s.Time()), 0))
@@ -136,7 +136,7 @@ func (b *Buffer) interpolate(out []float64, slot int, t time.Duration) (life int
 
 // extrapolate follows the line from before through last for a further time.
 func (b *Buffer) extrapolate(out []float64, before, last sample, by time.Duration) {
-	if before.row == nil || before.row[snapshot.Life] != last.row[snapshot.Life] {
+	if before.row == nil || before.row[snapshot.Generation] != last.row[snapshot.Generation] {
 		before = last
 	}
 	b.Fields.Mix(out, last.row, before.row, -fraction(max(by, 0), 0, last.Time-before.Time))

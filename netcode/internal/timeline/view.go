@@ -43,10 +43,10 @@ func (v *View) Between(fields Fields, from, to *snapshot.Snapshot, t time.Durati
 	along := max(fraction(t, from.Time(), to.Time()), 0)
 	for slot := range from.Slots() {
 		a, b := from.Row(slot), to.Row(slot)
-		if a[snapshot.Life] == 0 {
+		if a[snapshot.Generation] == 0 {
 			continue
 		}
-		if b == nil || b[snapshot.Life] != a[snapshot.Life] {
+		if b == nil || b[snapshot.Generation] != a[snapshot.Generation] {
 			b = a
 		}
 		fields.Mix(v.next(), a, b, along)

@@ -24,8 +24,8 @@ func BenchmarkHost(b *testing.B) {
 		password      string
 	}{{10, 60, ""}, {64, 30, ""}, {80, 30, ""}, {80, 30, "sesame"}, {512, 30, ""}} {
 		b.Run(fmt.Sprintf("%dx%dHz%s", load.clients, load.rate, load.password), func(b *testing.B) {
-			door := new(counter)
-			l := listen(b, door, Config{Password: load.password})
+			lobby := new(counter)
+			l := listen(b, lobby, Config{Password: load.password})
 			time.Sleep(2 * interval * time.Millisecond) // kcp-go forgets the last load's sessions
 			before := heap()
 			clients := exec.CommandContext(b.Context(), os.Args[0], "-test.run=^TestBenchmarkClients$", "-test.timeout=10m")
@@ -34,20 +34,20 @@ func BenchmarkHost(b *testing.B) {
 				b.Fatal(err)
 			}
 			b.Cleanup(func() { _ = clients.Wait() })
-			linktest.Eventually(b, "the clients", func() bool { return len(door.Ends()) == load.clients })
+			linktest.Eventually(b, "the clients", func() bool { return len(lobby.Ends()) == load.clients })
 
 			snapshot := make([]byte, 160)
 			tick := time.NewTicker(time.Second / time.Duration(load.rate))
 			defer tick.Stop()
-			cpu, received := cpuTime(b), door.datagrams.Load()
+			cpu, received := cpuTime(b), lobby.datagrams.Load()
 			for b.Loop() {
 				<-tick.C
-				for _, e := range door.Ends() {
+				for _, e := range lobby.Ends() {
 					e.SendDatagram(snapshot)
 				}
 			}
 			b.ReportMetric(100*(cpuTime(b)-cpu).Seconds()/b.Elapsed().Seconds(), "%core")
-			b.ReportMetric(float64(door.datagrams.Load()-received)/float64(b.N), "inputs/op")
+			b.ReportMetric(float64(lobby.datagrams.Load()-received)/float64(b.N), "inputs/op")
 			b.ReportMetric((heap()-before)/1000/float64(load.clients), "kB/client")
 		})
 	}

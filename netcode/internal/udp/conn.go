@@ -26,7 +26,7 @@ type conn struct {
 	abort   func() // cuts a handshake short
 	release func() // frees what the conn's owner holds for it
 
-	receiver link.Receiver           // set by settle; nil if the door refused
+	receiver link.Receiver           // set by settle; nil if the lobby refused
 	session  atomic.Pointer[session] // set by settle, unless the link never came up
 	inbox    []byte                  // the stream's undelivered bytes; owned by receive
 

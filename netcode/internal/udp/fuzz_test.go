@@ -46,19 +46,19 @@ func FuzzControl(f *testing.F) {
 }
 
 // FuzzStranger checks that no packet from an unverified address is amplified or
-// reaches the door.
+// reaches the lobby.
 func FuzzStranger(f *testing.F) {
 	addControlSeeds(f)
-	door, cfg := new(linktest.Door), locked
+	lobby, cfg := new(linktest.Lobby), locked
 	cfg.Meter = new(link.Meter)
-	l := listenOn(void{}, somebody, door, describe, cfg)
+	l := listenOn(void{}, somebody, lobby, describe, cfg)
 	f.Fuzz(func(t *testing.T, b []byte) {
 		l.socket.arrive(bytes.Clone(b), somebody)
 		if sent := cfg.Meter.Out.Swap(0); sent > int64(len(b)) {
 			t.Errorf("%d bytes were answered with %d", len(b), sent)
 		}
-		if l.connections() > 0 || door.Guesses.Load() > 0 {
-			t.Error("it reached the door")
+		if l.connections() > 0 || lobby.PasswordAttempts.Load() > 0 {
+			t.Error("it reached the lobby")
 		}
 	})
 }

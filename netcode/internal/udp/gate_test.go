@@ -41,9 +41,9 @@ func junk(dice *rand.ChaCha8) []byte {
 
 func TestJunkMakesNoSessionAndKeepsNobodyOut(t *testing.T) {
 	const ports, each = 1000, 100
-	door, meter := new(linktest.Door), new(link.Meter)
-	l := listen(t, door, Config{Meter: meter})
-	player, seat := door.Connect(t, l.dialer(Config{}))
+	lobby, meter := new(linktest.Lobby), new(link.Meter)
+	l := listen(t, lobby, Config{Meter: meter})
+	player, seat := lobby.Connect(t, l.dialer(Config{}))
 	dice, before := rand.NewChaCha8([32]byte{}), heap()
 	knock := (&control{kind: kindKnock}).marshal()
 	for i := range ports {
@@ -61,17 +61,17 @@ func TestJunkMakesNoSessionAndKeepsNobodyOut(t *testing.T) {
 		}
 	}
 	seat.AwaitMessages(t, ports/10)
-	linktest.Eventually(t, "the new player", func() bool { return len(door.Ends()) >= 2 })
+	linktest.Eventually(t, "the new player", func() bool { return len(lobby.Ends()) >= 2 })
 	grown := heap() - before
 	t.Logf("read %d MB, grew by %.0f kB", meter.In.Load()/1e6, grown/1e3)
-	if len(door.Ends()) != 2 || l.connections() != 2 || grown > 5e6 {
-		t.Errorf("%d accepted, %d connections, %.0f bytes more heap", len(door.Ends()), l.connections(), grown)
+	if len(lobby.Ends()) != 2 || l.connections() != 2 || grown > 5e6 {
+		t.Errorf("%d accepted, %d connections, %.0f bytes more heap", len(lobby.Ends()), l.connections(), grown)
 	}
 }
 
 func TestARefusalReachesTheClient(t *testing.T) {
 	want := &wire.Refusal{Code: wire.CodeBusy, Text: "too many players come from your address"}
-	l := listen(t, &linktest.Door{Refusal: want}, Config{})
+	l := listen(t, &linktest.Lobby{Refusal: want}, Config{})
 	if got := linktest.Dial(t, l.dialer(Config{})).AwaitRefusal(t, want.Code); *got != *want {
 		t.Errorf("got %+v", got)
 	}
@@ -88,8 +88,8 @@ func TestAnotherVersionIsToldBoth(t *testing.T) {
 }
 
 func TestACookieIsGoodForOneAddressAndNonce(t *testing.T) {
-	door := new(linktest.Door)
-	l, owner := listen(t, door, Config{}), bind(t)
+	lobby := new(linktest.Lobby)
+	l, owner := listen(t, lobby, Config{}), bind(t)
 	challenge := ask(t, owner, l.Addr(), (&control{kind: kindKnock, nonce: 1}).marshal())
 	for _, try := range []struct {
 		from  *net.UDPConn
@@ -101,7 +101,7 @@ func TestACookieIsGoodForOneAddressAndNonce(t *testing.T) {
 			t.Errorf("%+v got kind %d", try, got.kind)
 		}
 	}
-	if n := len(door.Ends()); n != 1 {
+	if n := len(lobby.Ends()); n != 1 {
 		t.Errorf("%d connections", n)
 	}
 }
@@ -167,25 +167,25 @@ func TestPasswordsMustMatch(t *testing.T) {
 		"unwanted": {Config{}, locked, "has no password", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
-			door := new(linktest.Door)
-			l := listen(t, door, c.host)
+			lobby := new(linktest.Lobby)
+			l := listen(t, lobby, c.host)
 			c.client.Sim = link.NewSimulator(link.Conditions{Duplicate: 1}, 1)
 			refusal := linktest.Dial(t, l.dialer(c.client)).AwaitRefusal(t, wire.CodePassword)
 			_ = l.Close()
-			if !strings.Contains(refusal.Text, c.text) || door.Guesses.Load() != c.guesses || len(door.Ends()) > 0 {
-				t.Errorf("%q after %d guesses and %d connections", refusal.Text, door.Guesses.Load(), len(door.Ends()))
+			if !strings.Contains(refusal.Text, c.text) || lobby.PasswordAttempts.Load() != c.guesses || len(lobby.Ends()) > 0 {
+				t.Errorf("%q after %d guesses and %d connections", refusal.Text, lobby.PasswordAttempts.Load(), len(lobby.Ends()))
 			}
 		})
 	}
 }
 
 func TestAJoinWithoutProofIsAWrongGuess(t *testing.T) {
-	door := new(linktest.Door)
-	l := listen(t, door, locked)
+	lobby := new(linktest.Lobby)
+	l := listen(t, lobby, locked)
 	challenge, _ := parseControl(l.replyTo(control{kind: kindKnock}, somebody))
 	reply, _ := parseControl(l.replyTo(control{kind: kindJoin, cookie: challenge.cookie}, somebody))
-	if reply.kind != kindRefuse || door.Guesses.Load() != 1 {
-		t.Errorf("got kind %d after %d guesses", reply.kind, door.Guesses.Load())
+	if reply.kind != kindRefuse || lobby.PasswordAttempts.Load() != 1 {
+		t.Errorf("got kind %d after %d guesses", reply.kind, lobby.PasswordAttempts.Load())
 	}
 }
 
@@ -210,8 +210,8 @@ func TestAHostMustProveThePasswordToo(t *testing.T) {
 
 func TestOnlyAPasswordHidesTheTraffic(t *testing.T) {
 	for name, cfg := range configs {
-		door, tap := new(linktest.Door), new(tap)
-		client, host := door.Connect(t, listenTapped(t, tap, door, cfg).dialer(cfg))
+		lobby, tap := new(linktest.Lobby), new(tap)
+		client, host := lobby.Connect(t, listenTapped(t, tap, lobby, cfg).dialer(cfg))
 		for _, e := range []*linktest.End{client, host} {
 			e.SendDatagram([]byte("private datagram"))
 			e.SendMessage([]byte("private message"))
@@ -233,9 +233,9 @@ func TestOnlyAPasswordHidesTheTraffic(t *testing.T) {
 }
 
 func TestReplayedReflectedAndAlteredPacketsDoNothing(t *testing.T) {
-	door, tap := new(linktest.Door), new(tap)
-	l := listenTapped(t, tap, door, locked)
-	client, host := door.Connect(t, l.dialer(locked))
+	lobby, tap := new(linktest.Lobby), new(tap)
+	l := listenTapped(t, tap, lobby, locked)
+	client, host := lobby.Connect(t, l.dialer(locked))
 	host.SendDatagram([]byte("snapshot"))
 	host.SendMessage([]byte("event"))
 	client.SendMessage([]byte("command"))
@@ -252,9 +252,9 @@ func TestReplayedReflectedAndAlteredPacketsDoNothing(t *testing.T) {
 				l.socket.deliver(newer, from)
 			}
 		}
-		if len(host.Datagrams()) != datagrams || len(host.Messages()) > 2 || len(door.Ends()) != 1 || door.Guesses.Load() != 1 {
+		if len(host.Datagrams()) != datagrams || len(host.Messages()) > 2 || len(lobby.Ends()) != 1 || lobby.PasswordAttempts.Load() != 1 {
 			t.Errorf("%s: %d new datagrams, %d messages, %d connections, %d guesses", when,
-				len(host.Datagrams())-datagrams, len(host.Messages()), len(door.Ends()), door.Guesses.Load())
+				len(host.Datagrams())-datagrams, len(host.Messages()), len(lobby.Ends()), lobby.PasswordAttempts.Load())
 		}
 	}
 	replay("while connected")
@@ -266,9 +266,9 @@ func TestReplayedReflectedAndAlteredPacketsDoNothing(t *testing.T) {
 }
 
 func TestDataNeedsTheIDAndAtTheHostTheAddress(t *testing.T) {
-	door := new(linktest.Door)
-	l := listen(t, door, Config{})
-	client, host := door.Connect(t, l.dialer(Config{}))
+	lobby := new(linktest.Lobby)
+	l := listen(t, lobby, Config{})
+	client, host := lobby.Connect(t, l.dialer(Config{}))
 	s := host.Link.(*conn).session.Load()
 	datagram := func(id uint32, text string) []byte {
 		return append(le.AppendUint32([]byte{channelDatagram}, id), text...)

@@ -21,7 +21,7 @@ const lanPort = 7777
 func TestSearchAcrossNamespaces(t *testing.T) {
 	switch os.Getenv("UDP_LAN_ROLE") {
 	case "host":
-		listenAt(t, fmt.Sprint(":", lanPort), new(linktest.Door), Config{})
+		listenAt(t, fmt.Sprint(":", lanPort), new(linktest.Lobby), Config{})
 		_, _ = os.Stdin.Read(make([]byte, 1)) // until the parent is done
 		return
 	case "seeker":

@@ -26,7 +26,7 @@ var errShutdown = &wire.Refusal{Code: wire.CodeShutdown, Text: "the host is shut
 type Listener struct {
 	addr     netip.AddrPort
 	socket   *socket
-	door     link.Door
+	lobby    link.Lobby
 	describe func() []byte
 	lock     *lock // nil without a password
 
@@ -40,10 +40,10 @@ type Listener struct {
 	closed bool
 }
 
-// Listen binds addr and brings to door each client that passes the handshake.
+// Listen binds addr and brings to lobby each client that passes the handshake.
 // describe gives the answer to a search, of which 400 bytes are sent. It and
-// door are called on the goroutine that reads the socket.
-func Listen(addr string, door link.Door, describe func() []byte, cfg Config) (*Listener, error) {
+// lobby are called on the goroutine that reads the socket.
+func Listen(addr string, lobby link.Lobby, describe func() []byte, cfg Config) (*Listener, error) {
 	local, err := net.ResolveUDPAddr("udp", addr)
 	if err != nil {
 		return nil, err
@@ -56,12 +56,12 @@ func Listen(addr string, door link.Door, describe func() []byte, cfg Config) (*L
 	_ = p.SetReadBuffer(hostBuffer)
 	_ = p.SetWriteBuffer(hostBuffer)
 	bound := localAddr(p)
-	return listenOn(hostPort(p), bound, door, describe, cfg), nil
+	return listenOn(hostPort(p), bound, lobby, describe, cfg), nil
 }
 
-func listenOn(p port, addr netip.AddrPort, door link.Door, describe func() []byte, cfg Config) *Listener {
+func listenOn(p port, addr netip.AddrPort, lobby link.Lobby, describe func() []byte, cfg Config) *Listener {
 	l := &Listener{
-		addr: addr, socket: newSocket(p, cfg), door: door, describe: describe,
+		addr: addr, socket: newSocket(p, cfg), lobby: lobby, describe: describe,
 		answer: control{kind: kindAnswer}, conns: map[uint32]*conn{},
 	}
 	random(l.answer.host[:])
@@ -143,7 +143,7 @@ func (l *Listener) reply(request control, from netip.AddrPort) []byte {
 func (l *Listener) admit(join control, from netip.AddrPort) control {
 	var secret []byte
 	if l.lock != nil {
-		err := l.door.Guess(from.Addr(), func() (right bool) {
+		err := l.lobby.TryPassword(from.Addr(), func() (right bool) {
 			secret, right = l.lock.check(&join)
 			return right
 		})
@@ -155,7 +155,7 @@ func (l *Listener) admit(join control, from netip.AddrPort) control {
 	if c == nil {
 		return refuse(errShutdown)
 	}
-	receiver, err := l.door.Accept(c, link.Origin{Addr: from.Addr(), Trusted: true})
+	receiver, err := l.lobby.Accept(c, link.Origin{Addr: from.Addr(), Trusted: true})
 	if err != nil {
 		c.settle(nil, nil)
 		c.Close()

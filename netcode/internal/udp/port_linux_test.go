@@ -36,12 +36,12 @@ func TestOnlyABusyHostGathersAndNotInAFlood(t *testing.T) {
 }
 
 func TestAHostHearsEveryPacketWhetherBusyOrNot(t *testing.T) {
-	door := new(linktest.Door)
-	l := listen(t, door, Config{})
+	lobby := new(linktest.Lobby)
+	l := listen(t, lobby, Config{})
 	if _, ok := l.socket.port.(*quietPort); !ok {
 		t.Fatal("the socket was left with the poller")
 	}
-	client, host := door.Connect(t, l.dialer(Config{}))
+	client, host := lobby.Connect(t, l.dialer(Config{}))
 	for range 2 {
 		for end := time.Now().Add(2 * busyPeriod); time.Now().Before(end); {
 			want := len(host.Datagrams()) + 10

@@ -34,14 +34,14 @@ var (
 func describe() []byte { return bytes.Repeat([]byte("game"), 200) }
 
 // listen starts a host on loopback, until the end of the test.
-func listen(t testing.TB, door link.Door, cfg Config) *Listener {
+func listen(t testing.TB, lobby link.Lobby, cfg Config) *Listener {
 	t.Helper()
-	return listenAt(t, "127.0.0.1:0", door, cfg)
+	return listenAt(t, "127.0.0.1:0", lobby, cfg)
 }
 
-func listenAt(t testing.TB, addr string, door link.Door, cfg Config) *Listener {
+func listenAt(t testing.TB, addr string, lobby link.Lobby, cfg Config) *Listener {
 	t.Helper()
-	l, err := Listen(addr, door, describe, cfg)
+	l, err := Listen(addr, lobby, describe, cfg)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,11 +97,11 @@ type tap struct {
 	reads, writes int
 }
 
-func listenTapped(t testing.TB, tap *tap, door link.Door, cfg Config) *Listener {
+func listenTapped(t testing.TB, tap *tap, lobby link.Lobby, cfg Config) *Listener {
 	c := bind(t)
 	addr := localAddr(c)
 	tap.port = hostPort(c)
-	l := listenOn(tap, addr, door, describe, cfg)
+	l := listenOn(tap, addr, lobby, describe, cfg)
 	t.Cleanup(func() { _ = l.Close() })
 	return l
 }
@@ -151,9 +151,9 @@ func (void) ReadFromUDPAddrPort([]byte) (int, netip.AddrPort, error) {
 func (void) WriteToUDPAddrPort(b []byte, _ netip.AddrPort) (int, error) { return len(b), nil }
 func (void) Close() error                                               { return nil }
 
-// counter is a door and a receiver that cost nothing themselves.
+// counter is a lobby and a receiver that cost nothing themselves.
 type counter struct {
-	linktest.Door
+	linktest.Lobby
 	datagrams atomic.Int64
 }
 
@@ -162,6 +162,6 @@ func (c *counter) Message([]byte)  {}
 func (c *counter) Closed(error)    {}
 
 func (c *counter) Accept(l link.Link, from link.Origin) (link.Receiver, error) {
-	_, err := c.Door.Accept(l, from)
+	_, err := c.Lobby.Accept(l, from)
 	return c, err
 }

@@ -19,8 +19,8 @@ import (
 func TestContract(t *testing.T) {
 	for name, cfg := range configs {
 		t.Run(name, func(t *testing.T) {
-			linktest.Contract(t, func(t *testing.T, door link.Door) link.Dialer {
-				return listen(t, door, cfg).dialer(cfg)
+			linktest.Contract(t, func(t *testing.T, lobby link.Lobby) link.Dialer {
+				return listen(t, lobby, cfg).dialer(cfg)
 			})
 		})
 	}
@@ -35,11 +35,11 @@ func TestMessagesSurviveABadLink(t *testing.T) {
 		for name, cfg := range configs {
 			t.Run(fmt.Sprint(name, seed), func(t *testing.T) {
 				t.Parallel()
-				door := new(linktest.Door)
-				l := listen(t, door, cfg)
+				lobby := new(linktest.Lobby)
+				l := listen(t, lobby, cfg)
 				cfg.Sim = link.NewSimulator(bad, uint64(seed))
-				linktest.MessagesArriveOnceAndInOrder(t, door, l.dialer(cfg))
-				if n := len(door.Ends()); n != 1 {
+				linktest.MessagesArriveOnceAndInOrder(t, lobby, l.dialer(cfg))
+				if n := len(lobby.Ends()); n != 1 {
 					t.Errorf("one dial made %d connections", n)
 				}
 			})
@@ -49,8 +49,8 @@ func TestMessagesSurviveABadLink(t *testing.T) {
 
 // KCP's own timer would give up after the second loss.
 func TestAGoodbyeSurvivesThreeLosses(t *testing.T) {
-	door, tap := new(linktest.Door), new(tap)
-	client, host := door.Connect(t, listenTapped(t, tap, door, Config{}).dialer(Config{}))
+	lobby, tap := new(linktest.Lobby), new(tap)
+	client, host := lobby.Connect(t, listenTapped(t, tap, lobby, Config{}).dialer(Config{}))
 	tap.lose.Store(3)
 	host.SendMessage([]byte("bye"))
 	host.Close()
@@ -58,10 +58,10 @@ func TestAGoodbyeSurvivesThreeLosses(t *testing.T) {
 }
 
 func TestPacketsFitThePathAndAreMetered(t *testing.T) {
-	door, tap, cfg := new(linktest.Door), new(tap), locked
+	lobby, tap, cfg := new(linktest.Lobby), new(tap), locked
 	cfg.Meter = new(link.Meter)
-	l := listenTapped(t, tap, door, cfg)
-	client, host := door.Connect(t, l.dialer(locked))
+	l := listenTapped(t, tap, lobby, cfg)
+	client, host := lobby.Connect(t, l.dialer(locked))
 	for _, e := range []*linktest.End{client, host} {
 		e.SendDatagram(make([]byte, wire.MaxDatagram))
 		e.SendMessage(make([]byte, wire.MaxCommand))
@@ -82,8 +82,8 @@ func TestPacketsFitThePathAndAreMetered(t *testing.T) {
 }
 
 func TestSocketErrorsAreOnlyLoss(t *testing.T) {
-	door := new(linktest.Door)
-	client, host := door.Connect(t, listenTapped(t, &tap{flaky: true}, door, Config{}).dialer(Config{}))
+	lobby := new(linktest.Lobby)
+	client, host := lobby.Connect(t, listenTapped(t, &tap{flaky: true}, lobby, Config{}).dialer(Config{}))
 	for range 10 {
 		client.SendMessage([]byte("up"))
 		host.SendMessage([]byte("down"))
@@ -93,10 +93,10 @@ func TestSocketErrorsAreOnlyLoss(t *testing.T) {
 }
 
 func TestAPeerThatNeverAcknowledgesDelaysNobody(t *testing.T) {
-	door, sim := new(linktest.Door), link.NewSimulator(link.Conditions{}, 1)
-	l := listen(t, door, Config{})
-	_, deaf := door.Connect(t, l.dialer(Config{Sim: sim}))
-	other, toOther := door.Connect(t, l.dialer(Config{}))
+	lobby, sim := new(linktest.Lobby), link.NewSimulator(link.Conditions{}, 1)
+	l := listen(t, lobby, Config{})
+	_, deaf := lobby.Connect(t, l.dialer(Config{Sim: sim}))
+	other, toOther := lobby.Connect(t, l.dialer(Config{}))
 	sim.Set(link.Conditions{Loss: 1})
 	for range 2 * maxBacklog / 100 {
 		deaf.SendMessage(make([]byte, 100))
@@ -113,10 +113,10 @@ func TestAPeerThatNeverAcknowledgesDelaysNobody(t *testing.T) {
 }
 
 func TestClosingTheListenerDeliversGoodbyesAndFreesThePort(t *testing.T) {
-	door := new(linktest.Door)
-	l := listen(t, door, Config{})
-	told, telling := door.Connect(t, l.dialer(Config{}))
-	_, forgotten := door.Connect(t, l.dialer(Config{}))
+	lobby := new(linktest.Lobby)
+	l := listen(t, lobby, Config{})
+	told, telling := lobby.Connect(t, l.dialer(Config{}))
+	_, forgotten := lobby.Connect(t, l.dialer(Config{}))
 	telling.SendMessage([]byte("bye"))
 	telling.Close()
 	if err := l.Close(); err != nil {
@@ -126,7 +126,7 @@ func TestClosingTheListenerDeliversGoodbyesAndFreesThePort(t *testing.T) {
 	if err := forgotten.AwaitClosed(t); !errors.Is(err, net.ErrClosed) || l.connections() != 0 {
 		t.Errorf("the open link ended with %v, and %d are left", err, l.connections())
 	}
-	listenAt(t, l.Addr().String(), door, Config{})
+	listenAt(t, l.Addr().String(), lobby, Config{})
 }
 
 func TestATakenPortIsRecognisable(t *testing.T) {
@@ -144,10 +144,10 @@ func TestADialWaitsForItsHost(t *testing.T) {
 	client.SendMessage([]byte("kept"))
 	linktest.Eventually(t, "a second knock", func() bool { return meter.Out.Load() >= 2*requestSize })
 	_ = early.Close()
-	door := new(linktest.Door)
-	listenAt(t, addr, door, Config{})
-	linktest.Eventually(t, "a connection", func() bool { return len(door.Ends()) > 0 })
-	host := door.Ends()[0]
+	lobby := new(linktest.Lobby)
+	listenAt(t, addr, lobby, Config{})
+	linktest.Eventually(t, "a connection", func() bool { return len(lobby.Ends()) > 0 })
+	host := lobby.Ends()[0]
 	host.AwaitMessages(t, 1)
 	if want := (link.Origin{Addr: somebody.Addr(), Trusted: true}); host.From != want || len(host.Datagrams()) > 0 {
 		t.Errorf("got %+v and datagrams %q", host.From, host.Datagrams())
@@ -158,13 +158,13 @@ func TestADialWaitsForItsHost(t *testing.T) {
 func TestANameWithBothFamiliesFindsTheHostOnEither(t *testing.T) {
 	for _, addr := range []string{"127.0.0.1:0", "[::1]:0"} {
 		t.Run(addr, func(t *testing.T) {
-			door := new(linktest.Door)
-			l, err := Listen(addr, door, describe, Config{})
+			lobby := new(linktest.Lobby)
+			l, err := Listen(addr, lobby, describe, Config{})
 			if err != nil {
 				t.Skip(err)
 			}
 			t.Cleanup(func() { _ = l.Close() })
-			if _, host := door.Connect(t, Dialer(fmt.Sprint(":", l.Addr().Port()), Config{})); host.From.Addr != l.Addr().Addr() {
+			if _, host := lobby.Connect(t, Dialer(fmt.Sprint(":", l.Addr().Port()), Config{})); host.From.Addr != l.Addr().Addr() {
 				t.Errorf("the client came from %v", host.From.Addr)
 			}
 		})

@@ -38,14 +38,14 @@ func TestWidenCrossesEveryWrap(t *testing.T) {
 func TestReportKeepsTheInputsThatFit(t *testing.T) {
 	const width = InputFields + MaxFields
 	cut := 0
-	examples(func(r *rapid.T) Report {
+	examples(func(r *rapid.T) InputPacket {
 		n := width * rapid.IntRange(0, MaxInputs).Draw(r, "inputs")
-		return Report{
+		return InputPacket{
 			Ack: rapid.Uint16().Draw(r, "ack"), AckBits: rapid.Uint32().Draw(r, "bits"), Held: 3 * time.Millisecond,
 			First: rapid.Uint16().Draw(r, "first"), Inputs: rapid.SliceOfN(rapid.Int32(), n, n).Draw(r, "rows"),
 		}
-	}, func(sent Report) {
-		got := Report{Inputs: []int32{}}
+	}, func(sent InputPacket) {
+		got := InputPacket{Inputs: []int32{}}
 		err := got.Parse(sent.Append(nil, width), width)
 		if len(got.Inputs) < len(sent.Inputs) && len(got.Inputs) >= 6*width {
 			sent.Inputs = sent.Inputs[:len(got.Inputs)]
@@ -62,12 +62,12 @@ func TestReportKeepsTheInputsThatFit(t *testing.T) {
 
 func FuzzDatagrams(f *testing.F) {
 	f.Add((&Part{Packet: 1, Parts: 2, Index: 1, Thinned: true, Spare: -1, Late: 8 * time.Millisecond, Count: 9}).Append(nil))
-	f.Add((&Report{Ack: 7, AckBits: 5, Inputs: []int32{1, 0, -1, 18, 0, 1}}).Append(nil, 3))
+	f.Add((&InputPacket{Ack: 7, AckBits: 5, Inputs: []int32{1, 0, -1, 18, 0, 1}}).Append(nil, 3))
 	f.Fuzz(func(t *testing.T, b []byte) {
 		if part, body, err := ParsePart(b); err == nil && !bytes.Equal(append(part.Append(nil), body...), b) {
 			t.Errorf("%+v does not give its bytes back", part)
 		}
-		var first, second Report
+		var first, second InputPacket
 		if first.Parse(b, 3) == nil && (second.Parse(first.Append(nil, 3), 3) != nil || !slices.Equal(first.Inputs, second.Inputs)) {
 			t.Errorf("%+v came back as %+v", first, second)
 		}

@@ -32,9 +32,9 @@ type Config struct {
 	Meter *link.Meter
 }
 
-// Handler brings WebSockets to door, at whatever path it is mounted. A request
+// Handler brings WebSockets to lobby, at whatever path it is mounted. A request
 // lasts as long as its link.
-func Handler(door link.Door, cfg Config) http.Handler {
+func Handler(lobby link.Lobby, cfg Config) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Upgrade") == "" {
 			w.Header().Set("Upgrade", "websocket")
@@ -57,7 +57,7 @@ func Handler(door link.Door, cfg Config) http.Handler {
 		defer close(c.done)
 		c.outbox.snapshots = true
 		c.up.Store(true)
-		receiver, err := door.Accept(c, link.Origin{Addr: clientAddr(r, cfg.Proxies), Stream: true})
+		receiver, err := lobby.Accept(c, link.Origin{Addr: clientAddr(r, cfg.Proxies), Stream: true})
 		if err != nil {
 			if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
 				c.SendMessage(wire.Message{Bye: refusal}.Marshal())

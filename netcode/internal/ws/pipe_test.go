@@ -32,14 +32,14 @@ func (p pipeResponse) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 // overPipe opens a WebSocket in memory, inside a synctest bubble.
 func overPipe(t *testing.T) (client net.Conn, host *linktest.End) {
 	client, server := net.Pipe()
-	door, r := new(linktest.Door), httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil)
+	lobby, r := new(linktest.Lobby), httptest.NewRequestWithContext(t.Context(), http.MethodGet, "/", nil)
 	r.Header = http.Header{
 		"Connection": {"Upgrade"}, "Upgrade": {"websocket"},
 		"Sec-Websocket-Version": {"13"}, "Sec-Websocket-Key": {"AAAAAAAAAAAAAAAAAAAAAA=="},
 	}
-	go Handler(door, Config{}).ServeHTTP(pipeResponse{httptest.NewRecorder(), server}, r)
+	go Handler(lobby, Config{}).ServeHTTP(pipeResponse{httptest.NewRecorder(), server}, r)
 	synctest.Wait()
-	return client, door.Ends()[0]
+	return client, lobby.Ends()[0]
 }
 
 func TestAStalledWriteTimesOutButSilenceDoesNot(t *testing.T) {

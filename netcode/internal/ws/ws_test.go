@@ -37,50 +37,50 @@ func serve(t *testing.T, h http.Handler) string {
 }
 
 // connectRaw returns a client that does only what the test does, and the host's end.
-func connectRaw(t *testing.T, door *linktest.Door, url string, options *websocket.DialOptions) (*websocket.Conn, *linktest.End) {
+func connectRaw(t *testing.T, lobby *linktest.Lobby, url string, options *websocket.DialOptions) (*websocket.Conn, *linktest.End) {
 	t.Helper()
 	raw, _, err := websocket.Dial(t.Context(), url, options) //nolint:bodyclose // Dial owns the body
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = raw.CloseNow() })
-	linktest.Eventually(t, "a connection", func() bool { return len(door.Ends()) > 0 })
-	return raw, door.Ends()[0]
+	linktest.Eventually(t, "a connection", func() bool { return len(lobby.Ends()) > 0 })
+	return raw, lobby.Ends()[0]
 }
 
 func TestContract(t *testing.T) {
-	linktest.Contract(t, func(t *testing.T, door link.Door) link.Dialer {
-		return Dialer(serve(t, Handler(door, Config{}))+"/any/path", nil)
+	linktest.Contract(t, func(t *testing.T, lobby link.Lobby) link.Dialer {
+		return Dialer(serve(t, Handler(lobby, Config{}))+"/any/path", nil)
 	})
 }
 
 func TestPayloadIsMetered(t *testing.T) {
-	door, meter := new(linktest.Door), new(link.Meter)
-	raw, host := connectRaw(t, door, serve(t, Handler(door, Config{Meter: meter})), nil)
+	lobby, meter := new(linktest.Lobby), new(link.Meter)
+	raw, host := connectRaw(t, lobby, serve(t, Handler(lobby, Config{Meter: meter})), nil)
 	_ = raw.Write(t.Context(), websocket.MessageBinary, []byte("123"))
 	host.SendMessage([]byte("12345"))
 	linktest.Eventually(t, "the counts", func() bool { return meter.In.Load() == 3 && meter.Out.Load() == 5 })
 }
 
 func TestARefusalIsAByeAndThenTheEnd(t *testing.T) {
-	door := &linktest.Door{Refusal: &wire.Refusal{Code: wire.CodeBusy, Text: "later"}}
-	client := linktest.Dial(t, Dialer(serve(t, Handler(door, Config{})), nil))
+	lobby := &linktest.Lobby{Refusal: &wire.Refusal{Code: wire.CodeBusy, Text: "later"}}
+	client := linktest.Dial(t, Dialer(serve(t, Handler(lobby, Config{})), nil))
 	client.SendMessage([]byte("hello"))
 	_ = client.AwaitClosed(t)
 	client.AwaitBye(t, wire.CodeBusy)
 }
 
 func TestAnOversizedDatagramIsRefused(t *testing.T) {
-	door := new(linktest.Door)
-	raw, host := connectRaw(t, door, serve(t, Handler(door, Config{})), nil)
+	lobby := new(linktest.Lobby)
+	raw, host := connectRaw(t, lobby, serve(t, Handler(lobby, Config{})), nil)
 	_ = raw.Write(t.Context(), websocket.MessageBinary, make([]byte, wire.MaxDatagram+1))
 	_ = host.AwaitRefusal(t, wire.CodeProtocol)
 	host.AwaitDone(t) // although the client never answers the closing frame
 }
 
 func TestAVanishedPeerIsReported(t *testing.T) {
-	door := new(linktest.Door)
-	raw, host := connectRaw(t, door, serve(t, Handler(door, Config{})), nil)
+	lobby := new(linktest.Lobby)
+	raw, host := connectRaw(t, lobby, serve(t, Handler(lobby, Config{})), nil)
 	_ = raw.CloseNow()
 	host.AwaitDone(t)
 	if len(host.Errors()) != 1 {
@@ -94,8 +94,8 @@ func part(seq uint16, index uint8, size int) []byte {
 
 func TestASlowReaderSkipsToTheNewestSnapshot(t *testing.T) {
 	const snapshots = 30_000 // 60 MB
-	door := new(linktest.Door)
-	raw, host := connectRaw(t, door, serve(t, Handler(door, Config{})), nil)
+	lobby := new(linktest.Lobby)
+	raw, host := connectRaw(t, lobby, serve(t, Handler(lobby, Config{})), nil)
 	for seq := range uint16(snapshots) {
 		host.SendDatagram(part(seq, 0, 1000))
 		host.SendDatagram(part(seq, 1, 1000))
@@ -119,8 +119,8 @@ func TestASlowReaderSkipsToTheNewestSnapshot(t *testing.T) {
 }
 
 func TestAPeerThatNeverReadsIsDropped(t *testing.T) {
-	door := new(linktest.Door)
-	_, host := connectRaw(t, door, serve(t, Handler(door, Config{})), nil)
+	lobby := new(linktest.Lobby)
+	_, host := connectRaw(t, lobby, serve(t, Handler(lobby, Config{})), nil)
 	linktest.Eventually(t, "the link to end", func() bool {
 		host.SendMessage(make([]byte, wire.MaxEvent))
 		return len(host.Errors()) > 0
@@ -160,7 +160,7 @@ func TestWaitingInputIsBounded(t *testing.T) {
 }
 
 func TestOnlyOwnAndListedPagesMayConnect(t *testing.T) {
-	url := serve(t, Handler(new(linktest.Door), Config{Origins: []string{"*.friend.test"}}))
+	url := serve(t, Handler(new(linktest.Lobby), Config{Origins: []string{"*.friend.test"}}))
 	for _, c := range []struct {
 		origin, host, forwarded string
 		want                    bool
@@ -211,8 +211,8 @@ func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {
 }
 
 func TestItWorksBehindATLSProxy(t *testing.T) {
-	door := new(linktest.Door)
-	inner := &url.URL{Scheme: "http", Host: strings.TrimPrefix(serve(t, Handler(door, Config{})), "ws://")}
+	lobby := new(linktest.Lobby)
+	inner := &url.URL{Scheme: "http", Host: strings.TrimPrefix(serve(t, Handler(lobby, Config{})), "ws://")}
 	proxy := httptest.NewUnstartedServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) {
 		r.SetURL(inner)
 		r.SetXForwarded()
@@ -220,7 +220,7 @@ func TestItWorksBehindATLSProxy(t *testing.T) {
 	proxy.Config.ErrorLog = log.New(io.Discard, "", 0)
 	proxy.StartTLS()
 	t.Cleanup(proxy.Close)
-	raw, host := connectRaw(t, door, proxy.URL+"/game/ws", &websocket.DialOptions{
+	raw, host := connectRaw(t, lobby, proxy.URL+"/game/ws", &websocket.DialOptions{
 		HTTPClient: proxy.Client(), HTTPHeader: http.Header{"Origin": {proxy.URL}},
 	})
 	_ = raw.Write(t.Context(), websocket.MessageText, []byte("hello"))
@@ -242,13 +242,13 @@ func TestAPlainRequestIsToldWhatThisIs(t *testing.T) {
 }
 
 func TestADialWaitsForAHostThatIsAway(t *testing.T) {
-	door := new(linktest.Door)
+	lobby := new(linktest.Lobby)
 	var tries atomic.Int32
-	door.Connect(t, Dialer(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	lobby.Connect(t, Dialer(serve(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if tries.Add(1) < 3 {
 			panic(http.ErrAbortHandler)
 		}
-		Handler(door, Config{}).ServeHTTP(w, r)
+		Handler(lobby, Config{}).ServeHTTP(w, r)
 	})), nil))
 }
 

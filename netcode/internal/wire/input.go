@@ -5,9 +5,9 @@ import (
 	"time"
 )
 
-// Report is a datagram from a client: what it has received, and each input
+// InputPacket is a datagram from a client: what it has received, and each input
 // that the host has not yet confirmed. It is also the client's heartbeat.
-type Report struct {
+type InputPacket struct {
 	Ack     uint16        // the newest Part.Packet decoded, or 0 before any
 	AckBits uint32        // bit i says the same of Ack-i
 	Held    time.Duration // from the newest packet's arrival until this was sent
@@ -33,7 +33,7 @@ const reportSize = 9
 // Append appends the report to b, with as many of its inputs as fit in a
 // datagram. Each is a mask of the columns that differ from the row before,
 // then those differences.
-func (r *Report) Append(b []byte, width int) []byte {
+func (r *InputPacket) Append(b []byte, width int) []byte {
 	start := len(b)
 	b = binary.LittleEndian.AppendUint16(b, r.Ack)
 	b = binary.LittleEndian.AppendUint32(b, r.AckBits)
@@ -65,7 +65,7 @@ func (r *Report) Append(b []byte, width int) []byte {
 }
 
 // Parse reads b into r, reusing r.Inputs.
-func (r *Report) Parse(b []byte, width int) error {
+func (r *InputPacket) Parse(b []byte, width int) error {
 	if len(b) < reportSize || len(b) > MaxDatagram {
 		return ErrMalformed
 	}
