@@ -29,6 +29,8 @@ type Hello struct {
 	Token    string `json:"token,omitempty"`    // of the seat to resume
 	// Keyframes asks for a fresh start every KeyframeEvery snapshots.
 	Keyframes bool `json:"keyframes,omitempty"`
+	// Features lists those that the client knows.
+	Features Features `json:"features,omitempty"`
 }
 
 // KeyframeEvery is the period of keyframes, in snapshots. Nothing from a
@@ -50,6 +52,8 @@ type Welcome struct {
 	Tick   int64   `json:"tick"`
 	Entity []Field `json:"entity"`
 	Input  []Field `json:"input"`
+	// Features lists those of the client's that this connection uses.
+	Features Features `json:"features,omitempty"`
 }
 
 // Field describes one integer of an entity or an input.
