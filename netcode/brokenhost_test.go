@@ -26,6 +26,12 @@ type (
 
 var spots = Game[spot, push]{Events: []any{blurb{}}, Move: func(s *spot, p push, _ any) { s.X += float64(p.By) }}
 
+// on returns the option that selects c.
+func on(c clock.Clock) (option clockOption) {
+	clock.Set(&option, c)
+	return option
+}
+
 // tape is a link that keeps what a real server sends.
 type tape struct {
 	link.Receiver
@@ -51,12 +57,12 @@ func taped(tb testing.TB, n int, d time.Duration) [][]byte {
 				}
 			},
 		}
-	}, ServerOptions{clock: fake})
+	}, ServerOptions{clockOption: on(fake)})
 	if err != nil {
 		tb.Fatal(err)
 	}
 	var got tape
-	if _, err := newClient(server.game, ClientOptions{clock: fake}, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+	if _, err := newClient(server.game, ClientOptions{clockOption: on(fake)}, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
 		return func(r link.Receiver) link.Link {
 			got.Receiver = r
 			return link.Pipe{Lobby: server.lobby, Sim: sim, Meter: meter, HostClock: fake, ClientClock: fake}.Dial(&got)
@@ -82,7 +88,7 @@ func listener(tb testing.TB) (*Client[spot, push], func(line []byte) Frame[spot]
 	}
 	fake := &clock.Fake{}
 	var to link.Receiver
-	c, err := newClient(compiled, ClientOptions{clock: fake}, "", func(*link.Simulator, *link.Meter) link.Dialer {
+	c, err := newClient(compiled, ClientOptions{clockOption: on(fake)}, "", func(*link.Simulator, *link.Meter) link.Dialer {
 		return func(r link.Receiver) link.Link { to = r; return void{} }
 	})
 	if err != nil {

@@ -30,19 +30,11 @@ type ClientOptions struct {
 
 	Settings
 
-	clock clock.Clock
+	clockOption
 }
 
-func init() {
-	clock.Inject = func(options any, c clock.Clock) {
-		switch o := options.(type) {
-		case *ServerOptions:
-			o.clock = c
-		case *ClientOptions:
-			o.clock = c
-		}
-	}
-}
+// clockOption lets package nettest choose the clock of a client or a server.
+type clockOption = clock.Option
 
 // Dial starts to join the host at address, in any form that [ParseAddress] takes.
 // It does not wait for an answer: draw frames and watch [Frame.State], or call
@@ -56,12 +48,11 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 	if address, err = ParseAddress(address); err != nil {
 		return nil, err
 	}
-	options.clock = clock.Real{}
 	if u, err := url.Parse(address); err == nil && u.Host != "" {
 		options.Room = cmp.Or(options.Room, u.Query().Get("room"))
 		// Errors name the host without the parts of a URL that could be secret.
 		return newClient(compiled, options, u.Scheme+"://"+u.Host+u.EscapedPath(), func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-			return link.Impair(ws.Dialer(address, meter), sim, options.clock)
+			return link.Impair(ws.Dialer(address, meter), sim, clock.Real{})
 		})
 	}
 	password := options.Password
@@ -91,7 +82,7 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 	if err := checkPassword("ClientOptions.Password", options.Password); err != nil {
 		return nil, err
 	}
-	c := blankClient(game, options.clock, options.Settings)
+	c := blankClient(game, clock.Of(&options), options.Settings)
 	dial := transport(c.sim, &c.meter)
 	c.start(client.Config{
 		Host: host,

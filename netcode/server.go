@@ -60,7 +60,7 @@ type ServerOptions struct {
 	// strangers cannot raise. Nil logs crashes alone, to [slog.Default].
 	Logger *slog.Logger
 
-	clock clock.Clock
+	clockOption
 }
 
 // Server is the authority over a game's rooms. It is safe for concurrent use.
@@ -100,7 +100,7 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 		Rooms: options.Rooms, MaxPlayers: options.MaxPlayers, AlwaysOn: options.AlwaysOn,
 		Rate: options.Rate, Budget: options.Budget, Password: options.Password,
 		MaxConnections: options.MaxConnections, MaxPerAddress: options.MaxPerAddress,
-		Clock: options.clock, Logger: options.Logger,
+		Clock: clock.Of(&options), Logger: options.Logger,
 	})
 	return s, nil
 }
@@ -113,9 +113,6 @@ func (o *ServerOptions) complete() error {
 	o.Budget = cmp.Or(o.Budget, 256_000)
 	o.MaxConnections = cmp.Or(o.MaxConnections, max(256, 2*o.Rooms*o.MaxPlayers))
 	o.MaxPerAddress = cmp.Or(o.MaxPerAddress, 64)
-	if o.clock == nil {
-		o.clock = clock.Real{}
-	}
 	const plenty = 1 << 30
 	return cmp.Or(
 		within("ServerOptions.Rooms", o.Rooms, 1, 4096),
@@ -142,7 +139,7 @@ func (s *Server[E, I]) Listen(addr string) (netip.AddrPort, error) {
 	}
 	listener, err := udp.Listen(addr, s.lobby, s.describe, udp.Config{
 		Password: s.options.Password,
-		Sim:      link.NewSimulator(link.Conditions(s.options.Link), s.options.clock.Seed()),
+		Sim:      link.NewSimulator(link.Conditions(s.options.Link), clock.Of(&s.options).Seed()),
 		Meter:    &s.meter,
 	})
 	if err != nil {
@@ -160,13 +157,12 @@ func (s *Server[E, I]) Bridge() http.Handler {
 // Join adds a player from this process, over a link in memory. It is a client
 // like any other, but needs no password. Join does not wait; see [Client.Wait].
 func (s *Server[E, I]) Join(options ClientOptions) (*Client[E, I], error) {
-	// A client with its own clock stands for another machine, in package nettest.
-	origin := link.Origin{Trusted: true, Local: options.clock == nil}
+	origin := link.Origin{Trusted: true, Local: !clock.IsRemote(&options)}
 	if origin.Local {
-		options.clock = s.options.clock
+		clock.Set(&options, clock.Of(&s.options))
 	}
 	return newClient(s.game, options, "this process", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		return link.Pipe{Lobby: s.lobby, Origin: origin, Sim: sim, Meter: meter, HostClock: s.options.clock, ClientClock: options.clock}.Dial
+		return link.Pipe{Lobby: s.lobby, Origin: origin, Sim: sim, Meter: meter, HostClock: clock.Of(&s.options), ClientClock: clock.Of(&options)}.Dial
 	})
 }
 

@@ -23,7 +23,7 @@ func startRun(t *testing.T, name string, count int, uptime time.Duration, option
 	world := &clock.Fake{Luck: 1}
 	world.Advance(uptime)
 	v := &vectorRun{host: &clock.Machine{World: world}, count: count}
-	options.clock, options.AlwaysOn = v.host, true
+	options.clockOption, options.AlwaysOn = on(v.host), true
 	server, err := NewServer(chips, v.rules, options)
 	if err != nil {
 		t.Fatal(err)

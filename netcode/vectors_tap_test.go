@@ -61,7 +61,7 @@ func newTap(t *testing.T, name string, world *clock.Fake, dial func(*link.Simula
 	game, err := chips.compile()
 	p.must(err)
 	game.fingerprint = "" // as for a client that adapts to any game
-	p.client, err = newClient(game, ClientOptions{Name: "Ann", clock: p}, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+	p.client, err = newClient(game, ClientOptions{Name: "Ann", clockOption: on(p)}, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
 		return func(r link.Receiver) link.Link {
 			p.gives("dial")
 			l := &tappedLink{tap: p, to: r, meter: meter}

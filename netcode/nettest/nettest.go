@@ -60,7 +60,7 @@ func New[E, I any](t T, game netcode.Game[E, I], rules func(*netcode.Room[E, I])
 	world := &clock.Fake{Luck: options.Seed}
 	world.Advance(options.Uptime)
 	n := &Network[E, I]{t: t, world: world, host: &clock.Machine{World: world}}
-	clock.Inject(&options.Server, n.host)
+	clock.Set(&options.Server, n.host)
 	if options.Server.Logger == nil {
 		options.Server.Logger = slog.New(slog.NewTextHandler(&n.crash, &slog.HandlerOptions{Level: slog.LevelError}))
 	}
@@ -112,7 +112,7 @@ type Player[E, I any] struct {
 func (n *Network[E, I]) Join(options netcode.ClientOptions) *Player[E, I] {
 	n.t.Helper()
 	p := &Player[E, I]{FrameRate: 60, machine: &clock.Machine{World: n.world}}
-	clock.Inject(&options, p.machine)
+	clock.SetRemote(&options, p.machine)
 	var err error
 	if p.Client, err = n.Server.Join(options); err != nil {
 		n.t.Fatalf("nettest: %v", err)

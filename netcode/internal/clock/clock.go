@@ -23,11 +23,6 @@ type Clock interface {
 // Step does the work that is due and says when more will be.
 type Step func(now time.Duration) (next time.Duration, again bool)
 
-// Inject makes a *netcode.ServerOptions or *netcode.ClientOptions use c.
-// Package netcode sets it and package nettest calls it, which keeps clocks out
-// of the public API.
-var Inject func(options any, c Clock)
-
 // Real is the machine's monotonic clock. Each Loop has its own goroutine.
 type Real struct{}
 
