@@ -12,29 +12,72 @@ import (
 )
 
 // ParseAddress returns the address that [Dial] makes of text: "host:port" for KCP,
-// or a ws:// or wss:// URL for the bridge.
+// or a ws:// or wss:// URL for the bridge. Either may end in a query that names a
+// room, as in "example.com:7777/?room=2".
 //
 // It takes what people type and paste: a name or an IP address with or without a
 // port, a ws:// or wss:// URL, the http:// or https:// URL of a page whose bridge
-// is at "ws" beside it, or a whole command line with "-join ADDRESS" in it. Of a
-// page's query it keeps "room".
+// is at "ws" beside it, or a whole command line with "-join ADDRESS" and perhaps
+// "-room NAME" in it. A URL's query is kept, and reaches the bridge.
 func ParseAddress(text string) (string, error) {
-	address := text
-	if _, after, found := strings.Cut(address, "-join"); found && strings.IndexAny(after, " =") == 0 {
-		address, _, _ = strings.Cut(strings.TrimLeft(after, " ="), " ")
+	address, err := parseAddress(text)
+	return address.String(), err
+}
+
+// PublicAddress returns an address from [ParseAddress] without the parts that could
+// be secret, which are a URL's user and the query. Show, log and save this form.
+func PublicAddress(address string) string {
+	if u, err := url.Parse(address); err == nil && u.Host != "" {
+		return u.Scheme + "://" + u.Host + u.EscapedPath()
 	}
-	address = strings.TrimFunc(address, func(r rune) bool {
-		return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r) || strings.ContainsRune("\"'`<>(),.“”‘’", r)
-	})
-	parse := parseHostPort
-	if strings.Contains(address, "://") {
-		parse = parseURL
+	hostport, _, _ := strings.Cut(address, "/?")
+	return hostport
+}
+
+// hostAddress is a parsed address. It has either a hostport or a bridge.
+type hostAddress struct {
+	hostport string
+	bridge   string // a ws:// or wss:// URL without its query
+	query    string // still encoded
+}
+
+func (a hostAddress) String() string {
+	switch {
+	case a.query == "":
+		return a.hostport + a.bridge
+	case a.bridge == "":
+		return a.hostport + "/?" + a.query
 	}
-	address, problem := parse(address)
+	return a.bridge + "?" + a.query
+}
+
+// values returns the parts of the query that are well formed.
+func (a hostAddress) values() url.Values {
+	values, _ := url.ParseQuery(a.query)
+	return values
+}
+
+func parseAddress(text string) (hostAddress, error) {
+	typed, room := fromPasted(text)
+	typed, _, _ = strings.Cut(typed, "#")
+	base, query, _ := strings.Cut(typed, "?")
+	var a hostAddress
+	var problem string
+	if strings.Contains(base, "://") {
+		a, problem = parseURL(base)
+	} else {
+		a.hostport, problem = parseHostPort(base)
+	}
 	if problem != "" {
-		return "", fmt.Errorf("cannot join %q: %s", CleanText(text, 80), problem)
+		return hostAddress{}, fmt.Errorf("cannot join %q: %s", CleanText(text, 80), problem)
 	}
-	return address, nil
+	a.query = strings.ReplaceAll(query, " ", "%20")
+	if room != "" {
+		values := a.values()
+		values.Set("room", room)
+		a.query = values.Encode()
+	}
+	return a, nil
 }
 
 func parseHostPort(text string) (address, problem string) {
@@ -75,17 +118,19 @@ func portProblem(port string) string {
 	return ""
 }
 
-func parseURL(text string) (address, problem string) {
+// parseURL takes a URL without its query.
+func parseURL(text string) (a hostAddress, problem string) {
 	u, err := url.Parse(text)
 	if err != nil || u.Hostname() == "" {
-		return "", "that is not a whole URL"
+		return a, "that is not a whole URL"
 	}
 	if u.Port() != "" && portProblem(u.Port()) != "" {
-		return "", portProblem(u.Port())
+		return a, portProblem(u.Port())
 	}
 	switch u.Scheme {
 	case "udp", "kcp":
-		return parseHostPort(u.Host)
+		a.hostport, problem = parseHostPort(u.Host)
+		return a, problem
 	case "ws", "wss":
 		if u.Path == "" || u.Path == "/" {
 			u.Path = "/ws"
@@ -95,14 +140,9 @@ func parseURL(text string) (address, problem string) {
 		if base := path.Base(u.Path); base == "ws" || strings.HasSuffix(base, ".html") {
 			u.Path = path.Dir(path.Clean(u.Path))
 		}
-		room := u.Query().Get("room")
-		u.Path, u.RawQuery = path.Join("/", u.Path, "ws"), ""
-		if room != "" {
-			u.RawQuery = "room=" + url.QueryEscape(room)
-		}
+		u.Path = path.Join("/", u.Path, "ws")
 	default:
-		return "", "a URL must start with http://, https://, ws:// or wss://"
+		return a, "a URL must start with http://, https://, ws:// or wss://"
 	}
-	u.Fragment = ""
-	return u.String(), ""
+	return hostAddress{bridge: u.String()}, ""
 }

@@ -3,7 +3,6 @@ package netcode
 import (
 	"cmp"
 	"io"
-	"net/url"
 	"time"
 
 	"example.com/hindsight/netcode/internal/client"
@@ -19,7 +18,7 @@ import (
 type ClientOptions struct {
 	// Name is what the player wants to be called. See [Player.Name].
 	Name string
-	// Room is the room to join. Empty means the one in the URL's "?room=", or else
+	// Room is the room to join. Empty means the one in the address's "?room=", or else
 	// the first with a free seat.
 	Room string
 	// Password is the host's, if it has one. Over ws:// it travels in the clear.
@@ -45,14 +44,14 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 	if err != nil {
 		return nil, err
 	}
-	if address, err = ParseAddress(address); err != nil {
+	to, err := parseAddress(address)
+	if err != nil {
 		return nil, err
 	}
-	if u, err := url.Parse(address); err == nil && u.Host != "" {
-		options.Room = cmp.Or(options.Room, u.Query().Get("room"))
-		// Errors name the host without the parts of a URL that could be secret.
-		return newClient(compiled, options, u.Scheme+"://"+u.Host+u.EscapedPath(), func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-			return link.Impair(ws.Dialer(address, meter), sim, clock.Real{})
+	options.Room = cmp.Or(options.Room, to.values().Get("room"))
+	if to.bridge != "" {
+		return newClient(compiled, options, PublicAddress(to.bridge), func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+			return link.Impair(ws.Dialer(to.String(), meter), sim, clock.Real{})
 		})
 	}
 	password := options.Password
@@ -60,8 +59,8 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 		return nil, err
 	}
 	options.Password = "" // the transport proves it, and it does not travel
-	return newClient(compiled, options, address, func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		return udp.Dialer(address, udp.Config{Password: password, Sim: sim, Meter: meter})
+	return newClient(compiled, options, to.hostport, func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+		return udp.Dialer(to.hostport, udp.Config{Password: password, Sim: sim, Meter: meter})
 	})
 }
 

@@ -81,11 +81,11 @@ func ExampleClient_Wait() {
 }
 
 func ExampleParseAddress() {
-	for _, typed := range []string{"192.168.1.20", "https://example.com/game/?name=Ann", "game -join [::1]:9000"} {
+	for _, typed := range []string{"192.168.1.20", "https://example.com/game/?room=2", "game -join [::1]:9000"} {
 		fmt.Println(netcode.ParseAddress(typed))
 	}
 	// Output:
 	// 192.168.1.20:7777 <nil>
-	// wss://example.com/game/ws <nil>
+	// wss://example.com/game/ws?room=2 <nil>
 	// [::1]:9000 <nil>
 }

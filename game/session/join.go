@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"net/url"
 	"os"
 
 	"example.com/hindsight/netcode"
@@ -19,12 +18,7 @@ func Join(address string, options netcode.ClientOptions) (*scene.Client, error) 
 
 // Public returns an address less any part of a URL that could be a secret, to be
 // shown, logged or saved.
-func Public(address string) string {
-	if u, err := url.Parse(address); err == nil && u.Host != "" {
-		return u.Scheme + "://" + u.Host + u.EscapedPath()
-	}
-	return address
-}
+func Public(address string) string { return netcode.PublicAddress(address) }
 
 // CreateRecording makes the file for [netcode.ClientOptions.Record]. It refuses to
 // overwrite. Close the client before the file.

@@ -40,6 +40,12 @@ type Dialer func(r Receiver) Link
 // Origin describes the far end of an incoming connection.
 type Origin struct {
 	Addr netip.Addr // invalid for an in-memory link
+	// Proxy is the TCP peer, if that is a trusted proxy on whose word Addr rests.
+	Proxy netip.Addr
+	// Transport is UDP, WebSocket, WebRTC or Memory.
+	Transport string
+	// Query is the query of a WebSocket's URL, still encoded. It may hold a secret.
+	Query string
 	// Stream says that datagrams queue up behind each other instead of being lost.
 	Stream bool
 	// Trusted says that the transport has checked the password, or needs none.

@@ -36,6 +36,7 @@ func (p Pipe) Dial(client Receiver) Link {
 		if up.closed.Load() {
 			return // like a handshake that was given up
 		}
+		p.Origin.Transport = Memory
 		server, err := p.Lobby.Accept(down, p.Origin)
 		if err != nil {
 			down.line.SendReliably(func() { client.Closed(err) })
@@ -78,6 +79,8 @@ func (e *pipeEnd) SendMessage(b []byte) {
 		e.Close() // both ends find out by the silence
 	}
 }
+
+func (e *pipeEnd) Route() Route { return Route{Transport: Memory} }
 
 func (e *pipeEnd) Close() {
 	if !e.closed.Swap(true) {

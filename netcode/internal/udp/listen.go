@@ -155,7 +155,7 @@ func (l *Listener) admit(join control, from netip.AddrPort) control {
 	if c == nil {
 		return refuse(errShutdown)
 	}
-	receiver, err := l.lobby.Accept(c, link.Origin{Addr: from.Addr(), Trusted: true})
+	receiver, err := l.lobby.Accept(c, link.Origin{Addr: from.Addr(), Transport: link.UDP, Trusted: true})
 	if err != nil {
 		c.settle(nil, nil)
 		c.Close()

@@ -149,7 +149,7 @@ func TestADialWaitsForItsHost(t *testing.T) {
 	linktest.Eventually(t, "a connection", func() bool { return len(lobby.Ends()) > 0 })
 	host := lobby.Ends()[0]
 	host.AwaitMessages(t, 1)
-	if want := (link.Origin{Addr: somebody.Addr(), Trusted: true}); host.From != want || len(host.Datagrams()) > 0 {
+	if want := (link.Origin{Addr: somebody.Addr(), Transport: link.UDP, Trusted: true}); host.From != want || len(host.Datagrams()) > 0 {
 		t.Errorf("got %+v and datagrams %q", host.From, host.Datagrams())
 	}
 }

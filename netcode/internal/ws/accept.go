@@ -26,7 +26,7 @@ type Config struct {
 	// Origins are the other sites whose pages may connect, as path.Match patterns
 	// of a host ("*.example.com") or of a scheme and host.
 	Origins []string
-	// Proxies are trusted to name the client in the last hop of X-Forwarded-For.
+	// Proxies are trusted to add the address of their own peer to X-Forwarded-For.
 	Proxies []netip.Prefix
 	// Meter, unless nil, counts the payload of frames.
 	Meter *link.Meter
@@ -57,7 +57,7 @@ func Handler(lobby link.Lobby, cfg Config) http.Handler {
 		defer close(c.done)
 		c.outbox.snapshots = true
 		c.up.Store(true)
-		receiver, err := lobby.Accept(c, link.Origin{Addr: clientAddr(r, cfg.Proxies), Stream: true})
+		receiver, err := lobby.Accept(c, originOf(r, cfg.Proxies))
 		if err != nil {
 			if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
 				c.SendMessage(wire.Message{Bye: refusal}.Marshal())
@@ -98,15 +98,21 @@ func sameHost(r *http.Request) bool {
 	})
 }
 
-// clientAddr is the address that limits and throttles count against. A peer
-// without an IP address, as on a Unix socket, is on this machine.
-func clientAddr(r *http.Request, proxies []netip.Prefix) netip.Addr {
+// originOf describes the client that made a request. Its address, which limits count
+// against, is the nearest hop that is not a trusted proxy. A TCP peer without an IP
+// address, as on a Unix socket, is on this machine.
+func originOf(r *http.Request, proxies []netip.Prefix) link.Origin {
 	peer := cmp.Or(parseAddr(r.RemoteAddr), netip.AddrFrom4([4]byte{127, 0, 0, 1}))
-	if !slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(peer) }) {
-		return peer
+	from := link.Origin{Addr: peer, Transport: link.WebSocket, Query: r.URL.RawQuery, Stream: true}
+	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
+	for _, hop := range slices.Backward(hops) {
+		addr := parseAddr(strings.TrimSpace(hop))
+		if !addr.IsValid() || !slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(from.Addr) }) {
+			break
+		}
+		from.Addr, from.Proxy = addr, peer
 	}
-	hops := strings.Join(r.Header.Values("X-Forwarded-For"), ",")
-	return cmp.Or(parseAddr(strings.TrimSpace(hops[strings.LastIndex(hops, ",")+1:])), peer)
+	return from
 }
 
 // parseAddr takes an address with or without a port. Anything else is the zero Addr.

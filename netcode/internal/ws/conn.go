@@ -82,6 +82,9 @@ func (c *conn) Close() { c.end(errClosed) }
 // far end has answered its closing frame, or link.Linger after it ended.
 func (c *conn) Done() <-chan struct{} { return c.done }
 
+// Route reports the transport to link.RouteOf.
+func (c *conn) Route() link.Route { return link.Route{Transport: link.WebSocket} }
+
 func (c *conn) wakeWriter() {
 	select {
 	case c.wake <- struct{}{}:

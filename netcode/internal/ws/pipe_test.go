@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
+	"net/url"
 	"slices"
 	"testing"
 	"testing/synctest"
@@ -87,16 +88,16 @@ func FuzzHeaders(f *testing.F) {
 	f.Add("https://game.test", "game.test:443, x", "127.0.0.1, [fe80::1%eth0]:80")
 	f.Add("null", "[", ",")
 	f.Fuzz(func(t *testing.T, origin, forwarded, hops string) {
-		r := &http.Request{RemoteAddr: "192.0.2.1:5", Header: http.Header{
+		r := &http.Request{URL: new(url.URL), RemoteAddr: "192.0.2.1:5", Header: http.Header{
 			"Origin": {origin}, "X-Forwarded-Host": {forwarded}, "X-Forwarded-For": {hops},
 		}}
 		if sameHost(r) && forwarded == "" {
 			t.Error("an origin matches no host at all")
 		}
-		if got := clientAddr(r, nil); got.String() != "192.0.2.1" {
+		if got := originOf(r, nil).Addr; got.String() != "192.0.2.1" {
 			t.Errorf("a stranger passed for %v", got)
 		}
-		if !clientAddr(r, []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")}).IsValid() {
+		if !originOf(r, []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")}).Addr.IsValid() {
 			t.Error("a proxied client has no address")
 		}
 	})

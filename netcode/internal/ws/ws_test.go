@@ -202,10 +202,13 @@ func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {
 		{"[::ffff:10.0.0.1]:5", []string{"127.0.0.1", "[2001:db8::1]:9"}, "2001:db8::1"},
 		{"10.0.0.1:5", []string{"127.0.0.1, unknown"}, "10.0.0.1"},
 		{"10.0.0.1:5", nil, "10.0.0.1"},
+		{"10.0.0.1:5", []string{"192.0.2.9, 192.0.2.2, 10.0.0.3", "10.0.0.2"}, "192.0.2.2"},
+		{"10.0.0.1:5", []string{"10.0.0.3, 10.0.0.2"}, "10.0.0.3"},
 		{"@", nil, "127.0.0.1"},
 	} {
-		if got := clientAddr(&http.Request{RemoteAddr: c.peer, Header: http.Header{"X-Forwarded-For": c.hops}}, proxies); got.String() != c.want {
-			t.Errorf("%+v: got %v", c, got)
+		got := originOf(&http.Request{URL: new(url.URL), RemoteAddr: c.peer, Header: http.Header{"X-Forwarded-For": c.hops}}, proxies)
+		if forwarded := got.Addr != parseAddr(c.peer) && c.hops != nil; got.Addr.String() != c.want || got.Proxy.IsValid() != forwarded {
+			t.Errorf("%+v: got %+v", c, got)
 		}
 	}
 }
@@ -220,12 +223,12 @@ func TestItWorksBehindATLSProxy(t *testing.T) {
 	proxy.Config.ErrorLog = log.New(io.Discard, "", 0)
 	proxy.StartTLS()
 	t.Cleanup(proxy.Close)
-	raw, host := connectRaw(t, lobby, proxy.URL+"/game/ws", &websocket.DialOptions{
+	raw, host := connectRaw(t, lobby, proxy.URL+"/game/ws?ticket=a%20b", &websocket.DialOptions{
 		HTTPClient: proxy.Client(), HTTPHeader: http.Header{"Origin": {proxy.URL}},
 	})
 	_ = raw.Write(t.Context(), websocket.MessageText, []byte("hello"))
 	host.AwaitMessages(t, 1)
-	if want := (link.Origin{Addr: netip.MustParseAddr("127.0.0.1"), Stream: true}); host.From != want {
+	if want := (link.Origin{Addr: netip.MustParseAddr("127.0.0.1"), Transport: link.WebSocket, Query: "ticket=a%20b", Stream: true}); host.From != want {
 		t.Errorf("came from %+v", host.From)
 	}
 	if err := linktest.Dial(t, Dialer(proxy.URL, nil)).AwaitClosed(t); !strings.Contains(err.Error(), "certificate") {

@@ -1,0 +1,38 @@
+package link
+
+// The names of the transports, as admission hooks and statistics report them.
+const (
+	UDP       = "udp"
+	WebSocket = "websocket"
+	WebRTC    = "webrtc"
+	Memory    = "memory"
+)
+
+// Route says what carries a link's datagrams at the moment.
+type Route struct {
+	Transport string // empty until the link is up
+	Relayed   bool   // the packets pass through a hub's relay
+}
+
+// RouteOf returns a link's current route, which may change while it is open. A
+// link reports it through a method Route() Route, which never blocks.
+func RouteOf(l Link) Route {
+	if routed, ok := l.(interface{ Route() Route }); ok {
+		return routed.Route()
+	}
+	return Route{}
+}
+
+// WithRoute makes the links of dial report the route that current returns. It is
+// for a dialer that knows more of the path than its transport does.
+func WithRoute(dial Dialer, current func() Route) Dialer {
+	return func(r Receiver) Link { return rerouted{dial(r), current} }
+}
+
+type rerouted struct {
+	Link
+	current func() Route
+}
+
+func (l rerouted) Route() Route          { return l.current() }
+func (l rerouted) Done() <-chan struct{} { return Done(l.Link) }
