@@ -9,7 +9,9 @@ import (
 
 	"example.com/hindsight/netcode/internal/client"
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/diagnose"
 	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/schema"
 	"example.com/hindsight/netcode/internal/timeline"
 	"example.com/hindsight/netcode/internal/wire"
@@ -26,13 +28,16 @@ type Client[E, I any] struct {
 	sim   *link.Simulator
 	meter link.Meter
 
+	replay    bool           // it draws a recording, and has no link
+	recording *record.Writer // or nil
+
 	seated, ended chan struct{}
 
 	mu       sync.Mutex
 	game     boundGame[E, I]
 	settings Settings
 	machine  *client.Machine
-	monitor  *monitor
+	monitor  *diagnose.Monitor
 	frame    Frame[E]
 	input    I
 	row      []int32
@@ -49,14 +54,14 @@ func blankClient[E, I any](game *contract[E, I], c clock.Clock, settings Setting
 
 // start gives the client a new machine.
 func (c *Client[E, I]) start(config client.Config) {
-	c.monitor = &monitor{meter: &c.meter, replay: config.Dial == nil}
-	config.Inputs, config.Game, config.Observer = len(c.row), &c.game, c.monitor
+	c.replay, c.recording = config.Dial == nil, config.Recording
+	c.monitor = diagnose.NewMonitor(&c.meter, c.replay)
+	config.Inputs, config.Game, config.Monitor = len(c.row), &c.game, c.monitor
 	c.machine = client.New(config)
-	c.monitor.machine = c.machine
 	c.tune(c.settings)
 }
 
-// locked runs work on the machine, and then wakes whoever waits for its news.
+// locked runs work on the machine, and then wakes whoever waits for a seat or for the end.
 func (c *Client[E, I]) locked(work func(now time.Duration)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -104,7 +109,6 @@ func (c *Client[E, I]) Err() (err error) {
 func (c *Client[E, I]) Frame() (frame Frame[E]) {
 	c.locked(func(now time.Duration) {
 		p := c.machine.Frame(now)
-		c.monitor.drew(now, p)
 		f := &c.frame
 		f.State, f.Time, f.Starved, f.Setup = c.state(p), p.Moment.Render, p.Starved, p.Setup
 		f.Own, f.Predicted = ID(p.Own), p.Predicted
@@ -181,32 +185,36 @@ func (c *Client[E, I]) tune(s Settings) {
 	c.sim.Set(link.Conditions(s.Link))
 	c.machine.Settings = client.Settings{
 		Delay: s.Delay, AutoDelay: s.AutoDelay, Drawing: timeline.Drawing(s.Drawing),
-		Predict: !s.NoPrediction && c.game.move != nil && !c.monitor.replay,
+		Predict: !s.NoPrediction && c.game.move != nil && !c.replay,
 	}
 }
 
 // Stats returns the client's figures. It copies some 20 kB, so call it only while
 // they are on show.
 func (c *Client[E, I]) Stats() (stats Stats) {
-	c.locked(func(now time.Duration) { stats = c.monitor.stats(now) })
+	c.locked(func(now time.Duration) { stats = c.stats(now) })
 	return stats
 }
 
 // DropNext throws the next snapshot away, as if the link had lost it. A replay
 // ignores it, since the recorded snapshots build on each other.
 func (c *Client[E, I]) DropNext() {
-	c.locked(func(time.Duration) { c.machine.DropNext = !c.monitor.replay })
+	c.locked(func(time.Duration) { c.machine.DropNext = !c.replay })
 }
 
 // Watch makes [Stats.Watched] follow the entity that is nearest to a place in the
 // last frame, for as long as it exists.
 func (c *Client[E, I]) Watch(x, y float64) {
-	c.locked(func(time.Duration) { c.monitor.watch.pick(c.machine, x, y) })
+	c.locked(func(time.Duration) {
+		if p := c.machine.Picture(); p.Drawn {
+			c.machine.Watch.Pick(p.Scene(), c.machine.Welcome().Entity, x, y)
+		}
+	})
 }
 
 // Unwatch ends what [Client.Watch] began.
 func (c *Client[E, I]) Unwatch() {
-	c.locked(func(time.Duration) { c.monitor.watch = watch{} })
+	c.locked(func(time.Duration) { c.machine.Watch = diagnose.Watch{} })
 }
 
 // Close gives up the seat, and waits up to a second for the goodbye to leave. It
@@ -219,8 +227,8 @@ func (c *Client[E, I]) Close() error {
 	case <-left:
 	case <-time.After(2 * link.Linger):
 	}
-	if recording := c.monitor.recording; recording != nil {
-		if err := recording.Close(); err != nil {
+	if c.recording != nil {
+		if err := c.recording.Close(); err != nil {
 			return fmt.Errorf("netcode: the recording is incomplete: %w", err)
 		}
 	}

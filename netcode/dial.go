@@ -83,8 +83,12 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 	}
 	c := blankClient(game, clock.Of(&options), options.Settings)
 	dial := transport(c.sim, &c.meter)
+	var recording *record.Writer
+	if options.Record != nil {
+		recording = record.NewWriter(options.Record, game.name, c.clock)
+	}
 	c.start(client.Config{
-		Host: host,
+		Host: host, Recording: recording,
 		Hello: wire.Hello{
 			Version: wire.Version, Schema: game.fingerprint,
 			Name: CleanText(options.Name, MaxNameLength), Room: CleanText(options.Room, MaxNameLength),
@@ -92,9 +96,6 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 		},
 		Dial: func(to *client.Connection) link.Link { return dial(receiver[E, I]{c, to}) },
 	})
-	if options.Record != nil {
-		c.monitor.recording = record.NewWriter(options.Record, game.name, c.clock)
-	}
 	c.clock.Loop(func(time.Duration) (next time.Duration, again bool) {
 		c.locked(func(now time.Duration) { next, again = c.machine.Step(now), c.machine.Err() == nil })
 		return next, again

@@ -71,14 +71,28 @@ func TestAvatarMovesInTheFirstFrameAfterAKeyPress(t *testing.T) {
 
 func TestPredictionIsExactInFreeMovement(t *testing.T) {
 	for _, rate := range []int{60, 30, 10} {
-		n := startWith(t, glider, netcode.ServerOptions{Rate: rate})
+		var truth float64
+		n := startWith(t, onTick(func(r *room, _ int) { truth = r.Get(2).X }), netcode.ServerOptions{Rate: rate})
 		p := join(t, n, poorLink)
+		// The path on screen, sampled at each tick, is checked apart from the client's own count.
+		p.Input.Walk = 1
+		n.Run(time.Second)
+		moves := steps(p, p.Last.Own)
+		n.Run(5 * time.Second)
+		if least, most := slices.Min(*moves), slices.Max(*moves); least < 1.7 || most > 2.1 {
+			t.Errorf("at rate %d, steps of 2 px were drawn as %.2f to %.2f px", rate, least, most)
+		}
 		for i := range 300 {
 			p.Input.Walk = int8(i%3 - 1)
 			n.Run(time.Duration(50+i%7*40) * ms)
 		}
-		if totals := p.Stats().Totals; totals.Predictions < 2500 || totals.Corrections > totals.Predictions/100 {
-			t.Errorf("at rate %d, %d of %d predictions were wrong", rate, totals.Corrections, totals.Predictions)
+		p.Input.Walk = 0
+		n.Run(4 * tick) // the last step is drawn, and the server has yet to make it
+		predicted := p.Last.Get(2).X
+		n.Run(time.Second)
+		if totals := p.Stats().Totals; totals.Predictions < 3400 || totals.Corrections != 0 || predicted != truth {
+			t.Errorf("at rate %d, %d of %d predictions were wrong; it stopped at %v on screen and %v on the server",
+				rate, totals.Corrections, totals.Predictions, predicted, truth)
 		}
 	}
 }

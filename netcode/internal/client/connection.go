@@ -5,7 +5,9 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hindsight/netcode/internal/diagnose"
 	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/schema"
 	"example.com/hindsight/netcode/internal/timeline"
 	"example.com/hindsight/netcode/internal/wire"
@@ -55,14 +57,21 @@ func (c *Connection) Message(now time.Duration, b []byte) {
 	case m.stream == nil:
 		err = errors.New("a message came before the welcome")
 	default:
-		m.config.Observer.Received(now, false, b)
-		err = m.told(message, len(b))
+		m.record(now, record.Message, b)
+		err = m.deliver(message, len(b))
 	}
 	if err != nil {
 		m.drop(now, &wire.Refusal{Code: wire.CodeProtocol, Text: "the host broke the protocol: " + err.Error()})
 	}
 }
 
+func (m *Machine) record(now time.Duration, kind record.Kind, b []byte) {
+	if m.config.Recording != nil {
+		m.config.Recording.Add(now, kind, b)
+	}
+}
+
+// welcomed starts a new stream of snapshots.
 func (m *Machine) welcomed(now time.Duration, w *wire.Welcome) error {
 	if !w.Valid() || m.stream != nil && m.config.Dial != nil {
 		return errors.New("its welcome makes no sense")
@@ -83,17 +92,21 @@ func (m *Machine) welcomed(now time.Duration, w *wire.Welcome) error {
 	m.config.Hello.Token = w.Token
 	m.config.Game.Bind(w.Entity)
 	m.stream = newStream(now, w, m.config.Inputs)
-	m.config.Observer.Welcomed(now, w)
+	m.Watch = diagnose.Watch{}
+	m.config.Monitor.Welcomed(w)
+	public := *w
+	public.Token = "" // a recording is passed around, and must not resume the seat
+	m.record(now, record.Message, wire.Message{Welcome: &public}.Marshal())
 	if m.config.Dial != nil {
 		m.flushCommands()
-		m.report(now) // the host sends no snapshot before it has a report
+		m.sendInputs(now) // the host sends no snapshot before it has an input packet
 	}
 	return nil
 }
 
-// told takes a scene or an event. Messages and types that it does not know are
+// deliver takes a scene or an event. Messages and types that it does not know are
 // those of a later host, and are passed over.
-func (m *Machine) told(message wire.Message, size int) error {
+func (m *Machine) deliver(message wire.Message, size int) error {
 	payload := message.Event
 	if message.Scene != nil {
 		payload = message.Scene
@@ -108,7 +121,7 @@ func (m *Machine) told(message wire.Message, size int) error {
 	case !wire.ValidTick(payload.Tick):
 		return errors.New("an event has an impossible time")
 	case message.Scene != nil:
-		m.stream.scenes.add(payload.Epoch, value)
+		m.stream.setups.add(payload.Epoch, value)
 	case value != nil:
 		m.events.add(payload, value, size)
 	}

@@ -3,6 +3,7 @@ package client
 import (
 	"time"
 
+	"example.com/hindsight/netcode/internal/diagnose"
 	"example.com/hindsight/netcode/internal/timeline"
 )
 
@@ -26,8 +27,24 @@ type Picture struct {
 // row returns the values of the entity with that id, or nil.
 func (p *Picture) row(id uint16) []float64 { return p.View.Find(int(id) - 1) }
 
+// Scene returns the picture as a diagnose.Watch reads it.
+func (p *Picture) Scene() diagnose.Scene {
+	return diagnose.Scene{Epoch: p.Epoch, Moment: p.Moment, View: &p.View, Own: p.Own}
+}
+
 // Frame moves the picture on to now. It holds until the next call.
 func (m *Machine) Frame(now time.Duration) *Picture {
+	p := m.draw(now)
+	if p.Drawn && m.err == nil {
+		m.config.Monitor.Drew(now, diagnose.Frame{Moment: p.Moment, Live: p.Live, Starved: p.Starved})
+		if p.Live {
+			m.Watch.Follow(p.Scene(), m.stream.buffer)
+		}
+	}
+	return p
+}
+
+func (m *Machine) draw(now time.Duration) *Picture {
 	p := &m.picture
 	clear(p.Events)
 	p.Live, p.Starved, p.Events = false, p.Drawn, p.Events[:0]
@@ -38,7 +55,7 @@ func (m *Machine) Frame(now time.Duration) *Picture {
 	m.drawing, m.drawnAt = true, now
 	s := m.stream
 	if s == nil || s.buffer.Newest() == nil {
-		if m.err != nil { // last words, such as why the game ended
+		if m.err != nil { // deliver the final events, such as why the game ended
 			m.events.expedite()
 			p.Events = m.events.due(p.Events, 0, 0)
 		}
@@ -60,7 +77,7 @@ func (m *Machine) Frame(now time.Duration) *Picture {
 
 	// Under loss a scene's snapshots can outrun its set-up. The old picture then stays.
 	passed, _ := s.buffer.Passed()
-	setup, known := s.scenes.find(passed.Epoch)
+	setup, known := s.setups.find(passed.Epoch)
 	if !known {
 		p.Live = p.Drawn
 		return p

@@ -8,14 +8,14 @@ import (
 )
 
 const (
-	// stale is how long controls count without being set again.
+	// stale is how long controls stay in force without being set again.
 	stale = 200 * time.Millisecond
-	// leastReportRate keeps input flowing when snapshots are rare.
-	leastReportRate = 10
-	// unanswered is how many inputs, beyond a round trip's worth, may be on their way
-	// before no more are made. What piles up in an outage is lag after it.
-	unanswered = 15
-	// tolerableQueue is a length of the host's queue that bunching alone explains.
+	// minPacketRate keeps input flowing when snapshots are rare.
+	minPacketRate = 10
+	// maxUnacked is how many inputs, beyond a round trip's worth, may be unacknowledged
+	// before no more are made. Inputs that pile up in an outage would be lag after it.
+	maxUnacked = 15
+	// tolerableQueue is how long the host's queue may get from packets arriving in bunches.
 	tolerableQueue = 8
 	// paceStep is by how much each spare input at the host stretches the time between
 	// inputs: too little to see, and enough to outrun a bad crystal.
@@ -66,45 +66,45 @@ func (m *Machine) SetInput(now time.Duration, input []int32) {
 	m.controls.pending[wire.InputEpoch] = int32(m.picture.Epoch)
 }
 
-// outbox numbers inputs, and keeps each until the host has applied it.
-type outbox struct {
+// inputQueue numbers inputs, and keeps each until the host has applied it.
+type inputQueue struct {
 	width                   int
 	rows                    []int32 // a ring of wire.MaxInputs, by number
 	made, received, applied int64
 	madeAt, period          time.Duration // of the last input, and until the next
 	pace                    time.Duration // the period from the next input on
-	paused                  bool
-	limit                   int64 // of made less received, beside the round trip
-	perReport, sinceReport  int64
-	roundTrip               int64 // in ticks
-	report                  wire.InputPacket
+	paused                  bool          // too many are unacknowledged
+	limit                   int64         // of made less received, beside the round trip
+	perPacket, sincePacket  int64         // ticks between input packets, and since the last
+	roundTrip               int64         // in ticks
+	packet                  wire.InputPacket
 	datagram                []byte
 }
 
-func newOutbox(now time.Duration, fields, rate int) outbox {
-	o := outbox{width: wire.InputFields + fields, madeAt: now, period: wire.TickLength, pace: wire.TickLength}
-	o.rows = make([]int32, wire.MaxInputs*o.width)
-	o.perReport = int64(wire.TickRate / max(rate, leastReportRate))
-	o.sinceReport = o.perReport
-	o.limit = unanswered + wire.TickRate/int64(rate) + o.perReport
-	return o
+func newInputQueue(now time.Duration, fields, rate int) inputQueue {
+	q := inputQueue{width: wire.InputFields + fields, madeAt: now, period: wire.TickLength, pace: wire.TickLength}
+	q.rows = make([]int32, wire.MaxInputs*q.width)
+	q.perPacket = int64(wire.TickRate / max(rate, minPacketRate))
+	q.sincePacket = q.perPacket
+	q.limit = maxUnacked + wire.TickRate/int64(rate) + q.perPacket
+	return q
 }
 
-func (o *outbox) row(number int64) []int32 {
-	return o.rows[int(number%wire.MaxInputs)*o.width:][:o.width]
+func (q *inputQueue) row(number int64) []int32 {
+	return q.rows[int(number%wire.MaxInputs)*q.width:][:q.width]
 }
 
-// confirm takes the host's word on its queue, and sets the pace that keeps that
-// just long enough.
-func (o *outbox) confirm(header *wire.Part) {
-	applied := wire.Widen(header.Applied, o.applied)
-	if applied < o.applied || applied+int64(header.Queued) > o.made {
+// ack reads from a part's header which inputs the host has received and applied. It
+// sets the pace that keeps the host's queue just long enough.
+func (q *inputQueue) ack(header *wire.Part) {
+	applied := wire.Widen(header.Applied, q.applied)
+	if applied < q.applied || applied+int64(header.Queued) > q.made {
 		return
 	}
-	o.applied, o.received = applied, max(o.received, applied+int64(header.Queued))
-	o.roundTrip = int64(header.RoundTrip / wire.TickLength)
-	spare := max(int64(header.Spare), int64(header.Queued)-o.perReport-tolerableQueue, -1)
-	o.pace = wire.TickLength + time.Duration(float64(wire.TickLength)*paceStep*float64(spare))
+	q.applied, q.received = applied, max(q.received, applied+int64(header.Queued))
+	q.roundTrip = int64(header.RoundTrip / wire.TickLength)
+	spare := max(int64(header.Spare), int64(header.Queued)-q.perPacket-tolerableQueue, -1)
+	q.pace = wire.TickLength + time.Duration(float64(wire.TickLength)*paceStep*float64(spare))
 }
 
 // makeInputs makes those that are due by now, each at its own time.
@@ -112,40 +112,40 @@ func (m *Machine) makeInputs(now time.Duration) {
 	if m.stream == nil || m.config.Dial == nil {
 		return
 	}
-	o := &m.stream.outbox
-	if now-o.madeAt > stale {
-		o.madeAt = now - o.period // this process was frozen, and the host has gone on without it
+	q := &m.stream.inputs
+	if now-q.madeAt > stale {
+		q.madeAt = now - q.period // this process was frozen, and the host has gone on without it
 	}
-	for o.madeAt+o.period <= now {
-		o.madeAt, o.period = o.madeAt+o.period, o.pace
-		o.sinceReport++
-		o.paused = o.made-o.received >= o.limit+o.roundTrip || o.made-o.applied >= wire.MaxInputs-1
-		if !o.paused {
-			o.made++
-			m.controls.take(o.row(o.made), o.madeAt)
-			m.predict(o.made)
+	for q.madeAt+q.period <= now {
+		q.madeAt, q.period = q.madeAt+q.period, q.pace
+		q.sincePacket++
+		q.paused = q.made-q.received >= q.limit+q.roundTrip || q.made-q.applied >= wire.MaxInputs-1
+		if !q.paused {
+			q.made++
+			m.controls.take(q.row(q.made), q.madeAt)
+			m.predict(q.made)
 		}
 	}
 }
 
-// report sends a report if one is due, and returns when the next will be.
-func (m *Machine) report(now time.Duration) time.Duration {
+// sendInputs sends an input packet if one is due, and returns when the next will be.
+func (m *Machine) sendInputs(now time.Duration) time.Duration {
 	m.makeInputs(now)
 	s := m.stream
-	o := &s.outbox
-	if o.sinceReport >= o.perReport {
-		o.sinceReport = 0
-		r := &o.report
-		*r = wire.InputPacket{First: uint16(o.received + 1), Inputs: r.Inputs[:0]}
+	q := &s.inputs
+	if q.sincePacket >= q.perPacket {
+		q.sincePacket = 0
+		packet := &q.packet
+		*packet = wire.InputPacket{First: uint16(q.received + 1), Inputs: packet.Inputs[:0]}
 		if s.decoded != 0 {
 			skip := bits.TrailingZeros64(s.decoded)
-			r.Ack, r.AckBits, r.Held = uint16(s.newest-int64(skip)), uint32(s.decoded>>skip), now-s.arrivedAt
+			packet.Ack, packet.AckBits, packet.Held = uint16(s.newest-int64(skip)), uint32(s.decoded>>skip), now-s.arrivedAt
 		}
-		for number := o.received + 1; number <= o.made; number++ {
-			r.Inputs = append(r.Inputs, o.row(number)...)
+		for number := q.received + 1; number <= q.made; number++ {
+			packet.Inputs = append(packet.Inputs, q.row(number)...)
 		}
-		o.datagram = r.Append(o.datagram[:0], o.width)
-		m.connection.link.SendDatagram(o.datagram)
+		q.datagram = packet.Append(q.datagram[:0], q.width)
+		m.connection.link.SendDatagram(q.datagram)
 	}
-	return o.madeAt + time.Duration(o.perReport-o.sinceReport)*o.period
+	return q.madeAt + time.Duration(q.perPacket-q.sincePacket)*q.period
 }

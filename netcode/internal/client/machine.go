@@ -13,7 +13,9 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/diagnose"
 	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/timeline"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -25,8 +27,8 @@ var (
 	ErrClosed   = errors.New("the client is closed")
 )
 
-// unreached matches ErrNoAnswer without its words: a wrong server or a bad
-// certificate is an answer, though not a host's.
+// unreached matches ErrNoAnswer but keeps its own text, because "no answer" would
+// mislead where a wrong server or a bad certificate did answer.
 type unreached struct{ error }
 
 func (u unreached) Unwrap() []error { return []error{ErrNoAnswer, u.error} }
@@ -34,8 +36,8 @@ func (u unreached) Unwrap() []error { return []error{ErrNoAnswer, u.error} }
 const (
 	// answerWithin is how long a connection may take to bring a welcome.
 	answerWithin = 4500 * time.Millisecond
-	// silence is how much longer than two snapshots a host may be quiet before the
-	// connection is given up for a new one. A new one also mends a changed address.
+	// silence, plus two snapshot intervals, is how long a host may send nothing before
+	// the client reconnects. Reconnecting also covers a change of the client's address.
 	silence = 2 * time.Second
 	// retryAfter spaces out attempts that fail at once.
 	retryAfter = 500 * time.Millisecond
@@ -53,24 +55,15 @@ type Game interface {
 	Move(avatar, input []int32, setup any)
 }
 
-// Observer hears of all that arrives.
-type Observer interface {
-	// Welcomed starts a new stream of snapshots.
-	Welcomed(now time.Duration, welcome *wire.Welcome)
-	// Received gives each later message or datagram, before it is acted on.
-	Received(now time.Duration, datagram bool, b []byte)
-	Arrived(now time.Duration, part Arrival)
-	// Corrected gives the error of a prediction, in the entity's own units.
-	Corrected(by float64)
-}
-
 // Config is what a machine is made of.
 type Config struct {
-	Host     string // for error messages
-	Hello    wire.Hello
-	Inputs   int // fields in an input
-	Game     Game
-	Observer Observer
+	Host    string // for error messages
+	Hello   wire.Hello
+	Inputs  int // fields in an input
+	Game    Game
+	Monitor *diagnose.Monitor
+	// Recording, if set, is given all that arrives.
+	Recording *record.Writer
 	// Dial starts a connection, like a link.Dialer. If it is nil the machine is
 	// passive: it sends nothing, and takes a recording through Playback.
 	Dial func(*Connection) link.Link
@@ -91,7 +84,7 @@ type Counts struct {
 	ClockJumps, Reconnects       int64
 }
 
-// Machine is one player's end of a game.
+// Machine is one player's end of a game: the connection, the inputs and the picture.
 type Machine struct {
 	Settings Settings
 	Counts   Counts
@@ -101,6 +94,8 @@ type Machine struct {
 	Skim bool
 	// Clock is for reading.
 	Clock timeline.Clock
+	// Watch follows one entity for the statistics.
+	Watch diagnose.Watch
 
 	config Config
 	err    error
@@ -141,7 +136,7 @@ func (m *Machine) Step(now time.Duration) (next time.Duration) {
 	if m.err == nil && m.config.Dial != nil {
 		m.keepConnected(now)
 		if m.stream != nil {
-			return m.report(now)
+			return m.sendInputs(now)
 		}
 	}
 	return now + idleStep

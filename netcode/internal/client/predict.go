@@ -67,69 +67,69 @@ func (p *predictor) step(game Game, to, from, input []int32) {
 // predict extends the prediction by the input with that number.
 func (m *Machine) predict(number int64) {
 	if p := &m.stream.predictor; p.valid {
-		p.step(m.config.Game, p.row(number), p.row(number-1), m.stream.outbox.row(number))
+		p.step(m.config.Game, p.row(number), p.row(number-1), m.stream.inputs.row(number))
 	}
 }
 
 // reconcile starts again from the avatar in the newest snapshot, which header heads.
 func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
-	p, o := &m.stream.predictor, &m.stream.outbox
-	setup, known := m.stream.scenes.find(s.Epoch)
+	p, q := &m.stream.predictor, &m.stream.inputs
+	setup, known := m.stream.setups.find(s.Epoch)
 	if p.valid && (p.avatar != header.Avatar || p.epoch != s.Epoch) {
 		p.cutAt = s.Time()
 	}
-	if !m.Settings.Predict || !known || header.Avatar == 0 || header.Applied != uint16(o.applied) {
+	if !m.Settings.Predict || !known || header.Avatar == 0 || header.Applied != uint16(q.applied) {
 		p.valid = false
 		return
 	}
 	same := p.valid && p.avatar == header.Avatar && p.epoch == s.Epoch
 	truth := s.Row(int(header.Avatar) - 1)
 	if truth == nil { // it is in another part
-		p.valid = same && o.made-p.confirmed < wire.MaxInputs
+		p.valid = same && q.made-p.confirmed < wire.MaxInputs
 		return
 	}
-	if same && p.row(o.made)[snapshot.Generation] != truth[snapshot.Generation] {
+	if same && p.row(q.made)[snapshot.Generation] != truth[snapshot.Generation] {
 		same, p.cutAt = false, s.Time() // a teleport is no error to be faded
 	}
-	if same && o.applied > p.confirmed {
-		m.judge(p.row(o.applied), truth, o.applied-p.confirmed)
+	if same && q.applied > p.confirmed {
+		m.countCorrection(p.row(q.applied), truth, q.applied-p.confirmed)
 	}
 
 	was := p.scratch
-	copy(was, p.row(o.made))
-	p.valid, p.avatar, p.epoch, p.setup, p.confirmed = truth[snapshot.Generation] != 0, header.Avatar, s.Epoch, setup, o.applied
-	copy(p.row(o.applied), truth)
-	for number := o.applied + 1; number <= o.made; number++ {
+	copy(was, p.row(q.made))
+	p.valid, p.avatar, p.epoch, p.setup, p.confirmed = truth[snapshot.Generation] != 0, header.Avatar, s.Epoch, setup, q.applied
+	copy(p.row(q.applied), truth)
+	for number := q.applied + 1; number <= q.made; number++ {
 		m.predict(number)
 	}
 	for i := range p.offset {
 		if same {
-			p.offset[i] += m.stream.miss(i, was, p.row(o.made))
+			p.offset[i] += m.stream.predictionError(i, was, p.row(q.made))
 		} else {
 			p.offset[i] = 0
 		}
 	}
 }
 
-// miss is by how many steps field i of a predicted row lies beyond the truth.
-func (s *stream) miss(i int, predicted, truth []int32) float64 {
+// predictionError is by how many steps field i of a predicted row lies beyond the truth.
+func (s *stream) predictionError(i int, predicted, truth []int32) float64 {
 	if s.predictor.moved>>i&1 == 0 {
 		return 0
 	}
 	return s.buffer.Fields.Gap(i, float64(truth[snapshot.Fields+i]), float64(predicted[snapshot.Fields+i]))
 }
 
-// judge compares the prediction with the truth, after that many more inputs.
-func (m *Machine) judge(predicted, truth []int32, inputs int64) {
+// countCorrection compares the prediction with the truth, after that many more inputs.
+func (m *Machine) countCorrection(predicted, truth []int32, inputs int64) {
 	var squares float64
 	for i, field := range m.stream.predictor.schema {
-		miss := m.stream.miss(i, predicted, truth) / field.Scale
+		miss := m.stream.predictionError(i, predicted, truth) / field.Scale
 		squares += miss * miss
 	}
 	m.Counts.Predictions += inputs
 	if squares > 0 {
 		m.Counts.Corrections++
-		m.config.Observer.Corrected(math.Sqrt(squares))
+		m.config.Monitor.Corrected(math.Sqrt(squares))
 	}
 }
 
@@ -138,16 +138,16 @@ func (m *Machine) judge(predicted, truth []int32, inputs int64) {
 // it answers in the very next frame, and moves evenly at any frame rate.
 func (m *Machine) drawAvatar(picture *Picture, now time.Duration) uint16 {
 	s := m.stream
-	p, o := &s.predictor, &s.outbox
+	p, q := &s.predictor, &s.inputs
 	beforeCut := picture.Moment.Render < p.cutAt
 	switch {
 	case m.Settings.Predict && p.valid && p.epoch == picture.Epoch && picture.row(p.avatar) != nil:
-		along := min(float64(now-o.madeAt)/float64(o.period), 1)
-		if o.paused {
+		along := min(float64(now-q.madeAt)/float64(q.period), 1)
+		if q.paused {
 			along = 1
 		}
-		p.step(m.config.Game, p.scratch, p.row(o.made), m.controls.pending)
-		s.buffer.Fields.Mix(p.values, p.row(o.made), p.scratch, along)
+		p.step(m.config.Game, p.scratch, p.row(q.made), m.controls.pending)
+		s.buffer.Fields.Mix(p.values, p.row(q.made), p.scratch, along)
 		s.buffer.Fields.Fade(p.values, p.offset, picture.Moment.Elapsed)
 		p.shown, p.shownEpoch = p.avatar, p.epoch
 	case beforeCut && p.shownEpoch == picture.Epoch && picture.row(p.shown) != nil:

@@ -3,22 +3,24 @@ package client
 import (
 	"time"
 
+	"example.com/hindsight/netcode/internal/diagnose"
+	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/timeline"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// stallOver is the lateness at the host from which a snapshot says more about the
-// host than about the link.
+// stallOver is how late the host must have sent a snapshot for that to count as a
+// stall, which is kept out of the estimate of the link.
 const stallOver = 20 * time.Millisecond
 
-// stream is all that begins anew with each welcome.
+// stream is the state of one connection, from its welcome on.
 type stream struct {
 	interval time.Duration // between snapshots
 	buffer   *timeline.Buffer
 	codec    *snapshot.Codec
-	scenes   scenes
-	heard    time.Duration
+	setups   setups
+	heard    time.Duration // when the host last sent a snapshot
 
 	seq, tick int64     // of the newest snapshot, or the welcome
 	latest    wire.Part // the header of the newest snapshot
@@ -29,7 +31,7 @@ type stream struct {
 	arrived, decoded uint64
 	arrivedAt        time.Duration
 
-	outbox    outbox
+	inputs    inputQueue
 	predictor predictor
 }
 
@@ -38,28 +40,14 @@ func newStream(now time.Duration, w *wire.Welcome, inputs int) *stream {
 		interval: time.Second / time.Duration(w.Rate),
 		buffer:   timeline.NewBuffer(timeline.FieldsOf(w.Entity)),
 		heard:    now, seq: w.Seq, tick: w.Tick, dropping: -1,
-		outbox:    newOutbox(now, inputs, w.Rate),
+		inputs:    newInputQueue(now, inputs, w.Rate),
 		predictor: newPredictor(w.Entity, inputs),
 	}
 	s.codec = snapshot.NewCodec(w.Entity, s.buffer.History)
 	return s
 }
 
-// Arrival describes one part of a snapshot.
-type Arrival struct {
-	wire.Part
-	Snapshot int64 // Part.Seq, widened
-	Time     time.Duration
-	Bytes    int
-	Lateness time.Duration // behind the schedule of arrivals
-	// Passed says that the render time was beyond it already.
-	Passed bool
-	// Stalled says that the host sent it late.
-	Stalled bool
-	// Needed is, for a new newest snapshot, the delay that bridges the wait for it.
-	Needed time.Duration
-}
-
+// receive takes one part of a snapshot.
 func (m *Machine) receive(now time.Duration, datagram []byte) {
 	s := m.stream
 	header, body, err := wire.ParsePart(datagram)
@@ -73,7 +61,7 @@ func (m *Machine) receive(now time.Duration, datagram []byte) {
 	if seq == s.dropping {
 		return
 	}
-	m.config.Observer.Received(now, true, datagram)
+	m.record(now, record.Datagram, datagram)
 	bit := s.count(header.Packet, now, &m.Counts)
 	if bit == 0 {
 		return
@@ -90,7 +78,7 @@ func (m *Machine) receive(now time.Duration, datagram []byte) {
 		s.decoded |= bit
 	}
 
-	arrival := Arrival{
+	arrival := diagnose.Arrival{
 		Part: header, Snapshot: seq, Time: into.Time(), Bytes: len(datagram),
 		Passed: previous != nil && into.Time() < m.Clock.Render(), Stalled: header.Late > stallOver,
 	}
@@ -107,10 +95,11 @@ func (m *Machine) receive(now time.Duration, datagram []byte) {
 			m.auto.Observe(now, arrival.Needed)
 		}
 		s.seq, s.tick, s.latest = seq, tick, header
-		s.outbox.confirm(&header)
+		s.inputs.ack(&header)
 		m.reconcile(into, &header)
 	}
-	m.config.Observer.Arrived(now, arrival)
+	arrival.Delay = m.Delay()
+	m.config.Monitor.Arrived(now, arrival)
 }
 
 // count enters a packet and returns its bit in the masks, or 0 for one that came
@@ -137,21 +126,21 @@ func (s *stream) count(low uint16, now time.Duration, counts *Counts) uint64 {
 	return bit
 }
 
-// scenes holds the set-ups of the last few epochs: the picture may still be in an
+// setups holds the set-ups of the last few epochs: the picture may still be in an
 // earlier one than the host.
-type scenes []scene
+type setups []scene
 
 type scene struct {
 	epoch uint8
 	setup any
 }
 
-func (s *scenes) add(epoch uint8, setup any) {
+func (s *setups) add(epoch uint8, setup any) {
 	const kept = 8
 	*s = append((*s)[max(len(*s)-kept+1, 0):], scene{epoch, setup})
 }
 
-func (s scenes) find(epoch uint8) (setup any, known bool) {
+func (s setups) find(epoch uint8) (setup any, known bool) {
 	for i := len(s) - 1; i >= 0; i-- {
 		if s[i].epoch == epoch {
 			return s[i].setup, true

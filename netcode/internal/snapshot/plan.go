@@ -16,30 +16,29 @@ const (
 const (
 	ageBits = 6
 	// MaxAge bounds the age of a baseline. It leaves room for a few later snapshots
-	// to overtake this one before
-	// they push its baseline out of the client's History.
+	// to overtake this one before they push its baseline out of the client's History.
 	MaxAge = Window - 8
 	// spread is the least wanted distance between two baselines. Rounding spoils a
 	// line through points that are closer; a curve, one through points far apart.
 	spread = 4
 )
 
-// Against returns the best plan for an entity. Bit n of confirmed says that the
+// Against returns the best plan for an entity. Bit n of acked says that the
 // client has it in the snapshot n before this one.
 //
-// If crowded, it prefers baselines of an even age. Clients' confirmations come a
+// If crowded, it prefers baselines of an even age. Clients' acks come a
 // snapshot earlier or later by chance; this way more of them have the same plans and
 // share an encoding. An older baseline costs bytes, most of all on a short link.
-func Against(confirmed uint64, crowded bool) Plan {
-	confirmed &= 1<<(MaxAge+1) - 2
-	if confirmed == 0 {
+func Against(acked uint64, crowded bool) Plan {
+	acked &= 1<<(MaxAge+1) - 2
+	if acked == 0 {
 		return Whole
 	}
-	if even := confirmed & 0x5555555555555555; crowded && bits.OnesCount64(even) >= 2 {
-		confirmed = even
+	if even := acked & 0x5555555555555555; crowded && bits.OnesCount64(even) >= 2 {
+		acked = even
 	}
-	near := bits.TrailingZeros64(confirmed)
-	older := confirmed & (confirmed - 1)
+	near := bits.TrailingZeros64(acked)
+	older := acked & (acked - 1)
 	if apart := older >> (near + spread) << (near + spread); apart != 0 {
 		older = apart
 	}

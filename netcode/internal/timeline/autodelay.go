@@ -12,7 +12,7 @@ const (
 	maxAutoDelay = 300 * time.Millisecond
 )
 
-// AutoDelay finds the smallest delay that the link has lately borne. The zero
+// AutoDelay finds the smallest delay that would have starved no frame in the last seconds. The zero
 // value has seen nothing.
 type AutoDelay struct {
 	worst  [8]time.Duration // in each of the last seconds

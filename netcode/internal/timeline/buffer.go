@@ -14,7 +14,7 @@ type Buffer struct {
 	Fields  Fields
 
 	newest *snapshot.Snapshot
-	// unsettled marks the snapshots, by place in History, with news for the tracks.
+	// unsettled marks the snapshots, by place in History, that the tracks do not have in full.
 	unsettled [snapshot.Window]bool
 	ahead     []*snapshot.Snapshot // of the settled time and in its epoch, ascending
 	tracks    []track              // by slot
@@ -37,9 +37,9 @@ func markOf(s *snapshot.Snapshot) Mark { return Mark{s.Seq, s.Time(), s.Epoch} }
 type track struct {
 	last, before sample
 
-	// What draw.go keeps to take back a wrong guess.
+	// After an extrapolated frame, draw.go fades from what was drawn to the true path.
 	guessed, fading bool
-	life            int32
+	generation      int32
 	drawn, offset   []float64
 }
 

@@ -5,9 +5,11 @@ package timeline
 import "time"
 
 const (
+	// MaxDelay bounds how far behind the arrival of snapshots the picture is drawn.
+	MaxDelay = time.Second
 	// CarryOn is how far the picture may run past the newest snapshot.
 	CarryOn = 50 * time.Millisecond
-	// farOff is the error that is too large to be worked off unnoticed.
+	// farOff is the error beyond which the clock jumps or waits, instead of slewing.
 	farOff = 250 * time.Millisecond
 	// maxSlew is how much faster or slower than real time the picture may run.
 	maxSlew = 0.1
@@ -15,22 +17,22 @@ const (
 	// to keep its size. Shorter follows a drifting crystal closer, but passes on
 	// more of the link's noise.
 	slewTime = 250 * time.Millisecond
-	// memory is over how long arrivals are averaged, for the same trade.
-	memory = time.Second / 3
-	// patience is how long arrivals must stay far off to be believed. A backlog
-	// that drains in one burst is not a change of the link.
-	patience = 500 * time.Millisecond
+	// smoothingTime is the time over which arrivals are averaged, with the same trade-off.
+	smoothingTime = time.Second / 3
+	// resetAfter is how long arrivals must stay far off before the clock resets to them.
+	// A backlog that drains in one burst is not a change of the link.
+	resetAfter = 500 * time.Millisecond
 )
 
 // Clock keeps the render time. It follows the arrival of snapshots, not the
 // server's true time, so that latency does not eat the buffer. The zero value has
 // seen nothing.
 type Clock struct {
-	offset   time.Duration // the server time of a snapshot less its arrival, smoothed
-	jitter   time.Duration
-	samples  int
-	doubting bool
-	doubtAt  time.Duration
+	offset        time.Duration // the server time of a snapshot less its arrival, smoothed
+	jitter        time.Duration
+	samples       int
+	outlying      bool // arrivals have been far off since outlyingSince
+	outlyingSince time.Duration
 
 	running bool
 	waiting bool // for the target to catch up from far behind
@@ -44,25 +46,26 @@ type Clock struct {
 func (c *Clock) Observe(now, sent, interval time.Duration) time.Duration {
 	late := c.Now(now) - sent
 	far := late.Abs() > farOff+4*c.jitter
-	if far && !c.doubting {
-		c.doubtAt = now
+	if far && !c.outlying {
+		c.outlyingSince = now
 	}
-	c.doubting = far
+	c.outlying = far
 	switch {
-	case c.samples == 0 || far && now-c.doubtAt >= patience:
-		c.offset, c.samples, c.doubting = sent-now, 1, false
+	case c.samples == 0 || far && now-c.outlyingSince >= resetAfter:
+		c.offset, c.samples, c.outlying = sent-now, 1, false
 		return 0
 	case far:
 		return late
 	}
-	// One stray arrival moves little. A lasting change widens the limit, and wins.
+	// Clamp outliers, so that one moves the estimate little. A lasting change raises the
+	// jitter, which widens the clamp until the estimate follows.
 	limit := 4*c.jitter + 10*time.Millisecond
 	if c.samples < 8 {
 		limit = farOff
 	}
 	bounded := min(max(late, -limit), limit)
 	c.samples = min(c.samples+1, 1000)
-	weight := max(1/float64(c.samples), min(float64(interval)/float64(memory), 0.25))
+	weight := max(1/float64(c.samples), min(float64(interval)/float64(smoothingTime), 0.25))
 	c.offset -= scale(bounded, weight)
 	c.jitter += scale(bounded.Abs()-c.jitter, weight)
 	return late

@@ -36,7 +36,7 @@ func (b *Buffer) Seek(m Moment) bool {
 	if b.newest == nil {
 		return false
 	}
-	// Where the last frame guessed, news may have moved the entity's path. Start from
+	// Where the last frame guessed, a new snapshot may have moved the entity's path. Start from
 	// where it was drawn, and let Draw fade the difference.
 	anchor := b.drawnAt
 	if m.Jumped {
@@ -45,11 +45,11 @@ func (b *Buffer) Seek(m Moment) bool {
 	b.settle(anchor)
 	for slot := range b.tracks {
 		if t := &b.tracks[slot]; t.guessed {
-			life, _ := b.interpolate(t.offset, slot, anchor)
+			generation, _ := b.interpolate(t.offset, slot, anchor)
 			for i := range t.offset {
 				t.offset[i] = b.Fields.Gap(i, t.offset[i], t.drawn[i])
 			}
-			t.guessed, t.fading = false, life == t.life
+			t.guessed, t.fading = false, generation == t.generation
 		}
 	}
 	b.settle(m.Render)
@@ -61,13 +61,13 @@ func (b *Buffer) Seek(m Moment) bool {
 func (b *Buffer) Draw(view *View, m Moment, way Drawing) {
 	view.reset(b.Fields, len(b.tracks))
 	for slot := range b.tracks {
-		var life int32
+		var generation int32
 		if way == Interpolated {
-			life = b.drawSmoothly(view.next(), slot, m)
+			generation = b.drawSmoothly(view.next(), slot, m)
 		} else {
-			life = b.Sample(view.next(), slot, m, way)
+			generation = b.Sample(view.next(), slot, m, way)
 		}
-		if life != 0 {
+		if generation != 0 {
 			view.Slots = append(view.Slots, slot)
 		}
 	}
@@ -75,25 +75,25 @@ func (b *Buffer) Draw(view *View, m Moment, way Drawing) {
 
 func (b *Buffer) drawSmoothly(out []float64, slot int, m Moment) int32 {
 	t := &b.tracks[slot]
-	life, guessed := b.interpolate(out, slot, m.Render)
-	t.fading = t.fading && life == t.life && b.Fields.Fade(out, t.offset, m.Elapsed)
-	t.life, t.guessed = life, guessed
+	generation, guessed := b.interpolate(out, slot, m.Render)
+	t.fading = t.fading && generation == t.generation && b.Fields.Fade(out, t.offset, m.Elapsed)
+	t.generation, t.guessed = generation, guessed
 	if guessed {
 		t.drawn = append(t.drawn[:0], out...)
 		t.offset = slices.Grow(t.offset[:0], len(out))[:len(out)]
 	}
-	return life
+	return generation
 }
 
 // Sample sets out to one slot as a way of drawing has it, with nothing faded, and
-// returns its life. If that is 0, there is no entity.
+// returns its generation. If that is 0, there is no entity.
 func (b *Buffer) Sample(out []float64, slot int, m Moment, way Drawing) int32 {
 	if slot >= len(b.tracks) {
 		return 0
 	}
 	if way == Interpolated {
-		life, _ := b.interpolate(out, slot, m.Render)
-		return life
+		generation, _ := b.interpolate(out, slot, m.Render)
+		return generation
 	}
 	last, before := b.tracks[slot].last, b.tracks[slot].before
 	for _, s := range b.ahead {
@@ -113,25 +113,25 @@ func (b *Buffer) Sample(out []float64, slot int, m Moment, way Drawing) int32 {
 }
 
 // interpolate sets out to a slot at time t, and says whether it had to guess.
-func (b *Buffer) interpolate(out []float64, slot int, t time.Duration) (life int32, guessed bool) {
+func (b *Buffer) interpolate(out []float64, slot int, t time.Duration) (generation int32, guessed bool) {
 	last := &b.tracks[slot].last
 	if last.row == nil || last.row[snapshot.Generation] == 0 {
 		return 0, false
 	}
-	life = last.row[snapshot.Generation]
+	generation = last.row[snapshot.Generation]
 	for _, s := range b.ahead {
 		next := s.Row(slot)
 		if next == nil {
 			continue
 		}
-		if next[snapshot.Generation] != life {
+		if next[snapshot.Generation] != generation {
 			next = last.row // it jumps or goes at that snapshot's time, and waits until then
 		}
 		b.Fields.Mix(out, last.row, next, max(fraction(t, last.Time, s.Time()), 0))
-		return life, false
+		return generation, false
 	}
 	b.extrapolate(out, b.tracks[slot].before, *last, min(t-last.Time, CarryOn))
-	return life, true
+	return generation, true
 }
 
 // extrapolate follows the line from before through last for a further time.

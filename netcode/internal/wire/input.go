@@ -6,7 +6,7 @@ import (
 )
 
 // InputPacket is a datagram from a client: what it has received, and each input
-// that the host has not yet confirmed. It is also the client's heartbeat.
+// that the host has not yet acknowledged. It is also the client's heartbeat.
 type InputPacket struct {
 	Ack     uint16        // the newest Part.Packet decoded, or 0 before any
 	AckBits uint32        // bit i says the same of Ack-i
@@ -24,13 +24,13 @@ const (
 	InputFields        // the first of the game's fields
 )
 
-// MaxInputs bounds the inputs that a client holds unconfirmed, and that the
+// MaxInputs bounds the inputs that a client holds unacknowledged, and that the
 // host queues for it.
 const MaxInputs = 64
 
-const reportSize = 9
+const inputHeaderSize = 9
 
-// Append appends the report to b, with as many of its inputs as fit in a
+// Append appends the packet to b, with as many of its inputs as fit in a
 // datagram. Each is a mask of the columns that differ from the row before,
 // then those differences.
 func (r *InputPacket) Append(b []byte, width int) []byte {
@@ -66,7 +66,7 @@ func (r *InputPacket) Append(b []byte, width int) []byte {
 
 // Parse reads b into r, reusing r.Inputs.
 func (r *InputPacket) Parse(b []byte, width int) error {
-	if len(b) < reportSize || len(b) > MaxDatagram {
+	if len(b) < inputHeaderSize || len(b) > MaxDatagram {
 		return ErrMalformed
 	}
 	r.Ack = binary.LittleEndian.Uint16(b)
@@ -76,7 +76,7 @@ func (r *InputPacket) Parse(b []byte, width int) error {
 	r.Inputs = r.Inputs[:0]
 
 	var row [InputFields + MaxFields]int32
-	for b = b[reportSize:]; len(b) > 0; {
+	for b = b[inputHeaderSize:]; len(b) > 0; {
 		changed, n := binary.Uvarint(b)
 		if n <= 0 || changed>>width != 0 || len(r.Inputs) == MaxInputs*width {
 			return ErrMalformed

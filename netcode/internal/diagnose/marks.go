@@ -1,13 +1,30 @@
-package netcode
+package diagnose
 
-import (
-	"time"
+import "time"
 
-	"example.com/hindsight/netcode/internal/client"
+// marksKept is the length of Report.Timeline.
+const marksKept = 240
+
+// Fate is netcode.Fate.
+type Fate int
+
+// The fates of a snapshot, with the values of netcode's.
+const (
+	OnTime Fate = iota
+	Late
+	Reordered
+	Dropped
+	Withheld
 )
 
-// marksKept is the length of [Stats.Timeline].
-const marksKept = 240
+// Snapshot is netcode.Snapshot.
+type Snapshot struct {
+	Seq      int64
+	Time     time.Duration
+	Fate     Fate
+	Bytes    int
+	Lateness time.Duration
+}
 
 // marks keeps the fate of each recent snapshot of one connection.
 type marks struct {
@@ -20,8 +37,8 @@ type marks struct {
 
 type mark struct {
 	Snapshot
-	arrived, parts uint8
-	stalled        bool // the host sent it late
+	arrived, parts uint8 // how many of its parts have come, and how many it has
+	stalled        bool  // the host sent it late
 }
 
 // at returns a snapshot's mark, or nil if it is not kept.
@@ -32,7 +49,8 @@ func (m *marks) at(seq int64) *mark {
 	return &m.ring[seq%marksKept]
 }
 
-func (m *marks) add(part *client.Arrival, totals *Totals) {
+// add enters one part. The first part of a snapshot decides its fate.
+func (m *marks) add(part *Arrival, totals *Totals) {
 	if !m.started {
 		m.started, m.first, m.newest = true, part.Snapshot, part.Snapshot-1
 	}
@@ -68,7 +86,7 @@ func (m *marks) add(part *client.Arrival, totals *Totals) {
 
 // extend adds marks up to a new newest snapshot. Those passed over are dropped,
 // unless the host says that it never sent them.
-func (m *marks) extend(part *client.Arrival, totals *Totals) {
+func (m *marks) extend(part *Arrival, totals *Totals) {
 	from, span := m.newestTime, part.Snapshot-m.newest
 	for seq := max(m.newest+1, part.Snapshot-marksKept+1); seq <= part.Snapshot; seq++ {
 		before := part.Snapshot - seq
@@ -82,6 +100,8 @@ func (m *marks) extend(part *client.Arrival, totals *Totals) {
 	m.newest, m.newestTime = part.Snapshot, part.Time
 }
 
+// timeline returns the marks, oldest first. A snapshot that still lacks a part when a
+// later one has come counts as dropped.
 func (m *marks) timeline() []Snapshot {
 	timeline := make([]Snapshot, 0, marksKept)
 	for seq := m.newest - marksKept + 1; seq <= m.newest; seq++ {
