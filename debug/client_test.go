@@ -43,7 +43,7 @@ func TestDropButtonLeavesOneGapAndNoBadFrame(t *testing.T) {
 			gaps++
 		}
 	}
-	if gaps != 1 || r.readout.spoiled {
+	if gaps != 1 || r.readout.unhealthy {
 		t.Errorf("%d gaps, and the verdict %q", gaps, r.readout.verdict)
 	}
 }
@@ -60,7 +60,7 @@ func TestCureButtonEndsTheStarving(t *testing.T) {
 	r.click(r.row(link, 0), 0.9) // the awful link
 	starvedIn(5 * time.Second)
 	before := starvedIn(5 * time.Second)
-	r.click(r.layout.cure(), 0.5)
+	r.click(r.layout.suggestion(), 0.5)
 	starvedIn(2 * time.Second)
 	if after := starvedIn(5 * time.Second); before < 20 || after > before/10 {
 		t.Errorf("%d frames starved before the cure of %v, and %d after", before, player.Settings().Delay, after)
@@ -73,8 +73,8 @@ func TestClientAcceptsEachPresetAndBothEndsOfEachSlider(t *testing.T) {
 	for _, box := range []ui.Rect{r.row(link, 0), track(r.row(link, 1)), track(r.row(link, 2)), track(r.row(link, 3)), track(r.row(picture, 0))} {
 		before := player.Settings()
 		for _, across := range []float64{0.01, 0.3, 0.5, 0.7, 0.99} {
-			if r.click(box, across); r.refusal != nil {
-				t.Error(r.refusal)
+			if r.click(box, across); r.tuneError != nil {
+				t.Error(r.tuneError)
 			}
 		}
 		if player.Settings() == before {

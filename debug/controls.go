@@ -33,8 +33,8 @@ const (
 	mostLoss   = 50 // per cent
 )
 
-// workControls records the panels, and acts on what the pointer does to them.
-func (o *Overlay) workControls(pointer ui.Pointer) {
+// updateControls lays out the panels and applies the pointer to their controls.
+func (o *Overlay) updateControls(pointer ui.Pointer) {
 	c, l := &o.controls, &o.layout
 	l.arrange(o.recent, o.folded)
 	c.Begin(l.scale, pointer)
@@ -57,7 +57,7 @@ func (o *Overlay) workControls(pointer ui.Pointer) {
 		o.pictureControls(r)
 	}
 	if o.settings != before {
-		o.refusal = o.client.Tune(o.settings)
+		o.tuneError = o.client.Tune(o.settings)
 	}
 }
 
@@ -84,15 +84,15 @@ func (o *Overlay) explainInstruments() {
 
 func (o *Overlay) verdict() {
 	c, r, said := &o.controls, o.layout.verdict, &o.readout
-	if said.cure > o.delay() {
-		button := o.explain(o.layout.cure(), "Set the delay that would have saved those frames.")
-		if c.Toggle(button, "Use "+millis(said.cure), true) {
-			o.setDelay(min(said.cure, netcode.MaxDelay))
+	if said.suggestion > o.delay() {
+		button := o.explain(o.layout.suggestion(), "Set the delay that would have saved those frames.")
+		if c.Toggle(button, "Use "+millis(said.suggestion), true) {
+			o.setDelay(min(said.suggestion, netcode.MaxDelay))
 		}
 		r.CutRight(button.W + 4)
 	}
 	light := r.CutLeft(14)
-	if said.spoiled {
+	if said.unhealthy {
 		c.Mark(ui.Triangle, light.X+5, light.Y+light.H/2, 5, ui.Bad)
 	} else {
 		c.Mark(ui.Disc, light.X+5, light.Y+light.H/2, 4, ui.Good)
@@ -189,10 +189,10 @@ func (o *Overlay) linkControls(r ui.Rect) {
 
 func (o *Overlay) pictureControls(r ui.Rect) {
 	c, s := &o.controls, &o.settings
-	if delay, ok := o.timeSlider(row(r, 0), "Delay", o.delay(), netcode.MaxDelay, "More delay bears a worse link, but shows an older world."); ok {
+	if delay, ok := o.timeSlider(row(r, 0), "Delay", o.delay(), netcode.MaxDelay, "More delay hides a worse link, but shows an older world."); ok {
 		o.setDelay(delay)
 	}
-	c.Checkbox(o.explain(row(r, 1).Column(0, 2, 4), "Keep to the least delay that the link has lately borne."), "Auto delay", &s.AutoDelay)
+	c.Checkbox(o.explain(row(r, 1).Column(0, 2, 4), "Use the least delay that the link has lately needed."), "Auto delay", &s.AutoDelay)
 	predict := !s.NoPrediction
 	c.Checkbox(o.explain(row(r, 1).Column(1, 2, 4), "Move your own avatar at once, without waiting for the host."), "Prediction", &predict)
 	s.NoPrediction = !predict

@@ -103,7 +103,7 @@ func TestLoupeShowsTheDrawnPlaceBetweenSnapshotsThatAlmostTouch(t *testing.T) {
 	o := New(&fake{stats: stats})
 	o.Show(true)
 	s := shoot(t, o, 1200, 750, ebiten.GeoM{})
-	box := o.layout.loupe()
+	box := o.layout.magnifier()
 	for along, want := range map[float64]color.NRGBA{0: ui.Ink, 0.75: ui.Good, 1: ui.Accent} {
 		if x := box.X + box.W/2 + (along-0.5)*pairSpan; s.count(ui.Rect{X: x - 1, Y: box.Y, W: 2, H: box.H}, want) < 6 {
 			t.Errorf("no mark of %v at %v of the way", want, along)

@@ -67,7 +67,7 @@ func (o *Overlay) drawGraphs(r ui.Rect) {
 		title := box.CutTop(13)
 		o.live.Label(title, charts[i].name, note)
 		o.live.Label(title, o.readout.graphs[i], ui.Style{Size: note.Size, Align: ui.Right})
-		o.live.Fill(box, well)
+		o.live.Fill(box, plotBackground)
 		if len(history) > 0 {
 			charts[i].plot(&o.live, box, history)
 		}

@@ -111,14 +111,14 @@ func row(r ui.Rect, i int) ui.Rect {
 	return ui.Rect{X: r.X, Y: r.Y + float64(i)*rowHeight, W: r.W, H: rowHeight - 3}
 }
 
-// cure returns the box of the button that applies the verdict's delay.
-func (l *layout) cure() ui.Rect {
+// suggestion returns the box of the button that applies the verdict's delay.
+func (l *layout) suggestion() ui.Rect {
 	r := l.verdict.Inset(0, 4)
 	return r.CutRight(76)
 }
 
-// loupe returns the box of the close-up, below the column, or else below the strip.
-func (l *layout) loupe() ui.Rect {
+// magnifier returns the box of the close-up, below the column, or else below the strip.
+func (l *layout) magnifier() ui.Rect {
 	const width, height = 176, 66
 	if top := l.column.Y + l.column.H + margin; top+height <= l.screen.Y+l.screen.H {
 		return ui.Rect{X: l.column.X, Y: top, W: l.column.W, H: height}

@@ -63,7 +63,7 @@ type Overlay struct {
 
 	pointer   ui.Pointer
 	help      string // explains what the pointer is on
-	refusal   error  // of the last change of settings
+	tuneError error  // of the last change of settings
 	frozen    bool
 	comparing bool
 	picking   bool
@@ -107,7 +107,7 @@ func (o *Overlay) Update() (captured bool) {
 func (o *Overlay) point(pointer ui.Pointer) (captured bool) {
 	o.pointer = pointer
 	onPanel := o.layout.covers(pointer.X, pointer.Y)
-	o.workControls(pointer)
+	o.updateControls(pointer)
 	o.picked = o.picked && pointer.Down
 	if o.picking && pointer.Pressed && !onPanel {
 		o.picking, o.picked = false, true
@@ -166,7 +166,7 @@ func (o *Overlay) Free(bounds image.Rectangle) image.Rectangle {
 func (o *Overlay) resize(bounds image.Rectangle, density float64) {
 	o.bounds = bounds
 	o.layout.fit(bounds, density)
-	o.workControls(ui.Pointer{})
+	o.updateControls(ui.Pointer{})
 }
 
 // density returns how many pixels of a screen of that size make one pixel of the

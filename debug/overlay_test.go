@@ -19,7 +19,7 @@ import (
 type fake struct {
 	stats               netcode.Stats
 	settings            netcode.Settings
-	refusal             error
+	tuneError           error
 	calls, tunes, drops int
 	watches             []netcode.Point
 }
@@ -32,10 +32,10 @@ func (f *fake) Unwatch()                   { f.calls++; f.stats.Watched = netcod
 func (f *fake) Tune(s netcode.Settings) error {
 	f.calls++
 	f.tunes++
-	if f.refusal == nil {
+	if f.tuneError == nil {
 		f.settings = s
 	}
-	return f.refusal
+	return f.tuneError
 }
 
 func (f *fake) Watch(x, y float64) {
@@ -212,17 +212,17 @@ func TestControlsChangeTheirOwnSettingAlone(t *testing.T) {
 func TestCureIsOfferedOnlyWhileItWouldRaiseTheDelay(t *testing.T) {
 	client := &fake{stats: troubled()}
 	r := newRig(client, 1200, 750, 1)
-	if r.click(r.layout.cure(), 0.5); client.settings.Delay != 120*ms {
+	if r.click(r.layout.suggestion(), 0.5); client.settings.Delay != 120*ms {
 		t.Fatalf("the delay is %v, want the cure of 120ms", client.settings.Delay)
 	}
 	client.settings.Delay = 300 * ms
-	if r.click(r.layout.cure(), 0.5); client.settings.Delay != 300*ms {
+	if r.click(r.layout.suggestion(), 0.5); client.settings.Delay != 300*ms {
 		t.Errorf("a cure that is no longer needed set the delay to %v", client.settings.Delay)
 	}
 }
 
 func TestRefusedSettingsAreExplained(t *testing.T) {
-	r := newRig(&fake{refusal: errors.New("not that")}, 1200, 750, 1)
+	r := newRig(&fake{tuneError: errors.New("not that")}, 1200, 750, 1)
 	if r.click(r.row(link, 0), 0.9); r.footnote() != "not that" {
 		t.Errorf("the footnote is %q", r.footnote())
 	}

@@ -13,9 +13,9 @@ import (
 )
 
 var (
-	violet = color.NRGBA{0xb0, 0xa6, 0xff, 0xff}
-	well   = ui.Fade(ui.Backdrop, 0.7) // the ground of the timeline and the graphs
-	spoilt = ui.Fade(ui.Bad, 0.45)     // bad frames
+	violet         = color.NRGBA{0xb0, 0xa6, 0xff, 0xff}
+	plotBackground = ui.Fade(ui.Backdrop, 0.7) // the ground of the timeline and the graphs
+	badFrameTint   = ui.Fade(ui.Bad, 0.45)     // bad frames
 )
 
 type glyph struct {
@@ -79,7 +79,7 @@ func (l *layout) bands() (above, lane, below ui.Rect) {
 func (o *Overlay) drawTimeline() {
 	c, s := &o.live, &o.stats
 	above, lane, below := o.layout.bands()
-	c.Round(lane, 3, well)
+	c.Round(lane, 3, plotBackground)
 	if len(s.Timeline) == 0 {
 		c.Label(lane, "No snapshot has come yet", ui.Style{Size: 11, Color: ui.Muted, Align: ui.Center})
 		return
@@ -136,7 +136,7 @@ func (o *Overlay) drawBadFrames(a axis, above, lane ui.Rect, taken float64) {
 		if right <= left {
 			continue
 		}
-		c.Fill(ui.Rect{X: left, Y: lane.Y, W: right - left, H: lane.H}, spoilt)
+		c.Fill(ui.Rect{X: left, Y: lane.Y, W: right - left, H: lane.H}, badFrameTint)
 		width := c.Measure(bad.Cause.String(), style)
 		if x := min(max((left+right-width)/2, lane.X), taken-5-width); x+width >= left && x >= lane.X {
 			c.Text(bad.Cause.String(), x, above.Y+above.H/2, style)
@@ -213,7 +213,7 @@ func (o *Overlay) drawFootnote() {
 		c.Mark(g.shape, r.X+markRadius, y, markRadius, g.color)
 		r.CutLeft(11 + c.Text(netcode.Fate(fate).String(), r.X+11, y, note) + 8)
 	}
-	c.Fill(ui.Rect{X: r.X, Y: y - 5, W: 6, H: 10}, spoilt)
+	c.Fill(ui.Rect{X: r.X, Y: y - 5, W: 6, H: 10}, badFrameTint)
 	r.CutLeft(9 + c.Text("bad frames", r.X+9, y, note) + 8)
 	if hint := "Point at anything to have it explained. F3 hides."; c.Measure(hint, note) <= r.W {
 		c.Label(r, hint, ui.Style{Size: note.Size, Color: note.Color, Align: ui.Right})
@@ -224,8 +224,8 @@ func (o *Overlay) footnote() string {
 	_, lane, _ := o.layout.bands()
 	x, y := o.pointer.X/o.layout.scale, o.pointer.Y/o.layout.scale
 	switch {
-	case o.refusal != nil:
-		return o.refusal.Error()
+	case o.tuneError != nil:
+		return o.tuneError.Error()
 	case o.picking:
 		return "Click an entity to watch it."
 	case o.controls.Holding() || !lane.Contains(x, y) || len(o.stats.Timeline) == 0:

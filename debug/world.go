@@ -35,7 +35,7 @@ func (o *Overlay) drawWorld() {
 	o.drawDots()
 	o.drawHeads()
 	if !o.comparing {
-		o.drawLoupe()
+		o.drawMagnifier()
 	}
 }
 

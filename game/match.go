@@ -28,12 +28,12 @@ const maxFrame = 250 * time.Millisecond
 
 // match is one game or replay on show.
 type match struct {
-	client   *scene.Client
-	address  string          // of a host that was joined
-	server   *session.Server // of one that runs here
-	playback *hud.Playback   // of a replay
-	asked    bool
-	seated   bool // it has shown a world
+	client      *scene.Client
+	address     string          // the remote host, if any
+	server      *session.Server // the local host, if any
+	playback    *hud.Playback   // set for a replay
+	fromOptions bool
+	seated      bool // it has shown a world
 
 	hud     *hud.HUD
 	overlay *debug.Overlay
@@ -41,14 +41,14 @@ type match struct {
 	input   scene.Input
 	updated time.Time
 
-	frame   scene.Frame // the last one
-	news    session.News
-	contact scene.Contact
-	view    stage.View
-	band    band
+	frame      scene.Frame // the last one
+	room       session.News
+	contact    scene.Contact
+	view       stage.View
+	soundtrack soundtrack
 }
 
-// updateMatch takes a key press to the client.
+// updateMatch runs the HUD and passes the player's input to the client.
 func (w *window) updateMatch() {
 	m := w.match
 	dt := min(time.Since(m.updated), maxFrame)
@@ -64,7 +64,7 @@ func (w *window) updateMatch() {
 	unit := w.unit(matchWidth, matchHeight)
 	free := stage.View{Bounds: m.overlay.Free(w.body(unit))}
 	hadKeys := m.hud.HasKeys()
-	wish := m.hud.Update(hud.Moment{
+	request := m.hud.Update(hud.Frame{
 		State: m.frame.State, Time: m.frame.Time, Player: m.frame.Player,
 		Muted: w.settings.Muted, Overlay: m.overlay.Visible(),
 		Screen: w.screen(unit), Free: free.Rect(unit), Unit: unit, Pointer: pointer,
@@ -80,14 +80,14 @@ func (w *window) updateMatch() {
 			devices.Mouse, devices.Click = true, pointer.Down
 			devices.MouseX, devices.MouseY = m.view.ToWorld(pointer.X, pointer.Y)
 		}
-		m.input = m.mapper.Input(devices, m.news.Manifest, dt)
+		m.input = m.mapper.Input(devices, m.room.Manifest, dt)
 		m.client.SetInput(m.input)
 		if m.frame.State == netcode.Ended {
-			w.lose(m.client.Err())
+			w.disconnected(m.client.Err())
 		}
 	}
 	if w.match != nil {
-		w.grant(wish)
+		w.handle(request)
 	}
 }
 
@@ -98,11 +98,11 @@ func (w *window) updateReplay(dt time.Duration) {
 	}
 	playback.Advance(dt)
 	if playback.Position < replay.Position() {
-		w.match.news = session.News{} // it is all told again
+		w.match.room = session.News{} // a seek backwards delivers every event again
 	}
 	if playback.Position != replay.Position() {
 		if err := replay.Seek(playback.Position); err != nil {
-			w.lose(err)
+			w.disconnected(err)
 		}
 	}
 }
@@ -113,7 +113,7 @@ func (w *window) body(unit float64) image.Rectangle {
 	return image.Rect(0, int(r.Y*unit), int(w.width), int((r.Y+r.H)*unit))
 }
 
-// drawMatch takes a position from the client to the screen.
+// drawMatch computes the client's next frame and draws it.
 func (w *window) drawMatch(screen *ebiten.Image) {
 	m := w.match
 	// Here and not in Update, so that the time between frames is the display's.
@@ -122,7 +122,7 @@ func (w *window) drawMatch(screen *ebiten.Image) {
 		w.skipToWorld()
 	}
 	if m.frame.Setup == nil {
-		w.drift(screen)
+		w.drawBackdrop(screen)
 		m.hud.Draw(screen)
 		return
 	}
@@ -133,15 +133,15 @@ func (w *window) drawMatch(screen *ebiten.Image) {
 		w.options.OnFrame(m.frame)
 	}
 	m.contact.Apply(&m.frame)
-	if cues := m.band.cues(m.frame, &m.news); m.playback == nil || m.playback.Steady() {
+	if cues := m.soundtrack.cues(m.frame, &m.room); m.playback == nil || m.playback.Steady() {
 		for _, c := range cues {
 			w.speaker.Play(c.cue, c.volume, c.pan)
 		}
 	}
 
 	unit := w.unit(matchWidth, matchHeight)
-	m.view = stage.Fit(m.news.Manifest, m.hud.Arena())
-	picture := stage.Picture{Frame: m.frame, News: &m.news, View: m.view, Unit: unit}
+	m.view = stage.Fit(m.room.Manifest, m.hud.Arena())
+	picture := stage.Picture{Frame: m.frame, Room: &m.room, View: m.view, Unit: unit}
 	if m.playback == nil {
 		picture.Aim = &m.input
 	}
@@ -153,7 +153,7 @@ func (w *window) drawMatch(screen *ebiten.Image) {
 func (w *window) nextFrame() {
 	m := w.match
 	m.frame = m.client.Frame()
-	m.news.Read(m.frame)
+	m.room.Read(m.frame)
 	w.findFonts(m.frame.Events)
 }
 

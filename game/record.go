@@ -21,7 +21,7 @@ func (r *recorder) connect(options netcode.ClientOptions, join func(netcode.Clie
 		options.Record = nil
 		return join(options)
 	}
-	t := &take{to: options.Record, decided: make(chan struct{})}
+	t := &heldWriter{to: options.Record, decided: make(chan struct{})}
 	options.Record = t
 	client, err := join(options)
 	if err != nil {
@@ -36,14 +36,14 @@ func (r *recorder) connect(options netcode.ClientOptions, join func(netcode.Clie
 	return client, nil
 }
 
-// take holds up a client's writes until that has a seat or has ended. The client
+// heldWriter blocks a client's writes until it has a seat or has ended. The client
 // writes off its frames' goroutine, and keeps what arrives meanwhile.
-type take struct {
+type heldWriter struct {
 	to      io.Writer
 	decided chan struct{}
 }
 
-func (t *take) Write(data []byte) (int, error) {
+func (t *heldWriter) Write(data []byte) (int, error) {
 	<-t.decided
 	return t.to.Write(data)
 }

@@ -14,7 +14,6 @@ import (
 
 	"example.com/hindsight/assets"
 	"example.com/hindsight/debug/ui"
-	"example.com/hindsight/game/internal/chore"
 	"example.com/hindsight/game/internal/controls"
 	"example.com/hindsight/game/internal/fonts"
 	"example.com/hindsight/game/internal/hud"
@@ -22,6 +21,7 @@ import (
 	"example.com/hindsight/game/internal/prefs"
 	"example.com/hindsight/game/internal/sound"
 	"example.com/hindsight/game/internal/stage"
+	"example.com/hindsight/game/internal/task"
 )
 
 // window is the [ebiten.Game]. It shows a match, or else the menu.
@@ -34,7 +34,7 @@ type window struct {
 	width, height, density float64
 
 	log     *slog.Logger
-	chores  chore.Queue
+	tasks   task.Queue
 	fonts   *fonts.Finder
 	speaker *sound.Speaker
 	stage   stage.Stage
@@ -63,18 +63,18 @@ func (w *window) open() {
 	client := w.options.Client
 	client.Name = cmp.Or(client.Name, w.settings.Name)
 	w.menu = menu.New(w.options.Scenes, w.options.Scene, client, w.fonts.Want)
-	w.startAsked()
+	w.startFromOptions()
 	if warning != nil {
 		w.warn(warning)
 	}
 }
 
-// close waits for the goodbyes to be said and the settings saved.
+// close waits until the connections are closed and the settings saved.
 func (w *window) close() error {
 	w.finished = true
-	w.chores.Finish() // a host may be starting
+	w.tasks.Finish() // a host may be starting
 	w.leave()
-	w.chores.Finish()
+	w.tasks.Finish()
 	w.fonts.Close()
 	return errors.Join(w.failure, w.closeErr)
 }
@@ -103,17 +103,17 @@ func (w *window) unit(width, height float64) float64 {
 
 func (w *window) screen(unit float64) ui.Rect { return ui.Rect{W: w.width / unit, H: w.height / unit} }
 
-// Update reads the player's hands.
+// Update handles input.
 func (w *window) Update() error {
 	if w.opened.IsZero() {
 		w.open()
 	}
-	w.chores.Poll()
+	w.tasks.Poll()
 	if font := w.fonts.Found(); font != nil {
 		ui.AddFallback(font)
 	}
 	if controls.Pressed(ebiten.KeyF11) {
-		w.grant(hud.ToggleFullScreen)
+		w.handle(hud.ToggleFullScreen)
 	}
 	if w.match != nil {
 		w.updateMatch()
@@ -126,18 +126,18 @@ func (w *window) Update() error {
 	return nil
 }
 
-// Draw draws the moment at which it is called.
+// Draw draws the match or the menu.
 func (w *window) Draw(screen *ebiten.Image) {
 	screen.Fill(assets.Theme().Backdrop)
 	if w.match != nil {
 		w.drawMatch(screen)
 		return
 	}
-	w.drift(screen)
+	w.drawBackdrop(screen)
 	w.menu.Draw(screen)
 }
 
-func (w *window) drift(screen *ebiten.Image) {
+func (w *window) drawBackdrop(screen *ebiten.Image) {
 	w.stage.Drift(screen, time.Since(w.opened).Seconds(), w.unit(menu.Width, menu.Height))
 }
 
@@ -158,8 +158,8 @@ func (w *window) updateMenu() {
 	}
 }
 
-func (w *window) grant(wish hud.Wish) {
-	switch wish {
+func (w *window) handle(request hud.Request) {
+	switch request {
 	case hud.Leave:
 		w.leave()
 	case hud.ToggleSound:
@@ -173,14 +173,14 @@ func (w *window) grant(wish hud.Wish) {
 	}
 }
 
-// remember changes the settings now, and their file soon.
+// remember changes the settings, and saves them in the background.
 func (w *window) remember(change func(*prefs.Settings)) {
 	change(&w.settings)
 	path := w.settingsPath
 	if path == "" {
 		return
 	}
-	w.chores.Add(func() func() {
+	w.tasks.Add(func() func() {
 		if err := prefs.Update(path, change); err != nil {
 			return func() {
 				w.settingsPath = "" // one warning is enough
@@ -191,7 +191,7 @@ func (w *window) remember(change func(*prefs.Settings)) {
 	})
 }
 
-// warn tells the player of something that play goes on without.
+// warn logs and shows a problem that does not end the game.
 func (w *window) warn(warning error) {
 	w.log.Warn(warning.Error())
 	w.fonts.Want(warning.Error())

@@ -55,7 +55,7 @@ func Run(ctx context.Context, program Program) int {
 		return exitDone
 	}
 	if err := execute(ctx, program, o); err != nil {
-		if !errors.Is(err, errTold) {
+		if !errors.Is(err, errReported) {
 			say(program.Stderr, "game: %v\n", err)
 		}
 		return exitFailed
@@ -63,8 +63,8 @@ func Run(ctx context.Context, program Program) int {
 	return exitDone
 }
 
-// errTold is a failure whose message has been printed already.
-var errTold = errors.New("see above")
+// errReported is a failure whose message has been printed already.
+var errReported = errors.New("see above")
 
 func version() string {
 	var built string

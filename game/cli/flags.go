@@ -40,19 +40,19 @@ type options struct {
 type mode uint8
 
 const (
-	menu      mode = 1 << iota
-	hostPlay       // -host
-	dedicated      // -host -headless
-	joinPlay       // -join
-	joinBlind      // -join -headless
-	watch          // -replay
-	rush           // -replay -headless
+	menu           mode = 1 << iota
+	hostWindow          // -host
+	dedicated           // -host -headless
+	joinWindow          // -join
+	joinHeadless        // -join -headless
+	replayWindow        // -replay
+	replayHeadless      // -replay -headless
 
-	hosts   = menu | hostPlay | dedicated
-	players = menu | hostPlay | joinPlay | joinBlind
-	viewers = players | watch | rush
+	hosts   = menu | hostWindow | dedicated
+	players = menu | hostWindow | joinWindow | joinHeadless
+	viewers = players | replayWindow | replayHeadless
 	live    = hosts | players
-	windows = menu | hostPlay | joinPlay | watch
+	windows = menu | hostWindow | joinWindow | replayWindow
 	always  = live | viewers
 )
 
@@ -88,23 +88,23 @@ func (o *options) groups(program Program) []group {
 	server, link := &o.host.Server, &o.client.Link
 	return []group{
 		{"What to do (with none of these, the menu opens)", []option{
-			{"host", "", always, truth(&o.hosting), "host a game and play; prints the join command and the URL for browsers"},
+			{"host", "", always, boolean(&o.hosting), "host a game and play; prints the join command and the URL for browsers"},
 			{"join", "ADDR", always, joinAddress(&o.join), "join a game: HOST, HOST:PORT, or a ws(s):// or http(s):// URL"},
 			{"replay", "FILE", always, file(&o.replay), "play a recording"},
-			{"headless", "", always &^ menu, truth(&o.headless), "no window: a dedicated server, a client without input, a replay at full speed"},
-			{"version", "", always, truth(&o.version), "print the release and the protocol version"},
+			{"headless", "", always &^ menu, boolean(&o.headless), "no window: a dedicated server, a client without input, a replay at full speed"},
+			{"version", "", always, boolean(&o.version), "print the release and the protocol version"},
 		}},
 		{"Playing", []option{
 			{"name", "NAME", players, text(&o.client.Name), "what others see you as"},
 			{"room", "NAME", players, text(&o.client.Room), "the room to enter (default: the first with a free seat)"},
 			{"password", "TEXT", live, text(&o.client.Password), "to give, or as a host to ask for (default: $" + passwordVariable + ")"},
 			{"bots", "N", live &^ menu, count(&o.bots, 0, maxBots), "add scripted players; with -join -headless they are the only ones"},
-			{"duration", "D", always, span(&o.duration, 0, "s"), "leave cleanly after D, such as 30s or 5m"},
+			{"duration", "D", always, duration(&o.duration, 0, "s"), "leave cleanly after D, such as 30s or 5m"},
 		}},
 		{"Hosting", []option{
 			{"scene", "NAME", hosts, setScene, scenes + " (default " + program.DefaultScene + ")"},
 			{"entities", "N", hosts, count(&o.host.Entities, 1, netcode.MaxEntities), "the number of objects in that scene"},
-			{"seed", "N", hosts | joinPlay | joinBlind, seed(&o.host.Seed), "fix the dice of scenes and bots"},
+			{"seed", "N", hosts | joinWindow | joinHeadless, seed(&o.host.Seed), "seed the random numbers of scenes and bots"},
 			{"listen", "ADDR", hosts, listenAddress(&o.host.Listen), "one port number for UDP and TCP (default :7777); port 0 picks a free one"},
 			{"rooms", "N", hosts, count(&server.Rooms, 1, 4096), "independent worlds, named 1 to N (default 1)"},
 			{"max-players", "N", hosts, count(&server.MaxPlayers, 1, 1024), "seats in a room (default 64)"},
@@ -117,16 +117,16 @@ func (o *options) groups(program Program) []group {
 			{"max-per-address", "N", hosts, count(&server.MaxPerAddress, 1, 1<<20), "connections from one address, loopback aside (default 64)"},
 		}},
 		{"Studying the netcode", []option{
-			{"overlay", "", windows, truth(&o.overlay), "start with the overlay shown (F3 toggles it)"},
+			{"overlay", "", windows, boolean(&o.overlay), "start with the overlay shown (F3 toggles it)"},
 			{"delay", "D", viewers, delay(&o.client.Settings), "how far in the past the world is drawn (default 75ms), or auto"},
 			{"draw", "WAY", viewers, drawing(&o.client.Drawing), "interpolated (default), extrapolated or newest"},
-			{"predict", "", players, truth(&o.predict), "move your own avatar at once (default); -predict=false draws it in the past"},
-			{"lag", "D", live, span(&link.Lag, maxLag, "ms"), "simulate a bad link: delay each packet, each way"},
-			{"jitter", "D", live, span(&link.Jitter, maxLag, "ms"), "make each packet up to D earlier or later"},
+			{"predict", "", players, boolean(&o.predict), "move your own avatar at once (default); -predict=false draws it in the past"},
+			{"lag", "D", live, duration(&link.Lag, maxLag, "ms"), "simulate a bad link: delay each packet, each way"},
+			{"jitter", "D", live, duration(&link.Jitter, maxLag, "ms"), "make each packet up to D earlier or later"},
 			{"loss", "P", live, percent(&link.Loss), "lose P percent of the packets; 10 and 10% are the same"},
 			{"record", "FILE", players, file(&o.record), "record what arrives; never overwrites"},
 			{"trace", "FILE", always, file(&o.trace), "write each frame, or each tick of a headless host, as a line of JSON"},
-			{"json", "", always, truth(&o.json), "print totals as one JSON object at exit"},
+			{"json", "", always, boolean(&o.json), "print totals as one JSON object at exit"},
 		}},
 	}
 }
@@ -197,11 +197,11 @@ func (o *options) mode() mode {
 	var windowed, headless mode
 	switch {
 	case o.hosting:
-		windowed, headless = hostPlay, dedicated
+		windowed, headless = hostWindow, dedicated
 	case o.join != "":
-		windowed, headless = joinPlay, joinBlind
+		windowed, headless = joinWindow, joinHeadless
 	case o.replay != "":
-		windowed, headless = watch, rush
+		windowed, headless = replayWindow, replayHeadless
 	default:
 		return menu
 	}
@@ -240,7 +240,7 @@ func (o *options) checkModes(given []option) error {
 
 func (o *options) checkValues() error {
 	free := o.host.Server.Rooms * o.host.Server.MaxPlayers
-	if o.mode() == hostPlay {
+	if o.mode() == hostWindow {
 		free--
 	}
 	switch {

@@ -81,15 +81,15 @@ func (r *run) dispatch(ctx context.Context) error {
 			return err
 		}
 		return r.serve(ctx, server)
-	case joinBlind:
+	case joinHeadless:
 		return r.joinHeadless(ctx)
-	case rush:
+	case replayHeadless:
 		return r.replayHeadless(ctx)
-	case hostPlay:
+	case hostWindow:
 		return r.hostInWindow(ctx)
-	case joinPlay:
+	case joinWindow:
 		return r.joinInWindow(ctx)
-	case watch:
+	case replayWindow:
 		return r.replayInWindow(ctx)
 	default:
 		return r.openWindow(ctx, r.windowOptions())

@@ -36,7 +36,7 @@ func file(to *string) func(string) error {
 	}
 }
 
-func truth(to *bool) func(string) error {
+func boolean(to *bool) func(string) error {
 	return func(value string) (err error) {
 		if *to, err = strconv.ParseBool(value); err != nil {
 			return errors.New("give true or false")
@@ -69,9 +69,9 @@ func seed(to *uint64) func(string) error {
 	}
 }
 
-// span takes a duration up to most, unless that is 0. unit is the one that a bare
+// duration takes a duration up to most, unless that is 0. unit is the one that a bare
 // number was most likely meant to have.
-func span(to *time.Duration, most time.Duration, unit string) func(string) error {
+func duration(to *time.Duration, most time.Duration, unit string) func(string) error {
 	return func(value string) (err error) {
 		*to, err = time.ParseDuration(strings.ReplaceAll(value, " ", ""))
 		_, bare := time.ParseDuration(value + unit)
@@ -94,7 +94,7 @@ func delay(to *netcode.Settings) func(string) error {
 		if to.AutoDelay = strings.EqualFold(value, "auto"); to.AutoDelay {
 			return nil
 		}
-		if err := span(&to.Delay, netcode.MaxDelay, "ms")(value); err != nil {
+		if err := duration(&to.Delay, netcode.MaxDelay, "ms")(value); err != nil {
 			return fmt.Errorf("%w (or auto, to follow the link)", err)
 		}
 		to.Delay = max(to.Delay, time.Millisecond) // to the library 0 means the default

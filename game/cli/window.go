@@ -40,7 +40,7 @@ func (r *run) openWindow(ctx context.Context, options game.Options) error {
 		return err
 	case r.mode() == menu:
 		return fmt.Errorf("%w; run game -host -headless for a dedicated server, or game -h for more", err)
-	case r.mode() == watch:
+	case r.mode() == replayWindow:
 		return fmt.Errorf("%w; add -headless to replay without one", err)
 	}
 	return fmt.Errorf("%w; add -headless to join without one, or open the host's page in a browser", err)
@@ -55,7 +55,7 @@ func (r *run) showFailure(ctx context.Context, failure error) error {
 	if err := game.Run(ctx, options); !errors.Is(err, failure) && !errors.Is(err, game.ErrNoDisplay) {
 		return err
 	}
-	return errTold
+	return errReported
 }
 
 func (r *run) hostInWindow(ctx context.Context) error {
@@ -78,8 +78,8 @@ func (r *run) hostInWindow(ctx context.Context) error {
 }
 
 func (r *run) joinInWindow(ctx context.Context) error {
-	company := netcode.ClientOptions{Room: r.client.Room, Password: r.client.Password}
-	bots := r.remoteBots(company)
+	botOptions := netcode.ClientOptions{Room: r.client.Room, Password: r.client.Password}
+	bots := r.remoteBots(botOptions)
 	defer bots.Close()
 	// They follow the player, so that they cannot take the last seat.
 	follow := sync.OnceFunc(func() { bots.Add(r.bots) })

@@ -16,23 +16,23 @@ import (
 )
 
 const (
-	// botBeat is the pace of the one goroutine that plays for all bots.
-	botBeat = time.Second / 30
-	// Up to fewBots are company, and look at the world on every beat. More are a
-	// crowd, and each looks on one beat in crowdStride: well within the 200 ms
+	// botInterval is the pace of the one goroutine that plays for all bots.
+	botInterval = time.Second / 30
+	// Up to fewBots compute a frame in every step. With more, each does so in
+	// one step of crowdStride: well within the 200 ms
 	// after which a client's input goes neutral.
 	fewBots     = 16
 	crowdStride = 3
-	// botsPerBeat paces the joining. A newcomer gets whole snapshots, which cost both
+	// botsPerStep paces the joining. A newcomer gets whole snapshots, which cost both
 	// ends ten times the usual, and a process that falls behind gets more of them.
-	botsPerBeat = 4
+	botsPerStep = 4
 )
 
 // BotOptions configure scripted players.
 type BotOptions struct {
 	// Scenes are those that they can play. In any other they stand still.
 	Scenes []scene.Scene
-	// Seed, unless 0, fixes their dice.
+	// Seed, unless 0, seeds their random numbers.
 	Seed uint64
 	// Client is for each of them, but for Record. With no Name they are numbered.
 	Client netcode.ClientOptions
@@ -54,9 +54,9 @@ type Bots struct {
 	stop    context.CancelFunc
 
 	// Owned by run.
-	pilots []*pilot
-	made   int
-	told   string // the last reason for leaving that was logged
+	players    []*botPlayer
+	made       int
+	lastReason string // the last reason for leaving that was logged
 }
 
 // NewBots returns an empty group whose bots will join a host, each on its own socket.
@@ -87,7 +87,7 @@ func (b *Bots) Len() int { return int(b.left.Load()) }
 // Wait returns when no bot is left, or ctx ends.
 func (b *Bots) Wait(ctx context.Context) {
 	for b.Len() > 0 && ctx.Err() == nil {
-		time.Sleep(botBeat)
+		time.Sleep(botInterval)
 	}
 }
 
@@ -99,33 +99,33 @@ func (b *Bots) Close() {
 }
 
 func (b *Bots) run() {
-	ticker := time.NewTicker(botBeat)
+	ticker := time.NewTicker(botInterval)
 	defer ticker.Stop()
-	for beat, due := 0, time.Now(); b.closing.Err() == nil; beat++ {
-		if keepingUp := time.Since(due) < botBeat; keepingUp {
+	for step, due := 0, time.Now(); b.closing.Err() == nil; step++ {
+		if keepingUp := time.Since(due) < botInterval; keepingUp {
 			b.admitSome()
 		}
-		for _, p := range b.pilots {
-			if len(b.pilots) <= fewBots || (beat+p.number)%crowdStride == 0 {
+		for _, p := range b.players {
+			if len(b.players) <= fewBots || (step+p.number)%crowdStride == 0 {
 				p.steer(p.client.Frame())
 			}
 		}
-		b.pilots = slices.DeleteFunc(b.pilots, func(p *pilot) bool {
+		b.players = slices.DeleteFunc(b.players, func(p *botPlayer) bool {
 			if p.state == netcode.Ended {
-				b.lose(p.client.Err())
+				b.remove(p.client.Err())
 				_ = p.client.Close() // a bot records nothing, so this cannot fail
 			}
 			return p.state == netcode.Ended
 		})
 		due = <-ticker.C
 	}
-	for _, p := range b.pilots {
+	for _, p := range b.players {
 		b.running.Go(func() { _ = p.client.Close() })
 	}
 }
 
 func (b *Bots) admitSome() {
-	most := int64(botsPerBeat)
+	most := int64(botsPerStep)
 	if b.Len() <= fewBots {
 		most = 1 // so that they sit in the order of their names
 	}
@@ -139,17 +139,17 @@ func (b *Bots) admit() {
 	b.made++
 	client, err := b.join(b.options.clientFor(b.made))
 	if err != nil {
-		b.lose(err)
+		b.remove(err)
 		return
 	}
-	b.pilots = append(b.pilots, newPilot(client, b.options, b.made))
+	b.players = append(b.players, newBotPlayer(client, b.options, b.made))
 }
 
-// lose logs why a bot is gone, once for all that go for one reason.
-func (b *Bots) lose(reason error) {
+// remove logs why a bot is gone, once for all that go for one reason.
+func (b *Bots) remove(reason error) {
 	b.left.Add(-1)
-	if text := reason.Error(); text != b.told && !errors.Is(reason, netcode.ErrHostLeft) && !errors.Is(reason, netcode.ErrKicked) {
-		b.told = text
+	if text := reason.Error(); text != b.lastReason && !errors.Is(reason, netcode.ErrHostLeft) && !errors.Is(reason, netcode.ErrKicked) {
+		b.lastReason = text
 		b.options.Logger.Warn("a bot is out of the game", "reason", text)
 	}
 }
@@ -160,8 +160,8 @@ func (o BotOptions) clientFor(number int) netcode.ClientOptions {
 	return options
 }
 
-// pilot plays for one client, in whichever scene is on.
-type pilot struct {
+// botPlayer plays for one client, in whichever scene is on.
+type botPlayer struct {
 	client  *scene.Client
 	options BotOptions
 	number  int
@@ -170,12 +170,12 @@ type pilot struct {
 	script  scene.Bot // nil in an unknown scene
 }
 
-func newPilot(client *scene.Client, options BotOptions, number int) *pilot {
+func newBotPlayer(client *scene.Client, options BotOptions, number int) *botPlayer {
 	_ = client.Send(scene.Scripted{}) // fails only if the client has ended, which its frames tell
-	return &pilot{client: client, options: options, number: number}
+	return &botPlayer{client: client, options: options, number: number}
 }
 
-func (p *pilot) steer(frame scene.Frame) {
+func (p *botPlayer) steer(frame scene.Frame) {
 	if p.state == netcode.Reconnecting && frame.State == netcode.Playing {
 		_ = p.client.Send(scene.Scripted{}) // the seat may be a new one
 	}
@@ -184,7 +184,7 @@ func (p *pilot) steer(frame scene.Frame) {
 		p.scene, p.script = manifest.Name, nil
 		for _, s := range p.options.Scenes {
 			if s.Name == p.scene && s.NewBot != nil {
-				p.script = s.NewBot(dice(p.options.Seed, uint64(p.number)))
+				p.script = s.NewBot(newRand(p.options.Seed, uint64(p.number)))
 			}
 		}
 	}

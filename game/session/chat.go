@@ -12,8 +12,8 @@ const (
 	sayEvery = time.Second
 	sayBurst = 5
 	// Replies to refused commands are limited too, or a flood would be echoed.
-	rebukeEvery = 2 * time.Second
-	rebukeBurst = 2
+	refusalEvery = 2 * time.Second
+	refusalBurst = 2
 	// Beyond these, comings and goings show in the roster alone.
 	noticeEvery = 500 * time.Millisecond
 	noticeBurst = 16
@@ -26,15 +26,15 @@ func (r *room) say(m *member, text string) {
 	switch text = netcode.CleanText(text, scene.MaxSay); {
 	case text == "":
 	case !r.allow(m.says):
-		r.rebuke(m, "You are writing too fast, so that was not sent")
+		r.refuse(m, "You are writing too fast, so that was not sent")
 	default:
 		r.Emit(scene.Line{Player: m.ID(), Name: m.Name(), Text: text})
 	}
 }
 
-// rebuke tells one player why a command did nothing.
-func (r *room) rebuke(m *member, text string) {
-	if r.allow(m.rebukes) {
+// refuse tells one player why a command did nothing.
+func (r *room) refuse(m *member, text string) {
+	if r.allow(m.refusals) {
 		r.EmitTo(m.Player, scene.Line{Text: text})
 	}
 }

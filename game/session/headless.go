@@ -38,7 +38,7 @@ func (b *Bots) JoinAsFirst(record io.Writer) (client *scene.Client, steer func(s
 	if client, err = b.join(own); err != nil {
 		return nil, nil, err
 	}
-	return client, newPilot(client, b.options, b.made).steer, nil
+	return client, newBotPlayer(client, b.options, b.made).steer, nil
 }
 
 // Rush hands each frame of the recording to onFrame, as fast as it can, until the

@@ -38,11 +38,11 @@ type HostOptions struct {
 	// Entities is the number of objects in that scene, or 0 for its usual number.
 	// The other scenes always have their usual number.
 	Entities int
-	// Seed, unless 0, fixes the dice: a scene then starts alike in every room,
+	// Seed, unless 0, seeds the random numbers: a scene then starts alike in every room,
 	// each time.
 	Seed uint64
 
-	// Company is a number of bots who follow once the player of [Server.Join] has
+	// Company is a number of bots that join once the player of [Server.Join] has
 	// a seat, so that they cannot take it.
 	Company int
 
@@ -62,8 +62,8 @@ type Server struct {
 	showing sync.Map // of running rooms: name → index of the scene
 	tracer  atomic.Pointer[Tracer]
 
-	accompanied sync.Once
-	close       func() error
+	botsAdded sync.Once
+	close     func() error
 }
 
 // Host starts a server, with its page and its bridge. Its errors are fit to show
@@ -150,8 +150,8 @@ func (s *Server) sceneOf(room string) scene.Scene {
 	return s.options.Scenes[s.first]
 }
 
-// dice returns the stream-th generator of a seed, or a random one for seed 0.
-func dice(seed, stream uint64) *rand.Rand {
+// newRand returns the stream-th generator of a seed, or a random one for seed 0.
+func newRand(seed, stream uint64) *rand.Rand {
 	return rand.New(rand.NewPCG(cmp.Or(seed, rand.Uint64()), stream))
 }
 
@@ -160,7 +160,7 @@ func dice(seed, stream uint64) *rand.Rand {
 func (s *Server) Join(options netcode.ClientOptions) (*scene.Client, error) {
 	client, err := s.game.Join(options)
 	if err == nil {
-		s.accompanied.Do(func() {
+		s.botsAdded.Do(func() {
 			go func() {
 				if client.Wait(context.Background()) == nil {
 					s.AddBots(s.options.Company)

@@ -69,9 +69,9 @@ func TestBotsFollowTheHostAndPlayWhicheverSceneIsOn(t *testing.T) {
 	var news News
 	allMovedIn := func(name string) func(scene.Frame) bool {
 		return func(frame scene.Frame) bool {
-			moved := slices.DeleteFunc(frame.Entities, func(e netcode.Entity[scene.Shape]) bool { return e.State.Kind != scene.Avatar || e.State.X < 100 })
+			presenceChanged := slices.DeleteFunc(frame.Entities, func(e netcode.Entity[scene.Shape]) bool { return e.State.Kind != scene.Avatar || e.State.X < 100 })
 			marked := slices.DeleteFunc(slices.Clone(news.Roster.Members), func(m scene.Member) bool { return !m.Bot })
-			return news.Manifest.Name == name && len(moved) == bots && len(marked) == bots
+			return news.Manifest.Name == name && len(presenceChanged) == bots && len(marked) == bots
 		}
 	}
 	watchUntil(t, host, &news, allMovedIn("rounds"))

@@ -55,7 +55,7 @@ func collect(stats netcode.ServerStats, out chan<- prometheus.Metric) {
 		{"received_bytes_total", counter, float64(stats.BytesIn), "Payload of UDP packets and WebSocket messages received."},
 		{"sent_bytes_total", counter, float64(stats.BytesOut), "Payload of UDP packets and WebSocket messages sent."},
 		{"snapshot_packets_total", counter, float64(stats.PacketsSent), "Snapshot datagrams sent."},
-		{"snapshot_packets_lost_total", counter, float64(stats.PacketsLost), "Snapshot datagrams that a connected client did not confirm."},
+		{"snapshot_packets_lost_total", counter, float64(stats.PacketsLost), "Snapshot datagrams that a connected client did not acknowledge."},
 	} {
 		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("hindsight_"+m.name, m.help, nil, nil), m.kind, m.value)
 	}

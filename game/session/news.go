@@ -10,7 +10,7 @@ import (
 // maxLog is how many lines of chat are kept.
 const maxLog = 100
 
-// News is how a room stands, as far as its events have told. The zero value is
+// News is a client's copy of a room's state, built from its events. The zero value is
 // ready to use.
 type News struct {
 	Manifest scene.Manifest // of the scene on show; its Name is empty before the first

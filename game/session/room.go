@@ -9,7 +9,7 @@ import (
 	"example.com/hindsight/scenes/scene"
 )
 
-// A switch sends every player a whole world. The burst lets a leader leaf through
+// A switch sends every player a whole world. The burst lets a leader step through
 // the scenes.
 const (
 	switchEvery = 500 * time.Millisecond
@@ -59,16 +59,16 @@ func (r *room) start(index int) {
 	if index == r.first && r.entities > 0 {
 		entities = r.entities
 	}
-	r.rules = next.Start(r.Room, scene.Config{Entities: entities, Dice: dice(r.seed, 0)})
+	r.rules = next.Start(r.Room, scene.Config{Entities: entities, Dice: newRand(r.seed, 0)})
 	if r.rules.Visible != nil {
 		// A room's rules are fixed when it is made, so passing this on would cost every
 		// scene a call for each player and entity in each snapshot.
 		panic(fmt.Sprintf("scene %s sets Rules.Visible, which scenes cannot use", next.Name))
 	}
 	for _, p := range r.Players() {
-		tell(r.rules.Join, p)
+		callWith(r.rules.Join, p)
 		if p.Away() {
-			tell(r.rules.Away, p)
+			callWith(r.rules.Away, p)
 		}
 	}
 	r.roster.republish()
@@ -87,7 +87,7 @@ func call(rule func()) {
 	}
 }
 
-func tell(rule func(*scene.Player), p *scene.Player) {
+func callWith(rule func(*scene.Player), p *scene.Player) {
 	if rule != nil {
 		rule(p)
 	}
@@ -102,11 +102,11 @@ func (r *room) tick() {
 
 func (r *room) join(p *scene.Player) {
 	r.roster.add(p)
-	tell(r.rules.Join, p)
+	callWith(r.rules.Join, p)
 }
 
 func (r *room) leave(p *scene.Player) {
-	tell(r.rules.Leave, p)
+	callWith(r.rules.Leave, p)
 	m := r.roster.remove(p)
 	if m.kicked {
 		r.announce(p, "was kicked")
@@ -116,16 +116,16 @@ func (r *room) leave(p *scene.Player) {
 }
 
 func (r *room) away(p *scene.Player) {
-	tell(r.rules.Away, p)
-	r.moved(p, "lost the connection")
+	callWith(r.rules.Away, p)
+	r.presenceChanged(p, "lost the connection")
 }
 
 func (r *room) back(p *scene.Player) {
-	tell(r.rules.Back, p)
-	r.moved(p, "is back")
+	callWith(r.rules.Back, p)
+	r.presenceChanged(p, "is back")
 }
 
-func (r *room) moved(p *scene.Player, what string) {
+func (r *room) presenceChanged(p *scene.Player, what string) {
 	r.roster.changed = true
 	if r.roster.of(p).greeted {
 		r.announce(p, what)
@@ -155,11 +155,11 @@ func (r *room) switchScene(by *member, index int) {
 	switch leader := r.roster.leader(); {
 	case leader == nil:
 	case leader != by:
-		r.rebuke(by, "Only "+leader.Name()+" can switch the scene")
+		r.refuse(by, "Only "+leader.Name()+" can switch the scene")
 	case index < 0 || index >= len(r.scenes):
-		r.rebuke(by, fmt.Sprintf("The scenes are numbered 1 to %d", len(r.scenes)))
+		r.refuse(by, fmt.Sprintf("The scenes are numbered 1 to %d", len(r.scenes)))
 	case !r.allow(r.switches):
-		r.rebuke(by, "Wait a moment before switching again")
+		r.refuse(by, "Wait a moment before switching again")
 	default:
 		r.stop()
 		r.Emit(scene.Board{}) // the old scene's round is over, and the new one may have none
@@ -170,7 +170,7 @@ func (r *room) switchScene(by *member, index int) {
 
 func (r *room) kick(by *member, player int) {
 	if by != r.roster.host() {
-		r.rebuke(by, "Only the host can kick")
+		r.refuse(by, "Only the host can kick")
 		return
 	}
 	for _, m := range r.roster.members {

@@ -221,7 +221,7 @@ func TestChatIsCleanedAndLimited(t *testing.T) {
 	tb.send(ann, slices.Repeat([]any{scene.Say{Text: "hi"}}, 40)...)
 	passed := slices.Repeat([]string{"Ann: hi"}, sayBurst)
 	want(t, bob.said(), passed...)
-	want(t, ann.said(), append(passed, slices.Repeat([]string{"You are writing too fast, so that was not sent"}, rebukeBurst)...)...)
+	want(t, ann.said(), append(passed, slices.Repeat([]string{"You are writing too fast, so that was not sent"}, refusalBurst)...)...)
 }
 
 func TestACrowdIsToldInFewRostersAndAQuietRoomSaysNothing(t *testing.T) {

@@ -10,10 +10,10 @@ import (
 )
 
 const (
-	// rosterRest is the least time between two rosters, for each player. A roster
+	// rosterInterval is the least time between two rosters, for each player. A roster
 	// grows with the room and goes to all of it, so a crowd that comes or goes is
 	// told in a few steps.
-	rosterRest = 15 * time.Millisecond
+	rosterInterval = 15 * time.Millisecond
 	// Pings are looked at every pingsEvery, and sent if one has moved by both
 	// pingStep ms and a pingShare-th of itself.
 	pingsEvery = 2 * time.Second
@@ -26,7 +26,7 @@ type member struct {
 	*scene.Player
 	joined               time.Duration
 	bot, greeted, kicked bool
-	says, rebukes        *rate.Limiter
+	says, refusals       *rate.Limiter
 }
 
 // roster keeps a room's members, and publishes them and their pings.
@@ -52,8 +52,8 @@ func (r *roster) add(p *scene.Player) {
 	r.changed = true
 	r.members = append(r.members, &member{
 		Player: p, joined: r.room.Time(),
-		says:    rate.NewLimiter(rate.Every(sayEvery), sayBurst),
-		rebukes: rate.NewLimiter(rate.Every(rebukeEvery), rebukeBurst),
+		says:     rate.NewLimiter(rate.Every(sayEvery), sayBurst),
+		refusals: rate.NewLimiter(rate.Every(refusalEvery), refusalBurst),
 	})
 }
 
@@ -123,7 +123,7 @@ func (r *roster) publish() {
 		list.Host = host.ID()
 	}
 	r.room.Publish(list)
-	r.changed, r.rosterDue = false, r.room.Time()+time.Duration(len(r.members))*rosterRest
+	r.changed, r.rosterDue = false, r.room.Time()+time.Duration(len(r.members))*rosterInterval
 }
 
 func (r *roster) measure() []int {

@@ -131,7 +131,7 @@ func (c *Contact[T]) closing() float64 { return (c.A.VX-c.B.VX)*c.NX + (c.A.VY-c
 
 // bounce parts two circles, the lighter giving way more.
 func (w *World[T]) bounce(c *Contact[T]) {
-	a, b := c.A.lightness(), c.B.lightness()
+	a, b := c.A.inverseMass(), c.B.inverseMass()
 	if a+b == 0 {
 		return
 	}
@@ -141,8 +141,8 @@ func (w *World[T]) bounce(c *Contact[T]) {
 	w.shift(c.B, c, b/(a+b), kick)
 }
 
-// lightness is the inverse of mass.
-func (c *Circle[T]) lightness() float64 {
+// inverseMass is the inverse of mass.
+func (c *Circle[T]) inverseMass() float64 {
 	if c.Driven {
 		return 0
 	}

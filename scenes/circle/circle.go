@@ -104,7 +104,7 @@ func (g *game) tick() {
 	}
 	for _, c := range g.engine.Step(scene.Step) {
 		if c.A.Driven && c.B.Driven {
-			g.jostle(c)
+			g.collideAvatars(c)
 		}
 	}
 	for _, disc := range g.discs {

@@ -34,7 +34,7 @@ type player struct {
 }
 
 func (g *game) join(seat *scene.Player) {
-	x, y := g.elbowRoom()
+	x, y := g.spawnPoint()
 	avatar := scene.Seat(g.room, seat, scene.Shape{Kind: scene.Avatar, Size: avatarRadius, X: x, Y: y})
 	g.players = append(g.players, &player{seat: seat, avatar: avatar})
 	g.back(seat)
@@ -45,8 +45,8 @@ func (g *game) join(seat *scene.Player) {
 	}
 }
 
-// elbowRoom picks, among a few places, the furthest from any avatar.
-func (g *game) elbowRoom() (x, y float64) {
+// spawnPoint picks, among a few places, the furthest from any avatar.
+func (g *game) spawnPoint() (x, y float64) {
 	best := -1.0
 	for range 8 {
 		tryX, tryY := g.somewhere(4 * avatarRadius)
@@ -112,9 +112,9 @@ func (g *game) spark(p *player, c contact) {
 	}
 }
 
-// jostle parts two avatars as equals, so that a dash knocks a rival aside. No
+// collideAvatars parts two avatars as equals, so that a dash knocks a rival aside. No
 // client can foresee it; each fades the correction in.
-func (g *game) jostle(c contact) {
+func (g *game) collideAvatars(c contact) {
 	kick := bump * max(0, c.Speed) / pxPerSecond
 	g.knock(c.A.Data.shape, -c.NX, -c.NY, c.Depth/2, kick)
 	g.knock(c.B.Data.shape, c.NX, c.NY, c.Depth/2, kick)

@@ -16,7 +16,7 @@ const (
 	stickSpeed = 520
 )
 
-// Devices is what the player's hands do in one frame. The zero value is nothing.
+// Devices is the state of the input devices in one frame. The zero value is idle.
 type Devices struct {
 	// StickX and StickY, from -1 to 1, join the keys and the gamepads.
 	StickX, StickY float64

@@ -102,13 +102,13 @@ func scan(log *slog.Logger) []fontscan.Footprint {
 	if err != nil {
 		log.Warn("cannot list the system's fonts, so some scripts will show as boxes", "cause", err)
 	}
-	slices.SortStableFunc(all, func(a, b fontscan.Footprint) int { return cmp.Compare(oddness(a), oddness(b)) })
+	slices.SortStableFunc(all, func(a, b fontscan.Footprint) int { return cmp.Compare(styleMismatch(a), styleMismatch(b)) })
 	return all
 }
 
-// oddness is how ill a font would sit beside the Go fonts, which are upright,
+// styleMismatch scores how much a font differs from the Go fonts, which are upright,
 // of normal weight, and without serifs.
-func oddness(p fontscan.Footprint) int {
+func styleMismatch(p fontscan.Footprint) int {
 	odd := 0
 	has := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(w string) bool { return strings.Contains(p.Family, w) })

@@ -20,7 +20,7 @@ func TestFontsThatSuitTheGoFontsComeFirst(t *testing.T) {
 		{Family: "lastresort", Aspect: plain},
 	}
 	for i, next := range ranked[1:] {
-		if oddness(ranked[i]) >= oddness(next) {
+		if styleMismatch(ranked[i]) >= styleMismatch(next) {
 			t.Errorf("%s %v does not come before %s %v", ranked[i].Family, ranked[i].Aspect, next.Family, next.Aspect)
 		}
 	}

@@ -11,8 +11,8 @@ import (
 	"github.com/hajimehoshi/ebiten/v2/exp/textinput"
 
 	"example.com/hindsight/debug/ui"
-	"example.com/hindsight/game/internal/chore"
 	"example.com/hindsight/game/internal/controls"
+	"example.com/hindsight/game/internal/task"
 )
 
 // Field is one line of text that can be typed in any script. Do not copy it.
@@ -21,14 +21,14 @@ type Field struct {
 	Secret bool   // shown as dots
 	Prompt string // shown while it is empty
 
-	line    line
-	ime     textinput.Composer
-	draft   string          // what the input method is composing
-	caret   image.Rectangle // in pixels, for the input method's own window
-	scroll  int             // characters hidden at the left
-	touched time.Time       // the caret does not blink just after it
-	paste   chore.Queue
-	trouble string // with the clipboard, shown in place of Prompt
+	line           line
+	ime            textinput.Composer
+	draft          string          // what the input method is composing
+	caret          image.Rectangle // in pixels, for the input method's own window
+	scroll         int             // characters hidden at the left
+	touched        time.Time       // the caret does not blink just after it
+	paste          task.Queue
+	clipboardError string // with the clipboard, shown in place of Prompt
 }
 
 // Text returns what has been typed.
@@ -43,12 +43,12 @@ func (t *Field) Set(s string) {
 
 func (t *Field) blur() {
 	t.ime.Confirm()
-	t.line.selected, t.scroll, t.trouble = false, 0, ""
+	t.line.selected, t.scroll, t.clipboardError = false, 0, ""
 }
 
 // Input shows a field, and reports whether Enter was pressed in it.
 func (f *Form) Input(id string, r ui.Rect, t *Field) (entered bool) {
-	focused := f.enlist(id, r)
+	focused := f.register(id, r)
 	f.Round(r, 4, ui.Backdrop)
 	f.Outline(r, 4, 1, ui.Edge)
 	words, style := r.Inset(10, 0), ui.Style{Size: min(r.H*0.44, 15)}
@@ -86,7 +86,7 @@ func (f *Form) edit(t *Field) {
 	}
 	t.paste.Poll()
 	if composing || t.draft != "" {
-		f.Spend() // Enter, Escape and the arrows pick among its candidates
+		f.ConsumeKeys() // Enter, Escape and the arrows pick among its candidates
 		return
 	}
 
@@ -112,8 +112,8 @@ func (f *Form) edit(t *Field) {
 		t.paste.Add(func() func() {
 			s, err := clipboard.ReadAll()
 			return func() {
-				if t.trouble = ""; err != nil {
-					t.trouble = ClipboardTrouble()
+				if t.clipboardError = ""; err != nil {
+					t.clipboardError = ClipboardError()
 				}
 				t.line.insert(strings.TrimSpace(s), t.Limit)
 				typed(t.Text())
@@ -125,8 +125,8 @@ func (f *Form) edit(t *Field) {
 	t.touched = time.Now()
 }
 
-// ClipboardTrouble says in a few words why the clipboard failed.
-func ClipboardTrouble() string {
+// ClipboardError says in a few words why the clipboard failed.
+func ClipboardError() string {
 	if clipboard.Unsupported {
 		return "The clipboard needs xclip or xsel"
 	}
@@ -162,8 +162,8 @@ func (f *Form) placeCaret(t *Field, x float64, style ui.Style) {
 func (f *Form) show(t *Field, r ui.Rect, style ui.Style, focused bool) {
 	if t.Text() == "" && t.draft == "" {
 		prompt, faint := t.Prompt, ui.Style{Size: style.Size, Color: ui.Fade(ui.Muted, 0.7)}
-		if t.trouble != "" {
-			prompt, faint.Color = t.trouble, ui.Warn
+		if t.clipboardError != "" {
+			prompt, faint.Color = t.clipboardError, ui.Warn
 		}
 		f.Label(r, prompt, faint)
 	}

@@ -29,7 +29,7 @@ type Form struct {
 	// editing is the field that had the focus in the last frame, and edited the one
 	// that has had it in this.
 	editing, edited *Field
-	spent           bool // this frame's keys have been acted on
+	keysConsumed    bool // this frame's keys have been acted on
 
 	repeating ebiten.Key
 	repeatAt  time.Time
@@ -38,7 +38,7 @@ type Form struct {
 // Begin starts a frame, at unit pixels to a unit.
 func (f *Form) Begin(unit float64, pointer ui.Pointer) {
 	f.Context.Begin(unit, pointer)
-	f.unit, f.pointer, f.order, f.edited, f.spent = unit, pointer, f.order[:0], nil, false
+	f.unit, f.pointer, f.order, f.edited, f.keysConsumed = unit, pointer, f.order[:0], nil, false
 }
 
 // End moves the focus as the keys say. Call it after the last control.
@@ -69,8 +69,8 @@ func next(order []string, focus string, step int) string {
 	return order[(i+step+len(order))%len(order)]
 }
 
-// Spend keeps this frame's keys from the controls that follow.
-func (f *Form) Spend() { f.spent = true }
+// ConsumeKeys keeps this frame's keys from the controls that follow.
+func (f *Form) ConsumeKeys() { f.keysConsumed = true }
 
 // Blur ends typing until the next frame. Call it when there will be none for a
 // while, or the input method goes on taking keys for the field.
@@ -88,7 +88,7 @@ const repeatDelay, repeatEvery = 400 * time.Millisecond, 40 * time.Millisecond
 // control has used the frame's keys. Ask once a frame for each key.
 func (f *Form) Key(key ebiten.Key) bool {
 	switch now := time.Now(); {
-	case f.spent:
+	case f.keysConsumed:
 		return false
 	case controls.Pressed(key):
 		f.repeating, f.repeatAt = key, now.Add(repeatDelay)
@@ -102,16 +102,16 @@ func (f *Form) Key(key ebiten.Key) bool {
 
 // Back reports whether Escape or a gamepad's second button was pressed, and not used.
 func (f *Form) Back() bool {
-	return !f.spent && controls.Pressed(ebiten.KeyEscape) || f.pad(ebiten.StandardGamepadButtonRightRight)
+	return !f.keysConsumed && controls.Pressed(ebiten.KeyEscape) || f.pad(ebiten.StandardGamepadButtonRightRight)
 }
 
 func (f *Form) pad(button ebiten.StandardGamepadButton) bool {
-	return !f.spent && controls.PadPressed(button)
+	return !f.keysConsumed && controls.PadPressed(button)
 }
 
-// enlist gives a control its place in the order, rings it if it has the focus,
+// register gives a control its place in the order, rings it if it has the focus,
 // and reports whether it has.
-func (f *Form) enlist(id string, r ui.Rect) bool {
+func (f *Form) register(id string, r ui.Rect) bool {
 	f.order = append(f.order, id)
 	if f.pointer.Pressed && r.Contains(f.pointer.X/f.unit, f.pointer.Y/f.unit) {
 		f.Focus = id
@@ -123,13 +123,13 @@ func (f *Form) enlist(id string, r ui.Rect) bool {
 }
 
 // confirmed reports whether Enter, a gamepad's main button or one of the other keys
-// was pressed, and spends the frame's keys if so.
+// was pressed, and consumes the frame's keys if so.
 func (f *Form) confirmed(others ...ebiten.Key) bool {
-	if f.spent {
+	if f.keysConsumed {
 		return false
 	}
-	f.spent = controls.Entered() || controls.Pressed(others...) || f.pad(ebiten.StandardGamepadButtonRightBottom)
-	return f.spent
+	f.keysConsumed = controls.Entered() || controls.Pressed(others...) || f.pad(ebiten.StandardGamepadButtonRightBottom)
+	return f.keysConsumed
 }
 
 func (f *Form) sideways() int {
@@ -145,13 +145,13 @@ func (f *Form) sideways() int {
 // Action is a button that reports whether it was pressed. The one that a screen
 // suggests is lit.
 func (f *Form) Action(id string, r ui.Rect, label string, lit bool) bool {
-	focused := f.enlist(id, r)
+	focused := f.register(id, r)
 	return f.Toggle(r, label, lit) || focused && f.confirmed(ebiten.KeySpace)
 }
 
 // Row is an entry in a list, with a remark at its right. It reports whether it was picked.
 func (f *Form) Row(id string, r ui.Rect, label, remark string) bool {
-	focused := f.enlist(id, r)
+	focused := f.register(id, r)
 	ground := ui.Fade(ui.Edge, 0.4)
 	if f.Hover(r) {
 		ground = ui.Edge
@@ -168,7 +168,7 @@ func (f *Form) Row(id string, r ui.Rect, label, remark string) bool {
 // Spinner shows label between two arrows, and returns the step that they or the
 // keys ask for: -1, 0 or 1.
 func (f *Form) Spinner(id string, r ui.Rect, label string) (step int) {
-	if f.enlist(id, r) {
+	if f.register(id, r) {
 		step = f.sideways()
 	}
 	f.Round(r, 4, ui.Backdrop)
@@ -185,7 +185,7 @@ func (f *Form) Spinner(id string, r ui.Rect, label string) (step int) {
 // Grid shows labels two to a row, of which *chosen is lit.
 func (f *Form) Grid(id string, r ui.Rect, labels []string, chosen *int) {
 	const gap = 4
-	if f.enlist(id, r) {
+	if f.register(id, r) {
 		*chosen = (*chosen + f.sideways() + len(labels)) % len(labels)
 	}
 	rows := float64((len(labels) + 1) / 2)

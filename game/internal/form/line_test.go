@@ -34,15 +34,15 @@ func TestTypingGoesAtTheCaretAndReplacesASelection(t *testing.T) {
 
 func TestAnyEditsLeaveCleanTextWithinTheLimit(t *testing.T) {
 	const limit = 12
-	dice := rand.New(rand.NewPCG(1, 2))
+	random := rand.New(rand.NewPCG(1, 2))
 	pieces := []string{"a", "é", "\u0301", "世界", "🇯", "\u200d", "\x00", "\xff", "\n", "a long paste"}
 	var l line
 	for range 5000 {
 		left, right := l.beside()
-		side := []int{left, right}[dice.IntN(2)]
-		switch dice.IntN(4) {
+		side := []int{left, right}[random.IntN(2)]
+		switch random.IntN(4) {
 		case 0:
-			l.insert(pieces[dice.IntN(len(pieces))], limit)
+			l.insert(pieces[random.IntN(len(pieces))], limit)
 		case 1:
 			l.erase(side)
 		case 2:
@@ -51,7 +51,7 @@ func TestAnyEditsLeaveCleanTextWithinTheLimit(t *testing.T) {
 				t.Fatalf("moving the caret made %q of %q", l.String(), was)
 			}
 		default:
-			l.selected = dice.IntN(10) == 0
+			l.selected = random.IntN(10) == 0
 		}
 		if text := []rune(l.String()); len(text) > limit || slices.ContainsFunc(text, unicode.IsControl) || slices.Contains(text, utf8.RuneError) {
 			t.Fatalf("got %q", l.String())

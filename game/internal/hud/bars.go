@@ -32,14 +32,14 @@ func (h *HUD) topBar() {
 
 func (h *HUD) sceneTabs(r ui.Rect) {
 	const padding = 40 // the number, and room on either side
-	f, titles := &h.form, h.game.News.Roster.Scenes
+	f, titles := &h.form, h.game.Room.Roster.Scenes
 	need := 0.0
 	for _, title := range titles {
 		need += f.Measure(title, ui.Style{Size: 14, Bold: true}) + padding
 	}
 	roomy := need <= r.W
 	for i, title := range titles {
-		style, shown := ui.Style{Size: 14, Bold: true, Color: ui.Muted}, title == h.game.News.Manifest.Title
+		style, shown := ui.Style{Size: 14, Bold: true, Color: ui.Muted}, title == h.game.Room.Manifest.Title
 		width := 28.0
 		if roomy || shown {
 			width = f.Measure(title, style) + padding
@@ -79,7 +79,7 @@ func (h *HUD) bottomBar() {
 		h.playbackBar(r)
 		return
 	}
-	for _, hint := range h.game.News.Manifest.Hints {
+	for _, hint := range h.game.Room.Manifest.Hints {
 		h.hint(r.CutLeft, r.W, hint)
 	}
 	for _, hint := range []scene.Hint{{Keys: "H", Action: "help"}, {Keys: "F3", Action: "netcode"}, {Keys: "Enter", Action: "chat"}} {

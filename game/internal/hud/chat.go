@@ -22,7 +22,7 @@ type chat struct {
 
 func (h *HUD) openChat() {
 	h.chat.open, h.panel, h.form.Focus = true, noPanel, "chat"
-	h.form.Spend()
+	h.form.ConsumeKeys()
 }
 
 func (h *HUD) showChat(r ui.Rect) {
@@ -35,7 +35,7 @@ func (h *HUD) showChat(r ui.Rect) {
 		h.chatField(cutBottom(&r, 30))
 		r.H -= 8
 	}
-	log := h.game.News.Log
+	log := h.game.Room.Log
 	if h.panel == noPanel && (c.open || !h.layout.floating) {
 		c.back = min(max(c.back+f.Wheel(r, 4), 0), float64(max(len(log)-1, 0)))
 	} else {

@@ -18,7 +18,7 @@ import (
 
 // Game is the game that a HUD shows.
 type Game struct {
-	News *session.News
+	Room *session.News
 	// Place says where it is played, as in "Connecting to …".
 	Place string
 	// Invitations is set for the host's own player, and Playback for a replay.
@@ -31,8 +31,8 @@ type Game struct {
 	OnText func(string)
 }
 
-// Moment is how things stand in one frame.
-type Moment struct {
+// Frame is the state that the HUD needs for one frame.
+type Frame struct {
 	State  netcode.State
 	Time   time.Duration // the render time
 	Player int
@@ -46,12 +46,12 @@ type Moment struct {
 	Pointer      ui.Pointer
 }
 
-// Wish is something that the player asks of the window.
-type Wish int
+// Request is something that the player asks of the window.
+type Request int
 
-// The wishes.
+// The requests.
 const (
-	Nothing Wish = iota
+	Nothing Request = iota
 	Leave
 	ToggleSound
 	ToggleOverlay
@@ -60,15 +60,15 @@ const (
 
 // HUD holds what is open, and the picture of the last Update.
 type HUD struct {
-	game Game
-	now  Moment
-	form form.Form
-	wish Wish
+	game    Game
+	now     Frame
+	form    form.Form
+	request Request
 
 	layout     layout
 	panel      panel
 	chat       chat
-	roll       form.List
+	playerList form.List
 	kicking    int // the player whose Kick button has been pressed once
 	invitation invitation
 
@@ -85,25 +85,25 @@ func New(game Game) *HUD {
 }
 
 // Update runs the HUD for a frame.
-func (h *HUD) Update(now Moment) Wish {
-	h.now, h.wish = now, Nothing
-	h.layout = arrange(now.Free, now.Overlay, h.game.News.Manifest)
+func (h *HUD) Update(now Frame) Request {
+	h.now, h.request = now, Nothing
+	h.layout = arrange(now.Free, now.Overlay, h.game.Room.Manifest)
 
 	f := &h.form
 	f.Begin(now.Unit, now.Pointer)
-	if h.game.News.Manifest.Name == "" && h.game.Playback == nil {
+	if h.game.Room.Manifest.Name == "" && h.game.Playback == nil {
 		h.connecting()
 	} else {
 		h.shortcuts()
 		h.topBar()
 		h.bottomBar()
-		h.company()
+		h.sidebar()
 		h.announcement()
 		h.showPanel()
 	}
 	h.alerts()
 	f.End()
-	return h.wish
+	return h.request
 }
 
 // Draw draws the HUD as the last Update left it.
@@ -112,10 +112,10 @@ func (h *HUD) Draw(screen *ebiten.Image) { h.form.Draw(screen) }
 // Close lets go of the keyboard. Call it when the game is left.
 func (h *HUD) Close() { h.form.Blur() }
 
-// Arena returns the pixels that the world may take. It asks the news, which may
-// have named another scene since the last Update.
+// Arena returns the pixels that the world may take. It reads the manifest anew,
+// since the scene may have changed after the last Update.
 func (h *HUD) Arena() ui.Rect {
-	r, unit := arrange(h.now.Free, h.now.Overlay, h.game.News.Manifest).world, h.now.Unit
+	r, unit := arrange(h.now.Free, h.now.Overlay, h.game.Room.Manifest).world, h.now.Unit
 	return ui.Rect{X: r.X * unit, Y: r.Y * unit, W: r.W * unit, H: r.H * unit}
 }
 
@@ -149,13 +149,13 @@ func (h *HUD) shortcuts() {
 	case controls.Typed("i") && len(h.game.Invitations) > 0:
 		h.toggle(invitePanel)
 	case controls.Typed("m"):
-		h.wish = ToggleSound
+		h.request = ToggleSound
 	case controls.Typed("f"):
-		h.wish = ToggleFullScreen
+		h.request = ToggleFullScreen
 	case controls.Entered() && h.panel == noPanel && h.game.Playback == nil:
 		h.openChat()
 	}
-	for i := range min(len(h.game.News.Roster.Scenes), 9) {
+	for i := range min(len(h.game.Room.Roster.Scenes), 9) {
 		if controls.Pressed(ebiten.KeyDigit1+ebiten.Key(i), ebiten.KeyNumpad1+ebiten.Key(i)) {
 			h.switchScene(i)
 		}
@@ -163,11 +163,11 @@ func (h *HUD) shortcuts() {
 }
 
 func (h *HUD) leads() bool {
-	return h.game.Playback == nil && h.game.News.Roster.Leader == h.now.Player
+	return h.game.Playback == nil && h.game.Room.Roster.Leader == h.now.Player
 }
 
 func (h *HUD) switchScene(index int) {
-	switch leader, ok := h.game.News.Member(h.game.News.Roster.Leader); {
+	switch leader, ok := h.game.Room.Member(h.game.Room.Roster.Leader); {
 	case h.leads():
 		h.send(scene.Switch{Scene: index})
 	case ok && h.game.Playback == nil:
@@ -193,7 +193,7 @@ func (h *HUD) connecting() {
 	h.pulse(r.CutTop(30))
 	f.Label(r.CutTop(40), "Connecting to "+h.game.Place, ui.Style{Size: 17, Align: ui.Center})
 	if f.Action("cancel", centred(r, 120, 32), "Cancel", false) || f.Back() {
-		h.wish = Leave
+		h.request = Leave
 	}
 }
 

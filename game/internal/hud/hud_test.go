@@ -12,17 +12,17 @@ import (
 )
 
 func room(names ...string) *session.News {
-	news := &session.News{}
+	room := &session.News{}
 	for i, name := range names {
-		news.Roster.Members = append(news.Roster.Members, scene.Member{Player: i + 1, Name: name})
+		room.Roster.Members = append(room.Roster.Members, scene.Member{Player: i + 1, Name: name})
 	}
-	return news
+	return room
 }
 
 func TestScoreboardRanksAndAlwaysShowsTheOwnPlayer(t *testing.T) {
-	news := room("Al", "Bo", "Cy", "Di", "Ed")
-	news.Board.Scores = []scene.Score{{Player: 9, Points: 50}, {Player: 4, Points: 30}, {Player: 2, Points: 20}, {Player: 3}}
-	all := standings(news)
+	room := room("Al", "Bo", "Cy", "Di", "Ed")
+	room.Board.Scores = []scene.Score{{Player: 9, Points: 50}, {Player: 4, Points: 30}, {Player: 2, Points: 20}, {Player: 3}}
+	all := standings(room)
 	if all[0].points != 30 {
 		t.Errorf("the leader is %+v", all[0])
 	}
@@ -38,13 +38,13 @@ func TestScoreboardRanksAndAlwaysShowsTheOwnPlayer(t *testing.T) {
 }
 
 func TestVerdictNamesTheWinners(t *testing.T) {
-	news := room("Al", "Bo", "Cy")
+	room := room("Al", "Bo", "Cy")
 	for want, winners := range map[string][]int{
 		"No winner": nil, "You win!": {1}, "Bo wins": {2}, "Al and Cy tie": {1, 3},
 		"3 players tie": {1, 2, 3}, "A player who left wins": {7},
 	} {
-		if news.Board.Winners = winners; verdict(news, 1) != want {
-			t.Errorf("got %q, want %q", verdict(news, 1), want)
+		if room.Board.Winners = winners; winnerText(room, 1) != want {
+			t.Errorf("got %q, want %q", winnerText(room, 1), want)
 		}
 	}
 }
@@ -59,14 +59,14 @@ func TestClockShowsZeroOnlyWhenTimeIsUp(t *testing.T) {
 }
 
 func TestEverythingFitsAnyWindow(t *testing.T) {
-	dice := rand.New(rand.NewPCG(3, 4))
+	random := rand.New(rand.NewPCG(3, 4))
 	within := func(a, b ui.Rect) bool {
 		const slack = 1.5 // the world is fitted to whole units
 		return a.X > b.X-slack && a.Y > b.Y-slack && a.X+a.W < b.X+b.W+slack && a.Y+a.H < b.Y+b.H+slack
 	}
 	for range 2000 {
-		screen := ui.Rect{W: scene.Between(dice, 660, 2500), H: scene.Between(dice, 450, 1500)}
-		l := arrange(Body(screen), dice.IntN(2) == 0, scene.Manifest{Width: scene.Width, Height: scene.Height})
+		screen := ui.Rect{W: scene.Between(random, 660, 2500), H: scene.Between(random, 450, 1500)}
+		l := arrange(Body(screen), random.IntN(2) == 0, scene.Manifest{Width: scene.Width, Height: scene.Height})
 		apart := (l.scores.X > l.world.X+l.world.W || l.scores.Y > l.world.Y+l.world.H) && within(l.scores, l.free)
 		if !within(l.world, l.free) || !within(l.chat, l.free) || !l.floating && !apart || l.world.W < 340 {
 			t.Fatalf("on %v: %+v", screen, l)
@@ -83,11 +83,11 @@ func TestPlaybackFollowsItsControls(t *testing.T) {
 		want time.Duration // after a further second
 	}{
 		{"it plays", func() {}, s},
-		{"faster", func() { p.hasten(1) }, 3 * s},
-		{"no slower than a sixteenth", func() { p.hasten(-9) }, 3*s + s/16},
+		{"faster", func() { p.changeSpeed(1) }, 3 * s},
+		{"no slower than a sixteenth", func() { p.changeSpeed(-9) }, 3*s + s/16},
 		{"a step pauses", func() { p.seek(s); p.step(-1) }, s - s/60},
-		{"it stops at the end", func() { p.hasten(99); p.toggle() }, 10 * s},
-		{"and starts again from there", func() { p.hasten(-4); p.toggle() }, s},
+		{"it stops at the end", func() { p.changeSpeed(99); p.toggle() }, 10 * s},
+		{"and starts again from there", func() { p.changeSpeed(-4); p.toggle() }, s},
 		{"it waits while the bar is held", func() { p.scrubbing = true; p.seek(-s) }, 0},
 	} {
 		step.do()

@@ -8,22 +8,22 @@ import (
 	"github.com/skip2/go-qrcode"
 
 	"example.com/hindsight/debug/ui"
-	"example.com/hindsight/game/internal/chore"
 	"example.com/hindsight/game/internal/form"
+	"example.com/hindsight/game/internal/task"
 )
 
 type invitation struct {
 	shown   int // index in Game.Invitations
 	url     string
 	modules [][]bool // of url's QR code, with its quiet border
-	copying chore.Queue
+	copying task.Queue
 }
 
 func (h *HUD) invite() {
 	const tall = 200 // the room for the QR code
 	f, v, all := &h.form, &h.invitation, h.game.Invitations
 	v.copying.Poll()
-	r := h.sheet("Invite friends", 590, tall+42)
+	r := h.dialog("Invite friends", 590, tall+42)
 	r.CutTop(8)
 	side := min(tall, 0.34*r.W) // beside the overlay in a small window, the words need the room
 	shown := all[v.shown]
@@ -59,7 +59,7 @@ func (h *HUD) copyLine(r *ui.Rect, caption, text string) {
 	if f.Action(caption, line.CutRight(60), "Copy", false) && !v.copying.Busy() {
 		v.copying.Add(func() func() {
 			if clipboard.WriteAll(text) != nil {
-				return func() { h.Toast(form.ClipboardTrouble()) }
+				return func() { h.Toast(form.ClipboardError()) }
 			}
 			return func() { h.Toast("Copied") }
 		})

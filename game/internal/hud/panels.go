@@ -26,7 +26,7 @@ func (h *HUD) toggle(p panel) {
 		p = noPanel
 	}
 	h.panel, h.chat.open, h.kicking, h.form.Focus = p, false, 0, "close"
-	h.form.Spend()
+	h.form.ConsumeKeys()
 }
 
 func (h *HUD) showPanel() {
@@ -42,8 +42,8 @@ func (h *HUD) showPanel() {
 	}
 }
 
-// sheet draws the open panel's frame around room of at most a size, and returns that room.
-func (h *HUD) sheet(title string, width, height float64) ui.Rect {
+// dialog draws the open panel's frame around room of at most a size, and returns that room.
+func (h *HUD) dialog(title string, width, height float64) ui.Rect {
 	const head, padding = 44, 18
 	f := &h.form
 	r := centred(h.layout.free.Inset(margin, 0), width+2*padding, height+head+1.5*padding)
@@ -71,19 +71,19 @@ func (h *HUD) menu() {
 		leave = "Close the replay"
 	}
 	items := []struct {
-		label string
-		wish  Wish
+		label   string
+		request Request
 	}{
 		{"Sound: " + onOff[!h.now.Muted], ToggleSound},
 		{"Netcode overlay: " + onOff[h.now.Overlay], ToggleOverlay},
 		{"Full screen", ToggleFullScreen},
 		{leave, Leave},
 	}
-	r := h.sheet("Menu", 280, float64(len(items))*(row+gap))
+	r := h.dialog("Menu", 280, float64(len(items))*(row+gap))
 	for i, item := range items {
 		r.CutTop(gap)
 		if h.form.Action("menu "+strconv.Itoa(i), r.CutTop(row), item.label, false) {
-			h.wish = item.wish
+			h.request = item.request
 		}
 	}
 }
@@ -99,20 +99,20 @@ var windowKeys = []scene.Hint{
 
 func (h *HUD) help() {
 	const row = 28
-	f, news := &h.form, h.game.News
-	title, own := news.Manifest.Title, slices.Clone(news.Manifest.Hints)
+	f, room := &h.form, h.game.Room
+	title, own := room.Manifest.Title, slices.Clone(room.Manifest.Hints)
 	if h.game.Playback != nil {
 		title, own = "Replay", playbackKeys
 	} else {
 		own = append(own, scene.Hint{Keys: "Enter", Action: "chat"})
 		if h.leads() {
-			own = append(own, scene.Hint{Keys: fmt.Sprintf("1 to %d", len(news.Roster.Scenes)), Action: "switch scene for everyone"})
+			own = append(own, scene.Hint{Keys: fmt.Sprintf("1 to %d", len(room.Roster.Scenes)), Action: "switch scene for everyone"})
 		}
 		if len(h.game.Invitations) > 0 {
 			own = append(own, scene.Hint{Keys: "I", Action: "invite friends"})
 		}
 	}
-	r := h.sheet("How to play", 580, float64(max(len(own), len(windowKeys)))*row+24+34)
+	r := h.dialog("How to play", 580, float64(max(len(own), len(windowKeys)))*row+24+34)
 	f.Label(cutBottom(&r, 24), "On a gamepad, the stick moves or points, A acts and Start opens the menu.", ui.Style{Size: 12, Color: ui.Muted})
 	list := func(r ui.Rect, caption string, hints []scene.Hint) {
 		f.Caption(&r, caption)
@@ -133,13 +133,13 @@ func (h *HUD) help() {
 
 func (h *HUD) players() {
 	const row = 32
-	f, news := &h.form, h.game.News
-	all := standings(news)
+	f, room := &h.form, h.game.Room
+	all := standings(room)
 	// In a fixed order, so that no row moves away from under a Kick.
 	slices.SortFunc(all, func(a, b standing) int { return a.Player - b.Player })
-	r := h.sheet("Players in room "+news.Roster.Room, 500, float64(min(len(all), 12))*row+24)
-	mayKick := h.game.Playback == nil && news.Roster.Host == h.now.Player
-	rounds := news.Board.Phase != ""
+	r := h.dialog("Players in room "+room.Roster.Room, 500, float64(min(len(all), 12))*row+24)
+	mayKick := h.game.Playback == nil && room.Roster.Host == h.now.Player
+	rounds := room.Board.Phase != ""
 
 	// cells cuts a line into its columns, of which those not in use have no width.
 	cells := func(line ui.Rect) (who, wins, points, ping, kick ui.Rect) {
@@ -165,12 +165,12 @@ func (h *HUD) players() {
 	for i, s := range all {
 		ids[i] = "kick " + strconv.Itoa(s.Player)
 	}
-	first, rows := f.Scroll(&h.roll, r, ids, row)
+	first, rows := f.Scroll(&h.playerList, r, ids, row)
 	for i := first; i < first+rows; i++ {
 		s, line := all[i], r.CutTop(row)
 		f.Fill(ui.Rect{X: line.X, Y: line.Y, W: line.W, H: 1}, ui.Fade(ui.Edge, 0.6))
 		who, wins, points, ping, kick := cells(line)
-		if s.Player == news.Roster.Leader {
+		if s.Player == room.Roster.Leader {
 			f.Label(who.CutRight(72), "picks scenes", ui.Style{Size: 11, Color: ui.Accent, Align: ui.Right})
 		}
 		h.who(who, s, 14)

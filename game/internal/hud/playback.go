@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	stride = time.Second / netcode.TickRate // of a step
-	skip   = 5 * time.Second
+	stepLength = time.Second / netcode.TickRate // of a step
+	skip       = 5 * time.Second
 	// The speed is a power of two, from 1/16 to 16.
 	slowest, fastest = -4, 4
 )
@@ -39,7 +39,7 @@ func (p *Playback) Advance(dt time.Duration) {
 // Nudge moves on by a tick, paused or not. It reports false at the end.
 func (p *Playback) Nudge() bool {
 	from := p.Position
-	p.seek(from + stride)
+	p.seek(from + stepLength)
 	return p.Position > from
 }
 
@@ -56,10 +56,10 @@ func (p *Playback) toggle() {
 
 func (p *Playback) step(steps int) {
 	p.paused = true
-	p.seek(p.Position + time.Duration(steps)*stride)
+	p.seek(p.Position + time.Duration(steps)*stepLength)
 }
 
-func (p *Playback) hasten(by int) { p.speed = min(max(p.speed+by, slowest), fastest) }
+func (p *Playback) changeSpeed(by int) { p.speed = min(max(p.speed+by, slowest), fastest) }
 
 var playbackKeys = []scene.Hint{
 	{Keys: "Space", Action: "pause or play"},
@@ -82,9 +82,9 @@ func (h *HUD) steerPlayback() {
 	case f.Key(ebiten.KeyArrowRight):
 		p.seek(p.Position + skip)
 	case controls.Pressed(ebiten.KeyArrowDown):
-		p.hasten(-1)
+		p.changeSpeed(-1)
 	case controls.Pressed(ebiten.KeyArrowUp):
-		p.hasten(1)
+		p.changeSpeed(1)
 	case controls.Pressed(ebiten.KeyHome):
 		p.seek(0)
 	}
@@ -108,7 +108,7 @@ func (h *HUD) playbackBar(r ui.Rect) {
 		}
 	}
 	if f.Button(r.CutRight(26), "+") {
-		p.hasten(1)
+		p.changeSpeed(1)
 	}
 	speed := fmt.Sprintf("%d×", 1<<max(p.speed, 0))
 	if p.speed < 0 {
@@ -116,7 +116,7 @@ func (h *HUD) playbackBar(r ui.Rect) {
 	}
 	f.Label(r.CutRight(48), speed, ui.Style{Size: 13, Bold: true, Align: ui.Center})
 	if f.Button(r.CutRight(26), "−") {
-		p.hasten(-1)
+		p.changeSpeed(-1)
 	}
 	place := fmt.Sprintf("%s.%02d / %s", clock(p.Position), p.Position.Milliseconds()%1000/10, clock(p.Length))
 	f.Label(r.CutRight(144), place, ui.Style{Size: 13, Color: ui.Muted, Align: ui.Center})

@@ -20,16 +20,16 @@ type standing struct {
 }
 
 // standings returns every player: those with a score best first, then the rest.
-func standings(news *session.News) []standing {
-	rank := make(map[int]int, len(news.Board.Scores))
-	for i, score := range news.Board.Scores {
-		rank[score.Player] = i - len(news.Board.Scores) // below that of the unranked, which is 0
+func standings(room *session.News) []standing {
+	rank := make(map[int]int, len(room.Board.Scores))
+	for i, score := range room.Board.Scores {
+		rank[score.Player] = i - len(room.Board.Scores) // below that of the unranked, which is 0
 	}
-	all := make([]standing, len(news.Roster.Members))
-	for i, member := range news.Roster.Members {
+	all := make([]standing, len(room.Roster.Members))
+	for i, member := range room.Roster.Members {
 		all[i].Member = member
 		if r, ok := rank[member.Player]; ok {
-			score := news.Board.Scores[r+len(news.Board.Scores)]
+			score := room.Board.Scores[r+len(room.Board.Scores)]
 			all[i].points, all[i].wins = score.Points, score.Wins
 		}
 	}
@@ -55,10 +55,10 @@ func SecondsLeft(board scene.Board, now time.Duration) int {
 // Hurry is how many seconds before a round's end its clock warns.
 const Hurry = 5
 
-// company shows who is there and what they say.
-func (h *HUD) company() {
+// sidebar shows who is there and what they say.
+func (h *HUD) sidebar() {
 	scores, chat := h.layout.scores, h.layout.chat
-	if h.game.News.Board.Phase != "" || !h.layout.floating {
+	if h.game.Room.Board.Phase != "" || !h.layout.floating {
 		h.scoreboard(&scores)
 	}
 	if h.layout.scores == h.layout.chat {
@@ -70,14 +70,14 @@ func (h *HUD) company() {
 
 // scoreboard takes its room off the top of column.
 func (h *HUD) scoreboard(column *ui.Rect) {
-	f, news := &h.form, h.game.News
+	f, room := &h.form, h.game.Room
 	head, row, rows, padding := 30.0, 28.0, min(8, int(column.H/64)), 10.0
 	if h.layout.floating {
 		head, row, rows, padding = 26, 20, 4, 5
-	} else if news.Board.Phase != "" {
+	} else if room.Board.Phase != "" {
 		head = 52
 	}
-	all := standings(news)
+	all := standings(room)
 	shown := top(all, max(rows, 2), h.now.Player)
 	r := column.CutTop(head + row*float64(len(shown)) + 2*padding)
 	if h.layout.floating {
@@ -95,7 +95,7 @@ func (h *HUD) scoreboard(column *ui.Rect) {
 			f.Round(bar, 4, ui.Fade(stage.PlayerColor(s.Player), 0.16))
 		}
 		line = line.Inset(6, 0)
-		if news.Board.Phase != "" {
+		if room.Board.Phase != "" {
 			f.Label(line.CutRight(36), strconv.Itoa(s.points), ui.Style{Size: row / 2 * 1.1, Bold: true, Align: ui.Right})
 		} else if !s.Bot {
 			h.ping(line.CutRight(48), s.Member)
@@ -105,7 +105,7 @@ func (h *HUD) scoreboard(column *ui.Rect) {
 }
 
 func (h *HUD) scoreHead(r ui.Rect, players int) {
-	f, board := &h.form, h.game.News.Board
+	f, board := &h.form, h.game.Room.Board
 	small := ui.Style{Size: 12, Color: ui.Muted, Bold: true}
 	if board.Phase == "" {
 		f.Label(r, "Players", small)
@@ -160,7 +160,7 @@ func (h *HUD) who(r ui.Rect, s standing, size float64) {
 func (h *HUD) ping(r ui.Rect, member scene.Member) {
 	// Above the first, hits begin to feel late; above the second, play suffers.
 	const fair, poor = 120 * time.Millisecond, 250 * time.Millisecond
-	ping, style := h.game.News.Ping(member.Player), ui.Style{Size: 12, Color: ui.Muted, Align: ui.Right}
+	ping, style := h.game.Room.Ping(member.Player), ui.Style{Size: 12, Color: ui.Muted, Align: ui.Right}
 	switch {
 	case member.Away:
 		return
@@ -174,7 +174,7 @@ func (h *HUD) ping(r ui.Rect, member scene.Member) {
 
 // announcement shows the countdown or the winner over the world.
 func (h *HUD) announcement() {
-	f, board := &h.form, h.game.News.Board
+	f, board := &h.form, h.game.Room.Board
 	left := SecondsLeft(board, h.now.Time)
 	if board.Phase != scene.Countdown && board.Phase != scene.Result {
 		return
@@ -199,7 +199,7 @@ func (h *HUD) announcement() {
 	r = r.Inset(16, 14)
 	small := ui.Style{Size: 14, Color: ui.Muted, Align: ui.Center}
 	f.Label(r.CutTop(24), fmt.Sprintf("Round %d", board.Round), small)
-	words, style := verdict(h.game.News, h.now.Player), ui.Style{Size: 34, Color: tint, Bold: true, Align: ui.Center}
+	words, style := winnerText(h.game.Room, h.now.Player), ui.Style{Size: 34, Color: tint, Bold: true, Align: ui.Center}
 	if f.Measure(words, style) > r.W {
 		style.Size = 20
 	}
@@ -207,11 +207,11 @@ func (h *HUD) announcement() {
 	f.Label(r, fmt.Sprintf("Next round in %d", max(left, 1)), small)
 }
 
-// verdict says who won the round.
-func verdict(news *session.News, own int) string {
-	winners := news.Board.Winners
+// winnerText says who won the round.
+func winnerText(room *session.News, own int) string {
+	winners := room.Board.Winners
 	name := func(i int) string {
-		if member, ok := news.Member(winners[i]); ok {
+		if member, ok := room.Member(winners[i]); ok {
 			return member.Name
 		}
 		return "A player who left"

@@ -114,7 +114,7 @@ func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
 	f := &m.form
 	f.Begin(unit, ui.ReadPointer())
 	r := screen.Inset((screen.W-Width)/2+24, (screen.H-Height)/2+14)
-	m.masthead(r.CutTop(112))
+	m.header(r.CutTop(112))
 	join := m.identity(m.card(r.CutTop(88), ""))
 	r.CutTop(gutter)
 	cards := r.CutTop(336)
@@ -144,8 +144,8 @@ func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
 	return choice, true
 }
 
-// masthead shows the game's name, which makes way for a notice.
-func (m *Menu) masthead(r ui.Rect) {
+// header shows the game's name, which makes way for a notice.
+func (m *Menu) header(r ui.Rect) {
 	f := &m.form
 	if m.notice != "" {
 		f.Label(r.CutTop(34), "Hindsight", ui.Style{Size: 24, Bold: true, Align: ui.Center})

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"example.com/hindsight/game/internal/chore"
+	"example.com/hindsight/game/internal/task"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )
@@ -23,7 +23,7 @@ type entry struct {
 
 // search looks for hosts on the LAN. It sends nothing until it is started.
 type search struct {
-	work   chore.Queue
+	work   task.Queue
 	status string
 	found  []entry
 }

@@ -60,7 +60,7 @@ const attack = 0.004
 
 func mix(notes ...note) []float32 {
 	var samples []float32
-	dice := rand.New(rand.NewPCG(1, 1))
+	random := rand.New(rand.NewPCG(1, 1))
 	for _, n := range notes {
 		first, count := int(n.start*sampleRate), int(n.length*sampleRate)
 		samples = append(samples, make([]float32, max(0, first+count-len(samples)))...)
@@ -69,7 +69,7 @@ func mix(notes ...note) []float32 {
 			done := float64(i) / float64(count)
 			step := 2 * math.Pi * n.from * math.Pow(n.to/n.from, done) / sampleRate
 			if n.noise {
-				wave += (2*dice.Float64() - 1 - wave) * step
+				wave += (2*random.Float64() - 1 - wave) * step
 			} else {
 				phase += step
 				wave = math.Sin(phase) + 0.2*(1-done)*math.Sin(2*phase)

@@ -42,7 +42,7 @@ func Open(log *slog.Logger) *Speaker {
 }
 
 func (s *Speaker) open() error {
-	hush()
+	silenceALSA()
 	device, ready, err := oto.NewContext(&oto.NewContextOptions{
 		SampleRate: sampleRate, ChannelCount: 2, Format: oto.FormatFloat32LE,
 		BufferSize: buffer, ApplicationName: "Hindsight",

@@ -53,7 +53,7 @@ func (p painter) effect(e effect, now time.Duration) {
 		const sparks = 7
 		reach := 12 + 26*clamp(e.Strength)
 		for i := range sparks {
-			// The place stands in for dice, so that every screen shows the same.
+			// The angle comes from the position, so that every screen shows the same.
 			turn := float64(i)*2*math.Pi/sparks + e.X + e.Y
 			sin, cos := math.Sincos(turn)
 			far := reach * spread * (0.75 + 0.25*math.Sin(5*turn))

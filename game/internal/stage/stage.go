@@ -24,7 +24,7 @@ type Stage struct {
 // Picture is what to draw, and where.
 type Picture struct {
 	Frame scene.Frame
-	News  *session.News
+	Room  *session.News
 	View  View
 	Unit  float64 // pixels to a unit of text
 	// Aim, unless nil, is the player's input. The own pointer is then drawn from it,
@@ -52,7 +52,7 @@ func (s *Stage) Draw(screen *ebiten.Image, picture Picture) {
 	if p.Aim != nil && p.Aim.Pointing {
 		p.sight()
 	}
-	if name := p.News.Manifest.Name; name != s.scene {
+	if name := p.Room.Manifest.Name; name != s.scene {
 		s.scene, s.effects = name, nil
 	}
 	s.effects = current(s.effects, p.Frame)
@@ -99,7 +99,7 @@ func (p painter) field() {
 	for y := gap; y < all.H-1; y += gap {
 		c.Fill(ui.Rect{X: all.X, Y: all.Y + y, W: all.W, H: hair}, theme.Grid.NRGBA)
 	}
-	for _, wall := range p.News.Manifest.Walls {
+	for _, wall := range p.Room.Manifest.Walls {
 		x, y := p.View.ToScreen(wall.X, wall.Y)
 		c.Fill(ui.Rect{X: x, Y: y, W: wall.W * p.View.Scale, H: wall.H * p.View.Scale}, theme.Wall.NRGBA)
 	}
@@ -153,7 +153,7 @@ const gaugeGap = 4
 // dashGauge rings the own avatar with dots, which light up as its dash returns.
 func (p painter) dashGauge(s *scene.Shape) {
 	const dots = 20
-	ready := 1 - float64(s.Dash)/float64(max(p.News.Manifest.Movement.DashEvery, 1))
+	ready := 1 - float64(s.Dash)/float64(max(p.Room.Manifest.Movement.DashEvery, 1))
 	for i := range dots {
 		tint := ui.Ink
 		if float64(i) >= ready*dots {
@@ -214,7 +214,7 @@ const tagHeight = 18 // units
 // tag writes a player's name, kept within the world. The place is in units, and
 // anchor is the share of the tag's width that lies left of it.
 func (p painter) tag(player int, x, y, anchor float64) {
-	member, ok := p.News.Member(player)
+	member, ok := p.Room.Member(player)
 	if !ok {
 		return
 	}

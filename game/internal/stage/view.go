@@ -18,7 +18,7 @@ type View struct {
 
 // Fit returns the largest view of a world that fits in the middle of an area of pixels.
 func Fit(manifest scene.Manifest, area ui.Rect) View {
-	// The manifest is the host's word, and the window may be squeezed to nothing.
+	// The host may send any size, and the window may have none.
 	width, height := float64(max(manifest.Width, 1)), float64(max(manifest.Height, 1))
 	scale := min(max(area.W, 1)/width, max(area.H, 1)/height)
 	size := image.Pt(int(math.Round(width*scale)), int(math.Round(height*scale)))

@@ -17,10 +17,10 @@ import (
 	"example.com/hindsight/scenes/scene"
 )
 
-// This file has the ways into a match and out of it. A match is "asked" if
-// Options names it, and so decides Run's error.
+// This file starts and ends matches. Only the match that Options names
+// (fromOptions) decides the error that Run returns.
 
-func (w *window) startAsked() {
+func (w *window) startFromOptions() {
 	switch o := &w.options; {
 	case o.Failure != nil:
 		w.fail(o.Failure, true)
@@ -30,7 +30,7 @@ func (w *window) startAsked() {
 		w.join(o.Join, true)
 	case o.Replay != nil:
 		playback := &hud.Playback{Length: o.Replay.Length()}
-		w.enter(&match{client: o.Replay.Client(), playback: playback, asked: true}, hud.Game{Playback: playback, Place: "Replay"})
+		w.enter(&match{client: o.Replay.Client(), playback: playback, fromOptions: true}, hud.Game{Playback: playback, Place: "Replay"})
 		if warning := o.Replay.Warning(); warning != nil {
 			w.match.hud.Toast(sentence(warning))
 		}
@@ -40,8 +40,8 @@ func (w *window) startAsked() {
 func (w *window) startHost(choice menu.Choice) {
 	w.menu.Starting = true
 	password := w.menu.Password()
-	// As a chore, it also waits for the last host to free the port.
-	w.chores.Add(func() func() {
+	// As a task, it also waits for the last host to free the port.
+	w.tasks.Add(func() func() {
 		server, err := w.options.StartHost(choice.Scene, choice.Bots, password)
 		var invitations []session.Invitation
 		if err == nil {
@@ -57,26 +57,26 @@ func (w *window) startHost(choice menu.Choice) {
 	})
 }
 
-func (w *window) host(server *session.Server, invitations []session.Invitation, asked bool) {
+func (w *window) host(server *session.Server, invitations []session.Invitation, fromOptions bool) {
 	client, err := w.connect(server.Join)
 	if err != nil {
 		w.closeLater(server.Close)
-		w.fail(err, asked)
+		w.fail(err, fromOptions)
 		return
 	}
 	game := hud.Game{Place: "your game", Invitations: invitations, Locked: w.menu.Password() != ""}
-	w.enter(&match{client: client, server: server, asked: asked}, game)
+	w.enter(&match{client: client, server: server, fromOptions: fromOptions}, game)
 }
 
-func (w *window) join(typed string, asked bool) {
-	m := &match{asked: asked}
+func (w *window) join(typed string, fromOptions bool) {
+	m := &match{fromOptions: fromOptions}
 	var err error
 	if m.address, err = netcode.ParseAddress(typed); err == nil {
 		m.client, err = w.connect(func(o netcode.ClientOptions) (*scene.Client, error) { return session.Join(m.address, o) })
 	}
 	if err != nil {
 		w.menu.Retry(typed, false)
-		w.fail(err, asked)
+		w.fail(err, fromOptions)
 		return
 	}
 	w.enter(m, hud.Game{Place: session.Public(m.address)})
@@ -90,7 +90,7 @@ func (w *window) connect(join func(netcode.ClientOptions) (*scene.Client, error)
 }
 
 func (w *window) enter(m *match, game hud.Game) {
-	game.News, game.Send, game.OnText = &m.news, m.client.Send, w.fonts.Want
+	game.Room, game.Send, game.OnText = &m.room, m.client.Send, w.fonts.Want
 	m.hud, m.overlay = hud.New(game), debug.New(m.client)
 	m.overlay.Show(w.options.Overlay)
 	w.match = m
@@ -112,37 +112,37 @@ func (w *window) leave() {
 	if m.playback == nil {
 		w.closeLater(m.client.Close)
 	}
-	// The caller may still want the figures of its host when the window closes.
-	if callers := m.asked && w.finished; m.server != nil && !callers {
+	// Run's caller closes its own host, after it has read the statistics.
+	if keep := m.fromOptions && w.finished; m.server != nil && !keep {
 		w.closeLater(m.server.Close)
 	}
 }
 
 func (w *window) closeLater(closer func() error) {
-	w.chores.Add(func() func() {
+	w.tasks.Add(func() func() {
 		err := closer()
 		return func() { w.closeErr = errors.Join(w.closeErr, err) }
 	})
 }
 
-// lose leaves a match that has ended by itself.
-func (w *window) lose(reason error) {
+// disconnected leaves a match that has ended by itself.
+func (w *window) disconnected(reason error) {
 	m := w.match
 	if m.address != "" {
 		w.menu.Retry(m.address, errors.Is(reason, netcode.ErrPassword))
 	}
-	w.fail(reason, m.asked)
+	w.fail(reason, m.fromOptions)
 	w.leave()
 }
 
-// fail shows the menu's reason for being there.
-func (w *window) fail(reason error, asked bool) {
+// fail shows in the menu why a match could not start or go on.
+func (w *window) fail(reason error, fromOptions bool) {
 	tint := ui.Bad
 	if errors.Is(reason, netcode.ErrHostLeft) {
 		tint = ui.Accent // nothing went wrong
 	}
 	w.menu.Tell(sentence(reason), tint)
-	if asked {
+	if fromOptions {
 		w.failure, w.finished = reason, w.options.Unattended
 	}
 }

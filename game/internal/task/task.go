@@ -1,21 +1,21 @@
-// Package chore keeps slow work out of frames.
-package chore
+// Package task keeps slow work out of frames.
+package task
 
-// Queue runs chores in the background, one after another, and hands their results
+// Queue runs tasks in the background, one after another, and hands their results
 // back to the one goroutine that uses it. Each stems from something that the
 // player did, which bounds their number. The zero value is ready to use.
-type Queue struct{ pending []*chore }
+type Queue struct{ pending []*task }
 
-type chore struct {
+type task struct {
 	done chan struct{}
 	then func()
 }
 
-// Add runs work once the earlier chores are done. What work returns, unless nil,
+// Add runs work once the earlier tasks are done. What work returns, unless nil,
 // is called by a later [Queue.Poll] or [Queue.Finish].
 func (q *Queue) Add(work func() (then func())) {
-	c := &chore{done: make(chan struct{})}
-	var earlier *chore
+	c := &task{done: make(chan struct{})}
+	var earlier *task
 	if q.Busy() {
 		earlier = q.pending[len(q.pending)-1]
 	}
@@ -29,7 +29,7 @@ func (q *Queue) Add(work func() (then func())) {
 	}()
 }
 
-// Busy reports whether a chore's result is still to be taken.
+// Busy reports whether a task's result is still to be taken.
 func (q *Queue) Busy() bool { return len(q.pending) > 0 }
 
 // Poll takes the results that are ready, without waiting.
@@ -44,7 +44,7 @@ func (q *Queue) Poll() {
 	}
 }
 
-// Finish waits for every chore and takes its result.
+// Finish waits for every task and takes its result.
 func (q *Queue) Finish() {
 	for q.Busy() {
 		<-q.pending[0].done

@@ -13,11 +13,11 @@ import (
 	"example.com/hindsight/scenes/scene"
 )
 
-// listen plays events to a band at 50 frames a second, but draws none during a
+// listen plays events to a soundtrack at 50 frames a second, but draws none during a
 // freeze, and returns what is heard.
 func listen(events []netcode.Event, freezeFrom, freezeTo time.Duration) (heard []sound.Cue) {
-	var b band
-	var news session.News
+	var b soundtrack
+	var room session.News
 	for now := time.Duration(0); now < 20*time.Second; now += 20 * time.Millisecond {
 		if now > freezeFrom && now < freezeTo {
 			continue
@@ -26,8 +26,8 @@ func listen(events []netcode.Event, freezeFrom, freezeTo time.Duration) (heard [
 		for len(events) > 0 && events[0].Time <= now {
 			frame.Events, events = append(frame.Events, events[0]), events[1:]
 		}
-		news.Read(frame)
-		for _, c := range b.cues(frame, &news) {
+		room.Read(frame)
+		for _, c := range b.cues(frame, &room) {
 			heard = append(heard, c.cue)
 		}
 	}

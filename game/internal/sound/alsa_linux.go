@@ -2,9 +2,9 @@ package sound
 
 import "github.com/ebitengine/purego"
 
-// hush keeps ALSA from writing sixteen lines to standard error when there is no
+// silenceALSA keeps ALSA from writing sixteen lines to standard error when there is no
 // sound card. Its errors still come back through oto.
-func hush() {
+func silenceALSA() {
 	alsa, err := purego.Dlopen("libasound.so.2", purego.RTLD_LAZY|purego.RTLD_GLOBAL)
 	if err != nil {
 		return

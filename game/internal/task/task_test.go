@@ -1,11 +1,11 @@
-package chore
+package task
 
 import (
 	"slices"
 	"testing"
 )
 
-func TestChoresRunInOrderAndPollNeverWaits(t *testing.T) {
+func TestTasksRunInOrderAndPollNeverWaits(t *testing.T) {
 	var q Queue
 	var worked, taken []int
 	gate := make(chan struct{})

@@ -8,15 +8,15 @@ import (
 )
 
 const (
-	// pairSpan is how far apart the loupe shows the two snapshots in use.
+	// pairSpan is how far apart the magnifier shows the two snapshots in use.
 	pairSpan = 44
 	// mostZoom stops it from blowing up the rounding of an entity at rest.
 	mostZoom = 100
 )
 
-// drawLoupe magnifies the watched entity's place between two snapshots. At the
+// drawMagnifier magnifies the watched entity's place between two snapshots. At the
 // full rate they lie a pixel or two apart in the world, under its own mark.
-func (o *Overlay) drawLoupe() {
+func (o *Overlay) drawMagnifier() {
 	c, dots := &o.live, o.stats.Watched.Dots
 	before, after := around(dots, o.stats.From, o.stats.To)
 	if before < 0 {
@@ -31,8 +31,8 @@ func (o *Overlay) drawLoupe() {
 	x1, y1 := o.onScreen(dots[second].Point)
 	zoom := min(pairSpan/math.Hypot(x1-x0, y1-y0), mostZoom)
 
-	c.Panel(o.layout.loupe())
-	glass := o.layout.loupe().Inset(padding, padding/2)
+	c.Panel(o.layout.magnifier())
+	glass := o.layout.magnifier().Inset(padding, padding/2)
 	title := ui.Rect{X: glass.X, Y: glass.Y, W: glass.W, H: 14}
 	c.Label(title, "close up", note)
 	c.Label(title, "×"+brief(zoom), ui.Style{Size: note.Size, Color: note.Color, Align: ui.Right})

@@ -11,9 +11,9 @@ import (
 	"example.com/hindsight/scenes/scene"
 )
 
-// stale is the age at which an event is no longer heard. Older ones have waited
+// maxSoundAge is the age at which an event is no longer heard. Older ones have waited
 // while no frames were drawn, and would all sound at once.
-const stale = 250 * time.Millisecond
+const maxSoundAge = 250 * time.Millisecond
 
 var effectCues = map[scene.EffectKind]sound.Cue{
 	scene.Ripple: sound.Drop, scene.Spark: sound.Knock, scene.Whoosh: sound.Whoosh, scene.Pluck: sound.Pluck,
@@ -21,8 +21,8 @@ var effectCues = map[scene.EffectKind]sound.Cue{
 
 var phaseCues = map[scene.Phase]sound.Cue{scene.Play: sound.Go, scene.Result: sound.Win}
 
-// band decides what is heard in each frame. The zero value is ready to use.
-type band struct {
+// soundtrack decides what is heard in each frame. The zero value is ready to use.
+type soundtrack struct {
 	time    time.Duration
 	phase   scene.Phase
 	seconds int // on the round's clock
@@ -33,10 +33,10 @@ type placedCue struct {
 	volume, pan float64
 }
 
-// cues returns the sounds of a frame that news has read.
-func (b *band) cues(frame scene.Frame, news *session.News) (cues []placedCue) {
+// cues returns the sounds of a frame. room must have read that frame already.
+func (b *soundtrack) cues(frame scene.Frame, room *session.News) (cues []placedCue) {
 	for _, event := range frame.Events {
-		if frame.Time-event.Time > stale {
+		if frame.Time-event.Time > maxSoundAge {
 			continue
 		}
 		switch value := event.Value.(type) {
@@ -51,14 +51,14 @@ func (b *band) cues(frame scene.Frame, news *session.News) (cues []placedCue) {
 					volume /= 2 // what the player does stands out
 				}
 				const width = 1.4 // of the world, in the stereo field of 2
-				cues = append(cues, placedCue{cue, volume, width * (value.X/float64(max(news.Manifest.Width, 1)) - 0.5)})
+				cues = append(cues, placedCue{cue, volume, width * (value.X/float64(max(room.Manifest.Width, 1)) - 0.5)})
 			}
 		}
 	}
 
 	last := *b
-	*b = band{frame.Time, news.Board.Phase, hud.SecondsLeft(news.Board, frame.Time)}
-	if gap := b.time - last.time; gap < 0 || gap > stale {
+	*b = soundtrack{frame.Time, room.Board.Phase, hud.SecondsLeft(room.Board, frame.Time)}
+	if gap := b.time - last.time; gap < 0 || gap > maxSoundAge {
 		return cues
 	}
 	counting := b.phase == scene.Countdown || b.phase == scene.Play && b.seconds <= hud.Hurry
