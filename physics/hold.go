@@ -9,7 +9,7 @@ import (
 
 const (
 	// follow is the share of the way to the hand that a held body covers in a step.
-	// It irons out a pointer that moves in jerks.
+	// It smooths a pointer that moves in jerks.
 	follow = 0.25
 	// A hold pulls like a rubber band, with slack plus stretch for each px, so that
 	// a body in a tug of war settles between the hands. All three are in px/s²;

@@ -70,7 +70,7 @@ func NewWorld(topLeft, bottomRight, gravity Vec) (*World, error) {
 		{L: out.L, B: out.B, R: out.R, T: in.B},
 		{L: out.L, B: in.T, R: out.R, T: out.T},
 	} {
-		// A contact multiplies both sides' figures, so 1 leaves it to the body.
+		// Chipmunk multiplies both shapes' coefficients, so with 1 the body's own apply.
 		shape := space.AddShape(cp.NewBox2(space.StaticBody, wall, 0))
 		shape.SetElasticity(1)
 		shape.SetFriction(1)

@@ -27,7 +27,7 @@ func TestThePictureStaysTrueOnALossyLink(t *testing.T) {
 		{"hello", 300, 30 * time.Second, 0.1, 0.001, 0.1},
 		{"hello", 300, 30 * time.Second, 0.2, 0.005, 0.1},
 		{"physics", 100, 30 * time.Second, 0.1, 0.001, 1},
-		{"physics", 100, 30 * time.Second, 0.2, 0.005, math.MaxFloat64},
+		{"physics", 100, 30 * time.Second, 0.2, 0.005, 1},
 		{"hello", 3000, 5 * time.Second, 0.05, 0.001, 0.1},
 	} {
 		t.Run(fmt.Sprintf("%s of %d at %v%% loss", c.scene, c.entities, 100*c.loss), func(t *testing.T) {

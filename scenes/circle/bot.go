@@ -11,16 +11,16 @@ import (
 const (
 	// headings is the number of ways among which a bot picks.
 	headings = 16
-	// A bot makes up its mind about as often as a person does.
+	// A bot picks a new heading about as often as a person does.
 	minThought, maxThought = 120 * time.Millisecond, 240 * time.Millisecond
 	// Beyond nearby px a disc's worth falls off quickly.
 	nearby = 70.0
-	// stolen is the worth of a rival's disc, that of a neutral one being 1.
-	stolen = 1.5
-	// keenness is how much more a bot likes the way that it is going than the way back.
-	keenness = 0.6
-	// worthADash is the worth along a heading, about two near discs, that earns a dash.
-	worthADash = 1.2
+	// rivalDiscValue is the worth of a rival's disc, that of a neutral one being 1.
+	rivalDiscValue = 1.5
+	// headingBias is how much more a bot likes the way that it is going than the way back.
+	headingBias = 0.6
+	// dashThreshold is the worth along a heading, about two near discs, that earns a dash.
+	dashThreshold = 1.2
 )
 
 // newBot heads for where the discs of other colours lie thickest, and dashes into
@@ -36,14 +36,14 @@ func newBot(dice *rand.Rand) scene.Bot {
 		next = frame.Time + time.Duration(scene.Between(dice, float64(minThought), float64(maxThought)))
 		input = scene.Input{}
 		if own := frame.Get(frame.Own); own != nil {
-			input = choose(survey(frame, *own), *own)
+			input = choose(scoreHeadings(frame, *own), *own)
 		}
 		return input
 	}
 }
 
-// survey sums, for each heading, what is to be won that way.
-func survey(frame scene.Frame, own scene.Shape) (worth [headings]float64) {
+// scoreHeadings sums, for each heading, what is to be won that way.
+func scoreHeadings(frame scene.Frame, own scene.Shape) (worth [headings]float64) {
 	for i := range frame.Entities {
 		shape := &frame.Entities[i].State
 		dx, dy := shape.X-own.X, shape.Y-own.Y
@@ -56,7 +56,7 @@ func survey(frame scene.Frame, own scene.Shape) (worth [headings]float64) {
 		if shape.Kind == scene.Avatar {
 			value *= -2 * value // a rival close by is in the way
 		} else if shape.Owner != 0 {
-			value *= stolen
+			value *= rivalDiscValue
 		}
 		heading := int(math.Round(math.Atan2(dy, dx)/(2*math.Pi)*headings)) + headings
 		worth[heading%headings] += value
@@ -74,9 +74,9 @@ func choose(worth [headings]float64, own scene.Shape) scene.Input {
 	for heading, value := range worth {
 		sin, cos := math.Sincos(2 * math.Pi * float64(heading) / headings)
 		onward := min(1, (cos*float64(own.VX)+sin*float64(own.VY))/float64(movement.Speed))
-		if liking := value * (1 + keenness*onward/2); liking > best {
+		if liking := value * (1 + headingBias*onward/2); liking > best {
 			best, input = liking, scene.Towards(cos, sin)
-			input.Dash = value >= worthADash
+			input.Dash = value >= dashThreshold
 		}
 	}
 	return input

@@ -85,7 +85,7 @@ func newGame(room *scene.Room, config scene.Config) *game {
 
 func (g *game) addDisc() {
 	radius := float64(minRadius + g.dice.IntN(maxRadius-minRadius+1))
-	x, y := g.somewhere(radius)
+	x, y := g.randomPoint(radius)
 	sin, cos := math.Sincos(scene.Between(g.dice, 0, 2*math.Pi))
 	speed := scene.Between(g.dice, minDrift, maxDrift)
 	_, shape := g.room.Spawn(scene.Shape{X: x, Y: y, Size: uint8(radius), Shade: uint8(len(g.discs))})
@@ -93,7 +93,7 @@ func (g *game) addDisc() {
 	g.discs = append(g.discs, scene.Must(g.engine.Add(disc)))
 }
 
-func (g *game) somewhere(margin float64) (x, y float64) {
+func (g *game) randomPoint(margin float64) (x, y float64) {
 	return scene.Between(g.dice, margin, g.width-margin), scene.Between(g.dice, margin, g.height-margin)
 }
 
@@ -113,7 +113,7 @@ func (g *game) tick() {
 		shape.X, shape.Y = disc.X, disc.Y
 		dim(shape)
 	}
-	g.referee()
+	g.advanceRound()
 }
 
 func dim(shape *scene.Shape) {

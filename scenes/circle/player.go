@@ -49,7 +49,7 @@ func (g *game) join(seat *scene.Player) {
 func (g *game) spawnPoint() (x, y float64) {
 	best := -1.0
 	for range 8 {
-		tryX, tryY := g.somewhere(4 * avatarRadius)
+		tryX, tryY := g.randomPoint(4 * avatarRadius)
 		nearest := math.Inf(1)
 		for _, p := range g.players {
 			nearest = min(nearest, math.Hypot(p.avatar.X-tryX, p.avatar.Y-tryY))

@@ -13,7 +13,7 @@ const (
 	playTime      = 90 * time.Second
 	resultTime    = 6 * time.Second
 
-	// boardGap is the ticks between looks at the score: four a second read as live.
+	// boardGap is the number of ticks between updates of the scores. Four a second look live.
 	boardGap = 15
 	// endsSlack, in ms, is how far a stall of the host may move the end of a phase
 	// before players are told.
@@ -33,8 +33,8 @@ type round struct {
 	scores []scene.Score // scratch
 }
 
-// referee ends a tick.
-func (g *game) referee() {
+// advanceRound moves the round on by one tick.
+func (g *game) advanceRound() {
 	r := &g.round
 	r.left--
 	switch {
@@ -64,13 +64,13 @@ func (g *game) begin(phase scene.Phase) {
 		r.left = scene.Ticks(playTime)
 	case scene.Result:
 		r.left = scene.Ticks(resultTime)
-		g.crown()
+		g.pickWinners()
 	}
 	g.publish()
 }
 
-// crown gives the round to those who hold most discs.
-func (g *game) crown() {
+// pickWinners gives the round to those who hold most discs.
+func (g *game) pickWinners() {
 	scores := g.tally()
 	for _, p := range g.players {
 		if points := g.round.points[p.seat.ID()]; points > 0 && points == scores[0].Points {

@@ -22,8 +22,8 @@ func Scene() scene.Scene {
 	return scene.Scene{Name: "hello", Title: "HelloWorld", Entities: 300, MaxEntities: 10_000, Start: start, NewBot: newBot}
 }
 
-// traveller is one of the circles.
-type traveller struct {
+// mover is one of the circles.
+type mover struct {
 	id    netcode.ID
 	shape *scene.Shape
 	speed float64 // px/s
@@ -37,7 +37,7 @@ func start(room *scene.Room, config scene.Config) scene.Rules {
 		Hints:    []scene.Hint{{Keys: "Arrows or WASD", Touch: "Drag", Action: "move"}},
 	})
 	dice := config.Dice
-	travellers := make([]traveller, config.Entities)
+	travellers := make([]mover, config.Entities)
 	for i := range travellers {
 		t, radius := &travellers[i], minRadius+dice.IntN(maxRadius-minRadius+1)
 		t.speed = scene.Between(dice, minSpeed, maxSpeed)
@@ -59,15 +59,15 @@ func start(room *scene.Room, config scene.Config) scene.Rules {
 			}
 		},
 		Join: func(p *scene.Player) {
-			x, y := somewhere(dice)
+			x, y := randomPoint(dice)
 			scene.Seat(room, p, scene.Shape{Kind: scene.Avatar, Size: avatarRadius, X: x, Y: y})
 		},
 		Importance: scene.PlayersFirst,
 	}
 }
 
-// somewhere picks a place that leaves room for an avatar and its name.
-func somewhere(dice *rand.Rand) (x, y float64) {
+// randomPoint picks a place that leaves room for an avatar and its name.
+func randomPoint(dice *rand.Rand) (x, y float64) {
 	const margin = 3 * avatarRadius
 	return scene.Between(dice, margin, scene.Width-margin), scene.Between(dice, margin, scene.Height-margin)
 }
@@ -80,7 +80,7 @@ func newBot(dice *rand.Rand) scene.Bot {
 	return func(frame scene.Frame) scene.Input {
 		// A restarted host's time begins anew.
 		if frame.Time >= until || until-frame.Time > longest {
-			x, y = somewhere(dice)
+			x, y = randomPoint(dice)
 			until = frame.Time + time.Duration(scene.Between(dice, 0.4, 1)*float64(longest))
 		}
 		own := frame.Get(frame.Own)

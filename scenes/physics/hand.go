@@ -48,7 +48,7 @@ func (b *bin) leave(seat *scene.Player) {
 // which lets go.
 func (b *bin) act(h *hand) {
 	input := h.seat.Input()
-	// Only fresh input makes an edge: a button held through an outage is one press.
+	// Only fresh input can start a press, so a button held through an outage is one press.
 	if h.seat.Fresh() {
 		if input.Press && !h.pressed && input.Pointing && b.ticks >= h.nextPress {
 			h.nextPress = b.ticks + pressGap
@@ -63,7 +63,7 @@ func (b *bin) act(h *hand) {
 	}
 }
 
-// press judges by the world as the player saw it, not as it is by now.
+// press hit-tests against the world as the player saw it (lag compensation).
 func (b *bin) press(h *hand) {
 	x, y := h.pointer.X, h.pointer.Y
 	effect := scene.Effect{Kind: scene.Ripple, X: x, Y: y, Player: h.seat.ID(), Strength: 1}
