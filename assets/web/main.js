@@ -1,7 +1,6 @@
 // The prompt, the seat and the loop that draws each frame.
 
-import { Client } from "./net/client.js";
-import { socket } from "./net/socket.js";
+import { connect } from "./net/index.js";
 import { readControls } from "./page/controls.js";
 import { resetHud, showHud } from "./page/hud.js";
 import { News } from "./page/news.js";
@@ -58,9 +57,7 @@ function prompt(status, action) {
 /** @param {string} [token] */
 function join(token) {
   try {
-    const client = new Client({
-      open: socket(new URL("ws", location.href).href.replace("http", "ws")),
-      now: () => performance.now(),
+    const client = connect("ws", {
       name: $("name").value,
       password: $("password").value,
       room,
@@ -71,9 +68,6 @@ function join(token) {
     game = { client, news: new News(), contact: new Contact() };
     resetHud(game);
     prompt(`Connecting to ${location.host}…`, "Cancel");
-    (function step() {
-      if (!client.error) setTimeout(step, client.step());
-    })();
   } catch (error) {
     prompt(/** @type {Error} */ (error).message, "Play");
   }
@@ -111,7 +105,6 @@ function draw(now) {
   }
   const input = readControls(frame.setup);
   client.setInput(input);
-  client.step();
   contact.apply(frame);
   showHud(frame, news);
   drawStage(frame, news, input);

@@ -1,6 +1,6 @@
 // scene.Move, bit for bit, and scene.Contact, whose lengths are px and times seconds.
 
-import { clamp } from "./net/wire.js";
+import { clamp } from "./net/wire/wire.js";
 
 const FULL_TILT = 8;
 const SUBPIXELS = 16;

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Client } from "../web/net/client.js";
+import { Machine } from "../web/net/client/machine.js";
 import { dice } from "./dice.js";
 import { fromBase64, read } from "./vectors.js";
 
@@ -11,11 +11,11 @@ const arrivals = read("run-clean").filter(([call]) => call === "message" || call
 /** Returns a client, the host's end of its link, and its clock. */
 function dialled() {
   const rig = { now: 0, sent: [] };
-  const open = (receiver) => {
+  const dial = (receiver) => {
     rig.host = receiver;
     return { sendDatagram() {}, sendMessage: (text) => rig.sent.push(text), close() {} };
   };
-  rig.client = new Client({ open, now: () => rig.now, move: (avatar, input) => (avatar.X += input.Walk) });
+  rig.client = new Machine({ dial, now: () => rig.now, move: (avatar, input) => (avatar.X += input.Walk) });
   rig.client.step();
   return rig;
 }

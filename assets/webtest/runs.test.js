@@ -1,7 +1,7 @@
 // Gives the client all that Go's client was given, at the same times, and expects the same of it.
 
 import { test } from "node:test";
-import { Client } from "../web/net/client.js";
+import { Machine } from "../web/net/client/machine.js";
 import { assertNear, fromBase64, read, toBase64 } from "./vectors.js";
 
 const STATES = ["connecting", "playing", "reconnecting", "ended"];
@@ -43,9 +43,11 @@ function frameRows(client) {
   return rows;
 }
 
-function figures({ watched, ...s }) {
+function figures({ watched, transport: _, totals, ...s }) {
+  const { frames, reconnects, snapshots, late, dropped, bytesIn, bytesOut } = totals;
   return {
     ...s,
+    totals: { frames, reconnects, snapshots, late, dropped, bytesIn, bytesOut },
     fates: s.timeline.map((mark) => mark.fate[0]).join(""),
     badFrames: s.badFrames.map((run) => [run.from, run.to, run.frames, run.cause, run.cure]),
     timeline: digest(s.timeline, (mark) => [mark.seq, mark.time / 1000, mark.bytes, mark.lateness]),
@@ -61,7 +63,7 @@ function figures({ watched, ...s }) {
 /** Returns a function that makes one call of a new client, and returns what came of it. */
 function player() {
   let [now, out, receiver] = [0, [], null];
-  const open = (to) => {
+  const dial = (to) => {
     receiver = to;
     out.push([">dial"]);
     return {
@@ -70,7 +72,7 @@ function player() {
       close: () => out.push([">close"]),
     };
   };
-  const client = new Client({ open, now: () => now / 1e6, name: "Ann", move });
+  const client = new Machine({ dial, now: () => now / 1e6, name: "Ann", move });
   const calls = {
     datagram: (text) => receiver.datagram(fromBase64(text)),
     message: (text) => receiver.message(text),

@@ -1,6 +1,9 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { History, parsePart, WINDOW, writeReport } from "../web/net/wire.js";
+import { Codec } from "../web/net/snapshot/codec.js";
+import { History } from "../web/net/snapshot/history.js";
+import { writeInputPacket } from "../web/net/wire/input.js";
+import { parsePart } from "../web/net/wire/part.js";
 import { fromBase64, read, toBase64 } from "./vectors.js";
 
 test("parts are read or refused as in Go", () => {
@@ -11,17 +14,18 @@ test("parts are read or refused as in Go", () => {
   }
 });
 
-test("reports have Go's bytes", () => {
-  for (const [text, report] of read("reports")) if (report) assert.equal(toBase64(writeReport(report)), text);
+test("input packets have Go's bytes", () => {
+  for (const [text, report] of read("reports")) if (report) assert.equal(toBase64(writeInputPacket(report)), text);
 });
 
 test("bodies decode to Go's rows, and fail where Go's do", () => {
   const [fields, ...bodies] = read("bodies");
-  const history = new History(fields);
+  const history = new History(fields.length);
+  const codec = new Codec(fields, history);
   for (const [seq, tick, text, whole, rows] of bodies) {
-    const s = history.ring[seq % WINDOW];
+    const s = history.occupant(seq);
     s.begin(seq, tick, 0);
-    const decoded = history.decode(s, { first: 0, count: rows.length, body: fromBase64(text) });
+    const decoded = codec.decode(s, { first: 0, count: rows.length, body: fromBase64(text) });
     const got = rows.map((_, slot) => (s.find(slot) < 0 ? null : [...s.rows.subarray(s.find(slot)).slice(0, s.width)]));
     assert.deepEqual({ seq, decoded, got }, { seq, decoded: whole, got: rows });
   }

@@ -1,0 +1,326 @@
+// The client as a state machine. It has no socket, timer or clock of its own, so tests can give it exactly what
+// the Go client was given, and expect the same of it.
+
+import { Monitor } from "../diagnose/monitor.js";
+import { report } from "../diagnose/totals.js";
+import { AutoDelay } from "../timeline/autodelay.js";
+import { CARRY_ON, Clock } from "../timeline/clock.js";
+import { parseMessage } from "../wire/message.js";
+import { MS, tickTime, VERSION } from "../wire/wire.js";
+import { CommandQueue } from "./commands.js";
+import { Connection } from "./connection.js";
+import { EventQueue } from "./events.js";
+import { Controls } from "./input.js";
+import { DEFAULT_SETTINGS, tuned } from "./settings.js";
+import { Stream } from "./stream.js";
+
+/**
+ * @import {Dialer} from "../link/link.js"
+ * @import {Entity} from "../timeline/view.js"
+ * @import {Json, Welcome} from "../wire/message.js"
+ * @import {GameEvent} from "./events.js"
+ * @import {Input} from "./input.js"
+ * @import {Move} from "./predict.js"
+ * @import {Tuning} from "./settings.js"
+ * @import {Picture} from "./stream.js"
+ */
+
+/**
+ * @typedef {object} JoinOptions
+ * @property {string} [name] The player's name. The host may change it.
+ * @property {string} [room] The room to enter. Without one the host picks.
+ * @property {string} [password]
+ * @property {string} [token] The token of a seat to resume, as after a reload.
+ * @property {Move} [move] With it, the own avatar is predicted.
+ * @property {Tuning} [settings]
+ */
+
+/**
+ * What to draw. It and all in it are reused by the next frame.
+ * @typedef {object} Frame
+ * @property {"connecting" | "playing" | "reconnecting" | "ended"} state
+ * @property {number} time The render time: the server time that the entities show, in ms.
+ * @property {boolean} starved No snapshot lies ahead, so the entities are guessed or stand still.
+ * @property {Json} setup What the rules set the scene up with, or null.
+ * @property {Entity[]} entities By ascending id.
+ * @property {GameEvent[]} events Those that the render time has reached since the last frame.
+ * @property {number} player The own player's number.
+ * @property {number} own The id of the own avatar, or 0.
+ * @property {boolean} predicted The own avatar is drawn ahead of the others.
+ */
+
+/** How often to step while there are no inputs to send. */
+const IDLE_STEP = 100 * MS;
+
+export class Machine {
+  /** Change them with tune. */
+  settings = DEFAULT_SETTINGS;
+  /** Resumes the seat, also in another client. It is a secret. */
+  token = "";
+  /**
+   * The host's latest welcome, with the player's name and room.
+   * @type {Welcome | null}
+   */
+  welcome = null;
+
+  #options;
+  #connection;
+  /**
+   * Null between connections.
+   * @type {Stream | null}
+   */
+  #stream = null;
+  #clock = new Clock();
+  #autoDelay = new AutoDelay();
+  #controls = new Controls();
+  #commands = new CommandQueue();
+  #events = new EventQueue();
+  #monitor = new Monitor();
+  #dropNext = false;
+
+  /**
+   * The last one drawn. It stays on screen between connections.
+   * @type {Picture | null}
+   */
+  #picture = null;
+  #render = 0;
+  /** @type {number | null} */
+  #drawnAt = null;
+  /** @type {Frame} */
+  #frame = {
+    state: "connecting",
+    time: 0,
+    starved: false,
+    setup: null,
+    entities: [],
+    events: [],
+    player: 0,
+    own: 0,
+    predicted: false,
+  };
+
+  /** @param {JoinOptions & {dial: Dialer, now: () => number}} options now is a monotonic clock, in ms. */
+  constructor(options) {
+    const { name, room, password } = options;
+    this.#options = options;
+    this.token = options.token ?? "";
+    this.tune(options.settings ?? {});
+    this.#connection = new Connection(
+      options.dial,
+      {
+        now: () => this.#now(),
+        conditions: () => this.settings.link,
+        hello: (features) => ({ version: VERSION, name, room, password, token: this.token, features }),
+        datagram: (now, bytes) => this.#receiveDatagram(now, bytes),
+        message: (now, text, size) => this.#receiveMessage(now, text, size),
+        arrived: () => this.step(), // which keeps the seat while a hidden tab's timers sleep
+        hungUp: () => {
+          this.#stream = null;
+        },
+      },
+      this.#monitor.counts,
+    );
+  }
+
+  /** Why the client has ended, or null. The code is the host's, or "no-answer", "lost", "protocol" or "closed". */
+  get error() {
+    return this.#connection.error;
+  }
+
+  /**
+   * Changes settings. It throws a RangeError, and changes nothing, if one is out of range.
+   * @param {Tuning} changes
+   */
+  tune(changes) {
+    this.settings = tuned(this.settings, changes);
+  }
+
+  /** Does what is due, and returns the ms until it should be called again. */
+  step() {
+    const now = this.#now();
+    this.#connection.step(now);
+    if (!this.#stream) return IDLE_STEP / MS;
+    const packet = this.#stream.inputPacket(now);
+    if (packet) this.#connection.sendDatagram(packet);
+    return Math.max(this.#stream.inputs.nextPacketAt() - now, 0) / MS;
+  }
+
+  /**
+   * Gives the controls as they are now. Call it in each frame: after 200 ms without a call they count as released.
+   * @param {Input} input
+   */
+  setInput(input) {
+    const now = this.#now();
+    this.#stream?.makeInputs(now);
+    this.#controls.set(now, input, Math.trunc(this.#render / MS), this.#picture?.epoch ?? 0);
+  }
+
+  /**
+   * Sends a command to the rules, reliably, or keeps it until there is a seat. It throws if the client has ended,
+   * or past 4096 bytes or 20 commands a second.
+   * @param {string} type The name of its Go type.
+   * @param {object} value
+   */
+  send(type, value) {
+    if (this.error) throw new Error(this.error.text);
+    const seen = Math.trunc(this.#render / MS) || undefined;
+    const command = { type, value, epoch: this.#picture?.epoch ?? 0, seen };
+    this.#commands.add(this.#now(), JSON.stringify({ command }));
+    this.#sendCommands();
+  }
+
+  /** Returns what to draw now. Call it once for each picture: it hands out each event once. */
+  frame() {
+    const now = this.#now();
+    const frame = this.#frame;
+    frame.events.length = 0;
+    frame.starved = !!this.#picture;
+    const live = this.#draw(now);
+    const picture = this.#picture;
+    if (this.error) {
+      this.#events.expedite(); // last words, such as why the game ended
+      this.#events.deliver(frame.events, 0, 0);
+    } else if (picture) {
+      this.#monitor.drew(now, picture, frame.starved, live ? this.#stream?.drawer : undefined);
+    }
+    frame.state = this.error ? "ended" : live ? "playing" : picture ? "reconnecting" : "connecting";
+    frame.time = this.#render / MS;
+    frame.setup = picture?.setup ?? null;
+    frame.own = picture?.own ?? 0;
+    frame.predicted = picture?.predicted ?? false;
+    frame.player = this.welcome?.player ?? 0;
+    if (picture) picture.view.toEntities(frame.entities);
+    else frame.entities.length = 0;
+    return frame;
+  }
+
+  /** Returns all that the client knows of its link and its picture, as a value that the caller owns. */
+  stats() {
+    const { transport } = this.#connection;
+    return this.#monitor.stats(this.#now(), this.#clock, this.#delay(), transport, this.#stream?.buffer);
+  }
+
+  /** Returns the counts since the client was made, under the names that a Go client's totals have in JSON. */
+  totals() {
+    return report(this.stats());
+  }
+
+  /** Treats the next snapshot as lost, to show what that does. */
+  dropNext() {
+    this.#dropNext = true;
+  }
+
+  /**
+   * Follows the entity nearest to a place, in stats().watched.
+   * @type {(x: number, y: number) => void}
+   */
+  watch(x, y) {
+    this.#monitor.watch.pick(this.#picture, x, y);
+  }
+
+  unwatch() {
+    this.#monitor.watch.stop();
+  }
+
+  /** Gives up the seat, and ends the client. */
+  close() {
+    this.#connection.sendMessage(JSON.stringify({ bye: { code: "quit", text: "" } }));
+    this.#connection.end({ code: "closed", text: "the client is closed" });
+  }
+
+  #now() {
+    return Math.round(this.#options.now() * MS);
+  }
+
+  #delay() {
+    const { autoDelay, delay } = this.settings;
+    return autoDelay && this.#stream ? this.#autoDelay.delay(this.#stream.interval) : Math.round(delay * MS);
+  }
+
+  /**
+   * Moves the picture on, and reports whether it comes from a live connection.
+   * @param {number} now
+   */
+  #draw(now) {
+    const elapsed = now - (this.#drawnAt ?? now);
+    this.#drawnAt = now;
+    const stream = this.#stream;
+    const newest = stream?.buffer.newest;
+    if (!stream || !newest) return false;
+    const jumped = this.#clock.advance(now, this.#delay(), newest.time);
+    if (jumped) this.#monitor.counts.clockJumps++;
+    const moment = { render: this.#clock.render, now: this.#clock.now(now), elapsed, jumped };
+    this.#frame.starved = false;
+    if (!stream.drawer.seek(moment)) return false;
+    this.#render = moment.render;
+    this.#frame.starved = moment.render > newest.time;
+    const picture = stream.draw(now, moment, this.#picture);
+    if (picture) {
+      this.#picture = picture;
+      this.#events.deliver(this.#frame.events, moment.render, picture.epoch);
+    } else if (this.#picture) {
+      this.#picture.moment = moment; // the old scene stays until the new one's set-up comes
+    }
+    return !!this.#picture;
+  }
+
+  /** @type {(now: number, bytes: Uint8Array) => void} */
+  #receiveDatagram(now, bytes) {
+    const stream = this.#stream;
+    const part = stream?.parse(bytes);
+    if (!stream || !part) return;
+    if (this.#dropNext && stream.drop(part)) this.#dropNext = false;
+    const arrival = stream.receive(now, part, this.#clock);
+    if (!arrival) return;
+    this.#connection.heard(now);
+    if (arrival.needed) this.#autoDelay.observe(now, arrival.needed);
+    this.#monitor.arrived(now, part, arrival, this.#delay());
+  }
+
+  /** @type {(now: number, text: string, size: number) => void} */
+  #receiveMessage(now, text, size) {
+    const { violation, bye, welcome, scene, event } = parseMessage(text, size);
+    const stream = this.#stream;
+    /** @param {string} how */
+    const broken = (how) =>
+      this.#connection.drop(now, { code: "protocol", text: `the host broke the protocol: ${how}` });
+    if (violation) broken(violation);
+    else if (bye) this.#connection.drop(now, bye);
+    else if (welcome && stream) broken("its welcome makes no sense");
+    else if (welcome) this.#welcomed(now, welcome);
+    else if (!stream) broken("a message came before the welcome");
+    else if (scene) stream.addSetup(scene);
+    else if (event) this.#events.add(event, size);
+  }
+
+  /** @type {(now: number, welcome: Welcome) => void} */
+  #welcomed(now, welcome) {
+    this.#clock.forget();
+    const hostRestarted = tickTime(welcome.tick) + CARRY_ON < this.#clock.render && !welcome.resumed;
+    if (hostRestarted) {
+      this.#clock = new Clock();
+      this.#events = new EventQueue();
+    }
+    if (JSON.stringify(this.welcome?.entity) !== JSON.stringify(welcome.entity)) {
+      this.#picture = null; // its entities have other fields
+      this.#render = 0;
+    }
+    this.#events.expedite();
+    this.welcome = welcome;
+    this.token = welcome.token;
+    this.#controls.bind(welcome.input);
+    this.#stream = new Stream(now, welcome, {
+      controls: this.#controls,
+      monitor: this.#monitor,
+      move: this.#options.move,
+      settings: () => this.settings,
+    });
+    this.#connection.welcomed(now, this.#stream.interval);
+    this.#monitor.welcomed(welcome);
+    this.#sendCommands();
+  }
+
+  #sendCommands() {
+    if (this.#stream) for (const command of this.#commands.take()) this.#connection.sendMessage(command);
+  }
+}

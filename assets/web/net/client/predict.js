@@ -1,0 +1,184 @@
+// Client-side prediction and reconciliation of the own avatar.
+
+import { FIELDS, GENERATION } from "../snapshot/history.js";
+import { INPUT_EPOCH, INPUT_FIELDS, MAX_INPUTS } from "../wire/input.js";
+import { quantise } from "../wire/wire.js";
+import { ringOfRows } from "./input.js";
+
+/**
+ * @import {Snapshot} from "../snapshot/history.js"
+ * @import {Values} from "../timeline/view.js"
+ * @import {Json} from "../wire/message.js"
+ * @import {Part} from "../wire/part.js"
+ * @import {Picture, Stream} from "./stream.js"
+ */
+
+/**
+ * Moves an avatar by one tick of input, exactly as the game's Move does on the host.
+ * @typedef {(avatar: Values, input: Values, setup: Json) => void} Move
+ */
+
+/** Runs the own avatar ahead: from its last confirmed state, through each input that the host has not applied. */
+export class Predictor {
+  #stream;
+  #valid = false;
+  #avatar = 0;
+  #epoch = 0;
+  /** @type {Json} */
+  #setup = null;
+
+  /** The avatar after each input, by the input's number. */
+  #row;
+  /** The number of the input that the confirmed row follows. */
+  #confirmed = 0;
+  /** A bit for each field that move has ever changed. The others cannot be mispredicted, and are drawn like any. */
+  #movedFields = 0;
+  /** What is left to fade of past corrections. */
+  #offset;
+
+  // The avatar as it was last drawn, with an id of 0 if it was not.
+  #shownAvatar = 0;
+  #shownEpoch = 0;
+  #shownValues;
+  /** The time of the snapshot in which the avatar last teleported, went or changed. The picture gets there later. */
+  #cutAt = 0;
+
+  #scratchRow;
+  /** @type {Values} */
+  #scratchAvatar = {};
+  /** @type {Values} */
+  #scratchInput = {};
+
+  /** @param {Stream} stream */
+  constructor(stream) {
+    const fields = stream.welcome.entity.length;
+    this.#stream = stream;
+    this.#row = ringOfRows(FIELDS + fields);
+    this.#scratchRow = new Int32Array(FIELDS + fields);
+    this.#shownValues = new Float64Array(fields);
+    this.#offset = new Float64Array(fields);
+  }
+
+  /**
+   * Extends the prediction by the input with that number.
+   * @param {number} number
+   */
+  predict(number) {
+    if (this.#valid) this.#step(this.#row(number), this.#row(number - 1), this.#stream.inputs.row(number));
+  }
+
+  /**
+   * Starts again from the avatar in the newest snapshot, and replays the inputs that it does not reflect.
+   * @type {(snapshot: Snapshot, part: Part) => void}
+   */
+  reconcile(snapshot, part) {
+    const { made, applied } = this.#stream.inputs;
+    const setup = this.#stream.setup(snapshot.epoch);
+    let continuous = this.#valid && this.#avatar === part.avatar && this.#epoch === snapshot.epoch;
+    if (this.#valid && !continuous) this.#cutAt = snapshot.time;
+    if (!this.#enabled() || !setup || !part.avatar || part.applied !== (applied & 0xffff)) {
+      this.#valid = false;
+      return;
+    }
+    const start = snapshot.find(part.avatar - 1);
+    if (start < 0) {
+      this.#valid = continuous && made - this.#confirmed < MAX_INPUTS; // it is in another part
+      return;
+    }
+    const truth = snapshot.rows.subarray(start, start + snapshot.width);
+    if (continuous && this.#row(made)[GENERATION] !== truth[GENERATION]) {
+      continuous = false; // a teleport is no error to be faded
+      this.#cutAt = snapshot.time;
+    }
+    if (continuous && applied > this.#confirmed) this.#judge(this.#row(applied), truth, applied - this.#confirmed);
+
+    const before = this.#scratchRow;
+    before.set(this.#row(made));
+    this.#valid = truth[GENERATION] !== 0;
+    this.#avatar = part.avatar;
+    this.#epoch = snapshot.epoch;
+    this.#setup = setup.value;
+    this.#confirmed = applied;
+    this.#row(applied).set(truth);
+    for (let number = applied + 1; number <= made; number++) this.predict(number);
+    const offset = this.#offset;
+    for (let i = 0; i < offset.length; i++) {
+      offset[i] = continuous ? offset[i] + this.#predictionError(i, before, this.#row(made)) : 0;
+    }
+  }
+
+  /**
+   * Puts the predicted avatar in the picture, and returns its id, or 0 if it could not. The avatar is part of the
+   * way through the input that is not made yet, so it answers in the very next frame at any frame rate.
+   * @type {(picture: Picture, now: number) => number}
+   */
+  draw({ epoch, view, moment }, now) {
+    const { inputs, drawer, owner } = this.#stream;
+    const values = this.#shownValues;
+    const beforeCut = moment.render < this.#cutAt;
+    if (this.#valid && this.#enabled() && this.#epoch === epoch && view.find(this.#avatar)) {
+      const along = inputs.paused ? 1 : Math.min((now - inputs.madeAt) / inputs.period, 1);
+      this.#step(this.#scratchRow, this.#row(inputs.made), owner.controls.pending);
+      drawer.blender.mix(values, this.#row(inputs.made), this.#scratchRow, 0, along);
+      drawer.blender.fade(values, this.#offset, moment.elapsed);
+      this.#shownAvatar = this.#avatar;
+      this.#shownEpoch = epoch;
+    } else if (!beforeCut || this.#shownEpoch !== epoch || !view.find(this.#shownAvatar)) {
+      this.#shownAvatar = 0; // one that is about to go stands until then, rather than fall back into the past
+    }
+    const drawn = view.find(this.#shownAvatar);
+    for (let i = 0; drawn && i < values.length; i++) {
+      if (beforeCut || this.#moved(i)) drawn[i] = values[i]; // a teleport is not drawn by halves
+    }
+    return this.#shownAvatar;
+  }
+
+  #enabled() {
+    const { owner } = this.#stream;
+    return owner.move && owner.settings().predict;
+  }
+
+  /** @param {number} field */
+  #moved(field) {
+    return (this.#movedFields >> field) & 1;
+  }
+
+  /**
+   * Sets to to the row from, moved by an input row as the host would move it.
+   * @type {(to: Int32Array, from: Int32Array, input: Int32Array) => void}
+   */
+  #step(to, from, input) {
+    const { welcome, owner } = this.#stream;
+    const avatar = this.#scratchAvatar;
+    const sameEpoch = (input[INPUT_EPOCH] & 255) === this.#epoch; // the host ignores input meant for another scene
+    for (const [i, { name, scale }] of welcome.input.entries()) {
+      this.#scratchInput[name] = sameEpoch ? input[INPUT_FIELDS + i] / scale : 0;
+    }
+    for (const [i, { name, scale }] of welcome.entity.entries()) avatar[name] = from[FIELDS + i] / scale;
+    owner.move?.(avatar, this.#scratchInput, this.#setup);
+    to[GENERATION] = from[GENERATION];
+    for (const [i, field] of welcome.entity.entries()) {
+      to[FIELDS + i] = quantise(avatar[field.name], field);
+      if (to[FIELDS + i] !== from[FIELDS + i]) this.#movedFields |= 1 << i;
+    }
+  }
+
+  /**
+   * Tells the monitor how far a prediction was from the truth, after that many more inputs.
+   * @type {(predicted: Int32Array, truth: Int32Array, inputs: number) => void}
+   */
+  #judge(predicted, truth, inputs) {
+    const { welcome, owner } = this.#stream;
+    const errors = welcome.entity.map((field, i) => this.#predictionError(i, predicted, truth) / field.scale);
+    owner.monitor.reconciled(inputs, Math.hypot(...errors));
+  }
+
+  /**
+   * Returns by how many steps a field of a predicted row lies beyond the truth.
+   * @type {(field: number, predicted: Int32Array, truth: Int32Array) => number}
+   */
+  #predictionError(field, predicted, truth) {
+    if (!this.#moved(field)) return 0;
+    return this.#stream.drawer.blender.gap(field, truth[FIELDS + field], predicted[FIELDS + field]);
+  }
+}

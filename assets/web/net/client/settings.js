@@ -1,0 +1,53 @@
+import { DRAWINGS } from "../timeline/draw.js";
+
+/**
+ * @import {Conditions} from "../link/simulator.js"
+ * @import {Drawing} from "../timeline/draw.js"
+ */
+
+/**
+ * @typedef {object} Settings
+ * @property {number} delay How far in the past the picture is, in ms, up to 1000. 0 means the default, 75.
+ * @property {boolean} autoDelay Use the smallest delay that the link bears, in place of that one.
+ * @property {boolean} predict Run the own avatar ahead, if there is a move function.
+ * @property {Drawing} drawing
+ * @property {Conditions} link A simulated bad network, on top of the real one, in each direction.
+ */
+
+/**
+ * The settings to change.
+ * @typedef {Partial<Omit<Settings, "link">> & {link?: Partial<Conditions>}} Tuning
+ */
+
+/** @type {Readonly<Settings>} */
+export const DEFAULT_SETTINGS = {
+  delay: 75,
+  autoDelay: false,
+  predict: true,
+  drawing: "interpolated",
+  link: { lag: 0, jitter: 0, loss: 0, burst: 0, duplicate: 0, reorder: 0 },
+};
+
+/** In ms. */
+export const MAX_DELAY = 1000;
+/** @type {Conditions} */
+const LINK_LIMITS = { lag: 5000, jitter: 5000, loss: 1, burst: 1000, duplicate: 1, reorder: 1 };
+
+/**
+ * Returns the settings with changes made, or throws a RangeError that names the one out of range.
+ * @type {(settings: Settings, changes: Tuning) => Settings}
+ */
+export function tuned(settings, changes) {
+  const next = { ...settings, ...changes, link: { ...settings.link, ...changes.link } };
+  checkRange("delay", next.delay, MAX_DELAY);
+  for (const [name, most] of Object.entries(LINK_LIMITS)) {
+    checkRange(name, next.link[/** @type {keyof Conditions} */ (name)], most);
+  }
+  if (!DRAWINGS.includes(next.drawing)) throw new RangeError(`drawing must be one of ${DRAWINGS.join(", ")}`);
+  return { ...next, delay: next.delay || DEFAULT_SETTINGS.delay };
+}
+
+/** @type {(name: string, value: number, most: number) => void} */
+function checkRange(name, value, most) {
+  if (!(value >= 0 && value <= most)) throw new RangeError(`${name} must be from 0 to ${most}, not ${value}`);
+}

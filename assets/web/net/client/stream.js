@@ -1,0 +1,198 @@
+// One connection's snapshots, inputs and prediction: all that begins anew with each welcome.
+
+import { Codec } from "../snapshot/codec.js";
+import { Buffer } from "../timeline/buffer.js";
+import { Drawer } from "../timeline/draw.js";
+import { View } from "../timeline/view.js";
+import { writeInputPacket } from "../wire/input.js";
+import { parsePart } from "../wire/part.js";
+import { MS, SECOND, tickTime, validTick, widen } from "../wire/wire.js";
+import { Acks } from "./acks.js";
+import { InputQueue } from "./input.js";
+import { Predictor } from "./predict.js";
+
+/**
+ * @import {Monitor} from "../diagnose/monitor.js"
+ * @import {Clock} from "../timeline/clock.js"
+ * @import {Moment} from "../timeline/draw.js"
+ * @import {Json, Payload, Welcome} from "../wire/message.js"
+ * @import {Part} from "../wire/part.js"
+ * @import {Controls} from "./input.js"
+ * @import {Move} from "./predict.js"
+ * @import {Settings} from "./settings.js"
+ */
+
+/**
+ * What a stream uses of its machine, which outlives it.
+ * @typedef {object} Owner
+ * @property {Controls} controls
+ * @property {Monitor} monitor
+ * @property {Move | undefined} move
+ * @property {() => Settings} settings
+ */
+
+/**
+ * The arrival of one part.
+ * @typedef {object} Arrival
+ * @property {number} time The server time of its snapshot.
+ * @property {number} lateness How far behind the schedule of arrivals it came.
+ * @property {boolean} passed The render time was beyond it already.
+ * @property {boolean} stalled The host sent it late.
+ * @property {number} needed For a new newest snapshot, the delay that bridges the wait for it. Otherwise 0.
+ */
+
+/**
+ * A frame, before its entities are turned into objects.
+ * @typedef {object} Picture
+ * @property {Moment} moment
+ * @property {number} epoch
+ * @property {Json} setup
+ * @property {View} view
+ * @property {number} own The id of the own avatar, or 0.
+ * @property {boolean} predicted
+ */
+
+/** The lateness at the host from which a snapshot says more about the host than about the link. */
+const STALL_OVER = 20 * MS;
+/** The picture may still be in an earlier epoch than the host. */
+const SETUPS_KEPT = 8;
+
+export class Stream {
+  /**
+   * Newest first.
+   * @type {Payload[]}
+   */
+  #setups = [];
+  /**
+   * Of the newest snapshot, or else of the welcome.
+   * @type {Pick<Part, "seq" | "tick" | "epoch" | "avatar">}
+   */
+  #latest;
+  /** The seq of a snapshot that is treated as lost, or -1. */
+  #dropping = -1;
+  #acks;
+  #codec;
+  #predictor;
+
+  /**
+   * @param {number} now
+   * @param {Welcome} welcome
+   * @param {Owner} owner
+   */
+  constructor(now, welcome, owner) {
+    this.welcome = welcome;
+    this.owner = owner;
+    /** Between snapshots. */
+    this.interval = Math.trunc(SECOND / welcome.rate);
+    this.buffer = new Buffer(welcome.entity);
+    this.drawer = new Drawer(this.buffer);
+    this.inputs = new InputQueue(now, welcome);
+    this.#acks = new Acks(owner.monitor.counts);
+    this.#codec = new Codec(welcome.entity, this.buffer.history);
+    this.#predictor = new Predictor(this);
+    this.#latest = { seq: welcome.seq, tick: welcome.tick, epoch: 0, avatar: 0 };
+  }
+
+  /** @param {Payload} setup */
+  addSetup(setup) {
+    this.#setups = [setup, ...this.#setups].slice(0, SETUPS_KEPT);
+  }
+
+  /**
+   * Returns the set-up of an epoch, if it has come.
+   * @param {number} epoch
+   */
+  setup(epoch) {
+    return this.#setups.find((setup) => setup.epoch === epoch);
+  }
+
+  /**
+   * Returns a datagram's part with its seq and tick widened, or null if it is malformed.
+   * @param {Uint8Array} bytes
+   */
+  parse(bytes) {
+    const part = parsePart(bytes);
+    if (!part) return null;
+    part.seq = widen(part.seq, this.#latest.seq);
+    part.tick = widen(part.tick, this.#latest.tick);
+    return validTick(part.seq) && validTick(part.tick) ? part : null;
+  }
+
+  /**
+   * Treats a part's snapshot as lost if it is a new one, and reports whether it is.
+   * @param {Part} part
+   */
+  drop(part) {
+    const isNew = part.seq > this.#latest.seq;
+    if (isNew) this.#dropping = part.seq;
+    return isNew;
+  }
+
+  /**
+   * Decodes a part, and times its arrival. It returns null for one that is of no use.
+   * @type {(now: number, part: Part, clock: Clock) => Arrival | null}
+   */
+  receive(now, part, clock) {
+    const { buffer } = this;
+    if (part.seq === this.#dropping) return null;
+    const age = this.#acks.arrived(now, part.packet);
+    if (age < 0) return null;
+    const hadSnapshots = !!buffer.newest;
+    const isFirstPart = !buffer.history.at(part.seq);
+    const snapshot = buffer.open(part);
+    if (!snapshot) return null;
+    if (this.#codec.decode(snapshot, part)) this.#acks.decoded(age);
+
+    const { time } = snapshot;
+    const stalled = part.late > STALL_OVER;
+    const heldAtHost = stalled ? part.late : 0;
+    const lateness = isFirstPart ? clock.observe(now, time + heldAtHost, this.interval) + heldAtHost : 0;
+    let needed = 0;
+    if (snapshot === buffer.newest) {
+      if (isFirstPart && hadSnapshots) needed = clock.now(now) - tickTime(this.#latest.tick);
+      this.#latest = part;
+      this.inputs.ack(part);
+      this.#predictor.reconcile(snapshot, part);
+    }
+    return { time, lateness, passed: hadSnapshots && time < clock.render, stalled, needed };
+  }
+
+  /**
+   * Draws a moment, reusing the last picture's view. It returns null if the scene's set-up has not come yet.
+   * @type {(now: number, moment: Moment, last: Picture | null) => Picture | null}
+   */
+  draw(now, moment, last) {
+    const { epoch } = this.buffer.passed;
+    const setup = this.setup(epoch);
+    if (!setup) return null;
+    const view = last?.view ?? new View();
+    this.drawer.draw(view, moment, this.owner.settings().drawing);
+    // The host names a new avatar before the picture has it. Until then the old one is the own.
+    const { avatar } = this.#latest;
+    let own = last && view.find(last.own) ? last.own : 0;
+    if (this.#latest.epoch === epoch && (!avatar || view.find(avatar))) own = avatar;
+    const picture = { moment, epoch, setup: setup.value, view, own, predicted: false };
+    this.makeInputs(now);
+    const predicted = this.#predictor.draw(picture, now);
+    if (predicted) Object.assign(picture, { own: predicted, predicted: true });
+    return picture;
+  }
+
+  /**
+   * Makes and predicts the inputs that are due.
+   * @param {number} now
+   */
+  makeInputs(now) {
+    while (this.inputs.makeNext(now, this.owner.controls)) this.#predictor.predict(this.inputs.made);
+  }
+
+  /**
+   * Returns an input packet if one is due, or else null.
+   * @param {number} now
+   */
+  inputPacket(now) {
+    this.makeInputs(now);
+    const due = this.inputs.takePacket();
+    return due && writeInputPacket({ ...this.#acks.header(now), ...due });
+  }
+}

@@ -1,0 +1,154 @@
+// Why frames went bad. A run of starved frames is judged by the snapshot that ends it, and by what became of
+// those before that one.
+
+import { MAX_DELAY } from "../client/settings.js";
+import { MS, SECOND, TICK, tickTime } from "../wire/wire.js";
+
+/**
+ * @import {Arrival} from "../client/stream.js"
+ * @import {Moment} from "../timeline/draw.js"
+ * @import {Welcome} from "../wire/message.js"
+ * @import {Part} from "../wire/part.js"
+ * @import {Marks} from "./marks.js"
+ * @import {Counts} from "./totals.js"
+ */
+
+/**
+ * Snapshots were lost, came late, were made late by the host, or are too rare for the delay; or this machine
+ * stopped drawing for a moment.
+ * @typedef {"loss" | "jitter" | "stall" | "sparse" | "hitch"} Cause
+ */
+
+/**
+ * Bad frames with one cause.
+ * @typedef {object} Run
+ * @property {number} from Render times.
+ * @property {number} to
+ * @property {number} frames
+ * @property {Cause} cause
+ * @property {number} cure The delay that would have avoided it, or 0.
+ */
+
+/**
+ * A run between the snapshots after and until, whose cause stragglers may change until it is due.
+ * @typedef {Run & {after: number, until: number, due: number}} Suspect
+ */
+
+/** How long a missing snapshot may take to turn up. Until then nobody can tell loss from jitter. */
+export const STRAGGLER_WAIT = 500 * MS;
+// A frame is a hitch if it took HITCH_OVER, and HITCH_FACTOR times the usual.
+const HITCH_OVER = 50 * MS;
+const HITCH_FACTOR = 2.5;
+/** Cures are rounded up to this. */
+const CURE_STEP = 5 * MS;
+const RUNS_KEPT = 240;
+
+export class Causes {
+  /**
+   * The runs whose cause is known, by their ends.
+   * @type {Run[]}
+   */
+  runs = [];
+  /**
+   * The run that is still starving.
+   * @type {Run | null}
+   */
+  open = null;
+  /** @type {Suspect[]} */
+  suspects = [];
+  #marks;
+  #counts;
+  /** The time between frames, smoothed. */
+  #usualFrameTime = 0;
+  /**
+   * Of the last reconnection.
+   * @type {Cause}
+   */
+  #outageCause = "loss";
+
+  /**
+   * @param {Marks} marks
+   * @param {Counts} counts
+   */
+  constructor(marks, counts) {
+    this.#marks = marks;
+    this.#counts = counts;
+  }
+
+  /**
+   * Takes a frame. It is live if it comes from a connection.
+   * @type {(moment: Moment, starved: boolean, live: boolean) => void}
+   */
+  drew({ render, elapsed }, starved, live) {
+    this.#usualFrameTime ||= Math.min(elapsed, SECOND);
+    const limit = Math.max(HITCH_OVER, HITCH_FACTOR * this.#usualFrameTime);
+    if (live) this.#usualFrameTime += (Math.min(elapsed, limit) - this.#usualFrameTime) / 8;
+    if (live && elapsed > limit) {
+      this.#record({ from: render - elapsed, to: render, frames: 1, cause: "hitch", cure: 0 });
+    } else if (starved) {
+      this.open ??= { from: render, to: render, frames: 0, cause: "loss", cure: 0 };
+      this.open.to = render;
+      this.open.frames++;
+    }
+  }
+
+  /**
+   * Takes a part that the marks do not have yet. A new newest snapshot ends the open run.
+   * @type {(now: number, part: Part, arrival: Arrival, delay: number) => void}
+   */
+  arrived(now, part, { time, lateness, stalled, needed }, delay) {
+    const marks = this.#marks;
+    const after = marks.newestSeq() ?? part.seq - 1;
+    const steps = part.seq - after;
+    if (steps <= 0 || !this.open) return;
+    const gap = time - marks.newestTime;
+    const ticksSkipped = gap > steps * Math.trunc(SECOND / marks.rate) + 2 * TICK;
+    /** @type {Cause} */
+    let cause = part.skipped || gap > delay ? "sparse" : "jitter";
+    let due = now;
+    if (!marks.list.length) {
+      cause = this.#outageCause;
+    } else if ((stalled && part.late > lateness / 2) || ticksSkipped) {
+      cause = "stall";
+    } else if (steps - 1 > part.skipped) {
+      cause = lateness > gap ? "jitter" : "loss"; // so late, the missing ones would not have come in time either
+      due += STRAGGLER_WAIT;
+    }
+    let cure = CURE_STEP * Math.trunc(needed / CURE_STEP + 1);
+    if (cure <= delay || cure > MAX_DELAY * MS) cure = 0;
+    const to = Math.max(this.open.to, time - delay); // what the picture missed while it stood
+    this.suspects.push({ ...this.open, to, cause, cure, after, until: part.seq, due });
+    this.open = null;
+  }
+
+  /**
+   * Takes a welcome, while the marks are still those of the old connection. If the host made few snapshots in the
+   * gap, the gap was its own doing.
+   * @param {Welcome} welcome
+   */
+  welcomed({ rate, seq, tick, resumed }) {
+    this.conclude(Infinity);
+    const covered = ((seq - (this.#marks.newestSeq() ?? 0)) * SECOND) / rate;
+    this.#outageCause = resumed && covered < (tickTime(tick) - this.#marks.newestTime) / 2 ? "stall" : "loss";
+  }
+
+  /**
+   * Records the suspects that are due by now.
+   * @param {number} now
+   */
+  conclude(now) {
+    while (this.suspects[0]?.due <= now) {
+      const [{ after, until, due: _, ...run }] = this.suspects.splice(0, 1);
+      const straggler = this.#marks.list.find((mark) => mark.bytes && mark.seq > after && mark.seq < until);
+      if (straggler && run.cause === "loss") run.cause = straggler.stalled ? "stall" : "jitter";
+      this.#record(run);
+    }
+  }
+
+  /** @param {Run} run */
+  #record(run) {
+    this.#counts[`${run.cause}Frames`] += run.frames;
+    this.runs.splice(this.runs.findLastIndex((other) => other.to <= run.to) + 1, 0, run);
+    if (this.runs.length > RUNS_KEPT) this.runs.shift();
+  }
+}

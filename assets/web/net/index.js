@@ -1,0 +1,71 @@
+// The JavaScript client of a Hindsight host. It learns the game's fields from the host, so it serves any game.
+//
+//   import { connect } from "./net/index.js";
+//
+//   const client = connect("/ws", { name: "Ann" });
+//   requestAnimationFrame(function draw() {
+//     client.setInput({ Up: keys.has("ArrowUp") });
+//     for (const entity of client.frame().entities) paint(entity.X, entity.Y);
+//     requestAnimationFrame(draw);
+//   });
+//
+// The folders have the names of the Go packages in netcode/internal that do the same jobs.
+
+import { Machine } from "./client/machine.js";
+import { impair } from "./link/impair.js";
+import { webSocket } from "./link/socket.js";
+
+/** @typedef {import("./client/events.js").GameEvent} GameEvent */
+/** @typedef {import("./client/input.js").Input} Input */
+/** @typedef {import("./client/machine.js").Frame} Frame */
+/** @typedef {import("./client/predict.js").Move} Move */
+/** @typedef {import("./client/settings.js").Settings} Settings */
+/** @typedef {import("./client/settings.js").Tuning} Tuning */
+/** @typedef {import("./diagnose/monitor.js").Stats} Stats */
+/** @typedef {import("./diagnose/totals.js").Totals} Totals */
+/** @typedef {import("./link/simulator.js").Conditions} Conditions */
+/** @typedef {import("./timeline/draw.js").Drawing} Drawing */
+/** @typedef {import("./timeline/view.js").Entity} Entity */
+/** @typedef {import("./timeline/view.js").Values} Values */
+/** @typedef {import("./wire/message.js").Json} Json */
+/** @typedef {import("./wire/message.js").Refusal} Refusal */
+/** @typedef {import("./wire/message.js").Welcome} Welcome */
+
+/**
+ * With datagrams set to false, the client stays on the WebSocket.
+ * @typedef {import("./client/machine.js").JoinOptions & {datagrams?: boolean}} Options
+ */
+
+/**
+ * One player's end of a game. It does its networking by itself, also while no frames are drawn. When the link
+ * breaks it tries for 40 seconds to resume the seat.
+ * @typedef {Omit<Machine, "step">} Client
+ */
+
+/** A machine on the real clock, with a timer that steps it until it ends. */
+class RunningMachine extends Machine {
+  run() {
+    if (!this.error) setTimeout(() => this.run(), this.step());
+  }
+
+  /** @param {Input} input */
+  setInput(input) {
+    super.setInput(input);
+    this.step(); // a timer may fire several ms late, and a frame is a chance to send on time
+  }
+}
+
+/**
+ * Joins a game, and returns at once: frames say how it goes, and `error` why it ended. It throws a RangeError for a
+ * setting that is out of range.
+ * @param {string | URL} url The host's WebSocket. It may be relative to the page, and http stands for ws.
+ * @param {Options} [options]
+ * @returns {Client}
+ */
+export function connect(url, options = {}) {
+  const address = new URL(url, globalThis.location?.href);
+  address.protocol = address.protocol.replace("http", "ws");
+  const machine = new RunningMachine({ ...options, dial: impair(webSocket(address)), now: () => performance.now() });
+  machine.run();
+  return machine;
+}

@@ -1,0 +1,51 @@
+import { LINGER } from "./link.js";
+import { Line } from "./simulator.js";
+
+/** @import {Dialer} from "./link.js" */
+
+/**
+ * Puts the simulated network on top of a transport.
+ * @type {(dial: Dialer, random?: () => number) => Dialer}
+ */
+export function impair(dial, random = Math.random) {
+  return (receiver, conditions) => {
+    const up = new Line(conditions, random);
+    const down = new Line(conditions, random);
+    // A hidden tab's timers sleep, so arrivals move both lines.
+    const land = () => {
+      down.land();
+      up.land();
+    };
+    const overflow = () => queueMicrotask(receiver.closed);
+    const link = dial(
+      {
+        datagram(bytes) {
+          down.send(() => receiver.datagram(bytes));
+          land();
+        },
+        message(text) {
+          if (!down.sendReliably(() => receiver.message(text))) overflow();
+          land();
+        },
+        closed: () => down.sendReliably(receiver.closed),
+      },
+      conditions,
+    );
+    return {
+      ...link,
+      sendDatagram: (bytes) => up.send(() => link.sendDatagram(bytes)),
+      sendMessage(text) {
+        if (!up.sendReliably(() => link.sendMessage(text))) overflow();
+      },
+      // The real link closes behind the last message, or without it if the simulated one is too slow.
+      close() {
+        down.abandon();
+        up.sendReliably(link.close);
+        setTimeout(() => {
+          up.abandon();
+          link.close();
+        }, LINGER);
+      },
+    };
+  };
+}

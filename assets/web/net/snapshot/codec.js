@@ -1,0 +1,153 @@
+// The bodies of snapshot parts. Each field is guessed from up to two baselines, and only the error of the guess
+// is coded, at odds learnt within the part.
+
+import { ANGLE_STEPS, shortestTurn } from "../wire/wire.js";
+import { AGE_MODEL, Decoder, FIRST_MODEL, NUMBER_MODEL } from "./arithmetic.js";
+import { GENERATION, WINDOW } from "./history.js";
+
+/**
+ * @import {Field} from "../wire/message.js"
+ * @import {Part} from "../wire/part.js"
+ * @import {History, Snapshot} from "./history.js"
+ */
+
+// A plan says how one slot is coded. Beyond these three, it is the ages of the near and the far baseline.
+const SKIP = 0;
+const ABSENT = 1;
+const WHOLE = 2;
+const AGE_BITS = 6;
+
+// The models, as offsets into the decoder's odds.
+/** The plan is not that of the slot before. */
+const OTHER_PLAN = FIRST_MODEL;
+/** Nor is it the one before that. */
+const NEW_PLAN = OTHER_PLAN + 1;
+const HELD_CHANGED = NEW_PLAN + 1;
+const NEAR_AGE = HELD_CHANGED + 1;
+const FAR_AGE = NEAR_AGE + AGE_MODEL;
+// Each column has five models, which keep errors of unlike sizes apart: one for no guess, one for a guess from one
+// baseline, and three for a guess along the line through two, by how wrong the row's field before was.
+const FROM_NOTHING = FAR_AGE + AGE_MODEL;
+const FROM_POINT = FROM_NOTHING + NUMBER_MODEL;
+const FROM_LINE = FROM_POINT + NUMBER_MODEL;
+const COLUMN_MODELS = 5 * NUMBER_MODEL;
+
+/** A line is followed in these parts of the distance between its baselines. */
+const REACH_UNIT = 4096;
+/** Keeps products exact in a JavaScript number. */
+const MAX_REACH = 1 << 20;
+
+export class Codec {
+  #history;
+  #decoder;
+  #heldColumns;
+  #blendedColumns;
+  #isAngle;
+
+  /**
+   * @param {Field[]} fields
+   * @param {History} history Where the baselines are.
+   */
+  constructor(fields, history) {
+    const blends = ["hold", ...fields.map((field) => field.blend)]; // the generation comes first
+    const columns = [...blends.keys()];
+    this.#history = history;
+    this.#decoder = new Decoder(FROM_NOTHING + columns.length * COLUMN_MODELS);
+    this.#heldColumns = columns.filter((column) => blends[column] === "hold");
+    this.#blendedColumns = columns.filter((column) => blends[column] !== "hold");
+    this.#isAngle = blends.map((blend) => blend === "angle");
+  }
+
+  /**
+   * Reads a part into its snapshot. It returns false if the body is cut short or a baseline is missing; the slots
+   * before that stand.
+   * @type {(snapshot: Snapshot, part: Pick<Part, "first" | "count" | "body">) => boolean}
+   */
+  decode(snapshot, { first, count, body }) {
+    const decoder = this.#decoder;
+    snapshot.grow(first + count);
+    decoder.start(body);
+    let plan = ABSENT;
+    let planBefore = SKIP;
+    for (let slot = first; slot < first + count; slot++) {
+      if (decoder.bit(OTHER_PLAN)) {
+        const next = decoder.bit(NEW_PLAN) ? (decoder.age(NEAR_AGE) << AGE_BITS) | decoder.age(FAR_AGE) : planBefore;
+        planBefore = plan;
+        plan = next;
+      }
+      if (!this.#readSlot(snapshot, slot, plan)) return false;
+      if (decoder.overrun()) {
+        snapshot.known[slot] = 0;
+        return false;
+      }
+      if (plan !== SKIP) snapshot.known[slot] = 1;
+    }
+    return true;
+  }
+
+  /**
+   * Reads one row, and returns false if a baseline is missing.
+   * @type {(snapshot: Snapshot, slot: number, plan: number) => boolean}
+   */
+  #readSlot(snapshot, slot, plan) {
+    if (plan === SKIP) return true;
+    const { rows, width } = snapshot;
+    const start = slot * width;
+    if (plan === ABSENT || plan === WHOLE) {
+      for (let column = 0; column < width; column++) {
+        rows[start + column] = plan === WHOLE ? this.#decoder.number(FROM_NOTHING + column * COLUMN_MODELS) : 0;
+      }
+      return true;
+    }
+    const farAge = plan & (WINDOW - 1);
+    const near = this.#history.at(snapshot.seq - (plan >> AGE_BITS));
+    const far = farAge ? this.#history.at(snapshot.seq - farAge) : near;
+    if (!near || !far || near.tick >= snapshot.tick || (farAge && far.tick >= near.tick)) return false;
+    if (near.find(slot) < 0 || far.find(slot) < 0) return false;
+    this.#readHeldFields(rows, start, near);
+    this.#readBlendedFields(snapshot, start, near, far);
+    return true;
+  }
+
+  /**
+   * One bit covers the usual case, in which none has changed.
+   * @type {(rows: Int32Array, start: number, near: Snapshot) => void}
+   */
+  #readHeldFields(rows, start, near) {
+    const changed = this.#decoder.bit(HELD_CHANGED);
+    for (const column of this.#heldColumns) {
+      const change = changed ? this.#decoder.number(FROM_POINT + column * COLUMN_MODELS) : 0;
+      rows[start + column] = near.rows[start + column] + change;
+    }
+  }
+
+  /**
+   * Guesses along the line from far through near. With one baseline, far is near. Sums wrap at 32 bits, as in Go.
+   * @type {(snapshot: Snapshot, start: number, near: Snapshot, far: Snapshot) => void}
+   */
+  #readBlendedFields({ rows, tick }, start, near, far) {
+    const generation = near.rows[start + GENERATION];
+    const continuous = rows[start + GENERATION] === generation;
+    const onLine = continuous && far !== near && far.rows[start + GENERATION] === generation;
+    const reach = onLine
+      ? Math.min(Math.trunc(((tick - near.tick) * REACH_UNIT) / (near.tick - far.tick)), MAX_REACH)
+      : 0;
+    let surprise = 0;
+    for (const column of this.#blendedColumns) {
+      const isAngle = this.#isAngle[column];
+      const from = near.rows[start + column];
+      const step = (from - far.rows[start + column]) | 0;
+      const guess = from + Math.floor(((isAngle ? shortestTurn(step) : step) * reach + REACH_UNIT / 2) / REACH_UNIT);
+      const model = onLine ? FROM_LINE + surprise * NUMBER_MODEL : continuous ? FROM_POINT : FROM_NOTHING;
+      const error = this.#decoder.number(model + column * COLUMN_MODELS);
+      rows[start + column] = isAngle ? (guess + error) & (ANGLE_STEPS - 1) : guess + error;
+      surprise = grade(Math.abs(error));
+    }
+  }
+}
+
+/**
+ * Sorts the size of an error into rounding noise, a nudge or a blow. A body that was hit is off in all its fields.
+ * @param {number} size
+ */
+const grade = (size) => (size < 3 ? 0 : size < 16 ? 1 : 2);

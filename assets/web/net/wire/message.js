@@ -1,0 +1,148 @@
+// Reliable messages from the host: JSON objects with one member set.
+
+import { TICK_RATE, validTick } from "./wire.js";
+
+/**
+ * A value of the game's own, as the host sent it. Its shape is not checked.
+ * @typedef {any} Json
+ */
+
+/**
+ * Why a connection ended. The code is for programs, and the text for players.
+ * @typedef {{code: string, text: string}} Refusal
+ */
+
+/**
+ * One integer of an entity or an input.
+ * @typedef {object} Field
+ * @property {string} name
+ * @property {string} blend What it does between two snapshots: "hold", "linear" or "angle".
+ * @property {number} scale The integer is the value times this, rounded.
+ * @property {number} min The bounds of the integer.
+ * @property {number} max
+ */
+
+/**
+ * The host's answer to a good hello.
+ * @typedef {object} Welcome
+ * @property {number} player
+ * @property {string} name
+ * @property {string} room
+ * @property {string} token Resumes the seat.
+ * @property {boolean} resumed
+ * @property {number} rate Snapshots a second.
+ * @property {number} seq Close to the first snapshot's, whose header has only the low 16 bits.
+ * @property {number} tick Likewise.
+ * @property {Field[]} entity
+ * @property {Field[]} input
+ * @property {string[]} features Those of the client's that this connection uses.
+ */
+
+/**
+ * An event, or the set-up of a scene. An epoch lasts from one set-up to the next.
+ * @typedef {{type: string, value: Json, epoch: number, tick: number}} Payload
+ */
+
+/**
+ * A parsed message. A violation says how the host broke the protocol.
+ * @typedef {{violation?: string, bye?: Refusal, welcome?: Welcome, scene?: Payload, event?: Payload}} Message
+ */
+
+const MAX_MESSAGE_BYTES = 256 << 10;
+const MAX_FIELDS = 30;
+/** Keeps the value of every integer finite. */
+const MIN_SCALE = 1e-9;
+const MAX_REFUSAL_LENGTH = 200;
+
+// A shape is an example of a value, from which conform takes its members and their types.
+const INTEGER = 0;
+const NUMBER = 0.5;
+const ANYTHING = null;
+const FIELD_SHAPE = { name: "", blend: "", scale: NUMBER, min: INTEGER, max: INTEGER };
+const PAYLOAD_SHAPE = { type: "", value: ANYTHING, epoch: INTEGER, tick: INTEGER };
+const MESSAGE_SHAPES = {
+  bye: { code: "", text: "" },
+  welcome: {
+    player: INTEGER,
+    name: "",
+    room: "",
+    token: "",
+    resumed: false,
+    rate: INTEGER,
+    seq: INTEGER,
+    tick: INTEGER,
+    entity: [FIELD_SHAPE],
+    input: [FIELD_SHAPE],
+    features: [""],
+  },
+  scene: PAYLOAD_SHAPE,
+  event: PAYLOAD_SHAPE,
+};
+
+/**
+ * Reads a message. One of an unknown kind gives no member.
+ * @param {string} text
+ * @param {number} size Its length in bytes.
+ * @returns {Message}
+ */
+export function parseMessage(text, size) {
+  if (size > MAX_MESSAGE_BYTES) return { violation: "a message is too large" };
+  /** @type {Message} */
+  let message;
+  try {
+    const sent = JSON.parse(text) ?? {};
+    conform(sent, {});
+    const present = Object.entries(MESSAGE_SHAPES).filter(([kind]) => (sent[kind] ?? null) !== null);
+    message = conform(sent, Object.fromEntries(present));
+  } catch {
+    return { violation: "a message is not the JSON that the protocol expects" };
+  }
+  const { bye, welcome, scene, event } = message;
+  const payload = scene ?? event;
+  if (bye) {
+    bye.text = plainLine(bye.text) || "the host ended the connection";
+  } else if (welcome) {
+    if (!validWelcome(welcome)) return { violation: "its welcome makes no sense" };
+  } else if (payload && !(validTick(payload.tick) && payload.epoch >= 0 && payload.epoch < 256)) {
+    return { violation: "an event has an impossible time" };
+  }
+  return message;
+}
+
+/**
+ * Does what Go's json.Unmarshal does with a struct: returns the members that the shape has, with zero values
+ * for those that are missing, and throws if one has another type.
+ * @type {(value: Json, shape: Json) => Json}
+ */
+function conform(value, shape) {
+  if (shape === ANYTHING) return value ?? null;
+  const isList = Array.isArray(shape);
+  value ??= isList ? [] : shape.constructor();
+  const sameType = typeof value === typeof shape && Array.isArray(value) === isList;
+  if (!sameType || (shape === INTEGER && !Number.isInteger(value))) throw new TypeError("wrong type");
+  if (isList) return value.map((/** @type {unknown} */ item) => conform(item, shape[0]));
+  if (typeof shape !== "object") return value;
+  return Object.fromEntries(Object.keys(shape).map((key) => [key, conform(value[key], shape[key])]));
+}
+
+/** @param {Welcome} welcome */
+function validWelcome({ rate, seq, tick, entity, input }) {
+  return rate >= 1 && rate <= TICK_RATE && validTick(seq) && validTick(tick) && [entity, input].every(validFields);
+}
+
+/** @param {Field[]} fields */
+function validFields(fields) {
+  /** @param {Field} field */
+  const valid = ({ scale, blend }) =>
+    scale >= MIN_SCALE && scale < Infinity && ["hold", "linear", "angle"].includes(blend);
+  return fields.length <= MAX_FIELDS && fields.every(valid);
+}
+
+/**
+ * Returns a text as one short line without invisible characters, except the joiners that some scripts need.
+ * @param {string} text
+ */
+function plainLine(text) {
+  const visible = text.replace(/\s+/g, " ").replace(/(?![\u200c\u200d])[\p{Cc}\p{Cf}]/gu, "");
+  return [...visible.trim()].slice(0, MAX_REFUSAL_LENGTH).join("");
+}

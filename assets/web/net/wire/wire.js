@@ -1,0 +1,65 @@
+// The units and limits that both ends share. docs/protocol.md describes the bytes.
+//
+// Inside this module every time is a whole number of nanoseconds, so that comparisons and rounding fall
+// exactly as in the Go client. Times become milliseconds where they are handed to the caller.
+
+/** @import {Field} from "./message.js" */
+
+export const VERSION = 1;
+
+export const MS = 1e6;
+export const SECOND = 1e9;
+/** Steps of the host's simulation in a second. */
+export const TICK_RATE = 60;
+export const TICK = Math.trunc(SECOND / TICK_RATE);
+
+/** The number of integers in the full turn of an angle field. */
+export const ANGLE_STEPS = 4096;
+/** The most bytes in a datagram, in either direction. */
+export const MAX_DATAGRAM = 1152;
+
+/** About 70 years of ticks. */
+const MAX_TICK = 2 ** 37;
+
+/** @type {(value: number, least: number, most: number) => number} */
+export const clamp = (value, least, most) => Math.max(least, Math.min(value, most));
+
+/**
+ * Returns the server time of a tick.
+ * @param {number} tick
+ */
+export const tickTime = (tick) => Math.trunc((tick * SECOND) / TICK_RATE);
+
+/**
+ * Reports whether a host can have reached the tick.
+ * @param {number} tick
+ */
+export const validTick = (tick) => tick >= 0 && tick < MAX_TICK;
+
+/**
+ * Returns the counter that ends in the 16 bits of low and lies closest to near.
+ * @type {(low: number, near: number) => number}
+ */
+export const widen = (low, near) => near + (((low - near) << 16) >> 16);
+
+/**
+ * Returns a difference of two angles as the shorter way round, from minus to plus half a turn.
+ * @param {number} steps
+ */
+export const shortestTurn = (steps) => ((steps + ANGLE_STEPS / 2) & (ANGLE_STEPS - 1)) - ANGLE_STEPS / 2;
+
+/**
+ * Returns the length of a text in UTF-8.
+ * @param {string} text
+ */
+export const byteLength = (text) => new TextEncoder().encode(text).length;
+
+/**
+ * Returns the integer that stands for a value on the wire. Angles wrap, other fields saturate, and NaN is 0.
+ * @type {(value: number, field: Field) => number}
+ */
+export function quantise(value, field) {
+  const steps = Math.floor(value * field.scale + 0.5);
+  if (field.blend === "angle" && Math.abs(steps) < 2 ** 62) return steps & (ANGLE_STEPS - 1);
+  return clamp(steps || 0, field.min, field.max);
+}
