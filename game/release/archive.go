@@ -25,11 +25,7 @@ var stamp = time.Date(2000, time.January, 1, 0, 0, 0, 0, time.UTC)
 
 // pack returns an archive whose one folder holds the executable, its libraries' licences
 // and the manual.
-func (t target) pack(version string, manual map[string][]byte) (name string, archive []byte, err error) {
-	executable, err := t.build(version)
-	if err != nil {
-		return "", nil, err
-	}
+func (t target) pack(version string, executable []byte, manual map[string][]byte) (name string, archive []byte, err error) {
 	notices, err := t.notices()
 	if err != nil {
 		return "", nil, err

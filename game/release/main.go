@@ -10,7 +10,6 @@ import (
 	"errors"
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,6 +28,7 @@ var targets = []target{
 	{"linux", "amd64", false}, {"linux", "arm64", false},
 	{"linux", "amd64", true}, {"linux", "arm64", true},
 	{"windows", "amd64", false}, {"windows", "arm64", false},
+	{"windows", "amd64", true}, {"windows", "arm64", true}, // these keep their console after a double click
 	{"darwin", "amd64", false}, {"darwin", "arm64", false},
 }
 
@@ -58,9 +58,9 @@ func release(version, only, out string) error {
 	if len(chosen) == 0 {
 		return fmt.Errorf("%s is no target: they are linux, windows and darwin, on amd64 and arm64", only)
 	}
-	manual, err := readManual()
+	manual, err := readManual(os.DirFS("."))
 	if err != nil {
-		return fmt.Errorf("run this at the top of the checkout: %w", err)
+		return err
 	}
 	if err := os.MkdirAll(out, 0o777); err != nil {
 		return err
@@ -68,7 +68,11 @@ func release(version, only, out string) error {
 
 	var sums bytes.Buffer
 	for _, t := range chosen {
-		name, archive, err := t.pack(version, manual)
+		executable, err := t.build(version)
+		if err != nil {
+			return fmt.Errorf("%s/%s: %w", t.os, t.arch, err)
+		}
+		name, archive, err := t.pack(version, executable, manual)
 		if err == nil {
 			err = os.WriteFile(filepath.Join(out, name), archive, 0o666)
 		}
@@ -79,23 +83,6 @@ func release(version, only, out string) error {
 		fmt.Printf("%s, %.1f MB\n", filepath.Join(out, name), float64(len(archive))/1e6)
 	}
 	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), sums.Bytes(), 0o666)
-}
-
-// readManual returns the README, the pages that it links to, and their pictures.
-func readManual() (map[string][]byte, error) {
-	manual := map[string][]byte{}
-	add := func(path string) error {
-		data, err := os.ReadFile(path)
-		manual[filepath.ToSlash(path)] = data
-		return err
-	}
-	err := filepath.WalkDir("docs", func(path string, _ fs.DirEntry, err error) error {
-		if err == nil && slices.Contains([]string{".md", ".png", ".gif", ".svg", ".webp"}, filepath.Ext(path)) {
-			err = add(path)
-		}
-		return err
-	})
-	return manual, errors.Join(err, add("README.md"))
 }
 
 // build returns the executable.
