@@ -13,12 +13,25 @@ import (
 )
 
 func main() {
-	// The first signal leaves cleanly. A second one kills.
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	context.AfterFunc(ctx, stop)
-
-	os.Exit(cli.Run(ctx, cli.Program{
+	os.Exit(cli.Run(untilSignal(), cli.Program{
 		Args: os.Args[1:], Getenv: os.Getenv, Stdout: os.Stdout, Stderr: os.Stderr,
 		Scenes: scenes.All(), DefaultScene: scenes.Default, FindScene: scenes.Find,
 	}))
+}
+
+// untilSignal returns a context that the first SIGINT, SIGTERM or SIGHUP ends, for
+// a clean exit. After that, SIGINT and SIGTERM kill.
+func untilSignal() context.Context {
+	// Go would end the process when the reader of its log goes away.
+	signal.Ignore(syscall.SIGPIPE)
+
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+		// A closing terminal sends two. This keeps the second from killing.
+		signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(context.Background(), signals...)
+	context.AfterFunc(ctx, stop)
+	return ctx
 }

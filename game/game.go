@@ -55,6 +55,8 @@ type Options struct {
 	// OnLeave, if set, is given a client's last statistics when the window has done
 	// with it, on the window's goroutine or Run's, and always before Run returns.
 	OnLeave func(netcode.Stats)
+	// Warnings, if set, brings problems for the window to show while play goes on.
+	Warnings <-chan error
 	// Logger hears warnings, such as a damaged settings file. Nil means [slog.Default].
 	Logger *slog.Logger
 }

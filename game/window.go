@@ -109,6 +109,11 @@ func (w *window) Update() error {
 		w.open()
 	}
 	w.tasks.Poll()
+	select {
+	case warning := <-w.options.Warnings:
+		w.showWarning(warning)
+	default:
+	}
 	if font := w.fonts.Found(); font != nil {
 		ui.AddFallback(font)
 	}
@@ -194,6 +199,10 @@ func (w *window) remember(change func(*prefs.Settings)) {
 // warn logs and shows a problem that does not end the game.
 func (w *window) warn(warning error) {
 	w.log.Warn(warning.Error())
+	w.showWarning(warning)
+}
+
+func (w *window) showWarning(warning error) {
 	w.fonts.Want(warning.Error())
 	if w.match != nil {
 		w.match.hud.Toast(sentence(warning))

@@ -12,6 +12,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
+	"example.com/hindsight/game/internal/spool"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )
@@ -54,9 +55,15 @@ func Run(ctx context.Context, program Program) int {
 			version(), netcode.ProtocolVersion, runtime.Version(), runtime.GOOS, runtime.GOARCH)
 		return exitDone
 	}
-	if err := execute(ctx, program, o); err != nil {
+	stderr := program.Stderr
+	if o.headless {
+		ctx, stderr = ensureConsole(ctx, stderr)
+	}
+	log := spool.NewLog(stderr)
+	defer func() { _ = log.Close() }() // a blocked log cannot be told that it is
+	if err := execute(ctx, o, program.Stdout, log); err != nil {
 		if !errors.Is(err, errReported) {
-			say(program.Stderr, "game: %v\n", err)
+			say(log, "game: %v\n", err)
 		}
 		return exitFailed
 	}

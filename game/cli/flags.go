@@ -103,7 +103,7 @@ func (o *options) groups(program Program) []group {
 		}},
 		{"Hosting", []option{
 			{"scene", "NAME", hosts, setScene, scenes + " (default " + program.DefaultScene + ")"},
-			{"entities", "N", hosts, count(&o.host.Entities, 1, netcode.MaxEntities), "the number of objects in that scene"},
+			{"entities", "N", hosts, positive(&o.host.Entities), "the number of objects in that scene"},
 			{"seed", "N", hosts | joinWindow | joinHeadless, seed(&o.host.Seed), "seed the random numbers of scenes and bots"},
 			{"listen", "ADDR", hosts, listenAddress(&o.host.Listen), "one port number for UDP and TCP (default :7777); port 0 picks a free one"},
 			{"rooms", "N", hosts, count(&server.Rooms, 1, 4096), "independent worlds, named 1 to N (default 1)"},
@@ -121,8 +121,8 @@ func (o *options) groups(program Program) []group {
 			{"delay", "D", viewers, delay(&o.client.Settings), "how far in the past the world is drawn (default 75ms), or auto"},
 			{"draw", "WAY", viewers, drawing(&o.client.Drawing), "interpolated (default), extrapolated or newest"},
 			{"predict", "", players, boolean(&o.predict), "move your own avatar at once (default); -predict=false draws it in the past"},
-			{"lag", "D", live, duration(&link.Lag, maxLag, "ms"), "simulate a bad link: delay each packet, each way"},
-			{"jitter", "D", live, duration(&link.Jitter, maxLag, "ms"), "make each packet up to D earlier or later"},
+			{"lag", "D", live, linkTime(&link.Lag), "simulate a bad link: delay each packet, each way"},
+			{"jitter", "D", live, linkTime(&link.Jitter), "make each packet up to D earlier or later"},
 			{"loss", "P", live, percent(&link.Loss), "lose P percent of the packets; 10 and 10% are the same"},
 			{"record", "FILE", players, file(&o.record), "record what arrives; never overwrites"},
 			{"trace", "FILE", always, file(&o.trace), "write each frame, or each tick of a headless host, as a line of JSON"},
@@ -181,16 +181,7 @@ func read(args []string, groups []group) (given []option, err error) {
 	if set.NArg() == 0 {
 		return given, nil
 	}
-	stray := set.Arg(0)
-	switch {
-	case len(given) == 0:
-		return nil, fmt.Errorf("unexpected argument %q: to join a game, put -join before its address", stray)
-	case stray == "true" || stray == "false":
-		return nil, fmt.Errorf("unexpected argument %q: write -%s=%s", stray, given[len(given)-1].name, stray)
-	case given[len(given)-1].name == "host":
-		return nil, fmt.Errorf("unexpected argument %q: -host takes no value; -listen sets its address, and -join joins another host", stray)
-	}
-	return nil, fmt.Errorf("unexpected argument %q: a value with spaces needs quotes", stray)
+	return nil, strayArgument(set.Arg(0), given)
 }
 
 func (o *options) mode() mode {
@@ -252,6 +243,8 @@ func (o *options) checkValues() error {
 		return fmt.Errorf("-bots %d: only %d seats are free; raise -max-players or -rooms", o.bots, free)
 	case sameFile(o.trace, o.record), sameFile(o.trace, o.replay):
 		return fmt.Errorf("-trace %s would overwrite the recording: pick another name", o.trace)
+	case sameFile(o.trace, o.host.TLSCert), sameFile(o.trace, o.host.TLSKey):
+		return fmt.Errorf("-trace %s would overwrite a TLS file: pick another name", o.trace)
 	}
 	return nil
 }

@@ -7,10 +7,10 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"os"
 	"sync/atomic"
 	"time"
 
+	"example.com/hindsight/game/internal/spool"
 	"example.com/hindsight/game/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
@@ -19,9 +19,10 @@ import (
 // run is one execution of the program.
 type run struct {
 	*options
-	stderr io.Writer
-	logger *slog.Logger
-	tracer *session.Tracer
+	stderr   io.Writer
+	logger   *slog.Logger
+	tracer   *session.Tracer
+	warnings chan error // for the window, if there is one
 
 	// For -json.
 	server atomic.Pointer[session.Server] // the latest
@@ -29,37 +30,38 @@ type run struct {
 	played bool                           // some player has had a snapshot
 }
 
+// maxWarnings is more than a run has kinds of warning, each of which comes once.
+const maxWarnings = 8
+
 // errDuration is the cause with which -duration ends a run.
 var errDuration = errors.New("the duration is over")
 
-func execute(ctx context.Context, program Program, o *options) (err error) {
+func execute(ctx context.Context, o *options, stdout io.Writer, log *spool.Log) (err error) {
 	began := time.Now()
 	if o.duration > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, o.duration, errDuration)
 		defer cancel()
 	}
-	r := &run{options: o, stderr: program.Stderr, logger: slog.New(slog.NewTextHandler(program.Stderr, nil))}
+	r := &run{options: o, stderr: log, logger: slog.New(log), warnings: make(chan error, maxWarnings)}
 	r.host.Server.Logger = r.logger
+	if hidden := hiddenInPassword(o.client.Password); hidden != "" && o.replay == "" {
+		r.warn(fmt.Errorf("nobody can type the password (from -password or %s): it %s", passwordVariable, hidden))
+	}
 
 	if o.record != "" {
-		file, failed := session.CreateRecording(o.record)
+		finish, failed := r.startRecording()
 		if failed != nil {
 			return failed
 		}
-		r.client.Record = file
-		defer func() {
-			err = cmp.Or(err, file.Close())
-			if !r.played {
-				_ = os.Remove(o.record) // it holds nothing, and would block the next try
-			}
-		}()
+		defer func() { err = cmp.Or(err, finish()) }()
 	}
 	if o.trace != "" {
-		if r.tracer, err = session.CreateTracer(o.trace); err != nil {
-			return err
+		finish, failed := r.startTrace(ctx)
+		if failed != nil {
+			return failed
 		}
-		defer func() { err = cmp.Or(err, r.tracer.Close()) }()
+		defer func() { err = cmp.Or(err, finish()) }()
 	}
 
 	err = r.dispatch(ctx)
@@ -68,7 +70,7 @@ func execute(ctx context.Context, program Program, o *options) (err error) {
 		err = nil // the game is over, and nothing failed
 	}
 	if o.json && (err == nil || r.played) {
-		err = cmp.Or(err, r.report(time.Since(began)).write(program.Stdout))
+		err = cmp.Or(err, r.report(time.Since(began)).write(stdout))
 	}
 	return r.advise(err)
 }

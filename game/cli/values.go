@@ -14,8 +14,9 @@ import (
 	"example.com/hindsight/netcode"
 )
 
-// maxLag is the most lag, and the most jitter, that a [netcode.Link] takes.
-const maxLag = 5 * time.Second
+// The range of -lag and -jitter, beside 0. A [netcode.Link] takes no more, and
+// refuses a few microseconds as a number that lacks its unit.
+const minLag, maxLag = 10 * time.Microsecond, 5 * time.Second
 
 // Each function here returns what sets one kind of flag. Its errors say what to
 // write instead; the caller adds the flag and the value.
@@ -54,6 +55,16 @@ func count(to *int, least, most int) func(string) error {
 	}
 }
 
+// positive takes a count whose upper limit depends on another flag.
+func positive(to *int) func(string) error {
+	return func(value string) (err error) {
+		if *to, err = strconv.Atoi(value); err != nil || *to < 1 {
+			return errors.New("give a whole number from 1 up")
+		}
+		return nil
+	}
+}
+
 func seed(to *uint64) func(string) error {
 	return func(value string) error {
 		n, err := strconv.ParseInt(value, 10, 64)
@@ -73,11 +84,14 @@ func seed(to *uint64) func(string) error {
 // number was most likely meant to have.
 func duration(to *time.Duration, most time.Duration, unit string) func(string) error {
 	return func(value string) (err error) {
-		*to, err = time.ParseDuration(strings.ReplaceAll(value, " ", ""))
-		_, bare := time.ParseDuration(value + unit)
+		value = strings.ReplaceAll(value, " ", "")
+		*to, err = time.ParseDuration(value)
+		mended := value + missingUnit(value, unit)
+		meant, bare := time.ParseDuration(mended)
+		endsInDigit := strings.TrimRight(value, "0123456789") != value
 		switch {
-		case err != nil && bare == nil:
-			return fmt.Errorf("a duration needs a unit: write %s%s", value, unit)
+		case err != nil && endsInDigit && bare == nil && meant >= 0 && (most == 0 || meant <= most):
+			return fmt.Errorf("a duration needs a unit: write %s", mended)
 		case err != nil:
 			return fmt.Errorf("give a duration, such as 50%s", unit)
 		case *to < 0:
@@ -86,6 +100,16 @@ func duration(to *time.Duration, most time.Duration, unit string) func(string) e
 			return fmt.Errorf("the most is %v", most)
 		}
 		return nil
+	}
+}
+
+func linkTime(to *time.Duration) func(string) error {
+	return func(value string) error {
+		err := duration(to, maxLag, "ms")(value)
+		if err == nil && *to > 0 && *to < minLag {
+			return errors.New("give 0 or at least 10us; milliseconds are written as in 5ms")
+		}
+		return err
 	}
 }
 

@@ -19,7 +19,7 @@ func (r *run) windowOptions() game.Options {
 		Client: r.client, Scenes: r.host.Scenes, Scene: r.host.Scene,
 		StartHost: r.hostFromMenu,
 		Overlay:   r.overlay, Unattended: r.duration > 0,
-		OnFrame: r.tracer.Frame, OnLeave: r.leave, Logger: r.logger,
+		OnFrame: r.tracer.Frame, OnLeave: r.leave, Logger: r.logger, Warnings: r.warnings,
 	}
 }
 

@@ -177,7 +177,11 @@ func (s *Server) AddBots(n int) { s.bots.Add(n) }
 
 // TraceTicks gives a tracer each tick of the first room from now on. Set
 // [netcode.ServerOptions.AlwaysOn] to have ticks while that room is empty.
-func (s *Server) TraceTicks(tracer *Tracer) { s.tracer.Store(tracer) }
+// A tick never waits for the tracer: see [Tracer.DropWhenFull].
+func (s *Server) TraceTicks(tracer *Tracer) {
+	tracer.DropWhenFull()
+	s.tracer.Store(tracer)
+}
 
 // Addr is the address bound, for UDP and TCP alike.
 func (s *Server) Addr() netip.AddrPort { return s.addr }

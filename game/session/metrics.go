@@ -8,25 +8,30 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"example.com/hindsight/netcode"
+	"example.com/hindsight/game/internal/spool"
 )
 
 // maxScrapes bounds the work that strangers can cause through /metrics at one time.
 const maxScrapes = 2
 
-func metricsHandler(stats func() netcode.ServerStats) http.Handler {
+func (s *Server) metricsHandler() http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(
 		collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		prometheus.CollectorFunc(func(out chan<- prometheus.Metric) { collect(stats(), out) }),
+		prometheus.CollectorFunc(s.collect),
 	)
 	// Compressing 10 kB would cost the host a megabyte of tables.
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes, DisableCompression: true})
 }
 
 // collect sums over the rooms: a label for each would make thousands of series.
-func collect(stats netcode.ServerStats, out chan<- prometheus.Metric) {
+func (s *Server) collect(out chan<- prometheus.Metric) {
+	stats := s.Stats()
+	var unlogged int64
+	if log, ok := s.options.Server.Logger.Handler().(*spool.Log); ok {
+		unlogged = log.Dropped()
+	}
 	var running, players, seats int
 	var overdue time.Duration
 	for _, room := range stats.Rooms {
@@ -56,6 +61,8 @@ func collect(stats netcode.ServerStats, out chan<- prometheus.Metric) {
 		{"sent_bytes_total", counter, float64(stats.BytesOut), "Payload of UDP packets and WebSocket messages sent."},
 		{"snapshot_packets_total", counter, float64(stats.PacketsSent), "Snapshot datagrams sent."},
 		{"snapshot_packets_lost_total", counter, float64(stats.PacketsLost), "Snapshot datagrams that a connected client did not acknowledge."},
+		{"log_lines_dropped_total", counter, float64(unlogged), "Log lines lost to a blocked or closed standard error."},
+		{"trace_lines_dropped_total", counter, float64(s.tracer.Load().dropped()), "Ticks missing from the trace."},
 	} {
 		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("hindsight_"+m.name, m.help, nil, nil), m.kind, m.value)
 	}

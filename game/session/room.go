@@ -32,6 +32,7 @@ type roomConfig struct {
 type room struct {
 	*scene.Room
 	roomConfig
+	current  int // index of the scene on show
 	rules    scene.Rules
 	roster   roster
 	switches *rate.Limiter
@@ -54,6 +55,7 @@ func newRoom(world *scene.Room, config roomConfig) scene.Rules {
 
 // start begins a scene, with the players who are there.
 func (r *room) start(index int) {
+	r.current = index
 	next := r.scenes[index]
 	entities := next.Entities
 	if index == r.first && r.entities > 0 {
@@ -158,6 +160,7 @@ func (r *room) switchScene(by *member, index int) {
 		r.refuse(by, "Only "+leader.Name()+" can switch the scene")
 	case index < 0 || index >= len(r.scenes):
 		r.refuse(by, fmt.Sprintf("The scenes are numbered 1 to %d", len(r.scenes)))
+	case index == r.current: // a restart would wipe everyone's round and wins
 	case !r.allow(r.switches):
 		r.refuse(by, "Wait a moment before switching again")
 	default:

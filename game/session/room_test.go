@@ -173,9 +173,20 @@ func TestBadAndHastySwitchesAreRefused(t *testing.T) {
 	want(t, ann.said(), "The scenes are numbered 1 to 2", "The scenes are numbered 1 to 2")
 
 	tb.calls = nil
-	tb.send(ann, slices.Repeat([]any{scene.Switch{Scene: 1}}, 30)...)
+	tb.send(ann, slices.Repeat([]any{scene.Switch{Scene: 1}, scene.Switch{Scene: 0}}, 15)...)
 	if switches := len(tb.calls) / 2; switches != switchBurst {
 		t.Errorf("%d switches", switches)
+	}
+}
+
+func TestASwitchToTheCurrentSceneDoesNothing(t *testing.T) {
+	tb := newTable(t, roomConfig{})
+	ann := tb.seat("Ann")
+	ann.said()
+	tb.calls = nil
+	tb.send(ann, scene.Switch{Scene: 0})
+	if said := ann.said(); len(tb.calls) > 0 || len(said) > 0 {
+		t.Errorf("the rules got %q, and Ann was told %q", tb.calls, said)
 	}
 }
 

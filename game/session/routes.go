@@ -24,7 +24,7 @@ func (s *Server) routes() http.Handler {
 		"/ws":      s.game.Bridge(),
 		"/status":  http.HandlerFunc(s.serveStatus),
 		"/healthz": http.HandlerFunc(s.serveHealth),
-		"/metrics": metricsHandler(s.Stats),
+		"/metrics": s.metricsHandler(),
 	}
 	page := pageHandler(assets.Web())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

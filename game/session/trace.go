@@ -1,45 +1,67 @@
 package session
 
 import (
-	"bufio"
 	"errors"
 	"fmt"
 	"math"
-	"os"
 	"strconv"
 	"sync"
 	"time"
 
+	"example.com/hindsight/game/internal/spool"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )
 
 // Tracer writes a line of JSON for each frame or tick, in the format that
 // docs/command-line.md gives. A nil Tracer writes nothing.
+//
+// It writes in the background. If the file falls 16 MiB behind, [Tracer.Frame]
+// waits for it, unless [Tracer.DropWhenFull] has been called.
 type Tracer struct {
-	mu      sync.Mutex
-	file    *os.File
-	out     *bufio.Writer // remembers the first error, for Close
-	line    []byte
-	flushed time.Time // zero until the first line
-	emptied error     // of removing what the file held
+	file    *traceFile
+	out     *spool.Writer
+	onError func(error)
+
+	mu       sync.Mutex
+	line     []byte
+	dropping bool // a dropped line has been reported
 }
 
-const (
-	// traceBuffer holds some frames of a large world, to spare system calls.
-	traceBuffer = 256 << 10
-	// traceFlush is how stale a trace may be for someone who follows it.
-	traceFlush = 250 * time.Millisecond
-)
+// traceBacklog, in bytes, is about half a minute of the scene hello.
+const traceBacklog = 16 << 20
 
-// CreateTracer starts a trace in a file. What the file holds is kept until the first
-// line replaces it, so a run that fails to start destroys nothing.
+// CreateTracer starts a trace in a file, unless that is a recording. What the file
+// holds is kept until the first line replaces it, so a run that fails to start
+// destroys nothing.
 func CreateTracer(path string) (*Tracer, error) {
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
+	file, err := openTraceFile(path)
 	if err != nil {
-		return nil, fmt.Errorf("cannot trace: %w", err)
+		return nil, err
 	}
-	return &Tracer{file: file, out: bufio.NewWriterSize(file, traceBuffer)}, nil
+	t := &Tracer{file: file, out: spool.New(file, traceBacklog), onError: func(error) {}}
+	file.report = func(err error) { t.onError(err) }
+	return t, nil
+}
+
+// OnError has report called as soon as the trace fails or first drops a line, on any
+// goroutine. report must not block. Call OnError before the first line.
+func (t *Tracer) OnError(report func(error)) { t.onError = report }
+
+// DropWhenFull makes the tracer drop lines rather than wait for its file, as a live
+// game needs. [Tracer.Close] then gives up on a file that is blocked.
+func (t *Tracer) DropWhenFull() {
+	if t != nil {
+		t.out.DropWhenFull()
+	}
+}
+
+// dropped counts the lines that were not written.
+func (t *Tracer) dropped() int64 {
+	if t == nil {
+		return 0
+	}
+	return t.out.Dropped()
 }
 
 // Frame traces a frame that is being drawn now, unless it has no picture. Call it
@@ -88,17 +110,12 @@ func (t *Tracer) write(at time.Duration, starved bool, own netcode.ID, shapes fu
 	b = append(b, "]}\n"...)
 	t.line = b // for its memory
 
-	if t.flushed.IsZero() {
-		if info, err := t.file.Stat(); err == nil && info.Mode().IsRegular() { // not a pipe
-			t.emptied = t.file.Truncate(0)
-		}
+	before := t.out.Dropped()
+	_, _ = t.out.Write(b) // never fails
+	if !t.dropping && t.out.Dropped() > before && !t.file.failed.Load() {
+		t.dropping = true
+		t.onError(errors.New("the trace is losing lines, because its file or pipe does not keep up"))
 	}
-	// A line is never split between two writes, so a killed process leaves whole ones.
-	if len(b) > t.out.Available() || now.Sub(t.flushed) > traceFlush {
-		_ = t.out.Flush()
-		t.flushed = now
-	}
-	_, _ = t.out.Write(b)
 }
 
 // appendNumber appends a key and a value that is rounded to 1/steps.
@@ -117,10 +134,16 @@ func (t *Tracer) Close() error {
 	if t == nil {
 		return nil
 	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	flushed, closed := t.out.Flush(), t.file.Close()
-	if err := errors.Join(t.emptied, flushed, closed); err != nil {
+	err := t.out.Close()
+	if err != nil {
+		go t.file.Close() // this may block for as long as the write does
+	} else {
+		err = errors.Join(t.file.err, t.file.Close())
+	}
+	if dropped := t.dropped(); err == nil && dropped > 0 {
+		err = fmt.Errorf("%d lines were dropped, because its file or pipe did not keep up", dropped)
+	}
+	if err != nil {
 		return fmt.Errorf("the trace is incomplete: %w", err)
 	}
 	return nil

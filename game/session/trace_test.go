@@ -1,11 +1,13 @@
 package session
 
 import (
+	"errors"
 	"math"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -40,7 +42,12 @@ func TestATraceThatCouldNotBeWrittenSaysSo(t *testing.T) {
 	}
 	tracer, err := CreateTracer("/dev/full")
 	check(t, err)
+	told := make(chan error, 2)
+	tracer.OnError(func(err error) { told <- err })
 	tracer.Frame(scene.Frame{State: netcode.Playing, Setup: scene.Manifest{}})
+	if err := <-told; !errors.Is(err, syscall.ENOSPC) {
+		t.Errorf("before the end it told of %v", err)
+	}
 	if err := tracer.Close(); err == nil {
 		t.Error("no error from a full disk")
 	}

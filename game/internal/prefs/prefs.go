@@ -3,11 +3,13 @@
 package prefs
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -37,7 +39,11 @@ type Settings struct {
 type contents struct {
 	Version int `json:"version"`
 	Settings
+	unknown map[string]json.RawMessage // keys that a person or a later release added
 }
+
+// knownKeys are the keys of contents.
+var knownKeys = []string{"version", "name", "recent", "muted"}
 
 // Visit puts a host first among the recent ones, less any part of a URL that
 // could be a secret.
@@ -65,36 +71,54 @@ func Path() (string, error) {
 // warning for the player, and comes with the defaults. A damaged file is moved
 // aside, so that the next save cannot overwrite it.
 func Load(path string) (Settings, error) {
+	c, err := load(path)
+	return c.Settings, err
+}
+
+func load(path string) (contents, error) {
 	text, err := read(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return Settings{}, nil
+		return contents{}, nil
 	}
 	if err != nil {
-		return Settings{}, fmt.Errorf("cannot read the settings: %w", err)
+		return contents{}, fmt.Errorf("cannot read the settings: %w", err)
 	}
 	c, err := parse(text)
 	if c.Version > version {
-		return Settings{}, fmt.Errorf("%s is from a newer Hindsight (format %d); it is left as it is, and changes will not be kept", path, c.Version)
+		return contents{}, fmt.Errorf("%s is from a newer Hindsight (format %d); it is left as it is, and changes will not be kept", path, c.Version)
 	}
 	if err != nil {
-		return Settings{}, setAside(path, err)
+		return contents{}, setAside(path, err)
 	}
-	return c.Settings, nil
+	return c, nil
 }
 
 // Update applies change to the file as it is now, so that two windows keep each
 // other's changes. It writes nothing if [Load] has a warning.
 func Update(path string, change func(*Settings)) error {
-	s, err := Load(path)
+	c, err := load(path)
 	if err != nil {
 		return err
 	}
-	change(&s)
-	text, _ := json.MarshalIndent(contents{version, s}, "", "  ") // strings cannot fail
-	if err := replace(path, append(text, '\n')); err != nil {
+	c.Version = version
+	change(&c.Settings)
+	if err := replace(path, c.format()); err != nil {
 		return fmt.Errorf("cannot save the settings: %w", err)
 	}
 	return nil
+}
+
+// format returns the file's text: the known keys, and then the others.
+func (c contents) format() []byte {
+	// None of this can fail: the values are strings, or JSON that was parsed.
+	object, _ := json.Marshal(c)
+	if len(c.unknown) > 0 {
+		others, _ := json.Marshal(c.unknown)
+		object = slices.Concat(object[:len(object)-1], []byte(","), others[1:])
+	}
+	var text bytes.Buffer
+	_ = json.Indent(&text, object, "", "  ")
+	return append(text.Bytes(), '\n')
 }
 
 // read returns the file without its byte order mark, and as UTF-8 if that mark
@@ -122,6 +146,10 @@ func parse(text []byte) (contents, error) {
 	case c.Version < 1:
 		return c, errors.New(`it has no "version"`)
 	}
+	_ = json.Unmarshal(text, &c.unknown) // it has been parsed as an object above
+	maps.DeleteFunc(c.unknown, func(key string, _ json.RawMessage) bool {
+		return slices.Contains(knownKeys, strings.ToLower(key)) // as encoding/json matches them
+	})
 	c.Name = netcode.CleanText(c.Name, netcode.MaxNameLength)
 	listed := c.Recent
 	c.Recent = nil

@@ -111,3 +111,14 @@ func TestRecentHostsAreFewDistinctAndHoldNoSecret(t *testing.T) {
 		t.Errorf("got %q", s.Recent)
 	}
 }
+
+func TestUnknownKeysSurviveASave(t *testing.T) {
+	path := fileWith(t, `{"volume": {"music": 12345678901234567890}, "version": 1, "Name": "Al"}`)
+	if err := Update(path, func(s *Settings) { s.Name = "Bo" }); err != nil {
+		t.Fatal(err)
+	}
+	const want = `{"version":1,"name":"Bo","muted":false,"volume":{"music":12345678901234567890}}`
+	if got := strings.Join(strings.Fields(textOf(t, path)), ""); got != want {
+		t.Errorf("wrote %s", got)
+	}
+}

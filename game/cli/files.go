@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"sync"
+
+	"example.com/hindsight/game/session"
+)
+
+// startRecording opens the file of -record. finish closes it.
+func (r *run) startRecording() (finish func() error, err error) {
+	file, err := session.CreateRecording(r.record)
+	if err != nil {
+		return nil, err
+	}
+	r.client.Record = &reportingWriter{to: file, report: func(err error) {
+		r.warn(fmt.Errorf("the recording has stopped: %w", err))
+	}}
+	return func() error {
+		err := file.Close()
+		if !r.played {
+			_ = os.Remove(r.record) // it holds nothing, and would block the next try
+		}
+		return err
+	}, nil
+}
+
+// startTrace opens the file of -trace. finish closes it.
+func (r *run) startTrace(ctx context.Context) (finish func() error, err error) {
+	if r.tracer, err = session.CreateTracer(r.trace); err != nil {
+		return nil, err
+	}
+	r.tracer.OnError(r.warn)
+	if r.mode() != replayHeadless {
+		r.tracer.DropWhenFull()
+		return r.tracer.Close, nil
+	}
+	// No clock drives a headless replay, so it waits for a slow reader until it is interrupted.
+	stop := context.AfterFunc(ctx, r.tracer.DropWhenFull)
+	return func() error {
+		defer stop()
+		return r.tracer.Close()
+	}, nil
+}
+
+// warn tells at once, in the log and in the window, of a problem that play goes on
+// with. It does not block, and may be called from any goroutine.
+func (r *run) warn(problem error) {
+	r.logger.Warn(problem.Error())
+	select {
+	case r.warnings <- problem:
+	default:
+	}
+}
+
+// reportingWriter passes its first error to report.
+type reportingWriter struct {
+	to     io.Writer
+	report func(error)
+	once   sync.Once
+}
+
+func (w *reportingWriter) Write(data []byte) (int, error) {
+	n, err := w.to.Write(data)
+	if err != nil {
+		w.once.Do(func() { w.report(err) })
+	}
+	return n, err
+}
