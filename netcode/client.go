@@ -57,6 +57,7 @@ func (c *Client[E, I]) start(config client.Config) {
 	c.replay, c.recording = config.Dial == nil, config.Recording
 	c.monitor = diagnose.NewMonitor(&c.meter, c.replay)
 	config.Inputs, config.Game, config.Monitor = len(c.row), &c.game, c.monitor
+	config.Identity = c.game.identity
 	c.machine = client.New(config)
 	c.tune(c.settings)
 }

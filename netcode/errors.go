@@ -10,7 +10,8 @@ import (
 var (
 	// ErrVersion says that the host speaks another version of the protocol.
 	ErrVersion = refusal(wire.CodeVersion, "the host speaks another version of the protocol")
-	// ErrSchema says that the host runs another [Game], or another version of it.
+	// ErrSchema says that the host runs another [Game], or a version of it that does
+	// not fit. The text names what differs.
 	ErrSchema = refusal(wire.CodeSchema, "the host runs another game")
 	// ErrPassword says that the password is wrong or missing.
 	ErrPassword = refusal(wire.CodePassword, "wrong password")

@@ -1,8 +1,6 @@
 package netcode
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"reflect"
 
@@ -41,15 +39,16 @@ const (
 // Values beyond a field's bounds are sent as the nearest bound, and NaN as zero.
 // The zero I must mean that the player does nothing.
 type Game[E, I any] struct {
-	// Name tells this game from others. Only clients with the same name and the
-	// same types may join.
+	// Name tells this game from others. A client may join if it has the same name, E
+	// and I, and if its events and commands differ from the host's only by types and
+	// fields that one of the two has added. The other ignores those.
 	Name string
 
 	// Events holds one value of each type that rules send to players, set-ups
 	// (see [Room.Reset]) included. Commands does the same for what players send
 	// to the rules. They are named structs that encoding/json can carry: at most
-	// 256 kB for an event and 4 kB for a command. A command's fields are a
-	// stranger's word; check them.
+	// 256 kB for an event and 4 kB for a command. NaN and infinities are sent as
+	// zero. A command's fields come from a stranger, so check them.
 	Events, Commands []any
 
 	// Move, if set, advances a player's avatar by one tick of input. The server
@@ -59,6 +58,12 @@ type Game[E, I any] struct {
 	// of them; [Totals.Corrections] counts the times that the two ends disagreed. It
 	// may be called from any goroutine. setup is the value given to [Room.Reset], or nil.
 	Move func(avatar *E, input I, setup any)
+
+	// Earlier lists the fingerprints of released versions of the game that were built on
+	// netcode's release 1, and that this version only adds to. Those cannot describe their
+	// types. Without the list they are recognised across a few additions only. A host logs
+	// the fingerprint of such a client when it refuses it.
+	Earlier []string
 }
 
 // ID names an entity within its room. Zero names none. An ID is used again no
@@ -73,6 +78,7 @@ type contract[E, I any] struct {
 	events, commands schema.Types
 	move             func(*E, I, any)
 	name             string
+	identity         *schema.Identity
 	fingerprint      string
 }
 
@@ -91,7 +97,9 @@ func (g Game[E, I]) compile() (*contract[E, I], error) {
 	if c.commands, err = schema.TypesOf(g.Commands); err != nil {
 		return nil, fmt.Errorf("netcode: Game.Commands: %w", err)
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %s %s %s %s", g.Name, c.entity, c.input, c.events, c.commands))
-	c.fingerprint = hex.EncodeToString(sum[:8])
+	if c.identity, err = schema.NewIdentity(g.Name, c.entity.Fields, c.input.Fields, c.events, c.commands, g.Earlier); err != nil {
+		return nil, fmt.Errorf("netcode: Game.Earlier: %w", err)
+	}
+	c.fingerprint = c.identity.Description.Fingerprint
 	return c, nil
 }

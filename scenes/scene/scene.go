@@ -30,6 +30,7 @@ func Game() netcode.Game[Shape, Input] {
 		Events:   []any{Manifest{}, Effect{}, Board{}, Roster{}, Pings{}, Line{}},
 		Commands: []any{Say{}, Switch{}, Kick{}, Scripted{}},
 		Move:     Move,
+		Earlier:  []string{"d23806e9e5d8398a"}, // release 1
 	}
 }
 

@@ -76,6 +76,10 @@ func (m *Machine) welcomed(now time.Duration, w *wire.Welcome) error {
 	if !w.Valid() || m.stream != nil && m.config.Dial != nil {
 		return errors.New("its welcome makes no sense")
 	}
+	if err := m.checkVersion(w); err != nil {
+		m.Quit(err)
+		return nil
+	}
 	if m.welcome != nil {
 		m.Counts.Reconnects++
 	}

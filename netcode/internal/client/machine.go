@@ -16,6 +16,7 @@ import (
 	"example.com/hindsight/netcode/internal/diagnose"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/record"
+	"example.com/hindsight/netcode/internal/schema"
 	"example.com/hindsight/netcode/internal/timeline"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -57,11 +58,12 @@ type Game interface {
 
 // Config is what a machine is made of.
 type Config struct {
-	Host    string // for error messages
-	Hello   wire.Hello
-	Inputs  int // fields in an input
-	Game    Game
-	Monitor *diagnose.Monitor
+	Host     string // for error messages
+	Hello    wire.Hello
+	Inputs   int              // fields in an input
+	Identity *schema.Identity // of the game, for a hello that has a fingerprint
+	Game     Game
+	Monitor  *diagnose.Monitor
 	// Recording, if set, is given all that arrives.
 	Recording *record.Writer
 	// Dial starts a connection, like a link.Dialer. If it is nil the machine is
@@ -106,6 +108,7 @@ type Machine struct {
 	welcome    *wire.Welcome // the latest; nil before the first
 	stream     *stream       // nil unless connection has brought a welcome
 
+	versions versions
 	auto     timeline.AutoDelay
 	controls controls
 	events   events
@@ -119,6 +122,9 @@ type Machine struct {
 
 // New returns a machine that connects in its first Step.
 func New(config Config) *Machine {
+	if config.Hello.Schema != "" {
+		config.Hello.Features = append(config.Hello.Features, wire.Describe)
+	}
 	return &Machine{
 		config: config, controls: newControls(config.Inputs),
 		allowance: clock.Allowance{Burst: wire.CommandBurst, Every: wire.CommandEvery},
@@ -154,10 +160,14 @@ func (m *Machine) keepConnected(now time.Duration) {
 	case c != nil && now-c.opened >= answerWithin:
 		m.drop(now, nil)
 	case c == nil && now >= m.retryAt:
-		m.connection = &Connection{machine: m, opened: now}
-		m.connection.link = m.config.Dial(m.connection)
-		m.connection.link.SendMessage(wire.Message{Hello: &m.config.Hello}.Marshal())
+		m.dial(now)
 	}
+}
+
+func (m *Machine) dial(now time.Duration) {
+	m.connection = &Connection{machine: m, opened: now}
+	m.connection.link = m.config.Dial(m.connection)
+	m.connection.link.SendMessage(wire.Message{Hello: &m.config.Hello}.Marshal())
 }
 
 // drop gives up the connection, for the given cause if one is known. A client that
@@ -167,6 +177,11 @@ func (m *Machine) drop(now time.Duration, cause error) {
 	refused := errors.As(cause, &refusal)
 	switch {
 	case m.config.Dial == nil: // the recording says what came next
+	case refused && refusal.Code == wire.CodeSchema:
+		m.hangUp()
+		if m.err = m.nextVersion(now, refusal); m.err == nil {
+			m.dial(now)
+		}
 	case refused && (m.welcome == nil || refusal.Code != wire.CodeTimeout && refusal.Code != wire.CodeBusy):
 		m.end(refusal)
 	case m.welcome == nil && cause != nil:
@@ -203,11 +218,16 @@ func (m *Machine) end(err error) {
 // Close says goodbye and ends the machine. The channel closes when the goodbye has
 // left.
 func (m *Machine) Close() <-chan struct{} {
+	return m.Quit(ErrClosed)
+}
+
+// Quit is Close with a reason for Err to give, unless the machine has ended already.
+func (m *Machine) Quit(reason error) <-chan struct{} {
 	if c := m.connection; c != nil && c.link != nil {
 		c.link.SendMessage(wire.Message{Bye: &wire.Refusal{Code: wire.CodeQuit}}.Marshal())
 	}
 	if m.err == nil {
-		m.err = ErrClosed
+		m.err = reason
 	}
 	return m.hangUp()
 }

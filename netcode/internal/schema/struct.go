@@ -4,7 +4,6 @@ package schema
 
 import (
 	"errors"
-	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -41,9 +40,6 @@ func Of[T any]() (*Struct[T], error) {
 	}
 	return &Struct[T]{found.fields, found.places}, nil
 }
-
-// String describes all that both ends must agree on.
-func (s *Struct[T]) String() string { return fmt.Sprint(s.Fields) }
 
 // Rebind returns a Struct for rows laid out as fields, matched to T by name. It
 // lets a recording outlive changes to T.

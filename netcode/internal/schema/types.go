@@ -1,22 +1,21 @@
 package schema
 
 import (
-	"encoding"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
-	"strings"
 
 	"example.com/hindsight/netcode/internal/wire"
 )
 
 // Types is a set of message types, by name.
 type Types struct {
-	byName      map[string]reflect.Type
-	description string
+	byName  map[string]reflect.Type
+	outline outline
 }
 
 // ErrUnknownType says that a message is not of a type in the set.
@@ -41,20 +40,18 @@ func TypesOf(values []any) (Types, error) {
 		}
 		byName[t.Name()] = t
 	}
-	var description strings.Builder
+	shape := outline{kinds: map[string]string{}}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		description.WriteString(name)
-		if err := describe(&description, byName[name], name, nil); err != nil {
+		t := byName[name]
+		if err := shape.addType(t, slices.IndexFunc(values, func(v any) bool { return reflect.TypeOf(v) == t })); err != nil {
 			return Types{}, err
 		}
 	}
-	return Types{byName, description.String()}, nil
+	return Types{byName, shape}, nil
 }
 
-// String describes all that both ends must agree on.
-func (s Types) String() string { return s.description }
-
-// Encode returns value as a payload that makes a message of at most limit bytes.
+// Encode returns value as a payload that makes a message of at most limit bytes. JSON
+// has no NaN or infinity, so those are sent as zero.
 func (s Types) Encode(value any, limit int) (wire.Payload, error) {
 	t := reflect.TypeOf(value)
 	if t != nil && t.Kind() == reflect.Pointer {
@@ -64,6 +61,10 @@ func (s Types) Encode(value any, limit int) (wire.Payload, error) {
 		return wire.Payload{}, fmt.Errorf("the Game does not list the type %T: rules send Game.Events, and players Game.Commands", value)
 	}
 	b, err := json.Marshal(value)
+	if _, unsupported := errors.AsType[*json.UnsupportedValueError](err); unsupported {
+		budget := limit // a value that fits has fewer members than bytes
+		b, err = json.Marshal(finiteCopy(reflect.ValueOf(value), &budget).Interface())
+	}
 	if err != nil {
 		return wire.Payload{}, fmt.Errorf("%v: %w", t, err)
 	}
@@ -86,48 +87,49 @@ func (s Types) Decode(p wire.Payload) (any, error) {
 	return value.Elem().Interface(), nil
 }
 
-// describe writes the shape of t's JSON, or says which field JSON cannot carry
-// there and back. within holds the types being described, to stop at a cycle.
-func describe(out *strings.Builder, t reflect.Type, path string, within []reflect.Type) error {
-	pointer := reflect.PointerTo(t)
-	if slices.Contains(within, t) ||
-		pointer.Implements(reflect.TypeFor[json.Unmarshaler]()) || pointer.Implements(reflect.TypeFor[encoding.TextUnmarshaler]()) {
-		out.WriteString(t.Name())
-		return nil
+// zeroNonFinite replaces each NaN and infinity in v, which is addressable, by zero. It
+// copies what v refers to, so the caller's value stays as it was. It visits at most *budget
+// values, which ends the walk of a cycle.
+func zeroNonFinite(v reflect.Value, budget *int) {
+	if *budget--; *budget < 0 || !v.CanSet() && v.Kind() != reflect.Struct {
+		return
 	}
-	within = append(within, t)
-	fmt.Fprintf(out, "(%v ", t.Kind())
-	defer out.WriteString(")")
-	switch t.Kind() {
-	case reflect.Struct:
-		return describeMembers(out, t, path, within)
-	case reflect.Map:
-		if _, err := json.Marshal(reflect.MakeMap(t).Interface()); err != nil {
-			return fmt.Errorf("field %s: JSON has no maps with keys of type %v", path, t.Key())
+	switch v.Kind() {
+	case reflect.Float32, reflect.Float64:
+		if f := v.Float(); math.IsNaN(f) || math.IsInf(f, 0) {
+			v.SetZero()
 		}
-		return describe(out, t.Elem(), path, within)
-	case reflect.Slice, reflect.Array, reflect.Pointer:
-		return describe(out, t.Elem(), path, within)
-	case reflect.Chan, reflect.Func, reflect.Interface, reflect.Complex64, reflect.Complex128, reflect.UnsafePointer:
-		return fmt.Errorf("field %s: %v cannot be sent; tag it `json:\"-\"` to leave it out", path, t)
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if v.Type().Field(i).Tag.Get("json") != "-" {
+				zeroNonFinite(v.Field(i), budget)
+			}
+		}
+	case reflect.Slice, reflect.Array:
+		if v.Kind() == reflect.Slice && v.Len() > 0 {
+			v.Set(reflect.AppendSlice(reflect.Zero(v.Type()), v))
+		}
+		for i := range v.Len() {
+			zeroNonFinite(v.Index(i), budget)
+		}
+	case reflect.Pointer:
+		if !v.IsNil() {
+			v.Set(finiteCopy(v.Elem(), budget).Addr())
+		}
+	case reflect.Map:
+		if v.Len() > 0 {
+			copied := reflect.MakeMap(v.Type())
+			for key, value := range v.Seq2() {
+				copied.SetMapIndex(key, finiteCopy(value, budget))
+			}
+			v.Set(copied)
+		}
 	}
-	return nil
 }
 
-func describeMembers(out *strings.Builder, t reflect.Type, path string, within []reflect.Type) error {
-	for i := range t.NumField() {
-		member := t.Field(i)
-		name, _, _ := strings.Cut(member.Tag.Get("json"), ",")
-		if name == "-" || !member.IsExported() && !member.Anonymous {
-			continue
-		}
-		if name == "" {
-			name = member.Name
-		}
-		out.WriteString(name)
-		if err := describe(out, member.Type, path+"."+member.Name, within); err != nil {
-			return err
-		}
-	}
-	return nil
+func finiteCopy(v reflect.Value, budget *int) reflect.Value {
+	copied := reflect.New(v.Type()).Elem()
+	copied.Set(v)
+	zeroNonFinite(copied, budget)
+	return copied
 }

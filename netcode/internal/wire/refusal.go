@@ -29,6 +29,8 @@ const MaxReason = 200
 type Refusal struct {
 	Code Code   `json:"code"`
 	Text string `json:"text"` // for people
+	// Game is the host's game. It comes with CodeSchema, for a client that has Describe.
+	Game *Description `json:"game,omitempty"`
 }
 
 func (r *Refusal) Error() string { return r.Text }
@@ -41,5 +43,5 @@ func (r *Refusal) Is(target error) bool {
 
 // Cleaned returns a stranger's refusal with a text that is safe to show.
 func (r *Refusal) Cleaned() *Refusal {
-	return &Refusal{r.Code, cmp.Or(CleanText(r.Text, MaxReason), "the host ended the connection")}
+	return &Refusal{Code: r.Code, Text: cmp.Or(CleanText(r.Text, MaxReason), "the host ended the connection"), Game: r.Game}
 }
