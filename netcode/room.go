@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"example.com/hindsight/netcode/internal/host"
+	"example.com/hindsight/netcode/internal/room"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -15,7 +15,7 @@ import (
 // its [Rules], which may already spawn and publish, and from those rules.
 type Room[E, I any] struct {
 	game     *contract[E, I]
-	core     *host.Room
+	core     *room.Room
 	rules    Rules[E, I]
 	entities []*E // by slot; nil where free
 	players  []*Player[I]
@@ -23,7 +23,7 @@ type Room[E, I any] struct {
 }
 
 // Name is the room's name: "1", "2" and so on.
-func (r *Room[E, I]) Name() string { return r.core.Name() }
+func (r *Room[E, I]) Name() string { return r.core.Name }
 
 // Time is the server time of this tick, on the scale of [Frame.Time]. It skips
 // ahead after the host has stalled, so count ticks to time a round.

@@ -3,7 +3,8 @@ package netcode
 import (
 	"time"
 
-	"example.com/hindsight/netcode/internal/host"
+	"example.com/hindsight/netcode/internal/replicate"
+	"example.com/hindsight/netcode/internal/room"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -23,8 +24,11 @@ type Rules[E, I any] struct {
 
 	// Away is called when a player's connection has broken, or been silent for 5
 	// seconds. The seat then waits for 40 more, and Back or Leave follows. Meanwhile
-	// it has no input, and its avatar is in the room but shown to nobody.
+	// it has no input, and its avatar is in the room but shown to nobody. Leave comes
+	// sooner if a newcomer finds no other seat.
 	Away, Back func(p *Player[I])
+	// ShowAway keeps the avatars of players who are away in view.
+	ShowAway bool
 
 	// Command takes a value of one of the types in [Game.Commands]. Each arrives
 	// once, and those of one player in order.
@@ -45,8 +49,9 @@ type Rules[E, I any] struct {
 
 // Player is a seat in a room. Use it from the room's [Rules] alone.
 type Player[I any] struct {
-	seat   *host.Seat
+	seat   *room.Seat
 	exists func(ID) bool // in the player's room
+	viewer replicate.Viewer
 	input  I
 	fresh  bool
 }
@@ -79,7 +84,7 @@ func (p *Player[I]) SetAvatar(id ID) {
 }
 
 // Ping is the smoothed round trip to the player.
-func (p *Player[I]) Ping() time.Duration { return p.seat.Ping() }
+func (p *Player[I]) Ping() time.Duration { return p.seat.RTT() }
 
 // Away reports whether the seat is waiting for its player to come back.
 func (p *Player[I]) Away() bool { return p.seat.Away() }

@@ -14,7 +14,7 @@ type Host struct {
 	Addr       netip.AddrPort
 	Ping       time.Duration
 	About      string // from [ServerOptions.Describe], cleaned and cut to 40 characters
-	Players    int    // in all rooms
+	Players    int    // in all public rooms
 	MaxPlayers int
 	Password   bool // one is needed
 }
@@ -54,10 +54,11 @@ func parseAnswer(answer udp.Found, game string) (Host, bool) {
 }
 
 func (s *Server[E, I]) describe() []byte {
+	players, seats := s.lobby.PublicSeats()
 	d := description{
 		Game:       CleanText(s.game.name, maxAbout),
-		Players:    s.lobby.Players(),
-		MaxPlayers: s.options.Rooms * s.options.MaxPlayers,
+		Players:    players,
+		MaxPlayers: seats,
 		Password:   s.options.Password != "",
 	}
 	if s.options.Describe != nil {

@@ -11,8 +11,9 @@ import (
 	"sync"
 
 	"example.com/hindsight/netcode/internal/clock"
-	"example.com/hindsight/netcode/internal/host"
 	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/lobby"
+	"example.com/hindsight/netcode/internal/room"
 	"example.com/hindsight/netcode/internal/udp"
 	"example.com/hindsight/netcode/internal/ws"
 )
@@ -39,10 +40,10 @@ type ServerOptions struct {
 	// It also makes the UDP traffic encrypted and authenticated.
 	Password string
 	// MaxConnections bounds all connections. The default is twice the seats, and
-	// at least 256.
+	// at least 256. At the limit, a connection without a seat yields to a new one.
 	MaxConnections int
 	// MaxPerAddress bounds the connections from one IPv4 address or IPv6 /64,
-	// loopback aside. The default is 64.
+	// loopback aside, and likewise its seats, waiting ones included. The default is 64.
 	MaxPerAddress int
 	// Origins lists the hosts, beside the bridge's own, whose pages may use it.
 	// They are patterns for [path.Match], such as "*.example.com".
@@ -57,7 +58,9 @@ type ServerOptions struct {
 	// Link puts a simulated bad network under all UDP traffic.
 	Link Link
 	// Logger hears of joins, departures, refusals and crashes, at a rate that
-	// strangers cannot raise. Nil logs crashes alone, to [slog.Default].
+	// strangers cannot raise. Nil logs crashes alone, to [slog.Default]. It is called
+	// from a goroutine of its own, so a slow one loses lines and holds up nothing; see
+	// [ServerStats.LogLinesDropped].
 	Logger *slog.Logger
 
 	clockOption
@@ -67,7 +70,7 @@ type ServerOptions struct {
 type Server[E, I any] struct {
 	game    *contract[E, I]
 	options ServerOptions
-	lobby   *host.Lobby
+	lobby   *lobby.Lobby
 	meter   link.Meter
 
 	mu        sync.Mutex
@@ -91,16 +94,18 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 		return nil, err
 	}
 	s := &Server[E, I]{game: compiled, options: options}
-	s.lobby = host.NewLobby(host.Config{
+	s.lobby = lobby.New(lobby.Config{
+		Game: room.Game{
+			Entity: compiled.entity.Fields, Input: compiled.input.Fields,
+			NewWorld: func(core *room.Room) room.World { return newWorld(compiled, core, rules) },
+			Rate:     options.Rate, Budget: options.Budget, Clock: clock.Of(&options),
+		},
 		Fingerprint: compiled.fingerprint,
-		Entity:      compiled.entity.Fields,
-		Input:       compiled.input.Fields,
-		NewWorld:    func(core *host.Room) host.World { return newWorld(compiled, core, rules) },
 
 		Rooms: options.Rooms, MaxPlayers: options.MaxPlayers, AlwaysOn: options.AlwaysOn,
-		Rate: options.Rate, Budget: options.Budget, Password: options.Password,
+		Password:       options.Password,
 		MaxConnections: options.MaxConnections, MaxPerAddress: options.MaxPerAddress,
-		Clock: clock.Of(&options), Logger: options.Logger,
+		Logger: options.Logger,
 	})
 	return s, nil
 }
@@ -111,7 +116,6 @@ func (o *ServerOptions) complete() error {
 	o.MaxPlayers = cmp.Or(o.MaxPlayers, 64)
 	o.Rate = cmp.Or(o.Rate, TickRate)
 	o.Budget = cmp.Or(o.Budget, 256_000)
-	o.MaxConnections = cmp.Or(o.MaxConnections, max(256, 2*o.Rooms*o.MaxPlayers))
 	o.MaxPerAddress = cmp.Or(o.MaxPerAddress, 64)
 	const plenty = 1 << 30
 	return cmp.Or(
@@ -119,7 +123,7 @@ func (o *ServerOptions) complete() error {
 		within("ServerOptions.MaxPlayers", o.MaxPlayers, 1, 1024),
 		within("ServerOptions.Rate", o.Rate, 1, TickRate),
 		within("ServerOptions.Budget", o.Budget, 8000, plenty),
-		within("ServerOptions.MaxConnections", o.MaxConnections, 1, plenty),
+		within("ServerOptions.MaxConnections", cmp.Or(o.MaxConnections, 1), 1, plenty),
 		within("ServerOptions.MaxPerAddress", o.MaxPerAddress, 1, plenty),
 		checkPassword("ServerOptions.Password", o.Password),
 		o.Link.check(),
@@ -167,15 +171,16 @@ func (s *Server[E, I]) Join(options ClientOptions) (*Client[E, I], error) {
 }
 
 // Close tells every player that the host left, ends the rooms and frees the
-// sockets. It takes at most about a second. Do not call it from the rules.
+// sockets. It waits for each [Rules.Close], for up to 12 seconds in all, and for 2 if
+// the rules hang elsewhere. Its error names each room whose rules panicked or had not
+// finished. Do not call it from the rules.
 func (s *Server[E, I]) Close() error {
 	s.mu.Lock()
 	listeners := s.listeners
 	s.listeners, s.closed = nil, true
 	s.mu.Unlock()
 
-	s.lobby.Close()
-	var err error
+	err := s.lobby.Close()
 	for _, listener := range listeners {
 		err = errors.Join(err, listener.Close())
 	}

@@ -8,7 +8,7 @@ type ServerStats struct {
 	Connections int         // those without a seat included
 
 	Ticks    int64         // run, in all rooms
-	TickTime time.Duration // that they took, sending included
+	TickTime time.Duration // that they took, sending included: real time, under nettest too
 
 	BytesIn, BytesOut int64 // payload of UDP packets and WebSocket messages
 	PacketsSent       int64 // snapshot datagrams
@@ -17,6 +17,10 @@ type ServerStats struct {
 	// Refusals counts connections turned away or thrown out, by the protocol's
 	// code for the reason, such as "full" or "password".
 	Refusals map[string]int64
+
+	// LogLinesDropped counts lines that [ServerOptions.Logger] did not get or failed to
+	// write: it was too slow, or they came in a flood.
+	LogLinesDropped int64
 }
 
 // RoomStats is the state of one room.
@@ -32,16 +36,16 @@ type RoomStats struct {
 
 // Stats returns the server's figures. It does not wait for any room.
 func (s *Server[E, I]) Stats() ServerStats {
-	t := s.lobby.Totals()
+	t := s.lobby.Stats()
 	stats := ServerStats{
 		Connections: t.Connections,
 		Ticks:       t.Ticks, TickTime: t.TickTime,
 		BytesIn: s.meter.In.Load(), BytesOut: s.meter.Out.Load(),
 		PacketsSent: t.PacketsSent, PacketsLost: t.PacketsLost,
-		Refusals: t.Refusals,
+		Refusals: t.Refusals, LogLinesDropped: t.LogLinesDropped,
 	}
 	for _, room := range t.Rooms {
-		stats.Rooms = append(stats.Rooms, RoomStats(room))
+		stats.Rooms = append(stats.Rooms, RoomStats{room.Name, room.Players, room.MaxPlayers, room.Running, room.Overdue})
 	}
 	return stats
 }

@@ -29,6 +29,10 @@ type Hello struct {
 	Token    string `json:"token,omitempty"`    // of the seat to resume
 	// Keyframes asks for a fresh start every KeyframeEvery snapshots.
 	Keyframes bool `json:"keyframes,omitempty"`
+	// Data is for the game's admission hook. It is a credential, like Password.
+	Data string `json:"data,omitempty"`
+	// Spectate asks to watch, without a seat.
+	Spectate bool `json:"spectate,omitempty"`
 	// Features lists those that the client knows.
 	Features Features `json:"features,omitempty"`
 }
@@ -52,6 +56,8 @@ type Welcome struct {
 	Tick   int64   `json:"tick"`
 	Entity []Field `json:"entity"`
 	Input  []Field `json:"input"`
+	// Spectator says that the client watches. A host of release 1 seats everyone.
+	Spectator bool `json:"spectator,omitempty"`
 	// Features lists those of the client's that this connection uses.
 	Features Features `json:"features,omitempty"`
 }

@@ -1,6 +1,9 @@
 package wire
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+)
 
 // Code names the reason for which a connection is refused or ended.
 type Code string
@@ -18,8 +21,12 @@ const (
 	CodeReplaced Code = "replaced" // the seat was resumed by another connection
 	CodeCrashed  Code = "crashed"  // the room's rules panicked
 	CodeShutdown Code = "shutdown"
-	CodeTimeout  Code = "timeout" // the seat is held: come back with the token
-	CodeQuit     Code = "quit"    // the client's goodbye
+	CodeTimeout  Code = "timeout"  // the seat is held: come back with the token
+	CodeQuit     Code = "quit"     // the client's goodbye
+	CodeDenied   Code = "denied"   // by the game's admission hook
+	CodeLocked   Code = "locked"   // the room takes no new players
+	CodeEnded    Code = "ended"    // the rules ended the room
+	CodeDraining Code = "draining" // the host takes no newcomers before it shuts down
 )
 
 // MaxReason bounds the text of a Refusal, in characters.
@@ -31,6 +38,11 @@ type Refusal struct {
 	Text string `json:"text"` // for people
 	// Game is the host's game. It comes with CodeSchema, for a client that has Describe.
 	Game *Description `json:"game,omitempty"`
+}
+
+// Refuse returns a refusal whose text is formatted as by fmt.Sprintf.
+func Refuse(code Code, format string, args ...any) *Refusal {
+	return &Refusal{Code: code, Text: fmt.Sprintf(format, args...)}
 }
 
 func (r *Refusal) Error() string { return r.Text }

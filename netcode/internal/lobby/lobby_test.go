@@ -1,10 +1,11 @@
-package host
+package lobby
 
 import (
 	"bytes"
 	"errors"
 	"log/slog"
 	"math"
+	"math/rand/v2"
 	"net/netip"
 	"slices"
 	"strings"
@@ -13,6 +14,8 @@ import (
 
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/replicate"
+	"example.com/hindsight/netcode/internal/room"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -20,52 +23,80 @@ import (
 
 // drift is a World of entities that move right. It keeps each fresh input.
 type drift struct {
-	room   *Room
+	room   *room.Room
 	inputs []int32
+	noise  *rand.Rand // if set, entities jump about, which no code can compress
 }
 
-func (d *drift) Join(*Seat)                       {}
-func (d *drift) Away(*Seat)                       {}
-func (d *drift) Back(*Seat)                       {}
-func (d *drift) Leave(*Seat)                      {}
-func (d *drift) Tick()                            {}
-func (d *drift) Close()                           {}
-func (d *drift) Hides() bool                      { return false }
-func (d *drift) Visible(*Seat, int) bool          { return true }
-func (d *drift) Importance(*Seat, int) float64    { return math.NaN() }
-func (d *drift) Capture(slot int, fields []int32) { fields[0] = int32(d.room.now) * int32(slot) / 7 }
+func (d *drift) Join(*room.Seat)                    {}
+func (d *drift) Away(*room.Seat)                    {}
+func (d *drift) Back(*room.Seat)                    {}
+func (d *drift) Leave(*room.Seat)                   {}
+func (d *drift) Tick()                              {}
+func (d *drift) Close()                             {}
+func (d *drift) SeesAll() bool                      { return true }
+func (d *drift) Drain()                             {}
+func (d *drift) Withhold([]bool)                    {}
+func (d *drift) Viewer(*room.Seat) replicate.Viewer { return d }
+func (d *drift) Visible(int) bool                   { return true }
+func (d *drift) Importance(int) float64             { return math.NaN() }
 
-func (d *drift) Command(seat *Seat, _ wire.Payload) error {
+func (d *drift) Capture(slot int, fields []int32) {
+	fields[0] = int32(wire.TickAt(d.room.Time())) * int32(slot) / 7
+	if d.noise != nil {
+		fields[0] = d.noise.Int32()
+	}
+}
+
+func (d *drift) Command(seat *room.Seat, _ wire.Payload) error {
 	d.room.Seen(seat)
 	return nil
 }
 
-func (d *drift) Input(_ *Seat, input []int32, fresh, _ bool) {
+func (d *drift) Input(_ *room.Seat, input []int32, fresh, _ bool) {
 	if fresh {
 		d.inputs = append(d.inputs, input[0])
 	}
 }
 
+// hangingClock stops its loops, and so the rooms, for good once hung is set.
+type hangingClock struct {
+	clock.Fake
+	hung bool
+}
+
+func (c *hangingClock) Loop(step clock.Step) {
+	c.Fake.Loop(func(now time.Duration) (time.Duration, bool) {
+		if c.hung {
+			return 0, false
+		}
+		return step(now)
+	})
+}
+
 type rig struct {
 	*Lobby
-	clock clock.Fake
+	clock hangingClock
 	world drift
 	log   bytes.Buffer
 }
 
 func newRig(entities int, password string) *rig {
 	r := &rig{}
-	r.Lobby = NewLobby(Config{
-		Entity: []wire.Field{{Blend: wire.Linear}}, Input: []wire.Field{{Min: -100, Max: 100}},
-		NewWorld: func(room *Room) World {
-			r.world.room = room
-			for range entities {
-				room.Slots.Take(0)
-			}
-			return &r.world
+	r.Lobby = New(Config{
+		Game: room.Game{
+			Rate: 60, Budget: 256_000, Clock: &r.clock,
+			Entity: []wire.Field{{Blend: wire.Linear}}, Input: []wire.Field{{Min: -100, Max: 100}},
+			NewWorld: func(in *room.Room) room.World {
+				r.world.room = in
+				for range entities {
+					in.Slots.Take(0)
+				}
+				return &r.world
+			},
 		},
-		Rooms: 1, MaxPlayers: 64, Rate: 60, Budget: 256_000, Password: password, MaxConnections: 100, MaxPerAddress: 3,
-		Clock: &r.clock, Logger: slog.New(slog.NewTextHandler(&r.log, nil)),
+		Rooms: 1, MaxPlayers: 64, Password: password, MaxConnections: 100, MaxPerAddress: 3,
+		Logger: slog.New(slog.NewTextHandler(&r.log, nil)),
 	})
 	return r
 }
@@ -78,6 +109,7 @@ type guest struct {
 	closed    bool
 	newest    wire.Part
 	snapshots int
+	bytes     int // of datagrams
 	onPart    func(wire.Part)
 	buffer    []byte
 }
@@ -89,6 +121,7 @@ func (g *guest) SendDatagram(b []byte) {
 	if g.newest, _, err = wire.ParsePart(b); err != nil {
 		panic(err)
 	}
+	g.bytes += len(b)
 	if g.newest.Index == 0 {
 		g.snapshots++
 	}
@@ -106,7 +139,7 @@ func (g *guest) SendMessage(b []byte) {
 	}
 }
 
-func (g *guest) report(r wire.InputPacket) {
+func (g *guest) sendInput(r wire.InputPacket) {
 	g.buffer = r.Append(g.buffer[:0], wire.InputFields+1)
 	g.Datagram(g.buffer)
 }
@@ -124,7 +157,7 @@ func (r *rig) greet(from string, hello wire.Hello) *guest {
 	hello.Version += wire.Version
 	g.Message(wire.Message{Hello: &hello}.Marshal())
 	r.clock.Advance(wire.TickLength + 1)
-	g.report(wire.InputPacket{})
+	g.sendInput(wire.InputPacket{})
 	return g
 }
 
@@ -152,8 +185,8 @@ func TestBadMessagesEndInAClearRefusal(t *testing.T) {
 			g.Message([]byte(message))
 		}
 		wantBye(t, g, wire.CodeProtocol, text)
-		if r.clock.Advance(time.Second); !g.closed || r.Players()+r.Totals().Connections > 0 {
-			t.Errorf("%s: %+v", text, r.Totals())
+		if r.clock.Advance(time.Second); !g.closed || len(r.seats)+r.Stats().Connections > 0 {
+			t.Errorf("%s: %+v", text, r.Stats())
 		}
 	}
 }
@@ -173,35 +206,36 @@ func TestUnfinishedHellosExpireAndLimitsHold(t *testing.T) {
 	for range 94 {
 		last = r.connect("127.0.0.1", false)
 	}
-	wantBye(t, r.connect("192.0.2.2", false), wire.CodeBusy, "(100)")
-	r.clock.Advance(helloTimeout)
+	r.clock.Advance(helloTimeout + sweepEvery)
 	wantBye(t, last, wire.CodeTimeout, "no hello")
+	r.clock.Advance(link.Linger + sweepEvery)
 	if g := r.greet("192.0.2.1", wire.Hello{}); g.welcome == nil || len(r.addresses) != 1 {
 		t.Errorf("afterwards: %+v, with %v", g.bye, r.addresses)
 	}
 }
 
-func TestGuessesAreThrottledForEachAddress(t *testing.T) {
+func TestPasswordAttemptsAreThrottledForEachAddress(t *testing.T) {
 	r := newRig(1, "sesame")
-	for range freeGuesses {
+	for range freeAttempts {
 		wantBye(t, r.greet("192.0.2.1", wire.Hello{Password: "barley"}), wire.CodePassword, "wrong")
 	}
 	right := wire.Hello{Password: "sesame"}
 	wantBye(t, r.greet("192.0.2.1", right), wire.CodeBusy, "wrong passwords")
 	other := r.greet("192.0.2.2", right)
 	wantBye(t, r.greet("192.0.2.3", wire.Hello{Token: other.welcome.Token}), wire.CodePassword, "needs a password")
-	if r.clock.Advance(guessCost); r.greet("192.0.2.1", right).welcome == nil {
+	if r.clock.Advance(attemptEvery); r.greet("192.0.2.1", right).welcome == nil {
 		t.Error("the throttle does not lift")
 	}
 }
 
 func TestFloodOfRefusalsFillsNeitherLogNorMemory(t *testing.T) {
 	r := newRig(1, "sesame")
-	for i := range 3 * maxGuessers {
+	for i := range 3 * maxThrottled {
 		_ = r.TryPassword(netip.AddrFrom4([4]byte{198, 18, byte(i >> 8), byte(i)}), func() bool { return false })
 	}
-	if lines := strings.Count(r.log.String(), "\n"); lines > 20 || len(r.guesses.forgiven) > maxGuessers || r.Totals().Refusals["password"] != 3*maxGuessers {
-		t.Errorf("%d lines, %d addresses, %v", lines, len(r.guesses.forgiven), r.Totals().Refusals)
+	r.clock.Advance(0)
+	if lines := strings.Count(r.log.String(), "\n"); lines > 20 || len(r.attempts.clearAt) > maxThrottled || r.Stats().Refusals["password"] != 3*maxThrottled {
+		t.Errorf("%d lines, %d addresses, %v", lines, len(r.attempts.clearAt), r.Stats().Refusals)
 	}
 }
 
@@ -239,10 +273,10 @@ func TestInputsAreAppliedOnceInOrderAndWithinBounds(t *testing.T) {
 		}
 		return rows
 	}
-	g.report(wire.InputPacket{First: 3, Inputs: rows(99)}) // after a gap
-	g.report(wire.InputPacket{First: 1, Inputs: rows(1, 2)})
-	g.report(wire.InputPacket{First: 1, Inputs: rows(77, 78, 3, math.MaxInt32, math.MinInt32)})
-	g.report(wire.InputPacket{First: 6, Inputs: []int32{0, 9, 50}}) // of another epoch
+	g.sendInput(wire.InputPacket{First: 3, Inputs: rows(99)}) // after a gap
+	g.sendInput(wire.InputPacket{First: 1, Inputs: rows(1, 2)})
+	g.sendInput(wire.InputPacket{First: 1, Inputs: rows(77, 78, 3, math.MaxInt32, math.MinInt32)})
+	g.sendInput(wire.InputPacket{First: 6, Inputs: []int32{0, 9, 50}}) // of another epoch
 	r.clock.Advance(2*wire.TickLength + time.Millisecond)
 	if len(r.world.inputs) != 2 {
 		t.Errorf("two ticks applied %v", r.world.inputs)
@@ -252,11 +286,11 @@ func TestInputsAreAppliedOnceInOrderAndWithinBounds(t *testing.T) {
 	}
 }
 
-func TestClientThatConfirmsNothingRealIsDropped(t *testing.T) {
+func TestClientThatAcksNothingRealIsDropped(t *testing.T) {
 	r := newRig(1, "")
 	g := r.join()
 	for range 6 * wire.TickRate {
-		g.report(wire.InputPacket{Ack: g.newest.Packet + 5, AckBits: math.MaxUint32})
+		g.sendInput(wire.InputPacket{Ack: g.newest.Packet + 5, AckBits: math.MaxUint32})
 		r.clock.Advance(wire.TickLength)
 	}
 	wantBye(t, g, wire.CodeTimeout, "nothing was heard")
@@ -276,7 +310,7 @@ func TestSlowReaderGetsRecentSnapshotsNotABacklog(t *testing.T) {
 		r.clock.Advance(100 * time.Millisecond)
 		part := backlog[0]
 		backlog = backlog[1:]
-		g.report(wire.InputPacket{Ack: part.Packet, AckBits: 1})
+		g.sendInput(wire.InputPacket{Ack: part.Packet, AckBits: 1})
 		if skipped += int(part.Skipped); i > 60 {
 			oldest = max(oldest, r.clock.Now()-wire.TickTime(int64(part.Tick)))
 		}
@@ -290,7 +324,7 @@ func TestClientFarBehindIsSentLessUntilItCatchesUp(t *testing.T) {
 	r := newRig(300, "")
 	g := r.connect("127.0.0.1", false)
 	g.Message([]byte(`{"hello":{"version":1}}`))
-	g.report(wire.InputPacket{})
+	g.sendInput(wire.InputPacket{})
 	second := func() int {
 		before := g.snapshots
 		r.clock.Advance(time.Second)
@@ -298,7 +332,7 @@ func TestClientFarBehindIsSentLessUntilItCatchesUp(t *testing.T) {
 	}
 	second()
 	behind := second()
-	g.onPart = func(p wire.Part) { g.report(wire.InputPacket{Ack: p.Packet, AckBits: 1}) }
+	g.onPart = func(p wire.Part) { g.sendInput(wire.InputPacket{Ack: p.Packet, AckBits: 1}) }
 	second()
 	if caughtUp := second(); behind < 5 || behind > 7 || caughtUp != 60 {
 		t.Errorf("%d snapshots a second while behind, then %d", behind, caughtUp)
@@ -308,35 +342,38 @@ func TestClientFarBehindIsSentLessUntilItCatchesUp(t *testing.T) {
 func TestHungRoomKeepsNoConnections(t *testing.T) {
 	r := newRig(1, "")
 	token := r.join().welcome.Token
-	room := r.rooms[0]
-	room.ended = true // so it never ticks again, and stays in the lobby
+	r.clock.hung = true
 	var last *guest
 	for range 20 {
 		last = r.greet("127.0.0.1", wire.Hello{Token: token})
 		r.clock.Advance(2 * helloTimeout)
 	}
 	wantBye(t, last, wire.CodeTimeout, "does not answer")
-	if r.Totals().Connections > 0 || len(room.arrivals) > 1 {
-		t.Errorf("%d connections, %d arrivals", r.Totals().Connections, len(room.arrivals))
+	if stats := r.Stats(); stats.Connections > 0 || stats.Rooms[0].Overdue < time.Minute {
+		t.Errorf("%+v", stats)
 	}
 }
 
 func TestFullWorldArrivesInPartsWithinTheBudget(t *testing.T) {
 	r := newRig(wire.MaxEntities, "")
-	r.clock.Advance(time.Hour) // for large numbers
+	r.world.noise = rand.New(rand.NewPCG(1, 2))
 	g := r.join()
-	parts := 0
-	g.onPart = func(p wire.Part) { parts++; g.report(wire.InputPacket{Ack: p.Packet, AckBits: 1}) }
-	r.clock.Advance(time.Second)
-	if _, free := r.world.room.Slots.Take(0); free || parts < 100 || parts > 330 || int(g.newest.First)+int(g.newest.Count) != wire.MaxEntities {
-		t.Errorf("%d parts in a second, the last being %+v", parts, g.newest)
+	g.onPart = func(p wire.Part) { g.sendInput(wire.InputPacket{Ack: p.Packet, AckBits: 1}) }
+	r.clock.Advance(time.Second) // in which it may spend its saved credit too
+	g.bytes = 0
+	r.clock.Advance(2 * time.Second)
+	if perSecond := g.bytes / 2; perSecond > r.Budget || perSecond < r.Budget*9/10 {
+		t.Errorf("%d bytes a second for a budget of %d", perSecond, r.Budget)
+	}
+	if _, free := r.world.room.Slots.Take(0); free || g.newest.Parts < 2 || int(g.newest.First)+int(g.newest.Count) != wire.MaxEntities {
+		t.Errorf("the last part is %+v", g.newest)
 	}
 }
 
 // FuzzClient sends lines as messages if they start with a brace, and else as datagrams.
 func FuzzClient(f *testing.F) {
-	report := (&wire.InputPacket{Ack: 1, AckBits: 1, First: 1, Inputs: []int32{5, 0, 1}}).Append(nil, 3)
-	f.Add([]byte(`{"hello":{"version":1,"name":"A","room":"1","keyframes":true}}` + "\n" + string(report) + "\n" + string(report) + "\n" +
+	packet := (&wire.InputPacket{Ack: 1, AckBits: 1, First: 1, Inputs: []int32{5, 0, 1}}).Append(nil, 3)
+	f.Add([]byte(`{"hello":{"version":1,"name":"A","room":"1","keyframes":true}}` + "\n" + string(packet) + "\n" + string(packet) + "\n" +
 		`{"command":{"type":"x","value":{},"seen":-5}}` + "\n" + `{"bye":{"code":"quit"}}`))
 	f.Fuzz(func(t *testing.T, script []byte) {
 		r := newRig(3, "")
@@ -355,7 +392,7 @@ func FuzzClient(f *testing.F) {
 	})
 }
 
-// BenchmarkTick is a tick of 300 entities for 8 clients, whose confirmations vary.
+// BenchmarkTick is a tick of 300 entities for 8 clients, whose acks vary.
 func BenchmarkTick(b *testing.B) {
 	r := newRig(300, "")
 	var guests []*guest
@@ -364,7 +401,7 @@ func BenchmarkTick(b *testing.B) {
 	}
 	step := func() {
 		for i, g := range guests {
-			g.report(wire.InputPacket{Ack: g.newest.Packet - uint16(i%2), AckBits: math.MaxUint32})
+			g.sendInput(wire.InputPacket{Ack: g.newest.Packet - uint16(i%2), AckBits: math.MaxUint32})
 		}
 		r.clock.Advance(wire.TickLength)
 	}

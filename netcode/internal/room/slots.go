@@ -1,4 +1,4 @@
-package host
+package room
 
 import (
 	"time"
@@ -13,9 +13,9 @@ const quarantine = 2 * time.Second
 // Slots hands out a room's entity slots, and keeps them dense. The zero value has
 // none in use.
 type Slots struct {
-	life []uint8 // see snapshot.Generation, but kept while a slot is free
-	used []bool
-	free []freed // oldest first
+	generation []uint8 // see snapshot.Generation, but kept while a slot is free
+	used       []bool
+	free       []freed // oldest first
 }
 
 type freed struct {
@@ -33,7 +33,7 @@ func (s *Slots) Take(now time.Duration) (int, bool) {
 	case full:
 		return 0, false
 	default:
-		s.life, s.used = append(s.life, 0), append(s.used, false)
+		s.generation, s.used = append(s.generation, 0), append(s.used, false)
 	}
 	s.used[slot] = true
 	s.Teleport(slot)
@@ -47,4 +47,4 @@ func (s *Slots) Free(slot int, now time.Duration) {
 }
 
 // Teleport cuts the entity in slot off from its past.
-func (s *Slots) Teleport(slot int) { s.life[slot] = s.life[slot]%255 + 1 }
+func (s *Slots) Teleport(slot int) { s.generation[slot] = s.generation[slot]%255 + 1 }

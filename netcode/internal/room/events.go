@@ -1,4 +1,4 @@
-package host
+package room
 
 import (
 	"slices"
@@ -19,9 +19,7 @@ func (r *Room) Emit(event wire.Payload) { r.sendAll(wire.Message{Event: r.stamp(
 
 // EmitTo sends an event to one seat, if it is connected.
 func (r *Room) EmitTo(seat *Seat, event wire.Payload) {
-	if !seat.Away() {
-		r.send(seat, wire.Message{Event: r.stamp(event)})
-	}
+	seat.send(wire.Message{Event: r.stamp(event)}.Marshal())
 }
 
 // Publish emits an event, and keeps the latest of its type for those who come later.
@@ -32,17 +30,24 @@ func (r *Room) Publish(event wire.Payload) {
 }
 
 func (r *Room) stamp(p wire.Payload) *wire.Payload {
-	p.Epoch, p.Tick = r.epoch, r.now
+	p.Epoch, p.Tick = r.epoch, r.tick
 	return &p
 }
-
-func (r *Room) send(seat *Seat, m wire.Message) { seat.peer.link.SendMessage(m.Marshal()) }
 
 func (r *Room) sendAll(m wire.Message) {
 	b := m.Marshal()
 	for _, seat := range r.seats {
-		if !seat.Away() {
-			seat.peer.link.SendMessage(b)
-		}
+		seat.send(b)
+	}
+}
+
+// send sends a reliable message, if the seat is connected.
+func (s *Seat) send(message []byte) {
+	switch {
+	case s.Away() || s.gone:
+	case s.held != nil:
+		s.held = append(s.held, message)
+	default:
+		s.conn.Link.SendMessage(message)
 	}
 }

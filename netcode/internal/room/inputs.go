@@ -1,4 +1,4 @@
-package host
+package room
 
 import (
 	"math"
@@ -7,49 +7,49 @@ import (
 )
 
 const (
-	// standsFor is for how many ticks the last input stands in for one that is late.
-	standsFor = 12
+	// repeatTicks is for how many ticks the last input stands in for one that is late.
+	repeatTicks = 12
 	// spareWindow is the ticks in each of the two periods over which the queue's
 	// lowest level is remembered: long enough to have seen the link's usual gaps.
 	spareWindow = wire.TickRate
 )
 
-// inputs is one connection's queue of numbered inputs. Each tick takes at most one,
+// inputQueue is one connection's queue of numbered inputs. Each tick takes at most one,
 // so each is applied once, in order, and sending faster only lengthens the queue.
 // The client keeps the queue short by pacing itself; see wire.Part.Spare.
-type inputs struct {
+type inputQueue struct {
 	fields []wire.Field
 	width  int
 
 	rows              []int32 // a ring of wire.MaxInputs, by number
 	current           []int32
 	applied, received int64 // numbers
-	dry               int   // ticks since the last fresh input
+	starved           int   // ticks since the last fresh input
 
 	lowest [2]int64
 	ticks  int
 }
 
-func newInputs(fields []wire.Field) *inputs {
+func newInputQueue(fields []wire.Field) *inputQueue {
 	width := wire.InputFields + len(fields)
-	return &inputs{fields: fields, width: width, rows: make([]int32, wire.MaxInputs*width), current: make([]int32, width)}
+	return &inputQueue{fields: fields, width: width, rows: make([]int32, wire.MaxInputs*width), current: make([]int32, width)}
 }
 
-func (q *inputs) row(number int64) []int32 {
+func (q *inputQueue) row(number int64) []int32 {
 	return q.rows[int(number%wire.MaxInputs)*q.width:][:q.width]
 }
 
-// receive queues those of a report's inputs that come next. The client repeats the
+// receive queues those of a packet's inputs that come next. The client repeats the
 // ones that find no room.
-func (q *inputs) receive(report *wire.InputPacket) {
-	number := wire.Widen(report.First, q.received)
-	for at := 0; at < len(report.Inputs); at, number = at+q.width, number+1 {
+func (q *inputQueue) receive(packet *wire.InputPacket) {
+	number := wire.Widen(packet.First, q.received)
+	for at := 0; at < len(packet.Inputs); at, number = at+q.width, number+1 {
 		if number != q.received+1 || q.queued() == wire.MaxInputs {
 			continue
 		}
 		q.received++
 		row := q.row(number)
-		copy(row, report.Inputs[at:])
+		copy(row, packet.Inputs[at:])
 		for i, field := range q.fields {
 			row[wire.InputFields+i] = min(max(row[wire.InputFields+i], field.Min), field.Max)
 		}
@@ -58,7 +58,7 @@ func (q *inputs) receive(report *wire.InputPacket) {
 
 // next returns the input for this tick. An avatar does not move while its input is
 // late, because its client could not have predicted that step.
-func (q *inputs) next() (row []int32, fresh, move bool) {
+func (q *inputQueue) next() (row []int32, fresh, move bool) {
 	if q.ticks++; q.ticks%spareWindow == 0 {
 		q.lowest = [2]int64{math.MaxInt8, q.lowest[0]}
 	}
@@ -66,21 +66,21 @@ func (q *inputs) next() (row []int32, fresh, move bool) {
 
 	if q.queued() > 0 {
 		q.applied++
-		q.dry = 0
+		q.starved = 0
 		copy(q.current, q.row(q.applied))
 		return q.current, true, true
 	}
-	if q.dry++; q.dry < standsFor {
+	if q.starved++; q.starved < repeatTicks {
 		return q.current, false, false
 	}
 	clear(q.current[wire.InputFields:])
 	return q.current, false, true
 }
 
-func (q *inputs) queued() int64 { return q.received - q.applied }
+func (q *inputQueue) queued() int64 { return q.received - q.applied }
 
 // describe fills in what a client needs to know of its inputs.
-func (q *inputs) describe(header *wire.Part) {
+func (q *inputQueue) describe(header *wire.Part) {
 	header.Applied, header.Queued = uint16(q.applied), uint8(q.queued())
 	header.Spare = int8(min(q.lowest[0], q.lowest[1]))
 }

@@ -1,0 +1,66 @@
+package lobby
+
+import (
+	"maps"
+	"time"
+)
+
+// Stats is netcode.ServerStats, without the bytes that transports count.
+type Stats struct {
+	Rooms                           []RoomStats
+	Connections                     int
+	Draining                        bool
+	Ticks, PacketsSent, PacketsLost int64
+	TickTime                        time.Duration
+	Refusals                        map[string]int64
+	LogLinesDropped                 int64
+}
+
+// RoomStats is netcode.RoomStats.
+type RoomStats struct {
+	Name                string
+	Players, MaxPlayers int
+	Running             bool
+	Overdue             time.Duration
+	Spectators          int
+	Private, Locked     bool
+	Listing             any
+}
+
+// Stats returns the server's figures. It neither waits for a room nor makes one wait.
+func (l *Lobby) Stats() Stats {
+	l.lock()
+	defer l.mu.Unlock()
+	stats := Stats{
+		Connections: len(l.connections), Draining: l.draining,
+		Ticks: l.counters.Ticks.Load(), TickTime: time.Duration(l.counters.TickTime.Load()),
+		PacketsSent: l.counters.PacketsSent.Load(), PacketsLost: l.counters.PacketsLost.Load(),
+		Refusals: maps.Clone(l.refusals), LogLinesDropped: l.log.dropped.Load(),
+	}
+	now := l.Clock.Now()
+	for _, e := range l.ordered {
+		r := RoomStats{Name: e.Name, MaxPlayers: e.MaxPlayers, Private: e.Private}
+		if in := e.running; in != nil {
+			status := in.room.Status()
+			r.Running, r.Players, r.Spectators = true, in.players, len(in.seats)-in.players
+			r.Overdue, r.Locked, r.Listing = max(now-status.Due, 0), status.Locked, status.Listing
+		}
+		stats.Rooms = append(stats.Rooms, r)
+	}
+	return stats
+}
+
+// PublicSeats counts the seats of the rooms that are not private.
+func (l *Lobby) PublicSeats() (taken, all int) {
+	l.lock()
+	defer l.mu.Unlock()
+	for _, e := range l.ordered {
+		if e.Private {
+			continue
+		}
+		if all += e.MaxPlayers; e.running != nil {
+			taken += e.running.players
+		}
+	}
+	return taken, all
+}

@@ -1,0 +1,186 @@
+package replicate
+
+import (
+	"time"
+
+	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/snapshot"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+const (
+	// sentPackets is how many of the latest packets a stream can take acks for.
+	sentPackets = 512
+	// ackBits is how many packets one input packet can ack.
+	ackBits = 32
+	// noBaselineEvery spaces out snapshots to a client that has fallen so far behind that
+	// they have no baseline. Those are ten times the size, and at the full rate they
+	// would keep a congested link, or a slow client, from ever catching up.
+	noBaselineEvery = 150 * time.Millisecond
+	// rttSmoothing is the inverse of a new sample's weight in the RTT, as in TCP.
+	rttSmoothing = 8
+)
+
+// StreamConfig describes one connection.
+type StreamConfig struct {
+	Link link.Link
+	// Ordered says that datagrams queue up behind each other, as on TCP, instead of being
+	// lost. A link whose transport can change overrides it with a method Ordered() bool,
+	// which is asked before each snapshot.
+	Ordered   bool
+	Rate      int // snapshots a second
+	Budget    int // bytes a second
+	Keyframes bool
+	Features  wire.Features
+}
+
+// Stream is the snapshots sent to one connection, and the acks that have come back.
+type Stream struct {
+	config     StreamConfig
+	interval   time.Duration // between snapshots
+	budget     budget
+	congestion *congestionWindow // nil unless the link is ordered
+	started    bool              // an input packet has come, so the client has its welcome
+
+	seq       int64 // of the last snapshot planned
+	epoch     uint8
+	baselines baselines
+
+	packets   [sentPackets]packet
+	count     int64 // of packets sent
+	newestAck int64 // a packet's number
+	ackedSeq  int64 // the newest snapshot of which a packet is acked
+	skipped   int   // snapshots since the last one sent
+	rtt       time.Duration
+	minRTT    time.Duration
+	datagram  []byte
+}
+
+// packet is the record of one datagram.
+type packet struct {
+	seq          int64
+	sentAt       time.Duration
+	first, count uint16 // the slots covered
+	acked        bool
+}
+
+// NewStream returns a stream that sends nothing before its first Ack.
+func NewStream(config StreamConfig) *Stream {
+	return &Stream{config: config, interval: time.Second / time.Duration(config.Rate), budget: newBudget(config.Budget, config.Rate)}
+}
+
+// RTT is the smoothed round-trip time, or 0 before the first ack.
+func (s *Stream) RTT() time.Duration { return s.rtt }
+
+// ready reports whether snapshot seq should be sent.
+func (s *Stream) ready(seq int64, now time.Duration) bool {
+	if !s.started {
+		return false
+	}
+	if s.count == 0 {
+		s.ackedSeq = seq
+	}
+	s.followTransport()
+	idle := now - s.packets[s.count%sentPackets].sentAt
+	behind := seq - s.ackedSeq - int64(s.minRTT/s.interval) // a long path alone is not congestion
+	if behind > snapshot.MaxAge && idle < noBaselineEvery || s.congestion != nil && !s.congestion.allows(idle) {
+		s.skipped++
+		return false
+	}
+	return true
+}
+
+// followTransport keeps a congestion window for as long as the link is ordered.
+func (s *Stream) followTransport() {
+	ordered := s.config.Ordered
+	if changing, ok := s.config.Link.(interface{ Ordered() bool }); ok {
+		ordered = changing.Ordered()
+	}
+	switch {
+	case !ordered:
+		s.congestion = nil
+	case s.congestion == nil:
+		s.congestion = newCongestionWindow(s.config.Rate)
+	}
+}
+
+// plan sets plans to the best way to send the slots of next that visible marks. crowded
+// says that other clients may share the encoding.
+func (s *Stream) plan(plans []snapshot.Plan, next *snapshot.Snapshot, visible []bool, crowded bool) {
+	keyframe := s.config.Keyframes && next.Seq/wire.KeyframeEvery != s.seq/wire.KeyframeEvery
+	if keyframe || next.Epoch != s.epoch || next.Slots() < s.baselines.slots {
+		s.baselines.reset()
+	}
+	s.baselines.plan(plans, visible, next.Seq-s.seq, crowded)
+	s.seq, s.epoch = next.Seq, next.Epoch
+}
+
+// send sends the snapshot that was last planned, one datagram for each part.
+func (s *Stream) send(header wire.Part, encoding *snapshot.Encoding, now time.Duration) {
+	if header.Thinned {
+		s.baselines.thin(encoding.Plans)
+	}
+	header.Parts, header.RoundTrip = uint8(len(encoding.Parts)), s.rtt
+	header.Skipped, s.skipped = uint8(min(s.skipped, 0xff)), 0
+	for i, part := range encoding.Parts {
+		s.count++
+		header.Packet, header.Index = uint16(s.count), uint8(i)
+		header.First, header.Count = uint16(part.First), uint16(part.Count)
+		s.packets[s.count%sentPackets] = packet{seq: s.seq, sentAt: now, first: header.First, count: header.Count}
+		s.datagram = append(header.Append(s.datagram[:0]), encoding.Bytes[part.Start:part.End]...)
+		s.config.Link.SendDatagram(s.datagram)
+	}
+	s.budget.spend(encoding)
+	if s.congestion != nil {
+		s.congestion.sent(s.seq)
+	}
+}
+
+// packet returns the record of a packet, or nil if it is forgotten or still to be sent.
+func (s *Stream) packet(number int64) *packet {
+	if number < 1 || number > s.count || number <= s.count-sentPackets {
+		return nil
+	}
+	return &s.packets[number%sentPackets]
+}
+
+// Ack takes the acks of an input packet that arrived at the given time. It reports whether
+// they reach a later packet than any before, and how many packets that shows to be lost.
+func (s *Stream) Ack(input *wire.InputPacket, at time.Duration) (advanced bool, lost int64) {
+	s.started = true
+	ack := wire.Widen(input.Ack, s.count)
+	if ack > s.count || input.AckBits&1 == 0 {
+		return false, 0
+	}
+	for i := range int64(ackBits) {
+		if p := s.packet(ack - i); input.AckBits>>i&1 == 1 && p != nil && !p.acked {
+			p.acked = true
+			s.baselines.ack(int(p.first), int(p.first)+int(p.count), s.seq-p.seq)
+		}
+	}
+	if ack <= s.newestAck {
+		return false, 0
+	}
+	for number := s.newestAck - ackBits + 1; number <= ack-ackBits; number++ {
+		if p := s.packet(number); p != nil && !p.acked {
+			lost++
+		}
+	}
+	s.newestAck = ack
+	if p := s.packet(ack); p != nil {
+		s.ackedSeq = p.seq
+		s.sampleRTT(max(at-p.sentAt-input.Held, 0), p.seq)
+	}
+	return true, lost
+}
+
+func (s *Stream) sampleRTT(sample time.Duration, seq int64) {
+	if s.rtt == 0 {
+		s.rtt, s.minRTT = sample, sample
+	}
+	s.minRTT = min(s.minRTT, sample)
+	s.rtt += (sample - s.rtt) / rttSmoothing
+	if s.congestion != nil {
+		s.congestion.acked(seq, sample, s.minRTT)
+	}
+}

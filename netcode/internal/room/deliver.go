@@ -1,0 +1,73 @@
+package room
+
+import (
+	"errors"
+	"time"
+
+	"example.com/hindsight/netcode/internal/schema"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+func (r *Room) readMail(now time.Duration) {
+	r.mailbox.swap(&r.mail)
+	r.End(r.mailbox.stopped()) // before the letters, which tell of connections that the stop has ended
+	for r.mail.unread() {
+		r.deliver(r.mail.next(), now)
+	}
+}
+
+// deliver deals with one letter. A room that is ending only runs tasks and declines arrivals.
+func (r *Room) deliver(l letter, now time.Duration) {
+	switch {
+	case l.kind == taskLetter:
+		if r.ending == nil || r.ending.Code != wire.CodeCrashed {
+			l.task()
+		}
+	case l.kind == arrivedLetter:
+		r.arrive(l.from, now)
+	case r.ending != nil || l.from.Seat.conn != l.from || l.from.Seat.gone:
+	case l.kind == packetLetter:
+		r.readPacket(l.from.Seat, r.mail.bytes[l.start:l.end], l.at)
+	case l.kind == commandLetter:
+		r.readCommand(l.from.Seat, l.command)
+	case l.kind == endedLetter:
+		r.disconnect(l.from.Seat, l.why, now)
+	}
+}
+
+func (r *Room) readPacket(seat *Seat, b []byte, at time.Duration) {
+	if r.packet.Parse(b, seat.inputs.width) != nil {
+		return
+	}
+	seat.hasToken = true
+	if advanced, lost := seat.stream.Ack(&r.packet, at); advanced {
+		seat.ackedAt = at
+		r.counters.PacketsLost.Add(lost)
+	}
+	seat.inputs.receive(&r.packet)
+}
+
+func (r *Room) readCommand(seat *Seat, command *wire.Payload) {
+	seat.Behind, seat.renderTime = command.Epoch != r.epoch, r.widenRenderTime(int32(command.Seen))
+	// A later client may know commands that this host does not.
+	if err := r.world.Command(seat, *command); err != nil && !errors.Is(err, schema.ErrUnknownType) {
+		seat.gone = true
+		seat.conn.End(wire.Refuse(wire.CodeProtocol, "%v", err))
+	}
+	seat.Behind = false
+}
+
+func (r *Room) applyInput(seat *Seat) {
+	row, fresh, move := seat.inputs.next()
+	if uint8(row[wire.InputEpoch]) != r.epoch {
+		clear(row[wire.InputFields:])
+	}
+	seat.renderTime = r.widenRenderTime(row[wire.InputSeen])
+	r.world.Input(seat, row[wire.InputFields:], fresh, move)
+}
+
+// widenRenderTime returns the server time nearest to now with those low 32 bits of ms.
+func (r *Room) widenRenderTime(low int32) time.Duration {
+	now := r.Time().Milliseconds()
+	return time.Duration(now+int64(low-int32(now))) * time.Millisecond
+}
