@@ -85,7 +85,7 @@ func (o *Overlay) explainInstruments() {
 func (o *Overlay) verdict() {
 	c, r, said := &o.controls, o.layout.verdict, &o.readout
 	if said.suggestion > o.delay() {
-		button := o.explain(o.layout.suggestion(), "Set the delay that would have saved those frames.")
+		button := o.explain(o.layout.suggestion(), cmp.Or(o.rewindWarning(), "Set the delay that would have saved those frames."))
 		if c.Toggle(button, "Use "+millis(said.suggestion), true) {
 			o.setDelay(min(said.suggestion, netcode.MaxDelay))
 		}
@@ -109,6 +109,18 @@ func (o *Overlay) verdict() {
 	for _, line := range said.lines {
 		c.Label(r.CutTop(height), line, style)
 	}
+}
+
+// maxRewind is how far back a host's lag compensation reaches.
+const maxRewind = 500 * ms
+
+// rewindWarning says so if the delay in force, or the one on offer, shows a world
+// older than the host can rewind to. A click arrives one round trip later still.
+func (o *Overlay) rewindWarning() string {
+	if delay := max(o.delay(), o.readout.suggestion); delay+o.readout.roundTrip > maxRewind {
+		return "At " + millis(delay) + " clicks may miss: the host rewinds 500 ms at most."
+	}
+	return ""
 }
 
 // twoLines wraps s, and leaves on the second line all that does not fit the first.

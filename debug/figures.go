@@ -37,18 +37,18 @@ var gauges = [...]struct {
 
 // readout is the statistics in words, as of the last refresh.
 type readout struct {
-	verdict           string
-	unhealthy         bool // frames have lately been bad, or are now
-	suggestion, delay time.Duration
-	figures           [len(gauges)]string
-	graphs            [len(charts)]string
+	verdict                      string
+	unhealthy                    bool // frames have lately been bad, or are now
+	suggestion, delay, roundTrip time.Duration
+	figures                      [len(gauges)]string
+	graphs                       [len(charts)]string
 
 	lines      []string // the verdict, if it has been wrapped
 	linesWidth float64  // to this width
 }
 
 func readoutOf(s *netcode.Stats) readout {
-	r := readout{verdict: s.Verdict, unhealthy: s.Cause != netcode.NoCause || s.To < 0, suggestion: s.Cure, delay: s.Delay}
+	r := readout{verdict: s.Verdict, unhealthy: s.Cause != netcode.NoCause || s.To < 0, suggestion: s.Cure, delay: s.Delay, roundTrip: s.RoundTrip}
 	for i, g := range gauges {
 		r.figures[i] = g.read(s)
 	}

@@ -351,3 +351,19 @@ func TestFiguresAreBrief(t *testing.T) {
 		}
 	}
 }
+
+func TestADelayBeyondLagCompensationComesWithAWarning(t *testing.T) {
+	for _, c := range []struct {
+		offered, set time.Duration
+		warns        bool
+	}{{120 * ms, 0, false}, {730 * ms, 0, true}, {450 * ms, 0, true}, {0, 730 * ms, true}} {
+		client := &fake{stats: troubled(), settings: netcode.Settings{Delay: c.set}}
+		client.stats.Cure, client.stats.RoundTrip = c.offered, 100*ms
+		r := newRig(client, smallest.X, smallest.Y, 1)
+		r.point(ui.Pointer{})
+		words := r.footnote()
+		if (words != "") != c.warns || r.controls.Measure(words, helpStyle) > r.layout.footnote.W {
+			t.Errorf("%+v: the footnote is %q", c, words)
+		}
+	}
+}

@@ -228,6 +228,8 @@ func (o *Overlay) footnote() string {
 		return o.tuneError.Error()
 	case o.picking:
 		return "Click an entity to watch it."
+	case (o.help == "" || o.controls.Holding()) && !lane.Contains(x, y) && o.rewindWarning() != "":
+		return o.rewindWarning()
 	case o.controls.Holding() || !lane.Contains(x, y) || len(o.stats.Timeline) == 0:
 		return o.help
 	case !o.frozen:

@@ -27,7 +27,7 @@ func (w *window) startFromOptions() {
 	case o.Host != nil:
 		w.host(o.Host, o.Host.Invitations(), true)
 	case o.Join != "":
-		w.join(o.Join, true)
+		w.join(o.Join, true, true)
 	case o.Replay != nil:
 		playback := &hud.Playback{Length: o.Replay.Length()}
 		w.enter(&match{client: o.Replay.Client(), playback: playback, fromOptions: true}, hud.Game{Playback: playback, Place: "Replay"})
@@ -39,7 +39,7 @@ func (w *window) startFromOptions() {
 
 func (w *window) startHost(choice menu.Choice) {
 	w.menu.Starting = true
-	password := w.menu.Password()
+	password := w.menu.HostPassword()
 	// As a task, it also waits for the last host to free the port.
 	w.tasks.Add(func() func() {
 		server, err := w.options.StartHost(choice.Scene, choice.Bots, password)
@@ -58,34 +58,39 @@ func (w *window) startHost(choice menu.Choice) {
 }
 
 func (w *window) host(server *session.Server, invitations []session.Invitation, fromOptions bool) {
-	client, err := w.connect(server.Join)
+	password := w.menu.HostPassword()
+	client, err := w.connect(password, server.Join)
 	if err != nil {
 		w.closeLater(server.Close)
 		w.fail(err, fromOptions)
 		return
 	}
-	game := hud.Game{Place: "your game", Invitations: invitations, Locked: w.menu.Password() != ""}
+	game := hud.Game{Place: "your game", Invitations: invitations, Locked: password != ""}
 	w.enter(&match{client: client, server: server, fromOptions: fromOptions}, game)
 }
 
-func (w *window) join(typed string, fromOptions bool) {
+// join connects to an address. passwordGiven says that the menu's password is meant for it.
+func (w *window) join(typed string, passwordGiven, fromOptions bool) {
 	m := &match{fromOptions: fromOptions}
 	var err error
 	if m.address, err = netcode.ParseAddress(typed); err == nil {
-		m.client, err = w.connect(func(o netcode.ClientOptions) (*scene.Client, error) { return session.Join(m.address, o) })
+		if passwordGiven {
+			w.menu.GivePassword(m.address)
+		}
+		m.client, err = w.connect(w.menu.JoinPassword(m.address), func(o netcode.ClientOptions) (*scene.Client, error) { return session.Join(m.address, o) })
 	}
 	if err != nil {
-		w.menu.Retry(typed, false)
+		w.menu.Retry(typed)
 		w.fail(err, fromOptions)
 		return
 	}
 	w.enter(m, hud.Game{Place: session.Public(m.address)})
 }
 
-// connect makes a client with the name and the password that the menu holds.
-func (w *window) connect(join func(netcode.ClientOptions) (*scene.Client, error)) (*scene.Client, error) {
+// connect makes a client with the name that the menu holds.
+func (w *window) connect(password string, join func(netcode.ClientOptions) (*scene.Client, error)) (*scene.Client, error) {
 	options := w.options.Client
-	options.Name, options.Password = w.menu.Name(), w.menu.Password()
+	options.Name, options.Password = w.menu.Name(), password
 	return w.recorder.connect(options, join)
 }
 
@@ -93,6 +98,9 @@ func (w *window) enter(m *match, game hud.Game) {
 	game.Room, game.Send, game.OnText = &m.room, m.client.Send, w.fonts.Want
 	m.hud, m.overlay = hud.New(game), debug.New(m.client)
 	m.overlay.Show(w.options.Overlay)
+	if !m.fromOptions {
+		m.hud.Debounce()
+	}
 	w.match = m
 	ebiten.SetWindowTitle(title + " – " + game.Place)
 }
@@ -128,8 +136,12 @@ func (w *window) closeLater(closer func() error) {
 // disconnected leaves a match that has ended by itself.
 func (w *window) disconnected(reason error) {
 	m := w.match
-	if m.address != "" {
-		w.menu.Retry(m.address, errors.Is(reason, netcode.ErrPassword))
+	switch {
+	case m.address == "":
+	case !errors.Is(reason, netcode.ErrPassword):
+		w.menu.Retry(m.address)
+	case w.menu.AskPassword(m.address):
+		reason = errors.New("that game needs a password: type it, or press Enter to send the one that is filled in")
 	}
 	w.fail(reason, m.fromOptions)
 	w.leave()
@@ -149,7 +161,7 @@ func (w *window) fail(reason error, fromOptions bool) {
 
 // sentence gives an error a capital, unless it begins with an address or a path.
 func sentence(err error) string {
-	text := strings.TrimPrefix(err.Error(), "netcode: ")
+	text := cut(strings.TrimPrefix(err.Error(), "netcode: "), maxTextBytes) // it may quote the host
 	word, _, _ := strings.Cut(text, " ")
 	if word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" {
 		return text

@@ -153,6 +153,7 @@ func (w *window) drawMatch(screen *ebiten.Image) {
 func (w *window) nextFrame() {
 	m := w.match
 	m.frame = m.client.Frame()
+	sanitize(&m.frame)
 	m.room.Read(m.frame)
 	w.findFonts(m.frame.Events)
 }

@@ -13,15 +13,17 @@ import (
 
 	"github.com/hajimehoshi/ebiten/v2"
 
+	"example.com/hindsight/game/internal/menu"
 	"example.com/hindsight/game/internal/stage"
 )
 
 const title = "Hindsight"
 
-// The window's usual and least sizes, in the desktop's units.
+// The window's usual and least sizes, in the desktop's units. At the least, the
+// menu and the overlay still fit with their text at full size.
 const (
 	usualWidth, usualHeight = 1204, 700
-	leastWidth, leastHeight = 600, 420
+	leastWidth, leastHeight = menu.Width, menu.Height
 )
 
 // Run opens the window and returns when the player closes it or ctx ends. Call it
@@ -58,8 +60,8 @@ func (w *window) loop() error {
 		across, down := monitor.Size()
 		width, height = min(width, across*19/20), min(height, down*9/10)
 	}
-	ebiten.SetWindowSize(max(width, leastWidth), max(height, leastHeight))
-	ebiten.SetWindowSizeLimits(leastWidth, leastHeight, -1, -1)
+	ebiten.SetWindowSize(width, height)
+	ebiten.SetWindowSizeLimits(min(width, leastWidth), min(height, leastHeight), -1, -1)
 	ebiten.SetWindowResizingMode(ebiten.WindowResizingModeEnabled)
 	ebiten.SetWindowTitle(title)
 	ebiten.SetWindowIcon([]image.Image{stage.Icon()})

@@ -55,6 +55,9 @@ type window struct {
 func (w *window) open() {
 	w.opened, w.log = time.Now(), cmp.Or(w.options.Logger, slog.Default())
 	w.fonts, w.speaker = fonts.NewFinder(w.log), sound.Open(w.log)
+	if err := controls.LoadGamepadMappings(); err != nil {
+		w.log.Warn("cannot use SDL_GAMECONTROLLERCONFIG", "cause", err)
+	}
 	var warning error
 	if w.settingsPath, warning = prefs.Path(); warning == nil {
 		w.settings, warning = prefs.Load(w.settingsPath)
@@ -157,7 +160,7 @@ func (w *window) updateMenu() {
 		w.remember(func(s *prefs.Settings) { s.Name = name })
 	}
 	if choice.Address != "" {
-		w.join(choice.Address, false)
+		w.join(choice.Address, choice.WithPassword, false)
 	} else {
 		w.startHost(choice)
 	}
@@ -167,6 +170,7 @@ func (w *window) handle(request hud.Request) {
 	switch request {
 	case hud.Leave:
 		w.leave()
+		w.menu.Debounce()
 	case hud.ToggleSound:
 		muted := !w.settings.Muted
 		w.speaker.Muted = muted

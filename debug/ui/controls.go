@@ -2,6 +2,8 @@ package ui
 
 import (
 	"image/color"
+	"math"
+	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/inpututil"
@@ -35,13 +37,31 @@ func (c *Context) Hover(r Rect) bool {
 }
 
 // Click reports whether the pointer went down in r in this tick. A press goes to
-// the first box that asks, which is then held until the pointer comes up.
+// the first box that asks, which is then held until the pointer comes up. The
+// second press of a double click goes to the same box or to none, so it cannot work
+// a control that the first has moved under the pointer.
 func (c *Context) Click(r Rect) bool {
 	if !c.pointer.Pressed || c.Holding() || !c.Hover(r) {
 		return false
 	}
-	c.held = r
+	now := click{r, c.pointer.X, c.pointer.Y, time.Now()}
+	if first := c.clicked; now.doubles(first) && r != first.box && r.Contains(first.x, first.y) {
+		return false
+	}
+	c.held, c.clicked = r, now
 	return true
+}
+
+type click struct {
+	box  Rect
+	x, y float64
+	at   time.Time
+}
+
+// doubles reports whether c makes a double click with first, as desktops judge it.
+func (c click) doubles(first click) bool {
+	const gap, slip = 400 * time.Millisecond, 4 // units
+	return c.at.Sub(first.at) < gap && math.Hypot(c.x-first.x, c.y-first.y) <= slip
 }
 
 // controlStyle gives labels a size that suits the height of their control.

@@ -94,6 +94,7 @@ type Context struct {
 
 	pointer Pointer // in units
 	held    Rect    // the control on which the press under way began
+	clicked click   // the last one that a control took
 }
 
 // Begin forgets the picture and starts another, at scale pixels a unit. A

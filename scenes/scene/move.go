@@ -60,13 +60,14 @@ func steer(avatar *Shape, input Input, m *Manifest) {
 }
 
 // approach covers grip 256ths of the way from v to want, and at least one step,
-// so that it arrives.
+// so that it arrives. The result fits a Shape's velocity whatever a host's manifest
+// holds, so that resize cannot overflow and divide by zero.
 func approach(v, want, grip int) int {
 	step := (want - v) * grip / 256
 	if step == 0 {
 		step = clamp(want-v, -1, 1)
 	}
-	return v + step
+	return clamp(v+step, math.MinInt16, math.MaxInt16)
 }
 
 // resize gives a vector that is not zero a new length. A square root is exact to

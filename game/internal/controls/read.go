@@ -16,19 +16,13 @@ func Read() Devices {
 		StickY: axis(down(ebiten.KeyArrowUp, ebiten.KeyW), down(ebiten.KeyArrowDown, ebiten.KeyS)),
 		Action: down(ebiten.KeySpace),
 	}
-	for _, id := range ebiten.AppendGamepadIDs(nil) {
+	for _, id := range gamepads() {
 		d.addGamepad(id)
 	}
 	return d
 }
 
 func (d *Devices) addGamepad(id ebiten.GamepadID) {
-	if !ebiten.IsStandardGamepadLayoutAvailable(id) {
-		// Unknown pads nearly always have the stick and the main button first.
-		d.addStick(ebiten.GamepadAxisValue(id, 0), ebiten.GamepadAxisValue(id, 1))
-		d.Action = d.Action || ebiten.IsGamepadButtonPressed(id, ebiten.GamepadButton0)
-		return
-	}
 	held := func(b ebiten.StandardGamepadButton) bool { return ebiten.IsStandardGamepadButtonPressed(id, b) }
 	d.addStick(
 		ebiten.StandardGamepadAxisValue(id, ebiten.StandardGamepadAxisLeftStickHorizontal),
@@ -54,23 +48,33 @@ func Pressed(keys ...ebiten.Key) bool { return slices.ContainsFunc(keys, inputut
 // the key that bears it in QWERTY.
 func Typed(letter string) bool {
 	return slices.ContainsFunc(inpututil.AppendJustPressedKeys(nil), func(key ebiten.Key) bool {
-		name := ebiten.KeyName(key)
-		if len(name) != 1 {
-			name = key.String()
-		}
-		return strings.EqualFold(name, letter)
+		return bears(key, ebiten.KeyName(key), letter)
 	})
+}
+
+// Shortcut is [Typed] for a key that does not steer. Steering goes by position, and
+// Workman, Bépo and Neo put H or I where QWERTY has D or S.
+func Shortcut(letter string) bool {
+	return slices.ContainsFunc(inpututil.AppendJustPressedKeys(nil), func(key ebiten.Key) bool {
+		return isShortcut(key, ebiten.KeyName(key), letter)
+	})
+}
+
+func isShortcut(key ebiten.Key, name, letter string) bool {
+	steers := key == ebiten.KeyW || key == ebiten.KeyA || key == ebiten.KeyS || key == ebiten.KeyD
+	return !steers && bears(key, name, letter)
+}
+
+// bears reports whether a key, which the layout calls name, counts as letter.
+func bears(key ebiten.Key, name, letter string) bool {
+	if len(name) != 1 {
+		name = key.String()
+	}
+	return strings.EqualFold(name, letter)
 }
 
 // Entered reports whether either Enter key went down in this frame.
 func Entered() bool { return Pressed(ebiten.KeyEnter, ebiten.KeyNumpadEnter) }
-
-// PadPressed reports whether the button went down on any gamepad in this frame.
-func PadPressed(button ebiten.StandardGamepadButton) bool {
-	return slices.ContainsFunc(ebiten.AppendGamepadIDs(nil), func(id ebiten.GamepadID) bool {
-		return inpututil.IsStandardGamepadButtonJustPressed(id, button)
-	})
-}
 
 func down(keys ...ebiten.Key) bool { return slices.ContainsFunc(keys, ebiten.IsKeyPressed) }
 

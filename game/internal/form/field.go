@@ -41,6 +41,9 @@ func (t *Field) Set(s string) {
 	t.line.insert(s, t.Limit)
 }
 
+// SelectAll makes the next thing typed replace the text.
+func (t *Field) SelectAll() { t.line.selected = true }
+
 func (t *Field) blur() {
 	t.ime.Confirm()
 	t.line.selected, t.scroll, t.clipboardError = false, 0, ""
@@ -57,6 +60,7 @@ func (f *Form) Input(id string, r ui.Rect, t *Field) (entered bool) {
 		if f.Click(r) {
 			f.placeCaret(t, f.pointer.X/f.unit-words.X, style)
 		}
+		f.locateCaret(t, words, style) // the input method asks for it as its session starts
 		f.edit(t)
 		entered = f.confirmed()
 	}
@@ -171,15 +175,7 @@ func (f *Form) show(t *Field, r ui.Rect, style ui.Style, focused bool) {
 		f.Label(r, t.shown([]rune(t.Text())), style)
 		return
 	}
-	// Scroll so that the caret stays in sight, with a little on either side of it.
-	const context = 3 // characters
-	head := []rune(string(t.line.before) + t.draft)
-	t.scroll = min(t.scroll, max(0, len(head)-context))
-	for t.scroll < len(head) && f.Measure(t.shown(head[t.scroll:]), style) > r.W-style.Size {
-		t.scroll++
-	}
-	visible := t.shown(head[t.scroll:])
-	caret := ui.Rect{X: r.X + f.Measure(visible, style), Y: r.Y + r.H*0.22, W: 1.5, H: r.H * 0.56}
+	visible, caret := f.locateCaret(t, r, style)
 	visible = f.Fit(visible+t.shown(t.line.after), r.W, style)
 	if t.line.selected {
 		f.Fill(ui.Rect{X: r.X, Y: caret.Y, W: f.Measure(visible, style), H: caret.H}, ui.Fade(ui.Accent, 0.35))
@@ -191,5 +187,20 @@ func (f *Form) show(t *Field, r ui.Rect, style ui.Style, focused bool) {
 	if time.Now().UnixMilli()%1000 < 600 || time.Since(t.touched) < time.Second/2 {
 		f.Fill(caret, ui.Accent)
 	}
+}
+
+// locateCaret scrolls the field, and returns the text that shows before the caret,
+// and the caret's box.
+func (f *Form) locateCaret(t *Field, r ui.Rect, style ui.Style) (string, ui.Rect) {
+	// Scroll so that the caret stays in sight, with a little on either side of it.
+	const context = 3 // characters
+	head := []rune(string(t.line.before) + t.draft)
+	t.scroll = min(t.scroll, max(0, len(head)-context))
+	for t.scroll < len(head) && f.Measure(t.shown(head[t.scroll:]), style) > r.W-style.Size {
+		t.scroll++
+	}
+	visible := t.shown(head[t.scroll:])
+	caret := ui.Rect{X: r.X + f.Measure(visible, style), Y: r.Y + r.H*0.22, W: 1.5, H: r.H * 0.56}
 	t.caret = image.Rect(0, 0, 1, int(caret.H*f.unit)).Add(image.Pt(int(caret.X*f.unit), int(caret.Y*f.unit)))
+	return visible, caret
 }

@@ -31,15 +31,30 @@ type Form struct {
 	editing, edited *Field
 	keysConsumed    bool // this frame's keys have been acted on
 
+	debounceUntil time.Time
+
 	repeating ebiten.Key
 	repeatAt  time.Time
 }
 
 // Begin starts a frame, at unit pixels to a unit.
 func (f *Form) Begin(unit float64, pointer ui.Pointer) {
+	pointer.Pressed = pointer.Pressed && !f.debouncing()
 	f.Context.Begin(unit, pointer)
 	f.unit, f.pointer, f.order, f.edited, f.keysConsumed = unit, pointer, f.order[:0], nil, false
 }
+
+// debounceTime is about the usual longest gap in a double click.
+const debounceTime = 400 * time.Millisecond
+
+// Debounce ignores clicks and Enter for a moment. Call it when a press replaces the
+// controls, so that a double click or a second Enter does not work the new ones.
+func (f *Form) Debounce() { f.debounceUntil = time.Now().Add(debounceTime) }
+
+func (f *Form) debouncing() bool { return time.Now().Before(f.debounceUntil) }
+
+// Entered reports whether Enter was pressed, other than just after [Form.Debounce].
+func (f *Form) Entered() bool { return controls.Entered() && !f.debouncing() }
 
 // End moves the focus as the keys say. Call it after the last control.
 func (f *Form) End() {
@@ -125,7 +140,7 @@ func (f *Form) register(id string, r ui.Rect) bool {
 // confirmed reports whether Enter, a gamepad's main button or one of the other keys
 // was pressed, and consumes the frame's keys if so.
 func (f *Form) confirmed(others ...ebiten.Key) bool {
-	if f.keysConsumed {
+	if f.keysConsumed || f.debouncing() {
 		return false
 	}
 	f.keysConsumed = controls.Entered() || controls.Pressed(others...) || f.pad(ebiten.StandardGamepadButtonRightBottom)
@@ -147,6 +162,14 @@ func (f *Form) sideways() int {
 func (f *Form) Action(id string, r ui.Rect, label string, lit bool) bool {
 	focused := f.register(id, r)
 	return f.Toggle(r, label, lit) || focused && f.confirmed(ebiten.KeySpace)
+}
+
+// Check is a checkbox, which flips *on.
+func (f *Form) Check(id string, r ui.Rect, label string, on *bool) {
+	if f.register(id, r) && f.confirmed(ebiten.KeySpace) {
+		*on = !*on
+	}
+	f.Checkbox(r, label, on)
 }
 
 // Row is an entry in a list, with a remark at its right. It reports whether it was picked.

@@ -82,7 +82,7 @@ func (h *HUD) bottomBar() {
 	for _, hint := range h.game.Room.Manifest.Hints {
 		h.hint(r.CutLeft, r.W, hint)
 	}
-	for _, hint := range []scene.Hint{{Keys: "H", Action: "help"}, {Keys: "F3", Action: "netcode"}, {Keys: "Enter", Action: "chat"}} {
+	for _, hint := range []scene.Hint{{Keys: "F1", Action: "help"}, {Keys: "F3", Action: "netcode"}, {Keys: "Enter", Action: "chat"}} {
 		h.hint(r.CutRight, r.W, hint)
 	}
 }

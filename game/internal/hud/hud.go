@@ -109,6 +109,9 @@ func (h *HUD) Update(now Frame) Request {
 // Draw draws the HUD as the last Update left it.
 func (h *HUD) Draw(screen *ebiten.Image) { h.form.Draw(screen) }
 
+// Debounce ignores the rest of the double click that led here.
+func (h *HUD) Debounce() { h.form.Debounce() }
+
 // Close lets go of the keyboard. Call it when the game is left.
 func (h *HUD) Close() { h.form.Blur() }
 
@@ -131,7 +134,7 @@ func (h *HUD) Toast(message string) {
 	h.toast, h.toastUntil = message, time.Now().Add(least+time.Duration(len(message))*perLetter)
 }
 
-// shortcuts reads the keys that work whatever is open, other than chat.
+// shortcuts reads the keys that work outside chat.
 func (h *HUD) shortcuts() {
 	if h.chat.open {
 		return
@@ -144,19 +147,19 @@ func (h *HUD) shortcuts() {
 	case controls.Pressed(ebiten.KeyTab) && !ebiten.IsKeyPressed(ebiten.KeyAlt) && (h.panel == noPanel || h.panel == playersPanel),
 		controls.PadPressed(ebiten.StandardGamepadButtonCenterLeft):
 		h.toggle(playersPanel)
-	case controls.Pressed(ebiten.KeyF1), controls.Typed("h"):
+	case controls.Pressed(ebiten.KeyF1), controls.Shortcut("h"):
 		h.toggle(helpPanel)
-	case controls.Typed("i") && len(h.game.Invitations) > 0:
+	case controls.Shortcut("i") && len(h.game.Invitations) > 0:
 		h.toggle(invitePanel)
-	case controls.Typed("m"):
+	case controls.Shortcut("m"):
 		h.request = ToggleSound
-	case controls.Typed("f"):
+	case controls.Shortcut("f"):
 		h.request = ToggleFullScreen
-	case controls.Entered() && h.panel == noPanel && h.game.Playback == nil:
+	case h.form.Entered() && h.panel == noPanel && h.game.Playback == nil:
 		h.openChat()
 	}
 	for i := range min(len(h.game.Room.Roster.Scenes), 9) {
-		if controls.Pressed(ebiten.KeyDigit1+ebiten.Key(i), ebiten.KeyNumpad1+ebiten.Key(i)) {
+		if h.panel == noPanel && controls.Pressed(ebiten.KeyDigit1+ebiten.Key(i), ebiten.KeyNumpad1+ebiten.Key(i)) {
 			h.switchScene(i)
 		}
 	}
@@ -168,6 +171,7 @@ func (h *HUD) leads() bool {
 
 func (h *HUD) switchScene(index int) {
 	switch leader, ok := h.game.Room.Member(h.game.Room.Roster.Leader); {
+	case h.game.Room.Roster.Scenes[index] == h.game.Room.Manifest.Title: // an older host would restart it
 	case h.leads():
 		h.send(scene.Switch{Scene: index})
 	case ok && h.game.Playback == nil:

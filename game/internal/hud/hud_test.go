@@ -96,3 +96,16 @@ func TestPlaybackFollowsItsControls(t *testing.T) {
 		}
 	}
 }
+
+func TestTheCurrentScenesTabSendsNothing(t *testing.T) {
+	room := room("Al")
+	room.Roster.Leader, room.Roster.Scenes, room.Manifest.Title = 1, []string{"Hello", "Circle"}, "Circle"
+	var sent []any
+	h := New(Game{Room: room, Send: func(command any) error { sent = append(sent, command); return nil }})
+	h.now.Player = 1
+	h.switchScene(1)
+	h.switchScene(0)
+	if !slices.Equal(sent, []any{scene.Switch{Scene: 0}}) {
+		t.Errorf("sent %v", sent)
+	}
+}

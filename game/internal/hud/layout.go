@@ -19,6 +19,10 @@ const (
 	minBeside, minBelow = 960, 170
 )
 
+// floatingOpacity is that of the backing of text that lies over the world. With
+// less, small text is lost on a bright shape.
+const floatingOpacity = 0.9
+
 // Body returns the part of a screen that lies between the bars.
 func Body(screen ui.Rect) ui.Rect {
 	screen.CutTop(topHeight)

@@ -93,7 +93,7 @@ var windowKeys = []scene.Hint{
 	{Keys: "M", Action: "sound on or off"},
 	{Keys: "F", Action: "full screen"},
 	{Keys: "F3", Action: "netcode overlay"},
-	{Keys: "H", Action: "this help"},
+	{Keys: "F1", Action: "this help"},
 	{Keys: "Esc", Action: "menu, and leave"},
 }
 
@@ -185,11 +185,12 @@ func (h *HUD) players() {
 	}
 }
 
-// kickButton must be pressed twice.
+// kickButton asks before it kicks. A double click is no answer.
 func (h *HUD) kickButton(id string, r ui.Rect, player int) {
 	if h.kicking != player {
 		if h.form.Action(id, r, "Kick", false) {
 			h.kicking = player
+			h.form.Debounce()
 		}
 	} else if h.form.Action(id, r, "Sure?", true) {
 		h.send(scene.Kick{Player: player})

@@ -81,7 +81,7 @@ func (h *HUD) scoreboard(column *ui.Rect) {
 	shown := top(all, max(rows, 2), h.now.Player)
 	r := column.CutTop(head + row*float64(len(shown)) + 2*padding)
 	if h.layout.floating {
-		f.Round(r, 8, ui.Fade(ui.Backdrop, 0.75))
+		f.Round(r, 8, ui.Fade(ui.Backdrop, floatingOpacity))
 	} else {
 		f.Panel(r)
 	}

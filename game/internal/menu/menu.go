@@ -37,8 +37,11 @@ const (
 // else one to host.
 type Choice struct {
 	Address string
-	Scene   string
-	Bots    int
+	// WithPassword says that the player pressed Enter in the password field, and so
+	// means its text for this host.
+	WithPassword bool
+	Scene        string
+	Bots         int
 }
 
 // Menu holds what has been typed and picked.
@@ -50,6 +53,7 @@ type Menu struct {
 
 	form                    form.Form
 	name, address, password form.Field
+	scope                   passwordScope
 	scenes                  []scene.Scene
 	titles                  []string
 	scene, bots             int
@@ -76,6 +80,7 @@ func New(scenes []scene.Scene, first string, client netcode.ClientOptions, onTex
 	m.form.OnText = onText
 	m.name.Set(client.Name)
 	m.password.Set(client.Password)
+	m.scope.give(client.Password, "")
 	onText(client.Name)
 	if client.Name != "" {
 		m.form.Focus = "host"
@@ -86,24 +91,20 @@ func New(scenes []scene.Scene, first string, client netcode.ClientOptions, onTex
 // Name returns the player's name, which may be empty.
 func (m *Menu) Name() string { return netcode.CleanText(m.name.Text(), netcode.MaxNameLength) }
 
-// Password returns the password to host or join with, which may be empty.
-func (m *Menu) Password() string { return m.password.Text() }
-
 // Tell shows a notice until the player next starts a game.
 func (m *Menu) Tell(notice string, tint color.NRGBA) {
 	m.notice, m.tint = notice, tint
 	m.form.OnText(notice)
 }
 
-// Retry makes Enter join address again, once the password is typed if that was wrong.
-func (m *Menu) Retry(address string, wrongPassword bool) {
+// Retry makes Enter join address again.
+func (m *Menu) Retry(address string) {
 	m.address.Set(address)
 	m.form.Focus = "address"
-	if wrongPassword {
-		m.password.Set("")
-		m.form.Focus = "password"
-	}
 }
+
+// Debounce ignores the rest of the double click that led here.
+func (m *Menu) Debounce() { m.form.Debounce() }
 
 // Draw draws the menu as the last Update left it.
 func (m *Menu) Draw(screen *ebiten.Image) { m.form.Draw(screen) }
@@ -115,11 +116,11 @@ func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
 	f.Begin(unit, ui.ReadPointer())
 	r := screen.Inset((screen.W-Width)/2+24, (screen.H-Height)/2+14)
 	m.header(r.CutTop(112))
-	join := m.identity(m.card(r.CutTop(88), ""))
+	withPassword := m.identity(m.card(r.CutTop(88), ""))
 	r.CutTop(gutter)
 	cards := r.CutTop(336)
 	host := m.hosting(m.card(cards.Column(0, 2, gutter), "Host a game"))
-	join = m.joining(m.card(cards.Column(1, 2, gutter), "Join a game")) || join
+	join := m.joining(m.card(cards.Column(1, 2, gutter), "Join a game")) || withPassword
 	f.Label(r.Inset(0, 4), "Tab or ↑ ↓ to move    Enter to choose    F11 for full screen", ui.Style{Size: 12, Color: ui.Muted, Align: ui.Center})
 	f.End()
 
@@ -137,7 +138,7 @@ func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
 		f.Focus = "address"
 		return choice, false
 	default:
-		choice = Choice{Address: m.address.Text()}
+		choice = Choice{Address: m.address.Text(), WithPassword: withPassword}
 	}
 	m.notice = ""
 	f.Blur()
@@ -226,7 +227,7 @@ func (m *Menu) joining(r ui.Rect) (join bool) {
 	r.CutTop(4)
 	if picked := m.hosts(r); picked != nil {
 		m.address.Set(picked.address)
-		if join = !picked.locked || m.Password() != ""; !join {
+		if join = !picked.locked || m.JoinPassword(picked.address) != ""; !join {
 			m.Tell("That game needs a password. Type it and press Enter.", ui.Warn)
 			f.Focus = "password"
 		}

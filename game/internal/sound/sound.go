@@ -6,15 +6,23 @@ package sound
 
 import (
 	"log/slog"
+	"runtime"
 	"sync/atomic"
 	"time"
 
 	"github.com/ebitengine/oto/v3"
 )
 
-// buffer is how much sound waits in the device, and again before it. Less risks
-// crackle; more is heard as lag.
-const buffer = 30 * time.Millisecond
+// buffers returns how much sound waits in the device, where 0 is oto's default, and
+// how much in the player before it. Less risks crackle; more is heard as lag.
+func buffers(system string) (device, player time.Duration) {
+	if system == "linux" {
+		return 30 * time.Millisecond, 30 * time.Millisecond
+	}
+	// oto's defaults are what it has found to work on macOS and Windows. It then reads
+	// up to 50 ms at once, and the player holds two such reads.
+	return 0, 100 * time.Millisecond
+}
 
 // Speaker plays cues, or nothing if there is no sound device.
 type Speaker struct {
@@ -43,9 +51,10 @@ func Open(log *slog.Logger) *Speaker {
 
 func (s *Speaker) open() error {
 	silenceALSA()
+	deviceBuffer, playerBuffer := buffers(runtime.GOOS)
 	device, ready, err := oto.NewContext(&oto.NewContextOptions{
 		SampleRate: sampleRate, ChannelCount: 2, Format: oto.FormatFloat32LE,
-		BufferSize: buffer, ApplicationName: "Hindsight",
+		BufferSize: deviceBuffer, ApplicationName: "Hindsight",
 	})
 	if err != nil {
 		return err
@@ -56,7 +65,7 @@ func (s *Speaker) open() error {
 	}
 	m := &mixer{cues: compose()}
 	player := device.NewPlayer(m)
-	player.SetBufferSize(int(buffer*sampleRate/time.Second) * frameBytes)
+	player.SetBufferSize(int(playerBuffer*sampleRate/time.Second) * frameBytes)
 	player.Play()
 	s.output.Store(&output{m, player})
 	return nil

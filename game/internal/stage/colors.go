@@ -33,7 +33,9 @@ func Badge(c *ui.Context, player int, x, y, radius float64) {
 func mark(c *ui.Context, player int, x, y, radius float64) {
 	if _, lap := assets.Theme().Player(player); lap > 0 {
 		m := marks[(lap-1)%len(marks)]
-		c.Mark(m.shape, x, y, radius*m.size, ui.Backdrop)
+		// A mark is rasterised at its size, and the host chooses the size of shapes.
+		const maxRadius = 32
+		c.Mark(m.shape, x, y, min(radius, maxRadius)*m.size, ui.Backdrop)
 	}
 }
 
