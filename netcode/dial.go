@@ -7,6 +7,7 @@ import (
 
 	"example.com/hindsight/netcode/internal/client"
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/udp"
@@ -60,7 +61,7 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 	}
 	options.Password = "" // the transport proves it, and it does not travel
 	return newClient(compiled, options, to.hostport, func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		return udp.Dialer(to.hostport, udp.Config{Password: password, Sim: sim, Meter: meter})
+		return udp.Dialer(to.hostport, udp.Config{Credentials: handshake.Credentials{Password: password}, Sim: sim, Meter: meter})
 	})
 }
 

@@ -7,10 +7,15 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/wire"
 )
 
 // Linger is how long a closed link keeps trying to deliver its last messages.
 const Linger = 500 * time.Millisecond
+
+// MaxBacklog bounds the bytes of messages that wait to be sent. Past it a link ends
+// with ErrBacklog.
+const MaxBacklog = 4 * wire.MaxEvent
 
 // ErrBacklog ends a link whose far end does not take its messages.
 var ErrBacklog = errors.New("too many messages are waiting to be sent")

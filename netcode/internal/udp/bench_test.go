@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/linktest"
 	"example.com/hindsight/netcode/internal/wire"
@@ -25,8 +26,7 @@ func BenchmarkHost(b *testing.B) {
 	}{{10, 60, ""}, {64, 30, ""}, {80, 30, ""}, {80, 30, "sesame"}, {512, 30, ""}} {
 		b.Run(fmt.Sprintf("%dx%dHz%s", load.clients, load.rate, load.password), func(b *testing.B) {
 			lobby := new(counter)
-			l := listen(b, lobby, Config{Password: load.password})
-			time.Sleep(2 * interval * time.Millisecond) // kcp-go forgets the last load's sessions
+			l := listen(b, lobby, config(handshake.Credentials{Password: load.password}))
 			before := heap()
 			clients := exec.CommandContext(b.Context(), os.Args[0], "-test.run=^TestBenchmarkClients$", "-test.timeout=10m")
 			clients.Env = append(os.Environ(), fmt.Sprintf("UDP_CLIENTS=%s %d %d %q", l.Addr(), load.clients, load.rate, load.password))
@@ -37,14 +37,16 @@ func BenchmarkHost(b *testing.B) {
 			linktest.Eventually(b, "the clients", func() bool { return len(lobby.Ends()) == load.clients })
 
 			snapshot := make([]byte, 160)
+			var batch link.Batch
 			tick := time.NewTicker(time.Second / time.Duration(load.rate))
 			defer tick.Stop()
 			cpu, received := cpuTime(b), lobby.datagrams.Load()
 			for b.Loop() {
 				<-tick.C
 				for _, e := range lobby.Ends() {
-					e.SendDatagram(snapshot)
+					batch.SendDatagram(e.Link, snapshot)
 				}
+				batch.Flush()
 			}
 			b.ReportMetric(100*(cpuTime(b)-cpu).Seconds()/b.Elapsed().Seconds(), "%core")
 			b.ReportMetric(float64(lobby.datagrams.Load()-received)/float64(b.N), "inputs/op")
@@ -62,7 +64,7 @@ func TestBenchmarkClients(t *testing.T) {
 	}
 	var links []link.Link
 	for range n {
-		links = append(links, Dialer(addr, Config{Password: password})(new(counter)))
+		links = append(links, Dialer(addr, Config{Credentials: handshake.Credentials{Password: password}})(new(counter)))
 	}
 	input := make([]byte, wire.PartSize)
 	start, parent := time.Now(), os.Getppid()

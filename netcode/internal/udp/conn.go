@@ -1,130 +1,184 @@
 package udp
 
 import (
-	"net/netip"
+	"context"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-const (
-	// maxBacklog bounds the bytes that wait for room in the send window. Past
-	// it the link ends with link.ErrBacklog.
-	maxBacklog = 4 * wire.MaxEvent
-	// lingerBeat is how often a closed link resends. A dozen tries fit in
-	// link.Linger, where KCP's own timer would make two.
-	lingerBeat = 40 * time.Millisecond
-)
+// session is what a handshake gives a connection.
+type session struct {
+	socket *socket
+	path   path
+	id     uint32
+	cipher *handshake.Cipher // nil for a plain connection
+}
 
-// conn is a link.Link, at either end. It has a goroutine only while it closes.
+// owner is the listener or the dial that a conn belongs to.
+type owner interface {
+	// closing says that the conn has ended. It is called with the conn's lock held.
+	closing(*conn)
+	// release frees what the owner holds for the conn, once that has lingered.
+	release(*conn)
+}
+
+// conn is a link.Link, at either end. It has a timer only while a message is
+// unacknowledged, and a goroutine only while it closes.
 type conn struct {
-	limit   int    // of an incoming message
-	abort   func() // cuts a handshake short
-	release func() // frees what the conn's owner holds for it
+	owner owner
+	limit int // of an incoming message, in bytes
 
 	receiver link.Receiver           // set by settle; nil if the lobby refused
 	session  atomic.Pointer[session] // set by settle, unless the link never came up
 	inbox    []byte                  // the stream's undelivered bytes; owned by receive
 
 	settled, done chan struct{}
+	// lingering ends when a closed conn need not wait for acks any longer.
+	lingering     context.Context
+	stopLingering context.CancelFunc
 
 	mu      sync.Mutex
 	closed  atomic.Bool // set under mu
-	backlog []byte
+	stream  *stream
+	packet  []byte      // scratch for the packet being sent
+	timer   *time.Timer // of the stream's next flush; nil before the first
+	timerAt time.Time   // zero unless the timer runs
 }
 
-func newConn(limit int, abort, release func()) *conn {
-	return &conn{
-		limit: limit, abort: abort, release: release,
-		settled: make(chan struct{}), done: make(chan struct{}),
-	}
+func newConn(o owner, limit int) *conn {
+	c := &conn{owner: o, limit: limit, settled: make(chan struct{}), done: make(chan struct{})}
+	c.lingering, c.stopLingering = context.WithCancel(context.Background())
+	c.stream = newStream(func(b []byte) { c.queue(channelStream, b) })
+	return c
 }
 
-// settle ends the handshake. It is called once, with a nil route if the link
-// did not come up.
-func (c *conn) settle(r link.Receiver, to *route) {
+// settle ends the handshake. It is called once, with a nil session if the link did
+// not come up.
+func (c *conn) settle(r link.Receiver, s *session) {
 	defer close(c.settled)
-	c.receiver = r
-	if to == nil {
-		return
-	}
-	s := newSession(*to, r.Datagram)
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.receiver = r
 	c.session.Store(s)
-	c.pump()
+	c.flush()
 }
 
 // SendDatagram implements link.Link.
 func (c *conn) SendDatagram(b []byte) {
-	if s := c.session.Load(); s != nil && !c.closed.Load() && len(b) <= wire.MaxDatagram {
-		_ = s.kcp.SendOOB(b) // fails only once closed
+	if socket := c.QueueDatagram(b); socket != nil {
+		socket.Flush()
 	}
+}
+
+// QueueDatagram serves link.Batch.
+func (c *conn) QueueDatagram(b []byte) link.Flusher {
+	s := c.session.Load()
+	if s == nil || c.closed.Load() || len(b) > wire.MaxDatagram {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.queue(channelDatagram, b)
+	return s.socket
 }
 
 // SendMessage implements link.Link.
 func (c *conn) SendMessage(b []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch {
+	switch backlog := &c.stream.backlog; {
 	case c.closed.Load():
-	case len(c.backlog)+prefixSize+len(b) > maxBacklog:
+	case backlog.Len()+prefixSize+len(b) > link.MaxBacklog:
 		c.endLocked(link.ErrBacklog)
 	default:
-		c.backlog = appendFrame(c.backlog, b)
-		c.pump()
+		backlog.Write(appendFrame(backlog.AvailableBuffer(), b))
+		c.flush()
 	}
 }
 
 // Close implements link.Link.
 func (c *conn) Close() { c.end(nil) }
 
-// Done is closed once the link has ended and all that it held is free: soon
-// after its last message is acknowledged, or link.Linger after it ended.
+// Done is closed once the link has ended and all that it held is free: when its last
+// message is acknowledged, or link.Linger after it ended.
 func (c *conn) Done() <-chan struct{} { return c.done }
 
-// pump moves the backlog into the send window. The caller holds mu.
-func (c *conn) pump() {
-	if s := c.session.Load(); s != nil {
-		c.backlog = discard(c.backlog, s.write(c.backlog))
-	}
+// Route reports the transport to link.RouteOf.
+func (c *conn) Route() link.Route { return link.Route{Transport: link.UDP} }
+
+// queue makes a data packet and leaves it with the socket. The caller holds mu.
+func (c *conn) queue(channel byte, payload []byte) {
+	s := c.session.Load()
+	c.packet = slices.Grow(c.packet[:0], dataHeaderSize+handshake.Overhead+len(payload))
+	s.socket.queue(s.cipher.Seal(le.AppendUint32(append(c.packet, channel), s.id), payload), s.path)
 }
 
-// cameFrom reports whether the link is up, and was opened from that address.
-func (c *conn) cameFrom(a netip.AddrPort) bool {
+// flush sends what the stream has due, and sets the timer for the rest. The caller
+// holds mu.
+func (c *conn) flush() {
 	s := c.session.Load()
-	return s != nil && s.to == a
-}
-
-// receive takes the data packets that the socket reads, one at a time.
-func (c *conn) receive(id uint32, packet []byte) {
-	s := c.session.Load()
-	if s == nil || s.id != id || !s.input(packet) {
+	if s == nil {
 		return
 	}
-	c.mu.Lock()
-	c.pump()
-	c.mu.Unlock()
-	for {
-		c.inbox = slices.Grow(c.inbox, wire.MaxPacket)
-		n, _ := s.kcp.TryRead(c.inbox[len(c.inbox):cap(c.inbox)])
-		if n == 0 {
-			return
-		}
+	var wait time.Duration
+	if c.lingering.Err() == nil {
+		wait = c.stream.flush()
+	}
+	s.socket.Flush()
+	switch at := time.Now().Add(wait); {
+	case wait == 0:
 		if c.closed.Load() {
-			continue // acknowledged, so that the far end need not linger, but unwanted
+			c.stopLingering()
 		}
-		c.inbox = c.inbox[:len(c.inbox)+n]
-		used, refusal := cutFrames(c.inbox, c.limit, c.receiver.Message)
-		c.inbox = discard(c.inbox, used)
-		if refusal != nil {
-			c.SendMessage(wire.Message{Bye: refusal}.Marshal())
-			c.end(refusal)
-		}
+	case c.timer == nil:
+		c.timer, c.timerAt = time.AfterFunc(wait, c.timerFired), at
+	case c.timerAt.IsZero() || at.Before(c.timerAt):
+		c.timer.Reset(wait)
+		c.timerAt = at
+	}
+}
+
+func (c *conn) timerFired() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.timerAt = time.Time{}
+	if c.closed.Load() {
+		c.stream.kcp.ResetRTO() // resend all: KCP's own back-off leaves a goodbye two tries
+	}
+	c.flush()
+}
+
+// receive takes the data packets with the session's id, one at a time.
+func (c *conn) receive(s *session, packet []byte) {
+	switch payload, ok := s.cipher.Open(packet, dataHeaderSize); {
+	case !ok:
+	case packet[0] == channelStream:
+		c.receiveStream(payload)
+	case len(payload) <= wire.MaxDatagram:
+		c.receiver.Datagram(payload)
+	}
+}
+
+func (c *conn) receiveStream(payload []byte) {
+	c.mu.Lock()
+	c.inbox = c.stream.input(payload, c.inbox)
+	c.flush()
+	c.mu.Unlock()
+	if c.closed.Load() {
+		c.inbox = nil // acknowledged, so that the far end need not linger, but unwanted
+		return
+	}
+	used, refusal := cutFrames(c.inbox, c.limit, c.receiver.Message)
+	c.inbox = discard(c.inbox, used)
+	if refusal != nil {
+		c.SendMessage(wire.Message{Bye: refusal}.Marshal())
+		c.end(refusal)
 	}
 }
 
@@ -139,42 +193,24 @@ func (c *conn) endLocked(cause error) {
 	if c.closed.Swap(true) {
 		return
 	}
-	c.abort()
-	go func() {
-		defer close(c.done)
-		defer c.release()
-		<-c.settled
-		if cause != nil && c.receiver != nil {
-			c.receiver.Closed(cause)
-		}
-		if s := c.session.Load(); s != nil {
-			c.linger(s)
-			_ = s.kcp.Close() // fails only the second time
-		}
-	}()
+	c.owner.closing(c)
+	c.flush()
+	go c.linger(cause)
 }
 
 // linger waits until the last message is acknowledged, or link.Linger is over.
-// It waits one beat at least: closing a kcp-go session discards what it has not
-// sent, such as the acknowledgement of the far end's goodbye.
-func (c *conn) linger(s *session) {
-	var last uint32 // the count of segments, once the backlog is among them
-	drained := false
-	for deadline := time.Now().Add(link.Linger); time.Until(deadline) > lingerBeat; {
-		time.Sleep(lingerBeat)
-		c.mu.Lock()
-		if !drained && len(c.backlog) == 0 {
-			last, drained = s.written, true
-		}
-		delivered := drained && !after(last, s.acked.Load())
-		if drained && !delivered {
-			// All is due again, and only a write makes kcp-go look before its next visit.
-			s.kcp.ResetRTO()
-			s.write(appendFrame(nil, nil))
-		}
-		c.mu.Unlock()
-		if delivered {
-			return
+func (c *conn) linger(cause error) {
+	defer close(c.done)
+	defer c.owner.release(c)
+	defer c.stopLingering()
+	<-c.settled
+	if cause != nil && c.receiver != nil {
+		c.receiver.Closed(cause)
+	}
+	if c.session.Load() != nil {
+		select {
+		case <-c.lingering.Done():
+		case <-time.After(link.Linger):
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -27,61 +28,60 @@ const (
 	clientBuffer = 1 << 20
 )
 
-var (
-	errNeedsPassword = &wire.Refusal{Code: wire.CodePassword, Text: "this host needs a password"}
-	errNoPassword    = &wire.Refusal{
-		Code: wire.CodePassword,
-		Text: "this host has no password, so the connection would not be encrypted: join without one",
-	}
-	errImpostor = &wire.Refusal{Code: wire.CodePassword, Text: "the host could not prove that it knows the password"}
-)
-
-// Dialer returns a dialer of hostport. Each of its links has a socket of its
-// own and a method Done() <-chan struct{}, whose channel closes once the link
-// has ended and let go of everything. A link closed before it is up sends nothing more.
+// Dialer returns a dialer of hostport. Each of its links has a socket of its own,
+// and works with link.Done. A link closed before it is up sends nothing more.
 func Dialer(hostport string, cfg Config) link.Dialer {
-	return func(r link.Receiver) link.Link {
-		d := &dial{cfg: cfg, nonce: randomNonce(), replies: make(chan reply, maxReplies)}
-		if cfg.Password != "" {
-			d.claim = newClaim(cfg.Password)
+	return dialer(cfg, func(ctx context.Context, d *dial) error {
+		addrs, err := resolve(ctx, hostport)
+		for _, addr := range addrs {
+			c, bindErr := bindFor(addr.Addr())
+			if err = errors.Join(err, bindErr); bindErr == nil {
+				d.addCandidate(&plainPort{UDPConn: c}, addr)
+			}
 		}
+		return err
+	})
+}
+
+// dialer returns a dialer that knocks at the candidates that find adds. An error of
+// find counts only if there are none.
+func dialer(cfg Config, find func(context.Context, *dial) error) link.Dialer {
+	return func(r link.Receiver) link.Link {
 		ctx, cancel := context.WithCancel(context.Background())
-		d.conn = newConn(wire.MaxEvent, cancel, func() { d.keep(nil) })
+		d := &dial{cfg: cfg, cancel: cancel, client: handshake.NewClient(cfg.Credentials), replies: make(chan reply, maxReplies)}
+		d.conn = newConn(d, wire.MaxEvent)
 		go func() {
-			to, err := d.connect(ctx, hostport)
+			var s *session
+			err := find(ctx, d)
+			if len(d.candidates) > 0 {
+				s, err = d.connect(ctx)
+			}
 			if err != nil {
 				d.conn.end(err)
 			}
-			d.conn.settle(r, to)
+			d.conn.settle(r, s)
 		}()
 		return d.conn
 	}
 }
 
-// dial is the client's side of one handshake.
+// dial is the client's side of one handshake, and the owner of its conn.
 type dial struct {
-	cfg     Config
-	conn    *conn
-	nonce   uint64
-	claim   *claim   // nil without a password
-	routes  []*route // one for each address, until one has answered
-	replies chan reply
+	cfg        Config
+	cancel     context.CancelFunc
+	conn       *conn
+	client     *handshake.Client
+	candidates []*session // one for each address, until one has answered
+	replies    chan reply
 }
 
 type reply struct {
-	control
-	by *route
+	handshake.Packet
+	from *session
 }
 
-func (d *dial) connect(ctx context.Context, hostport string) (*route, error) {
-	addrs, err := resolve(ctx, hostport)
-	for _, addr := range addrs {
-		err = errors.Join(err, d.open(addr))
-	}
-	if len(d.routes) == 0 {
-		return nil, err
-	}
-	request := control{kind: kindKnock, nonce: d.nonce}
+func (d *dial) connect(ctx context.Context) (*session, error) {
+	request := d.client.Knock()
 	repeat := time.NewTimer(0)
 	defer repeat.Stop()
 	for {
@@ -89,23 +89,29 @@ func (d *dial) connect(ctx context.Context, hostport string) (*route, error) {
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		case <-repeat.C:
-			for _, r := range d.routes {
-				r.socket.send(request.marshal(), r.to)
+			for _, s := range d.candidates {
+				s.socket.send(request.Marshal(), s.path)
 			}
 			repeat.Reset(repeatEvery)
 		case got := <-d.replies:
+			var err error
 			switch {
-			case !slices.Contains(d.routes, got.by):
-			case got.kind == kindRefuse:
-				return nil, got.refusal()
-			case got.kind == kindAdmit && request.kind == kindJoin:
-				return d.admitted(got)
-			case got.kind == kindChallenge:
-				if request.kind == kindKnock {
-					d.keep(got.by)
+			case !slices.Contains(d.candidates, got.from):
+			case !request.IsJoin() && d.cfg.Proceed != nil && !d.cfg.Proceed():
+			case got.Kind == handshake.Refuse:
+				return nil, got.Refusal()
+			case got.Kind == handshake.Admit && request.IsJoin():
+				if got.from.cipher, err = d.client.Verify(&got.Packet); err != nil {
+					return nil, err
+				}
+				got.from.id = le.Uint32(got.ID[:])
+				return got.from, nil
+			case got.IsChallenge():
+				if !request.IsJoin() {
+					d.keep(got.from)
 					repeat.Reset(0)
 				}
-				if request, err = d.join(got.control); err != nil {
+				if request, err = d.client.Join(&got.Packet); err != nil {
 					return nil, err
 				}
 			}
@@ -113,73 +119,55 @@ func (d *dial) connect(ctx context.Context, hostport string) (*route, error) {
 	}
 }
 
-// join returns the request that answers a challenge.
-func (d *dial) join(challenge control) (control, error) {
-	join := control{kind: kindJoin, nonce: d.nonce, cookie: challenge.cookie}
-	locked := challenge.key != publicKey{}
-	switch {
-	case locked && d.claim == nil:
-		return join, errNeedsPassword
-	case !locked && d.claim != nil:
-		return join, errNoPassword
-	case locked && !d.claim.sign(&join, challenge.key):
-		return join, errImpostor
-	}
-	return join, nil
-}
-
-func (d *dial) admitted(admit reply) (*route, error) {
-	to := admit.by
-	to.id = le.Uint32(admit.id[:])
-	if d.claim != nil {
-		var ok bool
-		if to.seal, ok = d.claim.verify(&admit.control); !ok {
-			return nil, errImpostor
-		}
-	}
-	return to, nil
-}
-
-// open adds a route to addr. Its socket takes packets from any source, because
-// a host with several addresses may reply from another; the nonce and the
-// connection id keep strangers out.
-func (d *dial) open(addr netip.AddrPort) error {
-	network, local := "udp6", net.IPv6loopback
-	if addr.Addr().Is4() {
-		network, local = "udp4", net.IPv4(127, 0, 0, 1)
-	}
-	if !addr.Addr().IsLoopback() {
-		local = nil
-	}
-	p, err := net.ListenUDP(network, &net.UDPAddr{IP: local})
-	if err != nil {
-		return err
-	}
-	_ = p.SetReadBuffer(clientBuffer) // a smaller one still works
-	r := &route{socket: newSocket(p, d.cfg), to: addr}
-	d.routes = append(d.routes, r)
-	r.socket.serve(func(b []byte, _ netip.AddrPort) {
+// addCandidate starts to read a port from which to try a host's address. It takes
+// packets from any source, because some hosts with several addresses reply from
+// another; the nonce and the connection id keep strangers out.
+func (d *dial) addCandidate(p port, host netip.AddrPort) *socket {
+	candidate, nonce := &session{socket: newSocket(p, d.cfg), path: path{remote: host}}, d.client.Knock().Nonce
+	d.candidates = append(d.candidates, candidate)
+	candidate.socket.serve(func(b []byte, _ path) {
 		if id, ok := dataID(b); ok {
-			d.conn.receive(id, b)
-		} else if c, ok := parseControl(b); ok && c.nonce == d.nonce {
-			c.text = bytes.Clone(c.text)
+			if s := d.conn.session.Load(); s == candidate && s.id == id && len(b) <= wire.MaxPacket {
+				d.conn.receive(s, b)
+			}
+		} else if packet, ok := handshake.Parse(b); ok && packet.Nonce == nonce {
+			packet.Text = bytes.Clone(packet.Text)
 			select {
-			case d.replies <- reply{c, r}:
+			case d.replies <- reply{packet, candidate}:
 			default:
 			}
 		}
 	})
-	return nil
+	return candidate.socket
 }
 
-// keep closes every route but one.
-func (d *dial) keep(chosen *route) {
-	d.routes = slices.DeleteFunc(d.routes, func(r *route) bool {
-		if r != chosen {
-			_ = r.socket.close() // nothing is lost with it
+// keep closes every candidate but one.
+func (d *dial) keep(chosen *session) {
+	d.candidates = slices.DeleteFunc(d.candidates, func(s *session) bool {
+		if s != chosen {
+			_ = s.socket.close() // nothing is lost with it
 		}
-		return r != chosen
+		return s != chosen
 	})
+}
+
+func (d *dial) closing(*conn) { d.cancel() }
+func (d *dial) release(*conn) { d.keep(nil) }
+
+// bindFor returns a new socket that can reach host.
+func bindFor(host netip.Addr) (*net.UDPConn, error) {
+	network, local := "udp6", net.IPv6loopback
+	if host.Is4() {
+		network, local = "udp4", net.IPv4(127, 0, 0, 1)
+	}
+	if !host.IsLoopback() {
+		local = nil
+	}
+	c, err := net.ListenUDP(network, &net.UDPAddr{IP: local})
+	if err == nil {
+		_ = c.SetReadBuffer(clientBuffer) // a smaller one still works
+	}
+	return c, err
 }
 
 // resolve returns the addresses to try. An unspecified one means this machine.

@@ -9,40 +9,22 @@ import (
 
 	kcp "github.com/xtaci/kcp-go/v5"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/linktest"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
 func addControlSeeds(f *testing.F) {
-	for k := range kindAnswer + 2 {
-		b := (&control{kind: k, nonce: 1, text: []byte("busy try later")}).marshal()
+	for k := range handshake.KeyedJoin + 2 {
+		b := (&handshake.Packet{Kind: k, Nonce: 1, Text: []byte("busy try later")}).Marshal()
 		f.Add(b)
 		f.Add(b[:len(b)-1])
-		f.Add(b[:controlHeaderSize])
-		f.Add(slices.Concat([]byte(magic), []byte{9, 9}, b[len(magic)+2:]))
+		f.Add(b[:15])
+		f.Add(slices.Concat(b[:4], []byte{9, 9}, b[6:]))
 		f.Add(append(b, describe()...))
 	}
 	f.Add([]byte{channelStream, 1, 2, 3, 4})
-}
-
-func FuzzControl(f *testing.F) {
-	addControlSeeds(f)
-	f.Fuzz(func(t *testing.T, b []byte) {
-		c, ok := parseControl(b)
-		if !ok {
-			return
-		}
-		_ = c.refusal()
-		again := c.marshal()
-		le.PutUint16(again[len(magic):], c.version)
-		if c.isRequest() {
-			again = bytes.TrimRight(again, "\x00")
-		}
-		if !bytes.HasPrefix(b, again) {
-			t.Errorf("%x was read as %x", b, again)
-		}
-	})
 }
 
 // FuzzStranger checks that no packet from an unverified address is amplified or
@@ -51,9 +33,9 @@ func FuzzStranger(f *testing.F) {
 	addControlSeeds(f)
 	lobby, cfg := new(linktest.Lobby), locked
 	cfg.Meter = new(link.Meter)
-	l := listenOn(void{}, somebody, lobby, describe, cfg)
+	l := listenOn(f, void{}, lobby, cfg)
 	f.Fuzz(func(t *testing.T, b []byte) {
-		l.socket.arrive(bytes.Clone(b), somebody)
+		l.socket.arrive(bytes.Clone(b), path{remote: somebody})
 		if sent := cfg.Meter.Out.Swap(0); sent > int64(len(b)) {
 			t.Errorf("%d bytes were answered with %d", len(b), sent)
 		}
@@ -67,9 +49,9 @@ func FuzzSearchAnswer(f *testing.F) {
 	addControlSeeds(f)
 	f.Fuzz(func(t *testing.T, b []byte) {
 		found := findings{asked: map[uint64]time.Time{1: time.Now()}, hosts: map[[8]byte]Found{}}
-		found.take(b, somebody)
+		found.take(b, path{remote: somebody})
 		for _, host := range found.hosts {
-			if len(host.Description) > maxDescription || kind(b[6]) != kindAnswer || le.Uint64(b[7:]) != 1 {
+			if len(host.Description) > handshake.MaxText || handshake.Kind(b[6]) != handshake.Answer || le.Uint64(b[7:]) != 1 {
 				t.Errorf("%x was taken for an answer", b)
 			}
 		}
@@ -112,22 +94,17 @@ func rawSegment(command, fragment byte, window uint16, number, una uint32, data 
 	return append(b, data...)
 }
 
-// admitted returns a function that feeds a host's conn a payload, and has it
-// send a message, which hangs if the peer has misled it about the window.
-func admitted(t *testing.T, seal *seal) func(channel byte, payload []byte) {
-	c := newConn(wire.MaxCommand, func() {}, func() {})
-	c.settle(new(counter), &route{socket: newSocket(void{}, Config{}), seal: seal})
-	s := c.session.Load()
-	t.Cleanup(func() {
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		c.backlog = nil // with nothing to deliver, a refused link stops lingering
-		s.acked.Store(s.written)
-		_ = s.kcp.Close()
-	})
+// admitted returns a function that feeds a host's conn a payload, and has it send a
+// message.
+func admitted(t *testing.T, cipher *handshake.Cipher) func(channel byte, payload []byte) {
+	l := listenOn(t, void{}, nil, open)
+	c, _ := l.add()
+	s := &session{socket: l.socket, cipher: cipher}
+	c.settle(new(counter), s)
+	t.Cleanup(c.stopLingering)
 	c.SendMessage(make([]byte, (sendWindow-1)*segmentSize-prefixSize))
 	return func(channel byte, payload []byte) {
-		c.receive(0, append([]byte{channel, 0, 0, 0, 0}, payload[:min(len(payload), wire.MaxPacket-dataHeaderSize)]...))
+		c.receive(s, append([]byte{channel, 0, 0, 0, 0}, payload[:min(len(payload), wire.MaxPacket-dataHeaderSize)]...))
 		c.SendMessage([]byte("event"))
 		if len(c.inbox) > prefixSize+wire.MaxCommand+wire.MaxPacket {
 			t.Fatalf("%d bytes are kept", len(c.inbox))
@@ -144,16 +121,16 @@ func FuzzAdmittedPeer(f *testing.F) {
 		rawSegment(kcp.IKCP_CMD_ACK, 0, 0, 3, 20, nil),
 		rawSegment(kcp.IKCP_CMD_ACK, 0, 0, 0, 1000, nil),
 		rawSegment(kcp.IKCP_CMD_WASK, 0, 0xffff, 0, 1<<31, nil),
-		rawSegment(fecData, 0, 0, 0, 0, []byte("shard")),
-		rawSegment(fecDatagram, 0, 0, 0, 0, nil)[:7],
+		rawSegment(0xf1, 0, 0, 0, 0, []byte("no such command")),
+		rawSegment(kcp.IKCP_CMD_ACK, 0, 0, 0, 0, nil)[:7],
 	} {
 		f.Add(bytes.Repeat(append([]byte{byte(len(packet))}, packet...), 100), false)
 		f.Add(append([]byte{byte(len(packet))}, packet...), true)
 	}
 	f.Fuzz(func(t *testing.T, packets []byte, sealed bool) {
-		var s *seal
+		var s *handshake.Cipher
 		if sealed {
-			s = newSeal(make([]byte, 32), make([]byte, 32))
+			s = handshake.NewCipher(make([]byte, 32), make([]byte, 32))
 		}
 		feed := admitted(t, s)
 		for len(packets) > 0 {
@@ -168,15 +145,12 @@ func FuzzAdmittedPeer(f *testing.F) {
 func TestGarbageFromAnAdmittedPeerCostsBoundedMemory(t *testing.T) {
 	feed, before := admitted(t, nil), heap()
 	dice, data := rand.New(rand.NewPCG(1, 2)), make([]byte, segmentSize)
-	commands := []byte{kcp.IKCP_CMD_PUSH, kcp.IKCP_CMD_ACK, kcp.IKCP_CMD_WASK, kcp.IKCP_CMD_WINS, fecData, fecData + 1, fecDatagram}
+	commands := []byte{kcp.IKCP_CMD_PUSH, kcp.IKCP_CMD_ACK, kcp.IKCP_CMD_WASK, kcp.IKCP_CMD_WINS, 0xf1}
 	some := func() uint32 { return dice.Uint32() >> dice.IntN(33) }
 	for range 50_000 {
 		// Segment 0 never comes, so that all the others have to be kept.
 		packet := rawSegment(commands[dice.IntN(len(commands))], byte(dice.IntN(2)), uint16(some()),
 			max(some(), 1), some(), data[:dice.IntN(2)*len(data)])
-		if packet[4] >= fecData {
-			le.PutUint32(packet, some()) // a shard's sequence number
-		}
 		feed(channelStream, packet)
 	}
 	if grown := heap() - before; grown > 2e6 {

@@ -21,7 +21,7 @@ const lanPort = 7777
 func TestSearchAcrossNamespaces(t *testing.T) {
 	switch os.Getenv("UDP_LAN_ROLE") {
 	case "host":
-		listenAt(t, fmt.Sprint(":", lanPort), new(linktest.Lobby), Config{})
+		listenAt(t, fmt.Sprint(":", lanPort), new(linktest.Lobby), open)
 		_, _ = os.Stdin.Read(make([]byte, 1)) // until the parent is done
 		return
 	case "seeker":
@@ -55,7 +55,11 @@ func TestSearchAcrossNamespaces(t *testing.T) {
 			ip("-n %s link set lan%d up", namespace, i)
 		}
 	}
+	ip("-n %s link set lo up", first) // or Go finds no IPv6
 	ip("-n %s address add 10.0.0.3/24 dev lan0", first)
+	ip("-n %s address add fd00::1/64 dev lan0 nodad", seeker)
+	ip("-n %s address add fd00::2/64 dev lan0 nodad", first)
+	ip("-n %s address add fd00::3/64 dev lan0 nodad", first)
 	for _, namespace := range []string{first, second} {
 		host := play(namespace, "host")
 		if _, err := host.StdinPipe(); err != nil {
@@ -84,14 +88,10 @@ func seek(t *testing.T) {
 	if len(found) != 2 || (found[0].Addr == second) == (found[1].Addr == second) {
 		t.Fatalf("found %+v", found)
 	}
-	// The first host answers 10.0.0.3 from 10.0.0.2.
-	for _, addr := range []string{found[0].Addr.String(), found[1].Addr.String(), "10.0.0.3:7777"} {
-		c := linktest.Dial(t, Dialer(addr, Config{})).Link.(*conn)
-		c.SendMessage([]byte("hello"))
-		linktest.Eventually(t, "an acknowledgement from "+addr, func() bool {
-			s := c.session.Load()
-			return s != nil && s.acked.Load() == 1
-		})
+	for _, addr := range []string{found[0].Addr.String(), found[1].Addr.String(), "10.0.0.3:7777", "[fd00::2]:7777", "[fd00::3]:7777"} {
+		// A connected socket hears only the address that it sends to.
+		c := linktest.Dial(t, DialOver(connected(addr), Config{})).Link.(*conn)
+		linktest.Eventually(t, "a connection to "+addr, func() bool { return c.session.Load() != nil })
 	}
 }
 

@@ -1,13 +1,15 @@
 package udp
 
 import (
-	"fmt"
+	"maps"
 	"net"
 	"net/netip"
+	"slices"
 	"sync"
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -18,6 +20,9 @@ const (
 	hostBuffer = 4 << 20
 	// describeEvery keeps a flood of searches away from the rooms.
 	describeEvery = 100 * time.Millisecond
+	// maxLingering bounds the closed connections that wait for a last ack, which the
+	// lobby has stopped counting. Past it, a new connection cuts their wait short.
+	maxLingering = 64
 )
 
 var errShutdown = &wire.Refusal{Code: wire.CodeShutdown, Text: "the host is shutting down"}
@@ -27,17 +32,22 @@ type Listener struct {
 	addr     netip.AddrPort
 	socket   *socket
 	lobby    link.Lobby
-	describe func() []byte
-	lock     *lock // nil without a password
+	host     *handshake.Host
+	describe func() []byte // nil for no description
+	origin   link.Origin   // of every connection, but for the address
 
 	// Owned by handle.
 	jar         cookieJar
-	answer      control // to a search
+	answer      handshake.Packet // to a search
 	answerStale time.Duration
 
-	mu     sync.Mutex
-	conns  map[uint32]*conn
-	closed bool
+	mu        sync.RWMutex
+	conns     map[uint32]*conn
+	ids       map[*conn]uint32
+	lingering map[*conn]struct{}
+	shares    []*share
+	closed    bool
+	released  chan struct{} // has a value once a connection has been released
 }
 
 // Listen binds addr and brings to lobby each client that passes the handshake.
@@ -48,32 +58,38 @@ func Listen(addr string, lobby link.Lobby, describe func() []byte, cfg Config) (
 	if err != nil {
 		return nil, err
 	}
-	p, err := net.ListenUDP("udp", local)
+	c, err := net.ListenUDP("udp", local)
 	if err != nil {
 		return nil, err
 	}
 	// Smaller buffers still work.
-	_ = p.SetReadBuffer(hostBuffer)
-	_ = p.SetWriteBuffer(hostBuffer)
-	bound := localAddr(p)
-	return listenOn(hostPort(p), bound, lobby, describe, cfg), nil
+	_ = c.SetReadBuffer(hostBuffer)
+	_ = c.SetWriteBuffer(hostBuffer)
+	bound := localAddr(c)
+	l := newListener(hostPort(c), lobby, cfg)
+	l.addr, l.describe = bound, describe
+	l.socket.serve(l.handle)
+	return l, nil
 }
 
-func listenOn(p port, addr netip.AddrPort, lobby link.Lobby, describe func() []byte, cfg Config) *Listener {
+// newListener returns a listener whose socket is not served yet.
+func newListener(p port, lobby link.Lobby, cfg Config) *Listener {
+	if cfg.Host == nil {
+		cfg.Host, _ = handshake.NewHost(cfg.Password, nil) // only a key can be bad
+	}
+	cfg.Host.Prepare() // or the first join would hold up the socket
 	l := &Listener{
-		addr: addr, socket: newSocket(p, cfg), lobby: lobby, describe: describe,
-		answer: control{kind: kindAnswer}, conns: map[uint32]*conn{},
+		socket: newSocket(p, cfg), lobby: lobby, host: cfg.Host,
+		origin: link.Origin{Transport: link.UDP}, answer: handshake.Packet{Kind: handshake.Answer},
+		conns: map[uint32]*conn{}, ids: map[*conn]uint32{}, lingering: map[*conn]struct{}{},
+		released: make(chan struct{}, 1),
 	}
-	random(l.answer.host[:])
-	if cfg.Password != "" {
-		l.lock = newLock(cfg.Password)
-	}
-	l.socket.serve(l.handle)
+	le.PutUint64(l.answer.Host[:], handshake.Random())
 	return l
 }
 
-func localAddr(p *net.UDPConn) netip.AddrPort {
-	return unmap(p.LocalAddr().(*net.UDPAddr).AddrPort())
+func localAddr(c *net.UDPConn) netip.AddrPort {
+	return unmap(c.LocalAddr().(*net.UDPAddr).AddrPort())
 }
 
 // Addr is the address that the listener has bound.
@@ -84,90 +100,78 @@ func (l *Listener) Addr() netip.AddrPort { return l.addr }
 func (l *Listener) Close() error {
 	l.mu.Lock()
 	l.closed = true
-	var conns []*conn
-	for _, c := range l.conns {
-		c.end(net.ErrClosed)
-		conns = append(conns, c)
-	}
+	conns := slices.Collect(maps.Values(l.conns))
 	l.mu.Unlock()
+	for _, c := range conns {
+		c.end(net.ErrClosed)
+	}
 	for _, c := range conns {
 		<-c.done
 	}
 	return l.socket.close()
 }
 
-func (l *Listener) handle(b []byte, from netip.AddrPort) {
-	if id, ok := dataID(b); ok {
-		l.mu.Lock()
+func (l *Listener) handle(b []byte, from path) {
+	if id, ok := dataID(b); ok && !isSTUN(b) {
+		l.mu.RLock()
 		c := l.conns[id]
-		l.mu.Unlock()
-		if c != nil && c.cameFrom(from) {
-			c.receive(id, b)
+		l.mu.RUnlock()
+		if c == nil || len(b) > wire.MaxPacket {
+			return
 		}
-	} else if request, ok := parseControl(b); ok && request.isRequest() {
-		l.socket.send(l.reply(request, from), from)
+		if s := c.session.Load(); s != nil && s.path.remote == from.remote {
+			c.receive(s, b)
+		}
+	} else if !handshake.HasMagic(b) {
+		l.passOn(b, from)
+	} else if request, ok := handshake.Parse(b); ok && request.IsRequest() {
+		l.socket.send(l.reply(&request, from), from)
 	}
 }
 
-func (l *Listener) reply(request control, from netip.AddrPort) []byte {
+func (l *Listener) reply(request *handshake.Packet, from path) []byte {
 	now := clock.Real{}.Now()
 	l.jar.age(now)
-	a := attempt{from, request.nonce}
-	echo := func(reply control) []byte {
-		reply.nonce = request.nonce
-		return reply.marshal()
-	}
+	a := attempt{from.remote, request.Nonce}
 	switch {
-	case request.kind == kindSearch:
-		if now >= l.answerStale {
-			l.answer.text, l.answerStale = l.describe(), now+describeEvery
+	case request.Kind == handshake.Search:
+		if now >= l.answerStale && l.describe != nil {
+			l.answer.Text, l.answerStale = l.describe(), now+describeEvery
 		}
-		return echo(l.answer)
-	case request.version != wire.Version:
-		return echo(refuse(&wire.Refusal{
-			Code: wire.CodeVersion,
-			Text: fmt.Sprintf("the host speaks version %d of the protocol and you speak version %d: update the older one",
-				wire.Version, request.version),
-		}))
-	case request.kind == kindJoin && l.jar.good(a, request.cookie):
-		return l.jar.verdict(a, func() []byte { return echo(l.admit(request, from)) })
+		l.answer.Nonce = request.Nonce
+		return l.answer.Marshal()
+	case request.IsJoin() && request.Version == wire.Version && l.jar.valid(a, request.Cookie):
+		return l.jar.reply(a, func() []byte { return l.admit(request, from).Marshal() })
 	}
-	challenge := control{kind: kindChallenge, cookie: l.jar.bake(a)}
-	if l.lock != nil {
-		challenge.key = l.lock.public
-	}
-	return echo(challenge)
+	return l.host.Challenge(request, l.jar.issue(a)).Marshal()
 }
 
 // admit judges a join from an address that has shown its cookie.
-func (l *Listener) admit(join control, from netip.AddrPort) control {
-	var secret []byte
-	if l.lock != nil {
-		err := l.lobby.TryPassword(from.Addr(), func() (right bool) {
-			secret, right = l.lock.check(&join)
-			return right
-		})
-		if err != nil {
-			return refuse(err)
-		}
+func (l *Listener) admit(join *handshake.Packet, from path) handshake.Packet {
+	origin := l.origin
+	origin.Addr, origin.Trusted = from.remote.Addr(), true
+	var c *conn
+	var receiver link.Receiver
+	reply, cipher := l.host.Admit(join, handshake.Gate{
+		TryPassword: func(right func() bool) error { return l.lobby.TryPassword(origin.Addr, right) },
+		Accept: func() (id uint32, err error) {
+			if c, id = l.add(); c == nil {
+				return 0, errShutdown
+			}
+			accepted, err := l.lobby.Accept(c, origin)
+			if err == nil {
+				receiver = accepted
+			}
+			return id, err
+		},
+	})
+	switch {
+	case reply.Kind == handshake.Admit:
+		c.settle(receiver, &session{socket: l.socket, path: from, id: le.Uint32(reply.ID[:]), cipher: cipher})
+	case c != nil:
+		c.settle(receiver, nil)
+		c.end(reply.Refusal())
 	}
-	c, id := l.add()
-	if c == nil {
-		return refuse(errShutdown)
-	}
-	receiver, err := l.lobby.Accept(c, link.Origin{Addr: from.Addr(), Transport: link.UDP, Trusted: true})
-	if err != nil {
-		c.settle(nil, nil)
-		c.Close()
-		return refuse(err)
-	}
-	reply := control{kind: kindAdmit}
-	le.PutUint32(reply.id[:], id)
-	to := route{socket: l.socket, to: from, id: id}
-	if l.lock != nil {
-		to.seal = vouch(secret, &join, &reply)
-	}
-	c.settle(receiver, &to)
 	return reply
 }
 
@@ -178,13 +182,35 @@ func (l *Listener) add() (c *conn, id uint32) {
 	if l.closed {
 		return nil, 0
 	}
-	for id == 0 || l.conns[id] != nil {
-		id = uint32(randomNonce())
+	for old := range l.lingering {
+		if len(l.lingering) < maxLingering {
+			break
+		}
+		old.stopLingering()
+		delete(l.lingering, old)
 	}
-	l.conns[id] = newConn(wire.MaxCommand, func() {}, func() {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		delete(l.conns, id)
-	})
-	return l.conns[id], id
+	for id == 0 || l.conns[id] != nil || mimicsSTUN(id) {
+		id = uint32(handshake.Random())
+	}
+	c = newConn(l, wire.MaxCommand)
+	l.conns[id], l.ids[c] = c, id
+	return c, id
+}
+
+func (l *Listener) closing(c *conn) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.lingering[c] = struct{}{}
+}
+
+func (l *Listener) release(c *conn) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.conns, l.ids[c])
+	delete(l.ids, c)
+	delete(l.lingering, c)
+	select {
+	case l.released <- struct{}{}:
+	default:
+	}
 }

@@ -4,5 +4,6 @@ package udp
 
 import "net"
 
-// hostPort has nothing cheaper to offer than the socket itself.
-func hostPort(c *net.UDPConn) port { return c }
+// hostPort returns a port whose writes never block. Here the system chooses the
+// address from which a reply leaves.
+func hostPort(c *net.UDPConn) port { return newQueuedPort(&plainPort{UDPConn: c}) }

@@ -2,7 +2,6 @@ package udp
 
 import (
 	"bytes"
-	"errors"
 	"net"
 	"net/netip"
 	"slices"
@@ -14,21 +13,28 @@ import (
 
 	"go.uber.org/goleak"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/linktest"
 )
 
 func TestMain(m *testing.M) {
-	goleak.VerifyTestMain(m,
-		goleak.IgnoreAnyFunction("github.com/xtaci/kcp-go/v5.(*TimedSched).run"),
-		goleak.IgnoreAnyFunction("github.com/xtaci/kcp-go/v5.postProcessWorker"))
+	// kcp-go starts this scheduler when it is imported.
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/xtaci/kcp-go/v5.(*TimedSched).run"))
 }
 
+// Each of these serves both ends.
 var (
-	locked   = Config{Password: "sesame"}
-	configs  = map[string]Config{"open": {}, "password": locked}
+	open     = config(handshake.Credentials{})
+	locked   = config(handshake.Credentials{Password: "sesame"})
+	configs  = map[string]Config{"open": open, "password": locked, "sealed": config(handshake.Credentials{Seal: true})}
 	somebody = netip.MustParseAddrPort("127.0.0.1:1234")
 )
+
+func config(credentials handshake.Credentials) Config {
+	host, _ := handshake.NewHost(credentials.Password, nil) // only a key can be bad
+	return Config{Host: host, Credentials: credentials}
+}
 
 // describe is too long, so that answers are as large as they get.
 func describe() []byte { return bytes.Repeat([]byte("game"), 200) }
@@ -51,12 +57,6 @@ func listenAt(t testing.TB, addr string, lobby link.Lobby, cfg Config) *Listener
 
 func (l *Listener) dialer(cfg Config) link.Dialer { return Dialer(l.Addr().String(), cfg) }
 
-func (l *Listener) connections() int {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return len(l.conns)
-}
-
 // bind returns a loopback socket that lasts until the end of the test.
 func bind(t testing.TB) *net.UDPConn {
 	t.Helper()
@@ -69,31 +69,32 @@ func bind(t testing.TB) *net.UDPConn {
 }
 
 // ask sends a packet and returns the reply, asking again if it is lost.
-func ask(t testing.TB, c *net.UDPConn, to netip.AddrPort, packet []byte) control {
+func ask(t testing.TB, c *net.UDPConn, to netip.AddrPort, packet []byte) handshake.Packet {
 	t.Helper()
-	buf := make([]byte, requestSize)
+	buf := make([]byte, handshake.RequestSize)
 	for range 100 {
 		_, _ = c.WriteToUDPAddrPort(packet, to)
 		_ = c.SetReadDeadline(time.Now().Add(repeatEvery))
 		if n, _, err := c.ReadFromUDPAddrPort(buf); err == nil {
-			if reply, ok := parseControl(buf[:n]); ok {
+			if reply, ok := handshake.Parse(buf[:n]); ok {
 				return reply
 			}
 		}
 	}
 	t.Fatal("no reply")
-	return control{}
+	return handshake.Packet{}
 }
 
 // tap records the packets of a host's port, and can make it fail.
 type tap struct {
 	port
-	flaky bool         // every other call fails
-	lose  atomic.Int64 // this many of the next packets out
+	flaky   bool         // every other call fails
+	lose    atomic.Int64 // this many of the next packets out
+	batches atomic.Int64 // calls of write
 
 	mu            sync.Mutex
 	in, out       [][]byte
-	from          netip.AddrPort // of the latest packet in
+	from          path // of the latest packet in
 	reads, writes int
 }
 
@@ -101,7 +102,15 @@ func listenTapped(t testing.TB, tap *tap, lobby link.Lobby, cfg Config) *Listene
 	c := bind(t)
 	addr := localAddr(c)
 	tap.port = hostPort(c)
-	l := listenOn(tap, addr, lobby, describe, cfg)
+	l := listenOn(t, tap, lobby, cfg)
+	l.addr = addr
+	return l
+}
+
+func listenOn(t testing.TB, p port, lobby link.Lobby, cfg Config) *Listener {
+	l := newListener(p, lobby, cfg)
+	l.describe = describe
+	l.socket.serve(l.handle)
 	t.Cleanup(func() { _ = l.Close() })
 	return l
 }
@@ -113,30 +122,32 @@ func (p *tap) fails(calls *int) bool {
 	return p.flaky && *calls%2 == 1
 }
 
-func (p *tap) ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error) {
+func (p *tap) read(deliver func([]byte, path)) error {
 	if p.fails(&p.reads) {
-		return 0, netip.AddrPort{}, syscall.EMSGSIZE
+		return syscall.EMSGSIZE
 	}
-	n, from, err := p.port.ReadFromUDPAddrPort(b)
-	if err == nil {
+	return p.port.read(func(b []byte, from path) {
 		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.in, p.from = append(p.in, bytes.Clone(b[:n])), from
-	}
-	return n, from, err
+		p.in, p.from = append(p.in, bytes.Clone(b)), from
+		p.mu.Unlock()
+		deliver(b, from)
+	})
 }
 
-func (p *tap) WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error) {
-	if p.fails(&p.writes) || p.lose.Add(-1) >= 0 {
-		return 0, errors.New("the network is unreachable")
+func (p *tap) write(packets []packet) (sent int) {
+	p.batches.Add(1)
+	for i := range packets {
+		if !p.fails(&p.writes) && p.lose.Add(-1) < 0 {
+			p.mu.Lock()
+			p.out = append(p.out, bytes.Clone(packets[i].bytes))
+			p.mu.Unlock()
+			sent += p.port.write(packets[i : i+1])
+		}
 	}
-	p.mu.Lock()
-	p.out = append(p.out, bytes.Clone(b))
-	p.mu.Unlock()
-	return p.port.WriteToUDPAddrPort(b, to)
+	return sent
 }
 
-func (p *tap) packets() (in, out [][]byte, from netip.AddrPort) {
+func (p *tap) packets() (in, out [][]byte, from path) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.Clip(p.in), slices.Clip(p.out), p.from
@@ -145,11 +156,15 @@ func (p *tap) packets() (in, out [][]byte, from netip.AddrPort) {
 // void is a port without a network, for tests that call handlers themselves.
 type void struct{}
 
-func (void) ReadFromUDPAddrPort([]byte) (int, netip.AddrPort, error) {
-	return 0, netip.AddrPort{}, net.ErrClosed
+func (void) read(func([]byte, path)) error { return net.ErrClosed }
+func (void) Close() error                  { return nil }
+
+func (void) write(packets []packet) (sent int) {
+	for _, p := range packets {
+		sent += len(p.bytes)
+	}
+	return sent
 }
-func (void) WriteToUDPAddrPort(b []byte, _ netip.AddrPort) (int, error) { return len(b), nil }
-func (void) Close() error                                               { return nil }
 
 // counter is a lobby and a receiver that cost nothing themselves.
 type counter struct {

@@ -12,6 +12,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"example.com/hindsight/netcode/internal/handshake"
 )
 
 const (
@@ -48,7 +50,7 @@ func Search(ctx context.Context, port int) ([]Found, error) {
 	if err != nil {
 		return nil, err
 	}
-	return search(ctx, newSocket(p, Config{}), targets), nil
+	return search(ctx, newSocket(&plainPort{UDPConn: p}, Config{}), targets), nil
 }
 
 func search(ctx context.Context, s *socket, targets []netip.AddrPort) []Found {
@@ -57,7 +59,7 @@ func search(ctx context.Context, s *socket, targets []netip.AddrPort) []Found {
 	for round := 0; round < searchRounds && ctx.Err() == nil; round++ {
 		request := f.ask()
 		for _, to := range targets {
-			s.send(request, to)
+			s.send(request, path{remote: to})
 		}
 		select {
 		case <-ctx.Done():
@@ -81,27 +83,27 @@ type findings struct {
 func (f *findings) ask() []byte {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	request := control{kind: kindSearch, nonce: randomNonce()}
-	f.asked[request.nonce] = time.Now()
-	return request.marshal()
+	request := handshake.Packet{Kind: handshake.Search, Nonce: handshake.Random()}
+	f.asked[request.Nonce] = time.Now()
+	return request.Marshal()
 }
 
-func (f *findings) take(b []byte, from netip.AddrPort) {
+func (f *findings) take(b []byte, from path) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	answer, ok := parseControl(b)
-	asked, ours := f.asked[answer.nonce]
-	if !ok || !ours || answer.kind != kindAnswer {
+	answer, ok := handshake.Parse(b)
+	asked, ours := f.asked[answer.Nonce]
+	if !ok || !ours || answer.Kind != handshake.Answer {
 		return
 	}
 	for id, other := range f.hosts {
-		if other.Addr == from && id != answer.host {
+		if other.Addr == from.remote && id != answer.Host {
 			return // one address cannot fill the list
 		}
 	}
 	ping := time.Since(asked)
-	if old, known := f.hosts[answer.host]; known && ping < old.Ping || !known && len(f.hosts) < maxFound {
-		f.hosts[answer.host] = Found{Addr: from, Ping: ping, Description: bytes.Clone(answer.text)}
+	if old, known := f.hosts[answer.Host]; known && ping < old.Ping || !known && len(f.hosts) < maxFound {
+		f.hosts[answer.Host] = Found{Addr: from.remote, Ping: ping, Description: bytes.Clone(answer.Text)}
 	}
 }
 

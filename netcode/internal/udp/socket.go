@@ -4,44 +4,41 @@ import (
 	"bytes"
 	"errors"
 	"net"
-	"net/netip"
 	"sync"
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/link"
-	"example.com/hindsight/netcode/internal/wire"
 )
 
 const (
-	// A socket that fails patience times in a row rests, so that a lasting fault
-	// does not spin a core.
-	patience = 100
-	rest     = 5 * time.Millisecond
+	// After each failuresPerPause failed reads in a row the reader pauses, so that a
+	// lasting fault does not spin a core.
+	failuresPerPause = 100
+	failurePause     = 5 * time.Millisecond
 )
 
-// port is the part of *net.UDPConn that a socket uses.
-type port interface {
-	ReadFromUDPAddrPort(b []byte) (int, netip.AddrPort, error)
-	WriteToUDPAddrPort(b []byte, to netip.AddrPort) (int, error)
-	Close() error
-}
-
-// socket is a UDP port behind the simulator and the meter. To its users every
-// error is a lost packet.
+// socket is a port behind the simulator, the meter and a queue. To its users every
+// error is a lost packet. It is safe for concurrent use.
 type socket struct {
 	port    port
 	meter   *link.Meter
 	sim     *link.Simulator // or nil
 	in, out *link.Line
-	reading sync.WaitGroup
+	ended   chan struct{} // closed when the reader has stopped
 
-	mu     sync.Mutex // held while handle runs
-	handle func(b []byte, from netip.AddrPort)
+	handling sync.Mutex // held while handle runs
+	handle   func(b []byte, from path)
+
+	queueing sync.Mutex
+	queued   packetQueue
+
+	flushing sync.Mutex // taken before queueing
+	writing  packetQueue
 }
 
 func newSocket(p port, cfg Config) *socket {
-	s := &socket{port: p, meter: cfg.Meter, sim: cfg.Sim}
+	s := &socket{port: p, meter: cfg.Meter, sim: cfg.Sim, ended: make(chan struct{})}
 	if s.meter == nil {
 		s.meter = new(link.Meter)
 	}
@@ -51,36 +48,34 @@ func newSocket(p port, cfg Config) *socket {
 	return s
 }
 
-// serve passes packets to handle, one at a time, until close. handle may
-// change the bytes but not keep them.
-func (s *socket) serve(handle func(b []byte, from netip.AddrPort)) {
+// serve passes packets to handle, one at a time, until close. handle may change
+// the bytes but not keep them.
+func (s *socket) serve(handle func(b []byte, from path)) {
 	s.handle = handle
-	s.reading.Go(s.read)
+	go s.read()
 }
 
 func (s *socket) read() {
-	buf := make([]byte, wire.MaxPacket+1) // one more, to tell a packet that was cut
+	defer close(s.ended)
+	arrive := s.arrive
 	for failures := 0; ; {
-		n, from, err := s.port.ReadFromUDPAddrPort(buf)
-		switch {
+		switch err := s.port.read(arrive); {
 		case err == nil:
 			failures = 0
-			s.arrive(buf[:n], from)
 		case errors.Is(err, net.ErrClosed):
 			return
 		default:
-			if failures++; failures%patience == 0 {
-				time.Sleep(rest)
+			if failures++; failures%failuresPerPause == 0 {
+				time.Sleep(failurePause)
 			}
 		}
 	}
 }
 
-func (s *socket) arrive(b []byte, from netip.AddrPort) {
+func (s *socket) arrive(b []byte, from path) {
 	s.meter.In.Add(int64(len(b)))
-	from = unmap(from)
 	switch {
-	case len(b) > wire.MaxPacket:
+	case len(b) == readSize:
 	case s.simulated():
 		kept := bytes.Clone(b)
 		s.in.Send(func() { s.deliver(bytes.Clone(kept), from) }) // it may come twice
@@ -89,44 +84,64 @@ func (s *socket) arrive(b []byte, from netip.AddrPort) {
 	}
 }
 
-func (s *socket) deliver(b []byte, from netip.AddrPort) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *socket) deliver(b []byte, from path) {
+	s.handling.Lock()
+	defer s.handling.Unlock()
 	if s.handle != nil {
 		s.handle(b, from)
 	}
 }
 
-// send keeps none of the bytes, and is safe for concurrent use.
-func (s *socket) send(b []byte, to netip.AddrPort) {
-	if s.simulated() {
-		kept := bytes.Clone(b)
-		s.out.Send(func() { s.write(kept, to) })
-		return
-	}
-	s.write(b, to)
+// send sends a packet at once. It keeps none of the bytes.
+func (s *socket) send(b []byte, to path) {
+	s.queue(b, to)
+	s.Flush()
 }
 
-func (s *socket) write(b []byte, to netip.AddrPort) {
-	if _, err := s.port.WriteToUDPAddrPort(b, to); err == nil {
-		s.meter.Out.Add(int64(len(b)))
+// queue keeps a copy of a packet until the next Flush.
+func (s *socket) queue(b []byte, to path) {
+	if !s.simulated() {
+		s.enqueue(b, to)
+		return
+	}
+	kept := bytes.Clone(b)
+	s.out.Send(func() {
+		s.enqueue(kept, to)
+		s.Flush()
+	})
+}
+
+func (s *socket) enqueue(b []byte, to path) {
+	s.queueing.Lock()
+	s.queued.add(b, to)
+	full := len(s.queued.packets) >= maxQueued
+	s.queueing.Unlock()
+	if full {
+		s.Flush()
+	}
+}
+
+// Flush implements link.Flusher.
+func (s *socket) Flush() {
+	s.flushing.Lock()
+	defer s.flushing.Unlock()
+	s.queueing.Lock()
+	s.writing.takeFrom(&s.queued)
+	s.queueing.Unlock()
+	if len(s.writing.packets) > 0 {
+		s.meter.Out.Add(int64(s.port.write(s.writing.packets)))
 	}
 }
 
 func (s *socket) simulated() bool { return s.sim != nil && !s.sim.Perfect() }
 
-// close returns once the handler has run for the last time, so the handler
-// must not call it.
+// close returns once the handler has run for the last time, so the handler must not
+// call it. The socket has been served.
 func (s *socket) close() error {
 	err := s.port.Close()
-	s.reading.Wait()
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	<-s.ended
+	s.handling.Lock()
+	defer s.handling.Unlock()
 	s.handle = nil
 	return err
-}
-
-// unmap gives an IPv4 address one form, whichever kind of socket reported it.
-func unmap(a netip.AddrPort) netip.AddrPort {
-	return netip.AddrPortFrom(a.Addr().Unmap(), a.Port())
 }

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/linktest"
 	"example.com/hindsight/netcode/internal/wire"
@@ -50,7 +51,7 @@ func TestMessagesSurviveABadLink(t *testing.T) {
 // KCP's own timer would give up after the second loss.
 func TestAGoodbyeSurvivesThreeLosses(t *testing.T) {
 	lobby, tap := new(linktest.Lobby), new(tap)
-	client, host := lobby.Connect(t, listenTapped(t, tap, lobby, Config{}).dialer(Config{}))
+	client, host := lobby.Connect(t, listenTapped(t, tap, lobby, open).dialer(Config{}))
 	tap.lose.Store(3)
 	host.SendMessage([]byte("bye"))
 	host.Close()
@@ -83,7 +84,7 @@ func TestPacketsFitThePathAndAreMetered(t *testing.T) {
 
 func TestSocketErrorsAreOnlyLoss(t *testing.T) {
 	lobby := new(linktest.Lobby)
-	client, host := lobby.Connect(t, listenTapped(t, &tap{flaky: true}, lobby, Config{}).dialer(Config{}))
+	client, host := lobby.Connect(t, listenTapped(t, &tap{flaky: true}, lobby, open).dialer(Config{}))
 	for range 10 {
 		client.SendMessage([]byte("up"))
 		host.SendMessage([]byte("down"))
@@ -94,11 +95,11 @@ func TestSocketErrorsAreOnlyLoss(t *testing.T) {
 
 func TestAPeerThatNeverAcknowledgesDelaysNobody(t *testing.T) {
 	lobby, sim := new(linktest.Lobby), link.NewSimulator(link.Conditions{}, 1)
-	l := listen(t, lobby, Config{})
+	l := listen(t, lobby, open)
 	_, deaf := lobby.Connect(t, l.dialer(Config{Sim: sim}))
 	other, toOther := lobby.Connect(t, l.dialer(Config{}))
 	sim.Set(link.Conditions{Loss: 1})
-	for range 2 * maxBacklog / 100 {
+	for range 2 * link.MaxBacklog / 100 {
 		deaf.SendMessage(make([]byte, 100))
 	}
 	toOther.SendMessage([]byte("still here"))
@@ -114,7 +115,7 @@ func TestAPeerThatNeverAcknowledgesDelaysNobody(t *testing.T) {
 
 func TestClosingTheListenerDeliversGoodbyesAndFreesThePort(t *testing.T) {
 	lobby := new(linktest.Lobby)
-	l := listen(t, lobby, Config{})
+	l := listen(t, lobby, open)
 	told, telling := lobby.Connect(t, l.dialer(Config{}))
 	_, forgotten := lobby.Connect(t, l.dialer(Config{}))
 	telling.SendMessage([]byte("bye"))
@@ -126,11 +127,11 @@ func TestClosingTheListenerDeliversGoodbyesAndFreesThePort(t *testing.T) {
 	if err := forgotten.AwaitClosed(t); !errors.Is(err, net.ErrClosed) || l.connections() != 0 {
 		t.Errorf("the open link ended with %v, and %d are left", err, l.connections())
 	}
-	listenAt(t, l.Addr().String(), lobby, Config{})
+	listenAt(t, l.Addr().String(), lobby, open)
 }
 
 func TestATakenPortIsRecognisable(t *testing.T) {
-	_, err := Listen(listen(t, nil, Config{}).Addr().String(), nil, describe, Config{})
+	_, err := Listen(listen(t, nil, Config{}).Addr().String(), nil, describe, open)
 	if _, ok := errors.AsType[syscall.Errno](err); !ok {
 		t.Errorf("got %#v, which hides the system's error", err)
 	}
@@ -142,10 +143,10 @@ func TestADialWaitsForItsHost(t *testing.T) {
 	client := linktest.Dial(t, Dialer(addr, Config{Meter: meter}))
 	client.SendDatagram([]byte("dropped"))
 	client.SendMessage([]byte("kept"))
-	linktest.Eventually(t, "a second knock", func() bool { return meter.Out.Load() >= 2*requestSize })
+	linktest.Eventually(t, "a second knock", func() bool { return meter.Out.Load() >= 2*handshake.RequestSize })
 	_ = early.Close()
 	lobby := new(linktest.Lobby)
-	listenAt(t, addr, lobby, Config{})
+	listenAt(t, addr, lobby, open)
 	linktest.Eventually(t, "a connection", func() bool { return len(lobby.Ends()) > 0 })
 	host := lobby.Ends()[0]
 	host.AwaitMessages(t, 1)
@@ -159,7 +160,7 @@ func TestANameWithBothFamiliesFindsTheHostOnEither(t *testing.T) {
 	for _, addr := range []string{"127.0.0.1:0", "[::1]:0"} {
 		t.Run(addr, func(t *testing.T) {
 			lobby := new(linktest.Lobby)
-			l, err := Listen(addr, lobby, describe, Config{})
+			l, err := Listen(addr, lobby, describe, open)
 			if err != nil {
 				t.Skip(err)
 			}

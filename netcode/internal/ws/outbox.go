@@ -3,13 +3,11 @@ package ws
 import (
 	"github.com/coder/websocket"
 
+	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
 const (
-	// maxBacklog bounds the bytes of waiting messages. Past it the link ends
-	// with link.ErrBacklog.
-	maxBacklog = 4 * wire.MaxEvent
 	// maxDatagrams holds the largest snapshot. One more replaces them all.
 	maxDatagrams = 256
 	// keptBuffer is the largest buffer that is used again.
@@ -58,7 +56,7 @@ type outbox struct {
 // addMessage reports whether there was room.
 func (o *outbox) addMessage(b []byte) bool {
 	cost := max(len(b), 1)
-	if o.backlog+cost > maxBacklog {
+	if o.backlog+cost > link.MaxBacklog {
 		return false
 	}
 	o.backlog += cost

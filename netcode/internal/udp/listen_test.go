@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/linktest"
 	"example.com/hindsight/netcode/internal/wire"
@@ -34,7 +35,7 @@ func junk(dice *rand.ChaCha8) []byte {
 	case 0:
 		copy(b, []byte{channelDatagram + byte(n>>8)%2})
 	case 1:
-		copy(b, append(le.AppendUint16([]byte(magic), wire.Version), byte(n>>8)%9))
+		copy(b, append(le.AppendUint16([]byte("HIND"), wire.Version), byte(n>>8)%11))
 	}
 	return b
 }
@@ -42,10 +43,10 @@ func junk(dice *rand.ChaCha8) []byte {
 func TestJunkMakesNoSessionAndKeepsNobodyOut(t *testing.T) {
 	const ports, each = 1000, 100
 	lobby, meter := new(linktest.Lobby), new(link.Meter)
-	l := listen(t, lobby, Config{Meter: meter})
+	l := listen(t, lobby, Config{Host: open.Host, Meter: meter})
 	player, seat := lobby.Connect(t, l.dialer(Config{}))
 	dice, before := rand.NewChaCha8([32]byte{}), heap()
-	knock := (&control{kind: kindKnock}).marshal()
+	knock := (&handshake.Packet{Kind: handshake.Knock}).Marshal()
 	for i := range ports {
 		c := bind(t)
 		for range each {
@@ -71,7 +72,7 @@ func TestJunkMakesNoSessionAndKeepsNobodyOut(t *testing.T) {
 
 func TestARefusalReachesTheClient(t *testing.T) {
 	want := &wire.Refusal{Code: wire.CodeBusy, Text: "too many players come from your address"}
-	l := listen(t, &linktest.Lobby{Refusal: want}, Config{})
+	l := listen(t, &linktest.Lobby{Refusal: want}, open)
 	if got := linktest.Dial(t, l.dialer(Config{})).AwaitRefusal(t, want.Code); *got != *want {
 		t.Errorf("got %+v", got)
 	}
@@ -79,26 +80,26 @@ func TestARefusalReachesTheClient(t *testing.T) {
 }
 
 func TestAnotherVersionIsToldBoth(t *testing.T) {
-	knock := (&control{kind: kindKnock, nonce: 7}).marshal()
-	le.PutUint16(knock[len(magic):], 999)
-	reply := ask(t, bind(t), listen(t, nil, Config{}).Addr(), knock)
-	if r := reply.refusal(); reply.nonce != 7 || r.Code != wire.CodeVersion || !strings.Contains(r.Text, "999") {
+	knock := (&handshake.Packet{Kind: handshake.Knock, Nonce: 7}).Marshal()
+	le.PutUint16(knock[len("HIND"):], 999)
+	reply := ask(t, bind(t), listen(t, nil, open).Addr(), knock)
+	if r := reply.Refusal(); reply.Nonce != 7 || r.Code != wire.CodeVersion || !strings.Contains(r.Text, "999") {
 		t.Errorf("got %+v", r)
 	}
 }
 
 func TestACookieIsGoodForOneAddressAndNonce(t *testing.T) {
 	lobby := new(linktest.Lobby)
-	l, owner := listen(t, lobby, Config{}), bind(t)
-	challenge := ask(t, owner, l.Addr(), (&control{kind: kindKnock, nonce: 1}).marshal())
+	l, owner := listen(t, lobby, open), bind(t)
+	challenge := ask(t, owner, l.Addr(), (&handshake.Packet{Kind: handshake.Knock, Nonce: 1}).Marshal())
 	for _, try := range []struct {
 		from  *net.UDPConn
 		nonce uint64
-		want  kind
-	}{{bind(t), 1, kindChallenge}, {owner, 2, kindChallenge}, {owner, 1, kindAdmit}, {owner, 1, kindAdmit}} {
-		join := control{kind: kindJoin, nonce: try.nonce, cookie: challenge.cookie}
-		if got, _ := parseControl(l.replyTo(join, localAddr(try.from))); got.kind != try.want {
-			t.Errorf("%+v got kind %d", try, got.kind)
+		want  handshake.Kind
+	}{{bind(t), 1, handshake.Challenge}, {owner, 2, handshake.Challenge}, {owner, 1, handshake.Admit}, {owner, 1, handshake.Admit}} {
+		join := handshake.Packet{Kind: handshake.Join, Nonce: try.nonce, Cookie: challenge.Cookie}
+		if got, _ := handshake.Parse(l.replyTo(join, localAddr(try.from))); got.Kind != try.want {
+			t.Errorf("%+v got kind %d", try, got.Kind)
 		}
 	}
 	if n := len(lobby.Ends()); n != 1 {
@@ -107,11 +108,11 @@ func TestACookieIsGoodForOneAddressAndNonce(t *testing.T) {
 }
 
 // replyTo is reply, called as the socket would call it.
-func (l *Listener) replyTo(request control, from netip.AddrPort) []byte {
-	l.socket.mu.Lock()
-	defer l.socket.mu.Unlock()
-	request.version = wire.Version
-	return l.reply(request, from)
+func (l *Listener) replyTo(request handshake.Packet, from netip.AddrPort) []byte {
+	l.socket.handling.Lock()
+	defer l.socket.handling.Unlock()
+	request.Version = wire.Version
+	return l.reply(&request, path{remote: from})
 }
 
 func TestAJoinIsJudgedOnceWhileItsCookieLasts(t *testing.T) {
@@ -120,17 +121,17 @@ func TestAJoinIsJudgedOnceWhileItsCookieLasts(t *testing.T) {
 		var jar cookieJar
 		a, judged := attempt{somebody, 1}, 0
 		baked := time.Duration(dice.Int64N(int64(time.Minute)))
-		jar.age(max(0, baked-time.Duration(dice.Int64N(int64(eraLength)))))
+		jar.age(max(0, baked-time.Duration(dice.Int64N(int64(generationLength)))))
 		jar.age(baked)
-		c := jar.bake(a)
-		for age := time.Duration(0); age < time.Minute; age += time.Duration(dice.Int64N(int64(3 * eraLength / 2))) {
+		c := jar.issue(a)
+		for age := time.Duration(0); age < time.Minute; age += time.Duration(dice.Int64N(int64(3 * generationLength / 2))) {
 			jar.age(baked + age)
-			good := jar.good(a, c)
-			if good && age >= 2*eraLength || !good && age < eraLength {
+			good := jar.valid(a, c)
+			if good && age >= 2*generationLength || !good && age < generationLength {
 				t.Fatalf("at the age of %v, good is %v", age, good)
 			}
 			if good {
-				jar.verdict(a, func() []byte { judged++; return []byte("yes") })
+				jar.reply(a, func() []byte { judged++; return []byte("yes") })
 			}
 		}
 		if judged != 1 {
@@ -141,18 +142,18 @@ func TestAJoinIsJudgedOnceWhileItsCookieLasts(t *testing.T) {
 
 func TestAFloodOfJoinsFillsNoTable(t *testing.T) {
 	var jar cookieJar
-	for nonce := range uint64(5 * maxVerdicts) {
+	for nonce := range uint64(5 * maxKeptReplies) {
 		a := attempt{somebody, nonce}
 		jar.age(0)
-		c := jar.bake(a)
+		c := jar.issue(a)
 		jar.age(0)
-		if !jar.good(a, c) {
+		if !jar.valid(a, c) {
 			t.Fatalf("join %d is kept out", nonce)
 		}
-		jar.verdict(a, func() []byte { return []byte("no") })
+		jar.reply(a, func() []byte { return []byte("no") })
 	}
-	if n := len(jar.current.verdicts) + len(jar.previous.verdicts); n > 2*maxVerdicts {
-		t.Errorf("%d verdicts are kept", n)
+	if n := len(jar.current.replies) + len(jar.previous.replies); n > 2*maxKeptReplies {
+		t.Errorf("%d replies are kept", n)
 	}
 }
 
@@ -162,9 +163,9 @@ func TestPasswordsMustMatch(t *testing.T) {
 		text         string
 		guesses      int64
 	}{
-		"wrong":    {locked, Config{Password: "barley"}, "wrong password", 1},
+		"wrong":    {locked, config(handshake.Credentials{Password: "barley"}), "wrong password", 1},
 		"missing":  {locked, Config{}, "needs a password", 0},
-		"unwanted": {Config{}, locked, "has no password", 0},
+		"unwanted": {open, locked, "has no password", 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			lobby := new(linktest.Lobby)
@@ -179,36 +180,17 @@ func TestPasswordsMustMatch(t *testing.T) {
 	}
 }
 
-func TestAJoinWithoutProofIsAWrongGuess(t *testing.T) {
+func TestAJoinWithoutProofIsAWrongPassword(t *testing.T) {
 	lobby := new(linktest.Lobby)
 	l := listen(t, lobby, locked)
-	challenge, _ := parseControl(l.replyTo(control{kind: kindKnock}, somebody))
-	reply, _ := parseControl(l.replyTo(control{kind: kindJoin, cookie: challenge.cookie}, somebody))
-	if reply.kind != kindRefuse || lobby.PasswordAttempts.Load() != 1 {
-		t.Errorf("got kind %d after %d guesses", reply.kind, lobby.PasswordAttempts.Load())
+	challenge, _ := handshake.Parse(l.replyTo(handshake.Packet{Kind: handshake.Knock}, somebody))
+	reply, _ := handshake.Parse(l.replyTo(handshake.Packet{Kind: handshake.Join, Cookie: challenge.Cookie}, somebody))
+	if reply.Kind != handshake.Refuse || lobby.PasswordAttempts.Load() != 1 {
+		t.Errorf("got kind %d after %d guesses", reply.Kind, lobby.PasswordAttempts.Load())
 	}
 }
 
-func TestAHostMustProveThePasswordToo(t *testing.T) {
-	impostor := newSocket(bind(t), Config{})
-	t.Cleanup(func() { _ = impostor.close() })
-	_, key := newKey()
-	impostor.serve(func(b []byte, from netip.AddrPort) {
-		request, _ := parseControl(b)
-		reply := control{kind: kindChallenge, nonce: request.nonce, key: key}
-		if request.kind == kindJoin {
-			reply.kind = kindAdmit
-			vouch([]byte("a guess"), &request, &reply)
-		}
-		impostor.send(reply.marshal(), from)
-	})
-	client := linktest.Dial(t, Dialer(localAddr(impostor.port.(*net.UDPConn)).String(), locked))
-	if got := client.AwaitRefusal(t, wire.CodePassword); got != errImpostor {
-		t.Errorf("got %v", got)
-	}
-}
-
-func TestOnlyAPasswordHidesTheTraffic(t *testing.T) {
+func TestOnlySealingHidesTheTraffic(t *testing.T) {
 	for name, cfg := range configs {
 		lobby, tap := new(linktest.Lobby), new(tap)
 		client, host := lobby.Connect(t, listenTapped(t, tap, lobby, cfg).dialer(cfg))
@@ -221,11 +203,11 @@ func TestOnlyAPasswordHidesTheTraffic(t *testing.T) {
 		in, out, _ := tap.packets()
 		for _, all := range [][]byte{slices.Concat(in...), slices.Concat(out...)} {
 			for _, text := range []string{"private datagram", "private message"} {
-				if seen := bytes.Contains(all, []byte(text)); seen != (cfg.Password == "") {
+				if seen := bytes.Contains(all, []byte(text)); seen == cfg.Credentials.Sealed() {
 					t.Errorf("%s: %q seen is %v", name, text, seen)
 				}
 			}
-			if bytes.Contains(all, []byte(locked.Password)) {
+			if bytes.Contains(all, []byte(locked.Credentials.Password)) {
 				t.Error("the password travels")
 			}
 		}
@@ -267,33 +249,19 @@ func TestReplayedReflectedAndAlteredPacketsDoNothing(t *testing.T) {
 
 func TestDataNeedsTheIDAndAtTheHostTheAddress(t *testing.T) {
 	lobby := new(linktest.Lobby)
-	l := listen(t, lobby, Config{})
+	l := listen(t, lobby, open)
 	client, host := lobby.Connect(t, l.dialer(Config{}))
 	s := host.Link.(*conn).session.Load()
 	datagram := func(id uint32, text string) []byte {
 		return append(le.AppendUint32([]byte{channelDatagram}, id), text...)
 	}
-	l.socket.deliver(datagram(s.id+1, "stray"), s.to)
-	l.socket.deliver(datagram(s.id, "stray"), netip.AddrPortFrom(s.to.Addr(), s.to.Port()+1))
+	l.socket.deliver(datagram(s.id+1, "stray"), s.path)
+	l.socket.deliver(datagram(s.id, "stray"), path{remote: netip.AddrPortFrom(s.path.remote.Addr(), s.path.remote.Port()+1)})
 	elsewhere := bind(t)
-	_, _ = elsewhere.WriteToUDPAddrPort(datagram(s.id+1, "stray"), s.to)
-	_, _ = elsewhere.WriteToUDPAddrPort(datagram(s.id, "from the host's other address"), s.to)
+	_, _ = elsewhere.WriteToUDPAddrPort(datagram(s.id+1, "stray"), s.path.remote)
+	_, _ = elsewhere.WriteToUDPAddrPort(datagram(s.id, "from the host's other address"), s.path.remote)
 	linktest.Eventually(t, "the datagram", func() bool { return len(client.Datagrams()) > 0 })
 	if got := slices.Concat(slices.Concat(client.Datagrams(), host.Datagrams())...); bytes.Contains(got, []byte("stray")) {
 		t.Errorf("delivered %q", got)
-	}
-}
-
-func TestTheReplayWindowTakesEachRecentCounterOnce(t *testing.T) {
-	dice := rand.New(rand.NewPCG(1, 2))
-	var w replayWindow
-	seen, newest := map[uint64]bool{}, uint64(0)
-	for range 100_000 {
-		n := uint64(max(0, int64(newest)+dice.Int64N(1<<dice.IntN(13))-dice.Int64N(1<<dice.IntN(13))))
-		newest = max(newest, n)
-		want := !seen[n] && newest-n < replaySpan
-		if seen[n] = true; w.add(n) != want {
-			t.Fatalf("counter %d, with %d the newest: new should be %v", n, newest, want)
-		}
 	}
 }
