@@ -1,115 +1,79 @@
-// The prompt, the seat and the loop that draws each frame.
+// Moves between the lobby and the game, and draws each frame.
 
-import { connect } from "./net/index.js";
-import { readControls } from "./page/controls.js";
-import { resetHud, showHud } from "./page/hud.js";
-import { News } from "./page/news.js";
-import { showOverlay } from "./page/overlay.js";
-import { $ } from "./page/paint.js";
-import { playSounds } from "./page/sound.js";
-import { drawDrift, drawStage } from "./page/stage.js";
-import { Contact, move } from "./scene.js";
-
-const query = new URLSearchParams(location.search);
-const room = query.get("room") ?? "";
-
-/** @type {{client: Client, news: News, contact: Contact, frame?: Frame} | undefined} */
-export let game;
+import { joinsAtOnce } from "./page/address.js";
+import { readControls } from "./page/controls/controls.js";
+import { resetOverlay, showOverlay } from "./page/debug/overlay.js";
+import { byId } from "./page/dom.js";
+import { drawDrift } from "./page/drift.js";
+import { game, startGame, stopGame } from "./page/game.js";
+import { resetHud, showHud } from "./page/hud/hud.js";
+import { openLobby, showConnecting, showEnd } from "./page/lobby.js";
+import { seat } from "./page/seat.js";
+import { playSounds } from "./page/sound/sound.js";
+import { drawStage } from "./page/stage/stage.js";
+import { reloadIfOutdated } from "./page/upgrade.js";
 
 /**
- * Stores the seat for a reload, or with nothing forgets it, and returns what was there.
- * @type {(seat?: object) => {name?: string, password?: string, token?: string}}
+ * @import {Frame, Refusal} from "./net/index.js"
+ * @import {Game} from "./page/game.js"
  */
-function keep(seat) {
-  const key = `hindsight ${location.pathname} ${room}`;
+
+export { game };
+
+/** The game ignores input for this many ms after Play, so that the second half of a double click does not reach it. */
+const DOUBLE_CLICK = 500;
+/** The ends that a newer page may not meet. */
+const MISMATCHES = ["version", "schema", "protocol", "page"];
+
+let joinedAt = 0;
+
+function join() {
   try {
-    const kept = JSON.parse(sessionStorage[key] ?? "{}");
-    sessionStorage[key] = JSON.stringify(seat ?? {});
-    return kept;
-  } catch {
-    return {}; // storage is forbidden, so a reload joins anew
-  }
-}
-// The seat is stored only while the page is away, or a duplicated tab would take it.
-document.onvisibilitychange = window.onpagehide = (/** @type {Event} */ event) => {
-  const away = game && (document.hidden || event.type === "pagehide");
-  keep(away ? { name: $("name").value, password: $("password").value, token: game?.client.token } : {});
-};
-
-/** Reads the simulated link from the URL. It throws on a bad value. */
-function simulatedLink() {
-  /** @type {(name: string, most: number, unit: string) => number} */
-  const read = (name, most, unit) => {
-    const given = query.get(name) ?? "0";
-    const value = Number(new RegExp(`^([\\d.]+)(${unit})?$`).exec(given)?.[1]);
-    if (value <= most) return value;
-    throw new Error(`${name}=${given} in the address makes no sense: give a number from 0 to ${most} (${unit})`);
-  };
-  return { lag: read("lag", 5000, "ms"), jitter: read("jitter", 5000, "ms"), loss: read("loss", 100, "%") / 100 };
-}
-
-/** @type {(status: string, action: string) => void} */
-function prompt(status, action) {
-  $("status").textContent = status.replace(/^\w+ /, (word) => word[0].toUpperCase() + word.slice(1));
-  $("play").textContent = action;
-}
-
-/** @param {string} [token] */
-function join(token) {
-  try {
-    const client = connect("ws", {
-      name: $("name").value,
-      password: $("password").value,
-      room,
-      token,
-      move,
-      settings: { link: simulatedLink() },
-    });
-    game = { client, news: new News(), contact: new Contact() };
-    resetHud(game);
-    prompt(`Connecting to ${location.host}…`, "Cancel");
+    startGame();
   } catch (error) {
-    prompt(/** @type {Error} */ (error).message, "Play");
+    showEnd({ code: "address", text: /** @type {Error} */ (error).message });
+    return;
   }
+  joinedAt = performance.now();
+  showConnecting();
 }
 
-/** @param {{code: string, text: string}} reason */
-function end({ code, text }) {
-  game?.client.close();
-  game = undefined;
-  resetHud(game);
-  if (code === "closed") prompt("", "Play");
-  else prompt(text, "Try again");
-  $("lobby").hidden = false;
-  $("game").hidden = true;
-  // The button never gets the focus: a player who is still pressing Space would miss the reason.
-  if (code !== "password") return;
-  $("secret").hidden = false;
-  $("password").focus();
-  $("password").select();
+/** @param {Refusal} reason with the client's code, or "page" for an exception here */
+function end(reason) {
+  stopGame(reason);
+  resetHud();
+  resetOverlay();
+  showScreen("lobby");
+  showEnd(reason);
+  if (MISMATCHES.includes(reason.code)) reloadIfOutdated();
+}
+
+/** @param {"lobby" | "game"} id */
+function showScreen(id) {
+  if (!byId(id).hidden) return;
+  for (const screen of document.querySelectorAll("body > .screen")) screen.toggleAttribute("hidden", screen.id !== id);
+  /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
+}
+
+/** @type {(game: Game, frame: Frame, now: number) => void} */
+function play(game, frame, now) {
+  showScreen("game");
+  byId("game").toggleAttribute("inert", now - joinedAt < DOUBLE_CLICK);
+  game.contact.apply(frame);
+  const input = readControls(frame);
+  game.client.setInput(input);
+  showHud(game, frame);
+  drawStage(frame, game.news, input);
+  playSounds(frame, game.news);
+  showOverlay(game.client, frame.setup, now);
 }
 
 /** @param {number} now */
 function draw(now) {
-  if (!game) return drawDrift(now);
-  const { client, news, contact } = game;
-  const frame = client.frame();
-  game.frame = frame;
-  if (client.error) return end(client.error);
-  news.read(frame);
-  if (!frame.setup) return drawDrift(now);
-  if ($("game").hidden) {
-    $("lobby").hidden = true;
-    $("game").hidden = false;
-    /** @type {HTMLElement} */ (document.activeElement).blur();
-  }
-  const input = readControls(frame.setup);
-  client.setInput(input);
-  contact.apply(frame);
-  showHud(frame, news);
-  drawStage(frame, news, input);
-  playSounds(frame, news);
-  showOverlay(client, frame.setup, now);
+  const frame = game?.advance();
+  if (game?.client.error) end(game.client.error);
+  if (game && frame?.setup) play(game, frame, now);
+  else drawDrift(now);
 }
 
 requestAnimationFrame(function loop(now) {
@@ -117,15 +81,19 @@ requestAnimationFrame(function loop(now) {
   try {
     draw(now);
   } catch (error) {
-    end({ code: "protocol", text: "the host sent something that this page cannot show" });
+    if (game) end({ code: "page", text: `this page could not draw the game (${error})` });
     throw error;
   }
 });
 
-addEventListener("submit", (event) => event.preventDefault());
-$("join").onsubmit = () => (game ? game.client.close() : join());
+// For scripts and tests: the fields of "client" in the executable's -json output.
+Object.assign(window, { hindsight: { totals: () => game?.client.totals() } });
 
-const seat = keep();
-$("name").value = seat.name ?? query.get("name") ?? $("name").value;
-$("password").value = seat.password ?? "";
-if (seat.token || query.get("name")) join(seat.token);
+openLobby({
+  onPlay() {
+    join();
+    reloadIfOutdated(); // the lobby may have stood open for days
+  },
+  onCancel: () => game?.client.close(),
+});
+if (seat.wanted || joinsAtOnce) join();

@@ -16,7 +16,7 @@ func TestTheJavaScriptPassesItsTestsInNode(t *testing.T) {
 		t.Fatal(err)
 	}
 	// Go's test cache knows only of the files that this process looks at.
-	for _, pattern := range []string{"*.js", "vectors/*", "../web/net/*", "../web/net/*/*", "../web/scene.js", "../web/page/news.js"} {
+	for _, pattern := range []string{"*.js", "vectors/*", "../web/net/*", "../web/net/*/*", "../web/scene/*", "../web/page/*.js", "../web/page/hud/*"} {
 		paths, _ := filepath.Glob(pattern) // the patterns are well formed
 		for _, path := range paths {
 			if _, err := os.Stat(path); err != nil {

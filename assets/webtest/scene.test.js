@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { Contact, move } from "../web/scene.js";
+import { Contact } from "../web/scene/contact.js";
+import { move } from "../web/scene/move.js";
 import { assertNear, read } from "./vectors.js";
 
 test("move gives Go's bits", () => {
@@ -25,5 +26,20 @@ test("contact draws discs where Go does", () => {
     contact.apply({ time, setup, entities, own: 1, predicted });
     const drawn = entities.slice(1).flatMap((e) => [e.X, e.Y]);
     assertNear(drawn, want, `contact.jsonl:${i + 3}`);
+  }
+});
+
+test("no manifest makes move divide by zero", () => {
+  const movements = [undefined, {}, { speed: 64, grip: 0, dash_speed: 200 }, { speed: 0, grip: 256, dash_speed: 1 }];
+  for (const movement of movements) {
+    for (const [SteerX, SteerY] of [
+      [0, 0],
+      [8, 8],
+      [-1, 0],
+    ]) {
+      const avatar = { X: 60, Y: 45, VX: 0, VY: 0, Dash: 0, Size: 14 };
+      move(avatar, { SteerX, SteerY, Dash: 1 }, { control: "steer", width: 0, height: 0, movement });
+      assert.ok(Object.values(avatar).every(Number.isFinite), JSON.stringify({ movement, avatar }));
+    }
   }
 });

@@ -7,8 +7,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
+	"maps"
 	"net/http"
 	"path"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -25,6 +27,13 @@ var mediaTypes = map[string]string{
 	".svg":         "image/svg+xml",
 	".webmanifest": "application/manifest+json",
 }
+
+const (
+	// hashBytes of a SHA-256 are plenty to tell versions apart.
+	hashBytes = 12
+	// bootScript is the page's one script that is no module.
+	bootScript = "boot.js"
+)
 
 // pageFile is one file of the browser client, ready to send.
 type pageFile struct {
@@ -63,25 +72,47 @@ func pageHandler(files fs.FS) http.Handler {
 }
 
 func loadPage(files fs.FS) (map[string]pageFile, error) {
-	page := map[string]pageFile{}
-	zipper, _ := gzip.NewWriterLevel(nil, gzip.BestCompression) // the level is valid
+	sources := map[string][]byte{}
 	err := fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
+		if err == nil && !entry.IsDir() {
+			sources[name], err = fs.ReadFile(files, name)
 		}
-		plain, err := fs.ReadFile(files, name)
-		if err != nil {
-			return err
-		}
-		var zipped bytes.Buffer
-		zipper.Reset(&zipped)
-		_, _ = zipper.Write(plain) // Close repeats the error
-		err = zipper.Close()
-		sum := sha256.Sum256(plain)
-		page[name] = pageFile{plain, zipped.Bytes(), fmt.Sprintf("%x", sum[:12])}
 		return err
 	})
-	return page, err
+	if err != nil {
+		return nil, err
+	}
+	if index, ok := sources["index.html"]; ok {
+		sources["index.html"] = bytes.Replace(index, []byte("</head>"), append(buildTags(sources), "</head>"...), 1)
+	}
+
+	page := map[string]pageFile{}
+	zipper, _ := gzip.NewWriterLevel(nil, gzip.BestCompression) // the level is valid
+	for name, plain := range sources {
+		var zipped bytes.Buffer
+		zipper.Reset(&zipped)
+		_, _ = zipper.Write(plain) // a Buffer does not fail
+		_ = zipper.Close()
+		sum := sha256.Sum256(plain)
+		page[name] = pageFile{plain, zipped.Bytes(), fmt.Sprintf("%x", sum[:hashBytes])}
+	}
+	return page, nil
+}
+
+// buildTags returns what index.html's head gains. A hash of all the files lets an
+// open page notice that the host was upgraded (see page/upgrade.js). The list of
+// modules lets a browser fetch them together, and not one level of imports in each
+// round trip.
+func buildTags(sources map[string][]byte) []byte {
+	var tags []byte
+	build := sha256.New()
+	for _, name := range slices.Sorted(maps.Keys(sources)) {
+		_, _ = fmt.Fprintf(build, "%q %q", name, sources[name]) // a hash does not fail
+		if path.Ext(name) == ".js" && name != bootScript {
+			tags = fmt.Appendf(tags, "<link rel=\"modulepreload\" href=%q>\n", name)
+		}
+	}
+	return fmt.Appendf(tags, "<meta name=\"build\" content=\"%x\">\n", build.Sum(nil)[:hashBytes])
 }
 
 func acceptsGzip(accepted string) bool {

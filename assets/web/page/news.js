@@ -1,46 +1,70 @@
+// How a room stands, as far as its events have told. See game/session/news.go.
+
 /**
- * These are the types of Go's package scene.
- * @typedef {{player: number, name: string, bot?: boolean, away?: boolean}} Member
- * @typedef {{kind: string, x: number, y: number, player: number, strength?: number}} Effect
+ * @import {Frame} from "../net/index.js"
+ * @import {Board, Effect, Line, Recap, Roster} from "../scene/messages.js"
  */
 
-/** An event older than this, in ms, has waited while no frames were drawn. It is not seen or heard. */
-const STALE = 250;
-const MAX_EFFECTS = 96;
+/** @typedef {Line & {time: number}} LogLine A line with its server time in ms. */
 
-/** How a room stands, as far as its events have told. */
+/** An event older than this, in ms, has waited while no frames were drawn. It is not seen or heard. */
+export const STALE = 250;
+const MAX_EFFECTS = 96;
+const MAX_LOG = 100;
+
 export class News {
-  /** @type {{room?: string, members: Member[], leader?: number, scenes: string[]}} */
+  /** @type {Roster} */
   roster = { members: [], scenes: [] };
-  /** @type {{round?: number, phase?: string, ends?: number, scores?: {player: number, points: number, wins?: number}[], winners?: number[]}} */
+  /** @type {Board} */
   board = {};
-  /** @type {number[]} */
+  /** Round trips in ms. That of player n is at index n - 1. @type {number[]} */
   pings = [];
-  /** On the round's clock. */
+  /** The whole seconds that are left of the round's phase. */
   seconds = 0;
-  /** @type {Frame["events"]} */
+  /** The last lines of chat, oldest first. A change makes a new array. @type {LogLine[]} */
+  log = [];
+  /** How many times the host has sent the whole log, which it does when the seat is resumed. */
+  recaps = 0;
+  /** This frame's events, less the stale ones. @type {Frame["events"]} */
   fresh = [];
-  /** The latest. @type {(Effect & {born: number})[]} */
+  /** The latest effects, oldest first, each with its server time. @type {(Effect & {born: number})[]} */
   effects = [];
   #time = 0;
   #scene = "";
 
-  /** Give it every frame, once. @param {Frame} frame */
+  /**
+   * Takes in a frame. Give it every frame, once.
+   * @param {Frame} frame
+   */
   read(frame) {
-    if (frame.time < this.#time) this.effects = []; // the host was restarted
+    if (frame.time < this.#time) {
+      // The host was restarted, and its time starts again.
+      this.effects = [];
+      this.log = this.log.map((line) => ({ ...line, time: 0 }));
+    }
     if (frame.setup?.name !== this.#scene) this.board = {}; // the new scene may have no rounds
     this.#time = frame.time;
     this.#scene = frame.setup?.name;
-    this.fresh = frame.events.filter((event) => frame.time - event.time < STALE);
-    for (const { type, value } of frame.events) {
+
+    for (const { type, value, time } of frame.events) {
       if (type === "Roster") this.roster = value;
       if (type === "Board") this.board = value;
       if (type === "Pings") this.pings = value.ms ?? [];
+      if (type === "Line") this.log = [...this.log, { ...value, time }].slice(-MAX_LOG);
+      if (type === "Recap") this.#readRecap(value);
     }
+    this.fresh = frame.events.filter((event) => frame.time - event.time < STALE);
     for (const { type, value, time } of this.fresh) {
-      if (type === "Effect" && this.effects.push({ ...value, born: time }) > MAX_EFFECTS) this.effects.shift();
+      if (type === "Effect") this.effects.push({ ...value, born: time });
+      if (this.effects.length > MAX_EFFECTS) this.effects.shift();
     }
     this.seconds = Math.max(0, Math.ceil(((this.board.ends ?? 0) - frame.time) / 1000));
+  }
+
+  /** @param {Recap} recap */
+  #readRecap({ lines = [] }) {
+    this.log = lines.slice(-MAX_LOG);
+    this.recaps++;
   }
 
   /** @param {number} [player] */

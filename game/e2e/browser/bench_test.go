@@ -22,14 +22,14 @@ func BenchmarkBrowserFrame(b *testing.B) {
 	var cost struct{ Decode, Blend, Snapshots, Entities float64 }
 	for b.Loop() {
 		cost = ask[struct{ Decode, Blend, Snapshots, Entities float64 }](page, `new Promise(async (done) => {
-			const [{Client}, {socket}, {move}] = await Promise.all(["./net/client.js", "./net/socket.js", "./scene.js"].map(m => import(m)))
+			const [{Machine}, {webSocket}, {move}] = await Promise.all(["./net/client/machine.js", "./net/link/socket.js", "./scene/move.js"].map(m => import(m)))
 			const cost = {Decode: 0, Blend: 0}
 			const timed = (sum, work) => { const start = performance.now(); work(); cost[sum] += performance.now() - start }
-			const open = (receiver, conditions) => socket("ws://" + location.host + "/ws")({...receiver, datagram(bytes) {
+			const dial = (receiver, ...rest) => webSocket("ws://" + location.host + "/ws")({...receiver, datagram(bytes) {
 				timed("Decode", () => receiver.datagram(bytes))
 				timed("Blend", () => { cost.Entities = client.frame().entities.length })
-			}}, conditions)
-			const client = new Client({open, move, now: () => performance.now()})
+			}}, ...rest)
+			const client = new Machine({dial, move, now: () => performance.now()})
 			client.step()
 			setTimeout(() => { client.close(); done({...cost, Snapshots: client.stats().totals.snapshots}) }, 10000)
 		})`)

@@ -29,7 +29,7 @@ const (
 
 func atRest(s scene.Shape) bool { return s.VX == 0 && s.VY == 0 }
 
-func TestThePageIsUnder50kBAsServed(t *testing.T) {
+func TestThePageIsUnder150kBAsServed(t *testing.T) {
 	server, _ := serve(t, "hello", netcode.ServerOptions{})
 	var total int64
 	must(t, fs.WalkDir(assets.Web(), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -49,7 +49,7 @@ func TestThePageIsUnder50kBAsServed(t *testing.T) {
 		total += size
 		return response.Body.Close()
 	}))
-	if t.Logf("%d bytes", total); total >= 50_000 {
+	if t.Logf("%d bytes", total); total >= 150_000 {
 		t.Error("the page is too large")
 	}
 }
@@ -59,7 +59,7 @@ func TestABrowserAndAKCPPlayerShareARoom(t *testing.T) {
 	name := markup
 	server, address := serve(t, "hello", netcode.ServerOptions{})
 	b := newTab(t, chromedp.Navigate(address))
-	b.await(`!isSecureContext`)
+	b.await(`!isSecureContext && !$("play").disabled`)
 	b.do(chromedp.SendKeys(chromedp.CSS("#name"), markup+"\r"))
 	me := b.playing()
 	ann := dial(t, server, "Ann")
@@ -207,7 +207,7 @@ func TestTheBrowsersOverlayShowsAndSpoilsTheLink(t *testing.T) {
 
 	t.Log("hidden, it asks for nothing")
 	ask[bool](b, `!!(game.client.stats = function () { this.asked = true; return Object.getPrototypeOf(this).stats.call(this) })`)
-	b.await(`game.frame.time > %f`, ask[float64](b, `game.frame.time`)+300)
+	b.frames(300 * time.Millisecond)
 	b.await(`!game.client.asked && !$("strip").checkVisibility()`)
 
 	b.key(keyDown, "F3")
@@ -248,8 +248,10 @@ func TestABrowserKeepsItsSeatBehindATLSProxy(t *testing.T) {
 
 	b := newTab(t, chromedp.Navigate(strings.Replace(proxy.URL, "127.0.0.1", lanName, 1)+"/game/?name=Bo"))
 	b.shows("status", "This game needs a password")
+	b.shows("play", "Play")
 	b.do(chromedp.KeyEvent("salami\r"))
 	b.shows("status", "Wrong password")
+	b.shows("play", "Try again")
 	b.do(chromedp.KeyEvent("sesame\r")) // over the wrong one
 	me := b.playing()
 	b.await(`location.search == "?name=Bo" && performance.getEntriesByType("resource").every(r => r.name.includes("/game/"))`)

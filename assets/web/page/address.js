@@ -1,0 +1,34 @@
+// What the page's URL says: where the game is, and how to join it.
+
+const query = new URLSearchParams(location.search);
+
+/** The game's WebSocket. It is relative to the page, which may lie under a proxy's prefix. */
+export const GAME_URL = "ws";
+
+/** The room to join, or "" for the first with a free seat. */
+export const room = query.get("room") ?? "";
+export const givenName = query.get("name") ?? "";
+export const joinsAtOnce = givenName !== "";
+
+/** The most that lag and jitter may be, in ms. */
+const MAX_LAG = 5000;
+
+/** Returns the simulated link that the URL asks for. It throws on a bad value, with a message for the player. */
+export function simulatedLink() {
+  return {
+    lag: readNumber("lag", MAX_LAG, "ms"),
+    jitter: readNumber("jitter", MAX_LAG, "ms"),
+    loss: readNumber("loss", 100, "%") / 100,
+  };
+}
+
+/**
+ * Reads a parameter from 0 to most, which may be followed by its unit.
+ * @type {(name: string, most: number, unit: string) => number}
+ */
+function readNumber(name, most, unit) {
+  const given = query.get(name) ?? "0";
+  const value = Number(new RegExp(`^([\\d.]+)(${unit})?$`).exec(given)?.[1]);
+  if (value <= most) return value;
+  throw new Error(`${name}=${given} in the address makes no sense: give a number from 0 to ${most} (${unit})`);
+}

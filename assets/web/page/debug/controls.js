@@ -1,0 +1,67 @@
+// The overlay's controls that change the client's settings: the simulated link, the delay and the way of drawing.
+
+import { button, byId, setPressed } from "../dom.js";
+import { game } from "../game.js";
+import { brief, millis } from "./format.js";
+import { DRAWINGS } from "./marks.js";
+import { Slider } from "./slider.js";
+
+/** @import {Client, Settings, Stats} from "../../net/index.js" */
+
+/** Lag and jitter are in ms each way, and burst is the mean length of a run of losses. */
+const PRESETS = [
+  { label: "None", link: { lag: 0, jitter: 0, loss: 0, burst: 0 } },
+  { label: "LAN", link: { lag: 1, jitter: 0.5, loss: 0, burst: 0 } },
+  { label: "Wi-Fi", link: { lag: 10, jitter: 8, loss: 0.01, burst: 0 } },
+  { label: "Mobile", link: { lag: 50, jitter: 20, loss: 0.03, burst: 2 } },
+  { label: "Awful", link: { lag: 150, jitter: 60, loss: 0.15, burst: 0 } },
+];
+const MAX_DELAY = 1000;
+
+/** @type {Client["tune"]} */
+const tune = (changes) => game?.client.tune(changes);
+/** @param {number} delay ms; the client takes 0 for its default, so the least is 1 */
+const setDelay = (delay) => tune({ delay: Math.min(Math.round(delay) || 1, MAX_DELAY), autoDelay: false });
+
+const sliders = {
+  lag: new Slider("lag", 500, (lag) => tune({ link: { lag: Math.round(lag) } })),
+  jitter: new Slider("jitter", 200, (jitter) => tune({ link: { jitter: Math.round(jitter) } })),
+  loss: new Slider("loss", 0.5, (loss) => tune({ link: { loss: Number(loss.toFixed(2)) } })),
+  delay: new Slider("delay", MAX_DELAY, setDelay),
+};
+byId("presets").append(...PRESETS.map(({ label, link }) => button(label, () => tune({ link }))));
+byId("drawings").append(...DRAWINGS.map(({ label, drawing }) => button(label, () => tune({ drawing }))));
+byId("drop").onclick = () => game?.client.dropNext();
+byId("auto").onclick = () => tune({ autoDelay: !game?.client.settings.autoDelay });
+byId("predict").onclick = () => tune({ predict: !game?.client.settings.predict });
+
+/** @type {(settings: Settings, stats: Stats) => void} */
+export function showControls({ link, delay: fixedDelay, autoDelay, predict, drawing }, stats) {
+  const delay = autoDelay ? stats.delay : fixedDelay;
+  sliders.lag.show(link.lag, millis(link.lag));
+  sliders.jitter.show(link.jitter, millis(link.jitter));
+  sliders.loss.show(link.loss, `${brief(100 * link.loss)}%`);
+  sliders.delay.show(delay, millis(delay));
+
+  setPressed(byId("auto"), autoDelay);
+  setPressed(byId("predict"), predict);
+  for (const [i, preset] of PRESETS.entries()) {
+    const inForce = JSON.stringify({ ...link, ...preset.link }) === JSON.stringify(link);
+    setPressed(byId("presets").children[i], inForce);
+  }
+  for (const [i, style] of DRAWINGS.entries()) setPressed(byId("drawings").children[i], style.drawing === drawing);
+  offerDelay(stats.cure, delay);
+}
+
+/**
+ * The button sets the delay that it names. The statistics withdraw the offer at the first click, which a second
+ * must not notice.
+ * @type {(offer: number, delay: number) => void}
+ */
+function offerDelay(offer, delay) {
+  const cure = byId("cure");
+  cure.hidden = offer <= delay;
+  if (cure.hidden) return;
+  cure.textContent = `Use ${millis(offer)}`;
+  cure.onclick = () => setDelay(offer);
+}

@@ -1,0 +1,13 @@
+// How the overlay writes numbers.
+
+/**
+ * Rounds to two decimals below 1, one below 10, and none from there on.
+ * @param {number} value
+ */
+export function brief(value) {
+  const size = Math.abs(value);
+  return Number(value.toFixed(size < 1 ? 2 : size < 10 ? 1 : 0));
+}
+
+/** @param {number} value */
+export const millis = (value) => `${brief(value)} ms`;

@@ -1,0 +1,101 @@
+package browser_test
+
+import (
+	"flag"
+	"fmt"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
+)
+
+var screenshots = flag.String("screenshots", "", "save a picture of each layout in this `folder`")
+
+// outOfReach lists what is hidden, cut off, covered or tiny, even once it has been scrolled to.
+const outOfReach = `[...document.querySelectorAll(%q)].filter(e => {
+	e.scrollIntoView({block: "nearest"})
+	const r = e.getBoundingClientRect(), dash = $("dash").getBoundingClientRect()
+	const underDash = !e.matches("#dash, #world") && r.right > dash.left && r.left < dash.right && r.bottom > dash.top && r.top < dash.bottom
+	const covered = getComputedStyle(e).pointerEvents != "none" && !e.contains(document.elementFromPoint(r.x + r.width / 2, r.y + r.height / 2))
+	return r.height < 12 || r.left < -1 || r.top < -1 || r.right > innerWidth + 1 || r.bottom > innerHeight + 1 ||
+		underDash || covered || parseFloat(getComputedStyle(e).fontSize) < 11
+}).map(e => e.id || e.textContent)`
+
+func TestEverythingCanBeReachedOnEachScreen(t *testing.T) {
+	server, address := serve(t, "circle", netcode.ServerOptions{})
+	server.AddBots(5)
+	b := newTab(t, chromedp.Navigate(address+"?name=Bo"))
+	b.playing()
+	ann := dial(t, server, "Ann")
+	ann.says(t, "Hello!", "This is a long line of chat, which takes several rows on a telephone's screen.", "Shall we play another round after this one?", "Yes", "Ready?")
+	b.shows("log", "Ready?")
+
+	const always = "header button, #world, #scores .row, #scores small:not(:empty), #log, #log > :first-child"
+	for _, size := range [][2]int64{{1000, 640}, {375, 553}, {320, 520}, {568, 280}} {
+		wanted := always + ", #dash"
+		if size[0] < 1000 {
+			b.do(phone(size[0], size[1]), chromedp.Tap(chromedp.CSS("#world")))
+		} else {
+			b.do(chromedp.EmulateViewport(size[0], size[1]))
+			wanted = "nav button, #world, #scores .row, #scores small:not(:empty), #log, #say"
+		}
+		for _, view := range []string{"game", "overlay"} {
+			b.frames(300 * time.Millisecond)
+			b.shows("scores", "Ann") // before any bot
+			name := fmt.Sprintf("%dx%d-%s", size[0], size[1], view)
+			if *screenshots != "" {
+				picture := call(b, page.CaptureScreenshot, page.CaptureScreenshotParams{})
+				must(t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture.Data, 0o600))
+			}
+			if lost := ask[[]string](b, outOfReach, wanted); len(lost) > 0 {
+				t.Errorf("%s: out of reach: %q", name, lost)
+			}
+			wanted += ", #verdict, #timeline, #column button, .slider span, #figures"
+			b.await(`($("side").scrollTop = $("column").scrollTop = 0, !$("inspect").click())`)
+		}
+	}
+
+	t.Log("a swipe scrolls the chat")
+	b.do(phone(320, 520))
+	b.await(`$("log").matches(".overflows")`)
+	b.swipe(b.centre("#log"), 0, 60)
+	b.await(`$("log").scrollTop < 0`)
+
+	t.Log("a swipe that starts on a slider only scrolls, and a tap moves it and explains it")
+	b.do(chromedp.Tap(chromedp.CSS("#inspect")))
+	slider := b.centre("#jitter")
+	scrolled := ask[float64](b, `$("side").scrollTop`)
+	b.swipe(slider, 4, -60)
+	b.await(`$("side").scrollTop > %f && game.client.settings.link.jitter == 0`, scrolled)
+	eventually(t, "the slider move", func() bool { // a tap during the glide only stops that
+		b.swipe(b.centre("#lag"), 0, 0)
+		return b.holds(`game.client.settings.link.lag > 0 && $("toast").innerText.includes("Each packet takes")`)
+	})
+}
+
+func TestAFingerGrabsFromNearbyWhileAnotherRests(t *testing.T) {
+	server, address := serve(t, "physics", netcode.ServerOptions{})
+	b := newTab(t, phone(320, 520), chromedp.Navigate(address+"?name=Bo"))
+	me := b.playing()
+	ann := dial(t, server, "Ann")
+
+	resting := b.centre("#scores")
+	b.touch(touchStart, resting)
+	eventually(t, "a grip", func() bool {
+		// 14 px above the centre of the pile's highest body is clear of every body, by more than the host's slack.
+		top := ask[[2]float64](b, `(e => [e.X, e.Y])(game.frame.entities.filter(e => e.Kind == %d && e.Y > 200).sort((a, b) => a.Y - b.Y)[0] ?? {X: 350, Y: 200})`, scene.Ball)
+		finger := b.onScreen(top[0], top[1])
+		finger[1] -= 14
+		b.touch(touchStart, resting, finger)
+		b.frames(400 * time.Millisecond)
+		_, held := ann.find(scene.Grip, me)
+		b.touch(touchMove, resting) // lifts the second
+		return held
+	})
+}
