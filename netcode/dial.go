@@ -2,15 +2,17 @@ package netcode
 
 import (
 	"cmp"
+	"fmt"
 	"io"
+	"log/slog"
 	"time"
 
 	"example.com/hindsight/netcode/internal/client"
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/fallback"
 	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/record"
-	"example.com/hindsight/netcode/internal/udp"
 	"example.com/hindsight/netcode/internal/wire"
 	"example.com/hindsight/netcode/internal/ws"
 )
@@ -22,11 +24,22 @@ type ClientOptions struct {
 	// Room is the room to join. Empty means the one in the address's "?room=", or else
 	// the first with a free seat.
 	Room string
-	// Password is the host's, if it has one. Over ws:// it travels in the clear.
+	// Password is the host's, if it has one. To a ws:// or http:// URL it travels in the
+	// clear, unless HostKey or JoinData is set.
 	Password string
+	// HostKey, if set, is the [Server.PublicKey] that the host must prove to be its own,
+	// or the client ends with [ErrHostKey]. All traffic is then encrypted.
+	HostKey string
+	// JoinData is the game's own word to the host's admission hook, such as a token.
+	// It travels encrypted, or not at all.
+	JoinData string
+	// Spectate asks to watch, without a seat.
+	Spectate bool
 	// Record, if set, is written a recording for [NewReplay], twice a second and from
 	// another goroutine, until [Client.Close]. It holds no password or token.
 	Record io.Writer
+	// Logger, unless nil, hears when the client falls back from UDP to the WebSocket.
+	Logger *slog.Logger
 
 	Settings
 
@@ -38,8 +51,11 @@ type clockOption = clock.Option
 
 // Dial starts to join the host at address, in any form that [ParseAddress] takes.
 // It does not wait for an answer: draw frames and watch [Frame.State], or call
-// [Client.Wait]. It fails only for a bad address, option or game. A browser has no
-// UDP, so under GOOS=js give it a URL.
+// [Client.Wait]. It fails only for a bad address, option or game.
+//
+// A host and port are tried by UDP, and after 2 seconds without an answer by the
+// bridge at "/ws" on the same port. [Totals.Transport] tells which is in use. A browser
+// has no UDP, so under GOOS=js give a URL.
 func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Client[E, I], error) {
 	compiled, err := game.compile()
 	if err != nil {
@@ -50,19 +66,38 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 		return nil, err
 	}
 	options.Room = cmp.Or(options.Room, to.values().Get("room"))
-	if to.bridge != "" {
-		return newClient(compiled, options, PublicAddress(to.bridge), func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-			return link.Impair(ws.Dialer(to.String(), meter), sim, clock.Real{})
-		})
-	}
-	password := options.Password
-	if err := checkPassword("ClientOptions.Password", password); err != nil {
+	credentials, err := options.credentials()
+	if err != nil {
 		return nil, err
 	}
-	options.Password = "" // the transport proves it, and it does not travel
-	return newClient(compiled, options, to.hostport, func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		return udp.Dialer(to.hostport, udp.Config{Credentials: handshake.Credentials{Password: password}, Sim: sim, Meter: meter})
+	if to.bridge != "" && !credentials.NeedsKey() {
+		credentials = handshake.Credentials{} // a plain WebSocket, with the password in the hello
+	} else {
+		options.Password = "" // the handshake proves it, and it does not travel
+	}
+	return newClient(compiled, options, PublicAddress(to.String()), func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+		if to.bridge != "" {
+			return link.Impair(ws.Dialer(to.String(), ws.DialConfig{Credentials: credentials, Meter: meter}), sim, clock.Real{})
+		}
+		return fallback.Dialer(to.hostport, fallback.Config{
+			Credentials: credentials, Sim: sim, Meter: meter, Patience: fallback.Patience,
+			FellBack: func() {
+				if options.Logger != nil {
+					options.Logger.Warn("UDP gets no answer: using the WebSocket, on which a lost packet holds up those behind it", "host", to.hostport)
+				}
+			},
+		})
 	})
+}
+
+// credentials returns what the client brings to a handshake.
+func (o *ClientOptions) credentials() (handshake.Credentials, error) {
+	pin, err := handshake.ParsePublicKey(o.HostKey)
+	if err != nil {
+		return handshake.Credentials{}, fmt.Errorf("netcode: ClientOptions.HostKey: %w", err)
+	}
+	return handshake.Credentials{Password: o.Password, HostKey: pin, Seal: o.JoinData != ""},
+		checkPassword("ClientOptions.Password", o.Password)
 }
 
 // MaxPasswordLength bounds a password, in bytes, so that a hello always fits a message.
@@ -94,6 +129,7 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 			Version: wire.Version, Schema: game.fingerprint,
 			Name: CleanText(options.Name, MaxNameLength), Room: CleanText(options.Room, MaxNameLength),
 			Password: options.Password, Keyframes: options.Record != nil,
+			Data: options.JoinData, Spectate: options.Spectate,
 		},
 		Dial: func(to *client.Connection) link.Link { return dial(receiver[E, I]{c, to}) },
 	})

@@ -122,6 +122,12 @@ func must[T any](v T, err error) T {
 	return v
 }
 
+// NewCookie returns a random cookie, for a host that can remember it.
+func NewCookie() (c Cookie) {
+	must(rand.Read(c[:]))
+	return c
+}
+
 // Random returns a number that nobody can guess.
 func Random() uint64 {
 	var b [8]byte

@@ -13,6 +13,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -28,6 +29,8 @@ type Config struct {
 	Origins []string
 	// Proxies are trusted to add the address of their own peer to X-Forwarded-For.
 	Proxies []netip.Prefix
+	// Host, unless nil, seals the WebSockets of clients that ask for it.
+	Host *handshake.Host
 	// Meter, unless nil, counts the payload of frames.
 	Meter *link.Meter
 }
@@ -35,6 +38,10 @@ type Config struct {
 // Handler brings WebSockets to lobby, at whatever path it is mounted. A request
 // lasts as long as its link.
 func Handler(lobby link.Lobby, cfg Config) http.Handler {
+	var protocols []string
+	if cfg.Host != nil {
+		protocols = []string{sealedProtocol}
+	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Upgrade") == "" {
 			w.Header().Set("Upgrade", "websocket")
@@ -44,6 +51,7 @@ func Handler(lobby link.Lobby, cfg Config) http.Handler {
 		}
 		taken := &takeover{ResponseWriter: w}
 		ws, err := websocket.Accept(taken, r, &websocket.AcceptOptions{
+			Subprotocols:       protocols,
 			InsecureSkipVerify: sameHost(r),
 			OriginPatterns:     cfg.Origins,
 		})
@@ -57,14 +65,24 @@ func Handler(lobby link.Lobby, cfg Config) http.Handler {
 		defer close(c.done)
 		c.outbox.snapshots = true
 		c.up.Store(true)
-		receiver, err := lobby.Accept(c, originOf(r, cfg.Proxies))
-		if err != nil {
+		s, from := socket{ws, taken.tcp}, originOf(r, cfg.Proxies)
+		// The lobby counts a sealed WebSocket from the start, but hears nothing from it
+		// until the handshake has checked the password.
+		from.Trusted = ws.Subprotocol() != ""
+		receiver, err := lobby.Accept(c, from)
+		if from.Trusted {
+			if err := c.sealAsHost(s, cfg.Host, lobby, from, err); err != nil {
+				c.abandon(s, err)
+				c.report(receiver)
+				return
+			}
+		} else if err != nil {
 			if refusal, ok := errors.AsType[*wire.Refusal](err); ok {
 				c.SendMessage(wire.Message{Bye: refusal}.Marshal())
 			}
 			c.Close()
 		}
-		c.run(socket{ws, taken.tcp}, receiver)
+		c.run(s, receiver)
 	})
 }
 

@@ -1,5 +1,6 @@
 // Package ws is the WebSocket transport: a text frame is a message and a binary
-// frame is a datagram. docs/transport.md has the details.
+// frame is a datagram, unless the client asks for them sealed.
+// docs/transport.md has the details.
 package ws
 
 import (
@@ -17,6 +18,7 @@ import (
 
 	"github.com/coder/websocket"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -37,7 +39,9 @@ type conn struct {
 	wake chan struct{} // the outbox has something
 	done chan struct{}
 
-	up atomic.Bool // datagrams are dropped until then
+	up     atomic.Bool       // datagrams are dropped until then
+	cipher *handshake.Cipher // set before run; nil unless the WebSocket is sealed
+	sealed []byte            // the writer's scratch
 
 	mu     sync.Mutex
 	outbox outbox
@@ -144,6 +148,12 @@ func (c *conn) run(s socket, r link.Receiver) {
 	}
 }
 
+// abandon ends a link whose WebSocket has opened but will not be used.
+func (c *conn) abandon(s socket, cause error) {
+	c.end(cause)
+	_ = s.CloseNow() // the link has its cause
+}
+
 // report tells r why the link has ended, unless its owner closed it.
 func (c *conn) report(r link.Receiver) {
 	if cause := context.Cause(c.life); !errors.Is(cause, errClosed) && r != nil {
@@ -159,26 +169,36 @@ func (c *conn) read(s socket, r link.Receiver) error {
 		if err != nil {
 			return lost(err)
 		}
-		what, limit := "message", c.limit
-		if kind == websocket.MessageBinary {
+		what, limit, overhead := "message", c.limit, 0
+		if c.cipher != nil {
+			overhead = sealedOverhead
+		} else if kind == websocket.MessageBinary {
 			what, limit = "datagram", wire.MaxDatagram
 		}
 		frame.Reset()
-		limited = io.LimitedReader{R: body, N: int64(limit) + 1}
+		limited = io.LimitedReader{R: body, N: int64(limit+overhead) + 1}
 		n, err := frame.ReadFrom(&limited)
 		c.meter.In.Add(n)
 		switch {
 		case err != nil:
 			return lost(err)
-		case frame.Len() > limit:
+		case frame.Len() > limit+overhead:
 			refusal := &wire.Refusal{Code: wire.CodeProtocol, Text: fmt.Sprintf("a %s is over the limit of %d bytes", what, limit)}
 			c.SendMessage(wire.Message{Bye: refusal}.Marshal())
 			return refusal
+		}
+		payload := frame.Bytes()
+		if c.cipher != nil {
+			if kind, payload, err = c.open(payload); err != nil {
+				return err
+			}
+		}
+		switch {
 		case c.life.Err() != nil: // reading on, to see the far end's closing frame
 		case kind == websocket.MessageBinary:
-			r.Datagram(frame.Bytes())
+			r.Datagram(payload)
 		default:
-			r.Message(frame.Bytes())
+			r.Message(payload)
 		}
 	}
 }
@@ -197,6 +217,9 @@ func (c *conn) write(s socket) error {
 		c.mu.Unlock()
 		s.setWriteDeadline(time.Now().Add(writeTimeout))
 		for kind, b := range sending.all {
+			if c.cipher != nil {
+				kind, b = websocket.MessageBinary, c.seal(kind, b)
+			}
 			if err := s.Write(context.Background(), kind, b); err != nil {
 				return err
 			}

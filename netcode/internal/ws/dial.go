@@ -9,10 +9,12 @@ import (
 	"net/http"
 	"net/http/httptrace"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/coder/websocket"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -22,30 +24,40 @@ const (
 	retryEvery = 250 * time.Millisecond
 	// dialTimeout bounds one try, TLS included.
 	dialTimeout = 10 * time.Second
+	// maxReason bounds the characters of an HTTP refusal that a player is shown.
+	maxReason = 200
 )
 
-// Dialer returns a dialer of a ws:// or wss:// URL. meter may be nil. Each link
-// has a method Done() <-chan struct{}, whose channel closes once the link has
-// ended and let go of everything. A link closed before it is up sends nothing more.
-func Dialer(address string, meter *link.Meter) link.Dialer {
+// DialConfig is the client's side of the bridge. Its zero value is ready.
+type DialConfig struct {
+	// Credentials, unless zero, make the WebSocket sealed, or else the dial fails.
+	Credentials handshake.Credentials
+	// TryTLS dials wss:// in place of ws:// if the port answers as TLS servers answer
+	// plain HTTP.
+	TryTLS bool
+	// Proceed, unless nil, is asked once the WebSocket is open. If it returns false,
+	// nothing is sent and the link closes.
+	Proceed func() bool
+	// Meter, unless nil, counts the payload of frames.
+	Meter *link.Meter
+}
+
+// Dialer returns a dialer of a ws:// or wss:// URL. Each link works with link.Done. A
+// link closed before it is up sends nothing more.
+func Dialer(address string, cfg DialConfig) link.Dialer {
 	return func(r link.Receiver) link.Link {
-		c := newConn(wire.MaxEvent, meter)
+		c := newConn(wire.MaxEvent, cfg.Meter)
 		go func() {
 			defer close(c.done)
-			for c.life.Err() == nil {
-				s, final, err := dial(c.life, address)
-				if err == nil {
-					c.up.Store(true)
-					c.run(s, r)
-					return
-				}
-				if final {
-					c.end(err)
-				}
-				select {
-				case <-c.life.Done():
-				case <-time.After(retryEvery):
-				}
+			s, err := connect(c.life, address, cfg)
+			if err != nil {
+				c.end(err)
+			} else if err = c.start(s, cfg); err != nil {
+				c.abandon(s, err)
+			} else {
+				c.up.Store(true)
+				c.run(s, r)
+				return
 			}
 			c.report(r)
 		}()
@@ -53,20 +65,58 @@ func Dialer(address string, meter *link.Meter) link.Dialer {
 	}
 }
 
+// start makes an open WebSocket ready for the link's frames.
+func (c *conn) start(s socket, cfg DialConfig) error {
+	sealed := cfg.Credentials.Sealed()
+	switch {
+	case sealed && s.Subprotocol() != sealedProtocol:
+		return handshake.ErrCannotSeal
+	case cfg.Proceed != nil && !cfg.Proceed():
+		return errClosed
+	case sealed:
+		return c.sealAsClient(s, cfg.Credentials)
+	}
+	return nil
+}
+
+// connect tries until a WebSocket opens, a try fails for good, or ctx ends.
+func connect(ctx context.Context, address string, cfg DialConfig) (socket, error) {
+	var options websocket.DialOptions
+	if cfg.Credentials.Sealed() {
+		options.Subprotocols = []string{sealedProtocol}
+	}
+	for {
+		s, final, err := dial(ctx, address, &options)
+		if rest, plain := strings.CutPrefix(address, "ws://"); plain && cfg.TryTLS && errors.Is(err, errBadRequest) {
+			if s, err = connect(ctx, "wss://"+rest, cfg); err != nil {
+				err = fmt.Errorf("it seems to want TLS, which failed: %w", err)
+			}
+		}
+		if err == nil || final {
+			return s, err
+		}
+		select {
+		case <-ctx.Done():
+			return s, ctx.Err()
+		case <-time.After(retryEvery):
+		}
+	}
+}
+
 // dial makes one try. final says that another would fail the same way.
-func dial(ctx context.Context, address string) (s socket, final bool, err error) {
+func dial(ctx context.Context, address string, options *websocket.DialOptions) (s socket, final bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, dialTimeout)
 	defer cancel()
 	ctx = httptrace.WithClientTrace(ctx, &httptrace.ClientTrace{
 		GotConn: func(got httptrace.GotConnInfo) { s.tcp = underTLS(got.Conn) },
 	})
-	ws, response, err := websocket.Dial(ctx, address, nil) //nolint:bodyclose // Dial owns the body
+	ws, response, err := websocket.Dial(ctx, address, options) //nolint:bodyclose // Dial owns the body
 	switch {
 	case err == nil:
 		s.Conn = ws
 		return s, false, nil
 	case response != nil:
-		return socket{}, true, answered(response.StatusCode)
+		return socket{}, true, answered(response)
 	}
 	if dns, ok := errors.AsType[*net.DNSError](err); ok {
 		return socket{}, true, dns
@@ -77,13 +127,34 @@ func dial(ctx context.Context, address string) (s socket, final bool, err error)
 	return socket{}, !unanswered(err), err
 }
 
-// answered explains an HTTP status that came in place of a WebSocket.
-func answered(status int) error {
-	meaning := "it is not a game's WebSocket"
-	if status >= http.StatusBadGateway && status <= http.StatusGatewayTimeout {
-		meaning = "the host behind the proxy is not running"
+var errBadRequest = errors.New("it is not a game's WebSocket (400 Bad Request)")
+
+// answered explains an HTTP response that came in place of a WebSocket.
+func answered(response *http.Response) error {
+	status := fmt.Sprint(response.StatusCode, " ", http.StatusText(response.StatusCode))
+	switch response.StatusCode {
+	case http.StatusBadRequest:
+		return errBadRequest
+	case http.StatusUnauthorized, http.StatusForbidden:
+		return wire.Refuse(wire.CodeDenied, "the host refused the connection (%s)%s", status, reason(response))
+	case http.StatusTooManyRequests:
+		return wire.Refuse(wire.CodeBusy, "the host is busy (%s)%s", status, reason(response))
+	case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+		return fmt.Errorf("the host behind the proxy is not running (%s)", status)
 	}
-	return fmt.Errorf("%s (%d %s)", meaning, status, http.StatusText(status))
+	return fmt.Errorf("it is not a game's WebSocket (%s)", status)
+}
+
+// reason returns a body of plain text, as http.Error writes one, after a colon.
+func reason(response *http.Response) string {
+	if response.Body == nil || !strings.HasPrefix(response.Header.Get("Content-Type"), "text/plain") {
+		return ""
+	}
+	body, _ := io.ReadAll(response.Body) // the library has kept its first kilobyte
+	if text := wire.CleanText(string(body), maxReason); text != "" {
+		return ": " + text
+	}
+	return ""
 }
 
 // unanswered reports whether a try failed on the way, rather than for its URL

@@ -50,7 +50,7 @@ func connectRaw(t *testing.T, lobby *linktest.Lobby, url string, options *websoc
 
 func TestContract(t *testing.T) {
 	linktest.Contract(t, func(t *testing.T, lobby link.Lobby) link.Dialer {
-		return Dialer(serve(t, Handler(lobby, Config{}))+"/any/path", nil)
+		return Dialer(serve(t, Handler(lobby, Config{}))+"/any/path", DialConfig{})
 	})
 }
 
@@ -64,7 +64,7 @@ func TestPayloadIsMetered(t *testing.T) {
 
 func TestARefusalIsAByeAndThenTheEnd(t *testing.T) {
 	lobby := &linktest.Lobby{Refusal: &wire.Refusal{Code: wire.CodeBusy, Text: "later"}}
-	client := linktest.Dial(t, Dialer(serve(t, Handler(lobby, Config{})), nil))
+	client := linktest.Dial(t, Dialer(serve(t, Handler(lobby, Config{})), DialConfig{}))
 	client.SendMessage([]byte("hello"))
 	_ = client.AwaitClosed(t)
 	client.AwaitBye(t, wire.CodeBusy)
@@ -231,7 +231,7 @@ func TestItWorksBehindATLSProxy(t *testing.T) {
 	if want := (link.Origin{Addr: netip.MustParseAddr("127.0.0.1"), Transport: link.WebSocket, Query: "ticket=a%20b", Stream: true}); host.From != want {
 		t.Errorf("came from %+v", host.From)
 	}
-	if err := linktest.Dial(t, Dialer(proxy.URL, nil)).AwaitClosed(t); !strings.Contains(err.Error(), "certificate") {
+	if err := linktest.Dial(t, Dialer(proxy.URL, DialConfig{})).AwaitClosed(t); !strings.Contains(err.Error(), "certificate") {
 		t.Errorf("an unknown certificate gives %v", err)
 	}
 }
@@ -252,7 +252,7 @@ func TestADialWaitsForAHostThatIsAway(t *testing.T) {
 			panic(http.ErrAbortHandler)
 		}
 		Handler(lobby, Config{}).ServeHTTP(w, r)
-	})), nil))
+	})), DialConfig{}))
 }
 
 func TestADialThatCannotWorkSaysWhy(t *testing.T) {
@@ -270,7 +270,7 @@ func TestADialThatCannotWorkSaysWhy(t *testing.T) {
 		"ws://127.0.0.1:99999":    "port",
 		"gopher://127.0.0.1":      "scheme",
 	} {
-		if err := linktest.Dial(t, Dialer(url, nil)).AwaitClosed(t); !strings.Contains(err.Error(), want) {
+		if err := linktest.Dial(t, Dialer(url, DialConfig{})).AwaitClosed(t); !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: %v", url, err)
 		}
 	}
