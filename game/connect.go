@@ -25,7 +25,7 @@ func (w *window) startFromOptions() {
 	case o.Failure != nil:
 		w.fail(o.Failure, true)
 	case o.Host != nil:
-		w.host(o.Host, o.Host.Invitations(), true)
+		w.host(o.Host, o.Host.Invitations(), o.Open, true)
 	case o.Join != "":
 		w.join(o.Join, true, true)
 	case o.Replay != nil:
@@ -51,13 +51,13 @@ func (w *window) startHost(choice menu.Choice) {
 			if w.menu.Starting = false; err != nil {
 				w.fail(err, false)
 			} else {
-				w.host(server, invitations, false)
+				w.host(server, invitations, choice.Open, false)
 			}
 		}
 	})
 }
 
-func (w *window) host(server *session.Server, invitations []session.Invitation, fromOptions bool) {
+func (w *window) host(server *session.Server, invitations []session.Invitation, open, fromOptions bool) {
 	password := w.menu.HostPassword()
 	client, err := w.connect(password, server.Join)
 	if err != nil {
@@ -66,7 +66,25 @@ func (w *window) host(server *session.Server, invitations []session.Invitation, 
 		return
 	}
 	game := hud.Game{Place: "your game", Invitations: invitations, Locked: password != ""}
-	w.enter(&match{client: client, server: server, fromOptions: fromOptions}, game)
+	m := &match{client: client, server: server, fromOptions: fromOptions}
+	if w.enter(m, game); open {
+		w.forward(m)
+	}
+}
+
+// forward asks the home router to forward the port of a match's server.
+func (w *window) forward(m *match) {
+	m.hud.Forwarded(hud.Forwarding{Waiting: true})
+	m.server.Forward(func(way session.Invitation, err error) {
+		if w.options.OnForward != nil {
+			w.options.OnForward(way, err)
+		}
+		result := hud.Forwarding{Outside: way}
+		if err != nil {
+			result.Problem = sentence(err) + "."
+		}
+		m.forwarding.Store(&result)
+	})
 }
 
 // join connects to an address. passwordGiven says that the menu's password is meant for it.

@@ -42,6 +42,10 @@ type Options struct {
 	// StartHost starts a host for the menu, with that many bots; password may be
 	// empty. It is called off the window's goroutine. The window closes the host.
 	StartHost func(scene string, bots int, password string) (*session.Server, error)
+	// Open has the window ask the home router to forward Host's port, and ticks that
+	// box in the menu. OnForward, if set, hears what [session.Server.Forward] reports.
+	Open      bool
+	OnForward func(session.Invitation, error)
 
 	// Overlay starts with the debug overlay shown.
 	Overlay bool

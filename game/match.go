@@ -4,6 +4,7 @@ package game
 
 import (
 	"image"
+	"sync/atomic"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -35,6 +36,8 @@ type match struct {
 	fromOptions bool
 	seated      bool // it has shown a world
 
+	forwarding atomic.Pointer[hud.Forwarding] // the router's latest answer, until the HUD has it
+
 	hud     *hud.HUD
 	overlay *debug.Overlay
 	mapper  controls.Mapper
@@ -56,6 +59,10 @@ func (w *window) updateMatch() {
 		dt = 0
 	}
 	m.updated = time.Now()
+
+	if result := m.forwarding.Swap(nil); result != nil {
+		m.hud.Forwarded(*result)
+	}
 
 	pointer, captured := ui.ReadPointer(), m.overlay.Update()
 	if captured {

@@ -66,6 +66,7 @@ func (w *window) open() {
 	client := w.options.Client
 	client.Name = cmp.Or(client.Name, w.settings.Name)
 	w.menu = menu.New(w.options.Scenes, w.options.Scene, client, w.fonts.Want)
+	w.menu.Open = w.options.Open
 	w.startFromOptions()
 	if warning != nil {
 		w.warn(warning)

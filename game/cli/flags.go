@@ -28,6 +28,7 @@ type options struct {
 	join, replay               string
 
 	host   session.HostOptions
+	open   bool
 	client netcode.ClientOptions
 	bots   int
 
@@ -111,6 +112,7 @@ func (o *options) groups(program Program) []group {
 			{"rate", "N", hosts, count(&server.Rate, 1, netcode.TickRate), "snapshots a second (default 60)"},
 		}},
 		{"Hosting on the internet", []option{
+			{"open", "", hosts, boolean(&o.open), "ask the home router to forward the port, by UPnP or NAT-PMP; set a password"},
 			{"tls-cert", "FILE", hosts, file(&o.host.TLSCert), "serve https and wss with this PEM certificate chain"},
 			{"tls-key", "FILE", hosts, file(&o.host.TLSKey), "and this PEM key"},
 			{"proxies", "LIST", hosts, prefixes(&server.Proxies), "whose X-Forwarded-For to believe: addresses, ranges or none (default: loopback)"},

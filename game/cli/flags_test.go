@@ -135,3 +135,25 @@ func TestTheManualHasEachFlag(t *testing.T) {
 		}
 	}
 }
+
+func TestTheManualsUnitStartsAndRestartsAfterAPanic(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/hosting.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	starts := 0
+	for line := range strings.Lines(string(manual)) {
+		if flags, ok := strings.CutPrefix(line, "ExecStart=/usr/local/bin/game"); ok {
+			starts++
+			if _, err := parse(program(flags)); err != nil {
+				t.Errorf("%s: %v", line, err)
+			}
+		}
+		if strings.HasPrefix(line, "RestartPreventExitStatus=") {
+			t.Errorf("%s would keep a host that panics down", line)
+		}
+	}
+	if starts == 0 {
+		t.Error("docs/hosting.md has no unit")
+	}
+}

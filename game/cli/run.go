@@ -128,19 +128,37 @@ func (r *run) startHost(options session.HostOptions) (*session.Server, error) {
 		} else if i == 0 {
 			where = "From the network"
 		}
-		text = fmt.Appendf(text, "  %-17s %s   or open   %s\n", where+":", way.Command, way.URL)
+		text = append(text, invitationLine(where, way)...)
 	}
 	if options.Server.Password != "" {
 		text = append(text, "Players need the password.\n"...)
+	} else if r.open && r.mode() != menu {
+		text = append(text, "With -open and no -password, anyone on the internet can join.\n"...)
 	}
 	r.printf("%s", text)
 	return server, nil
+}
+
+// printForwarding prints what the router made of -open.
+func (r *run) printForwarding(way session.Invitation, err error) {
+	if err != nil {
+		r.printf("Not open to the internet: %v.\n", err)
+		return
+	}
+	r.printf("%s", invitationLine("From the internet", way))
+}
+
+func invitationLine(where string, way session.Invitation) string {
+	return fmt.Sprintf("  %-18s %s   or open   %s\n", where+":", way.Command, way.URL)
 }
 
 // serve runs a host without a player of its own.
 func (r *run) serve(ctx context.Context, server *session.Server) error {
 	server.TraceTicks(r.tracer)
 	server.AddBots(r.bots)
+	if r.open {
+		server.Forward(r.printForwarding)
+	}
 	<-ctx.Done()
 	r.logger.Info("shutting down", "reason", context.Cause(ctx))
 	return server.Close()

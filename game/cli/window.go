@@ -17,8 +17,8 @@ import (
 func (r *run) windowOptions() game.Options {
 	return game.Options{
 		Client: r.client, Scenes: r.host.Scenes, Scene: r.host.Scene,
-		StartHost: r.hostFromMenu,
-		Overlay:   r.overlay, Unattended: r.duration > 0,
+		StartHost: r.hostFromMenu, Open: r.open, OnForward: r.printForwarding,
+		Overlay: r.overlay, Unattended: r.duration > 0,
 		OnFrame: r.tracer.Frame, OnLeave: r.leave, Logger: r.logger, Warnings: r.warnings,
 	}
 }

@@ -20,7 +20,7 @@ var layers = []struct{ packages, imports string }{
 	{".", "game game/cli game/session scenes"},
 	{"game/cli/clitest", "netcode"},
 	{"game/cli", "game game/internal/spool game/session scenes/scene netcode"},
-	{"game/session", "game/internal/spool netcode scenes/scene assets"},
+	{"game/session", "game/internal/spool netcode netcode/portmap scenes/scene assets"},
 	{"game/...", "game/internal/... game/session scenes/scene debug/... assets netcode"},
 	{"debug/bench", "game/cli/clitest scenes scenes/scene netcode netcode/nettest"},
 	{"debug/...", "debug/... netcode"},

@@ -62,6 +62,8 @@ type Server struct {
 	showing sync.Map // of running rooms: name → index of the scene
 	tracer  atomic.Pointer[Tracer]
 
+	forwarding forwarding
+
 	botsAdded sync.Once
 	close     func() error
 }
@@ -95,6 +97,7 @@ func Host(options HostOptions) (*Server, error) {
 		// The game goes first, while the bridge can still carry its goodbye.
 		err := s.game.Close()
 		s.bots.Close()
+		s.forwarding.stop()
 		err = errors.Join(err, s.web.Close())
 		_ = listener.Close() // closed already, unless the web server had not yet begun to serve
 		return err
@@ -190,5 +193,6 @@ func (s *Server) Addr() netip.AddrPort { return s.addr }
 func (s *Server) Stats() netcode.ServerStats { return s.game.Stats() }
 
 // Close tells the players that the host left and frees the port. It takes at most
-// about a second, and may be called again.
+// about a second, or a few more if a router that forwards the port has stopped
+// answering, and may be called again.
 func (s *Server) Close() error { return s.close() }

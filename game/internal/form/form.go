@@ -169,7 +169,7 @@ func (f *Form) Check(id string, r ui.Rect, label string, on *bool) {
 	if f.register(id, r) && f.confirmed(ebiten.KeySpace) {
 		*on = !*on
 	}
-	f.Checkbox(r, label, on)
+	f.Checkbox(r.Inset(2, -3), label, on) // a taller box gets a larger label
 }
 
 // Row is an entry in a list, with a remark at its right. It reports whether it was picked.

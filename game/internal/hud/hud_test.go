@@ -3,6 +3,7 @@ package hud
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -107,5 +108,19 @@ func TestTheCurrentScenesTabSendsNothing(t *testing.T) {
 	h.switchScene(0)
 	if !slices.Equal(sent, []any{scene.Switch{Scene: 0}}) {
 		t.Errorf("sent %v", sent)
+	}
+}
+
+func TestTheOutsideAddressComesFirstAndGoesWithTheForwarding(t *testing.T) {
+	lan, outside := session.Invitation{URL: "http://192.168.1.2:7777/"}, session.Invitation{URL: "http://198.51.100.7:7777/"}
+	h := New(Game{Invitations: []session.Invitation{lan}})
+	h.Forwarded(Forwarding{Outside: outside})
+	if _, warn := h.reach(outside); !warn || !slices.Equal(h.invitations(), []session.Invitation{outside, lan}) {
+		t.Errorf("without a password, the warning is %v and the list %v", warn, h.invitations())
+	}
+	h.invitation.shown = 1
+	h.Forwarded(Forwarding{Problem: "No router."})
+	if words, _ := h.reach(h.invitations()[h.invitation.shown]); !strings.HasSuffix(words, "alone. No router.") {
+		t.Errorf("after a failure it says %q", words)
 	}
 }

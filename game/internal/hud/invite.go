@@ -10,20 +10,68 @@ import (
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/game/internal/form"
 	"example.com/hindsight/game/internal/task"
+	"example.com/hindsight/game/session"
 )
 
 type invitation struct {
-	shown   int // index in Game.Invitations
-	url     string
-	modules [][]bool // of url's QR code, with its quiet border
-	copying task.Queue
+	forwarding Forwarding
+	shown      int // index in the HUD's invitations
+	url        string
+	modules    [][]bool // of url's QR code, with its quiet border
+	copying    task.Queue
+}
+
+// Forwarding is what has come of asking the home router to forward the port. The
+// zero value says that it was not asked.
+type Forwarding struct {
+	Waiting bool
+	Outside session.Invitation // if it does forward
+	Problem string             // if it does not
+}
+
+// Forwarded shows the latest state of the forwarding.
+func (h *HUD) Forwarded(state Forwarding) {
+	h.invitation.forwarding, h.invitation.shown = state, 0
+	switch {
+	case state.Problem != "":
+		h.Toast("Not open to the internet. " + state.Problem)
+	case !state.Waiting:
+		h.Toast("Open to the internet at " + state.Outside.Address + ". Invite has the link.")
+	}
+}
+
+// invitations returns the ways in, with the one from the internet first.
+func (h *HUD) invitations() []session.Invitation {
+	if outside := h.invitation.forwarding.Outside; outside.URL != "" {
+		return append([]session.Invitation{outside}, h.game.Invitations...)
+	}
+	return h.game.Invitations
+}
+
+// reach says from where an invitation works, and whether that deserves a warning.
+func (h *HUD) reach(way session.Invitation) (words string, warn bool) {
+	switch state := h.invitation.forwarding; {
+	case way == state.Outside && !h.game.Locked:
+		return "This works from the internet. There is no password, so anyone can join.", true
+	case way == state.Outside:
+		return "This works from the internet.", false
+	case way.Loopback:
+		return "This address works on this machine alone.", true
+	case state.Problem != "":
+		return "This works on your own network alone. " + state.Problem, true
+	case state.Waiting:
+		return "This works on your own network. Asking the router to open it to the internet…", false
+	case state.Outside.URL != "":
+		return "This works on your own network.", false
+	}
+	return "This works on your own network. For friends elsewhere, tick “Open to the internet” when you host.", false
 }
 
 func (h *HUD) invite() {
 	const tall = 200 // the room for the QR code
-	f, v, all := &h.form, &h.invitation, h.game.Invitations
+	f, v, all := &h.form, &h.invitation, h.invitations()
 	v.copying.Poll()
-	r := h.dialog("Invite friends", 590, tall+42)
+	r := h.dialog("Invite friends", 590, tall+56)
 	r.CutTop(8)
 	side := min(tall, 0.34*r.W) // beside the overlay in a small window, the words need the room
 	shown := all[v.shown]
@@ -35,9 +83,9 @@ func (h *HUD) invite() {
 	h.copyLine(&r, "In a browser, open", shown.URL)
 	h.copyLine(&r, "With the game, run", shown.Command)
 	note := ui.Style{Size: 12, Color: ui.Muted}
-	words := "This works on your own network. Over the internet, forward the port, both UDP and TCP, to this machine."
-	if shown.Loopback {
-		words, note.Color = "This address works on this machine alone.", ui.Warn
+	words, warn := h.reach(shown)
+	if warn {
+		note.Color = ui.Warn
 	}
 	if h.game.Locked {
 		words += " Tell them the password too."

@@ -41,6 +41,7 @@ type Choice struct {
 	// means its text for this host.
 	WithPassword bool
 	Scene        string
+	Open         bool // ask the home router to forward the port
 	Bots         int
 }
 
@@ -50,6 +51,8 @@ type Menu struct {
 	Recent []string
 	// Starting says that a host is being started, so that nothing else is.
 	Starting bool
+	// Open is the checkbox that asks the home router to forward the port.
+	Open bool
 
 	form                    form.Form
 	name, address, password form.Field
@@ -132,7 +135,7 @@ func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
 	case !host && !join:
 		return choice, false
 	case host:
-		choice = Choice{Scene: m.scenes[m.scene].Name, Bots: m.bots}
+		choice = Choice{Scene: m.scenes[m.scene].Name, Bots: m.bots, Open: m.Open}
 	case strings.TrimSpace(m.address.Text()) == "":
 		m.Tell("Type the address that the host sees under Invite, or look for LAN games.", ui.Warn)
 		f.Focus = "address"
@@ -203,8 +206,15 @@ func (m *Menu) hosting(r ui.Rect) (host bool) {
 	step := f.Spinner("bots", r.CutTop(fieldHeight), strconv.Itoa(m.bots))
 	m.bots = min(max(m.bots+step, 0), maxBots)
 	r.CutTop(10)
-	small := ui.Style{Size: 12, Color: ui.Muted}
-	f.Lines(&r, f.Wrap("Friends can join you from this game or from any browser, phones too. You get a link to share.", r.W, small), small)
+	f.Check("open", r.CutTop(24), "Open to the internet, through my router", &m.Open)
+	words, small := "Friends on your network can join, from any browser too.", ui.Style{Size: 12, Color: ui.Muted}
+	switch {
+	case m.Open && m.password.Text() == "":
+		words, small.Color = "Set a password above, or anyone can join.", ui.Warn
+	case m.Open:
+		words = "Anyone with the address and the password can join."
+	}
+	f.Label(r.CutTop(22), words, small)
 	label := "Host and play"
 	if m.Starting {
 		label = "Starting…"
