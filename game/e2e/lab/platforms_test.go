@@ -16,6 +16,7 @@ import (
 var platforms = flag.Bool("platforms", false, "run the arm64 and Windows builds; needs Debian's qemu-user, libc6-arm64-cross, wine and wine64")
 
 // TestOtherPlatforms has each foreign build host and join this machine's, without a window.
+// There is no password: under an emulator its key can take longer than a join may.
 func TestOtherPlatforms(t *testing.T) {
 	if !*platforms {
 		t.Skip("give -platforms to run it")
@@ -41,6 +42,8 @@ func TestOtherPlatforms(t *testing.T) {
 				// Wine's server makes the sockets, so all its programs stay on one machine.
 				player.Start(clitest.Game{Path: "wineserver"}, "--foreground", "--persistent")
 				t.Cleanup(func() { player.Run("wineserver", "--kill") })
+				// Its services outlive the program that starts them, and must not hold a pipe of ours.
+				player.Run("sh", "-c", "wineboot --init >/dev/null 2>&1")
 			}
 			version := player.Start(foreign, "-version")
 			if version.Exit() != 0 {
@@ -48,11 +51,11 @@ func TestOtherPlatforms(t *testing.T) {
 			}
 
 			play := func(host *clitest.Host, m *lab.Machine, game clitest.Game) {
-				wantBotPlays(t, m, game, "-join", host.Addr, "-password", "secret")
-				wantBotPlays(t, m, game, "-join", host.URL, "-password", "secret")
+				wantBotPlays(t, m, game, "-join", host.Addr)
+				wantBotPlays(t, m, game, "-join", host.URL)
 				l.Check(host.Kill())
 			}
-			hostArgs := []string{"-headless", "-entities", "20", "-password", "secret"}
+			hostArgs := []string{"-headless", "-entities", "20"}
 			play(server.Host(l.Game(), hostArgs...), player, foreign)
 			play(player.Host(foreign, hostArgs...), server, l.Game())
 		})

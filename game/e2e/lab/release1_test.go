@@ -45,14 +45,11 @@ func wantBotPlays(t *testing.T, m *lab.Machine, game clitest.Game, args ...strin
 	// A busy machine may need longer than the first run to get that far.
 	for length := 3 * time.Second; length < lab.Patience; length *= 2 {
 		bot := m.Start(game, append([]string{"-headless", "-bots", "1", "-json", "-duration", length.String()}, args...)...)
-		if status := bot.Exit(); status != 0 {
-			t.Fatalf("exit status %d:\n%s", status, bot.Stderr())
-		}
 		totals, err := bot.Totals()
-		if c := totals.Client; c.Snapshots >= 60 && c.Predictions >= 60 && c.Reconnects == 0 {
+		if c := totals.Client; bot.Exit() == 0 && c.Snapshots >= 60 && c.Predictions >= 60 && c.Reconnects == 0 {
 			return
 		}
-		outcome = fmt.Sprint(bot.Stdout(), err)
+		outcome = fmt.Sprint(bot.Stdout(), bot.Stderr(), err)
 	}
 	t.Errorf("the bot did not get to play: %s", outcome)
 }

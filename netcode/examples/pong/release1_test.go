@@ -38,7 +38,7 @@ func TestTheClientSendsTheReleasedFingerprint(t *testing.T) {
 	hellos := make(chan string, 1)
 	web := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		conn := must(websocket.Accept(w, r, nil))
-		defer conn.CloseNow()
+		defer func() { _ = conn.CloseNow() }()
 		_, hello, _ := conn.Read(r.Context())
 		select {
 		case hellos <- string(hello):
