@@ -31,7 +31,7 @@ func buildRelease1(t *testing.T, l *lab.Lab) clitest.Game {
 // buildExecutable builds the checkout in dir, with build tags and variables for the go tool.
 func buildExecutable(t *testing.T, l *lab.Lab, dir, tags string, env ...string) clitest.Game {
 	t.Helper()
-	path := filepath.Join(t.TempDir(), "game.exe") // Windows needs the suffix, and Linux ignores it
+	path := filepath.Join(t.TempDir(), "game")
 	build := exec.Command("go", "build", "-tags", tags, "-o", path, ".")
 	build.Dir, build.Stderr, build.Env = dir, os.Stderr, append(os.Environ(), append(env, "CGO_ENABLED=0")...)
 	l.Check(lab.Outside(build.Run))
