@@ -3,7 +3,9 @@ package netcode
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -125,18 +127,14 @@ func FuzzHost(f *testing.F) {
 	})
 }
 
-func TestClientOfABrokenHostHoldsBoundedEvents(t *testing.T) {
+func TestASetUpOnWhichMovePanicsEndsTheClientWithAnError(t *testing.T) {
 	c, give := listener(t)
-	lines := taped(t, 1, time.Second)
-	for _, line := range lines {
+	c.game.move = func(s *spot, p push, setup any) { s.X += float64(p.By / len(setup.(blurb).Text)) }
+	for _, line := range taped(t, 1, time.Second) {
 		give(line)
 	}
-	value := []byte(`{"Text":"` + string(bytes.Repeat([]byte("x"), 100_000)) + `"}`)
-	for range 100 { // 10 MB, all in the far future
-		give(wire.Message{Event: &wire.Payload{Type: "blurb", Value: value, Tick: 1 << 30}}.Marshal())
-	}
-	if f := give([]byte(`{"welcome":7}`)); f.State != Ended || len(f.Events) == 0 || len(f.Events) > 42 {
-		t.Errorf("state %d, %d events, error %v", f.State, len(f.Events), c.Err())
+	if err := c.Err(); !errors.Is(err, ErrProtocol) || !strings.Contains(err.Error(), "Game.Move panicked") {
+		t.Error(err)
 	}
 }
 

@@ -67,6 +67,9 @@ func (c *Client[E, I]) locked(work func(now time.Duration)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	work(c.clock.Now())
+	if c.game.panicked != nil {
+		c.machine.Quit(c.game.panicked)
+	}
 	closeOnce(c.seated, c.machine.Welcome() != nil)
 	closeOnce(c.ended, c.machine.Err() != nil)
 }
@@ -117,7 +120,7 @@ func (c *Client[E, I]) Frame() (frame Frame[E]) {
 			f.Player = welcome.Player
 		}
 		f.Entities = entitiesOf(f.Entities, &p.View, c.game.bound)
-		f.Events = f.Events[:0]
+		f.Events, f.EventsDropped = f.Events[:0], p.EventsDropped
 		for _, event := range p.Events {
 			f.Events = append(f.Events, Event(event))
 		}
@@ -141,7 +144,8 @@ func (c *Client[E, I]) state(p *client.Picture) State {
 
 // SetInput gives the controls as they are now. Call it at least once a frame: after
 // 200 ms without a call, the input is the zero I. A change that is undone before
-// the next tick, such as a short tap, still counts for one tick.
+// the next tick, such as a short tap, still counts for one tick. A press, which
+// is a field leaving zero, reaches the rules with the aim that it was given with.
 func (c *Client[E, I]) SetInput(input I) {
 	c.locked(func(now time.Duration) {
 		c.input = input
@@ -204,13 +208,10 @@ func (c *Client[E, I]) DropNext() {
 }
 
 // Watch makes [Stats.Watched] follow the entity that is nearest to a place in the
-// last frame, for as long as it exists.
+// last frame, for as long as it exists. It passes over an own avatar that is the
+// player's pointer: one whose place is that of two fields of the input.
 func (c *Client[E, I]) Watch(x, y float64) {
-	c.locked(func(time.Duration) {
-		if p := c.machine.Picture(); p.Drawn {
-			c.machine.Watch.Pick(p.Scene(), c.machine.Welcome().Entity, x, y)
-		}
-	})
+	c.locked(func(time.Duration) { c.machine.Pick(x, y) })
 }
 
 // Unwatch ends what [Client.Watch] began.
@@ -229,11 +230,19 @@ func (c *Client[E, I]) Close() error {
 	case <-time.After(2 * link.Linger):
 	}
 	if c.recording != nil {
-		if err := c.recording.Close(); err != nil {
-			return fmt.Errorf("netcode: the recording is incomplete: %w", err)
-		}
+		c.recording.Close()
 	}
-	return nil
+	return c.RecordErr()
+}
+
+// RecordErr is nil until the recording to [ClientOptions.Record] has stopped early, and
+// then says why. Play goes on. It is set within half a second of a full disk, and is
+// cheap enough to call in each frame.
+func (c *Client[E, I]) RecordErr() error {
+	if c.recording == nil || c.recording.Err() == nil {
+		return nil
+	}
+	return fmt.Errorf("netcode: the recording is incomplete: %w", c.recording.Err())
 }
 
 // boundGame shows a typed Game to the machine, which knows only rows of integers.
@@ -242,6 +251,9 @@ type boundGame[E, I any] struct {
 	bound  *schema.Struct[E] // to the host's layout
 	avatar E
 	given  I
+	// panicked is set if Move has panicked. A set-up or an avatar from a broken host can
+	// cause that, on a goroutine where the game could not recover.
+	panicked error
 }
 
 func (g *boundGame[E, I]) Bind(entity []wire.Field) { g.bound = g.entity.Rebind(entity) }
@@ -249,6 +261,11 @@ func (g *boundGame[E, I]) Bind(entity []wire.Field) { g.bound = g.entity.Rebind(
 func (g *boundGame[E, I]) Decode(p wire.Payload) (any, error) { return g.events.Decode(p) }
 
 func (g *boundGame[E, I]) Move(avatar, input []int32, setup any) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			g.panicked = refusal(wire.CodeProtocol, fmt.Sprint("Game.Move panicked on what the host sent: ", cause))
+		}
+	}()
 	g.avatar = *new(E)
 	g.bound.Store(&g.avatar, avatar)
 	g.input.Store(&g.given, input)

@@ -21,7 +21,8 @@ var (
 	ErrFull = refusal(wire.CodeFull, "the game is full")
 	// ErrBusy says that there are too many connections or password guesses.
 	ErrBusy = refusal(wire.CodeBusy, "the host is busy")
-	// ErrProtocol says that one end sent bad, oversized or too many messages.
+	// ErrProtocol says that one end sent bad, oversized or too many messages, or
+	// values on which [Game.Move] panicked at the client.
 	ErrProtocol = refusal(wire.CodeProtocol, "the protocol was broken")
 	// ErrKicked says that the rules called [Room.Kick].
 	ErrKicked = refusal(wire.CodeKicked, "kicked")

@@ -37,9 +37,12 @@ type Frame[E any] struct {
 	Setup any
 	// Entities is in the order of ids. Angles are from 0 to 2π.
 	Entities []Entity[E]
-	// Events holds those whose time has come since the last frame, in order. If no
-	// frames are drawn, the latest thousand wait, and the latest of each type.
+	// Events holds those whose time has come since the last frame, in order.
 	Events []Event
+	// EventsDropped counts those that are missing before Events. While no frames are
+	// drawn, 4 MB of events wait. Past that, the older ones of the type that takes most
+	// room are dropped, but never the latest of a type.
+	EventsDropped int
 	// Player is this client's [Player.ID], and Own its avatar or zero.
 	Player int
 	Own    ID

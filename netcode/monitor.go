@@ -12,7 +12,7 @@ func (c *Client[E, I]) stats(now time.Duration) Stats {
 	machine, counts := c.machine, c.machine.Counts
 	state := diagnose.State{
 		Render: machine.Clock.Render(), Now: machine.Clock.Now(now), Delay: machine.Delay(),
-		Drawn: machine.Picture().Drawn,
+		Drawn: machine.Picture().Drawn, Drawing: machine.Settings.Drawing,
 	}
 	r := c.monitor.Report(now, state)
 	t := r.Totals

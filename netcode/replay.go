@@ -14,13 +14,13 @@ import (
 
 // Replay plays a recording made through [ClientOptions.Record]: each packet arrives
 // again when it did then, so one can try other [Settings] on the same stutter. It
-// streams the file, and its memory does not grow with the length. Use it from one
-// goroutine.
+// streams the file, and keeps only a small index of it. Use it from one goroutine.
 type Replay[E, I any] struct {
 	client *Client[E, I]
-	file   io.ReadSeeker
 	length time.Duration
 	cut    error
+	index  record.Index
+	first  record.Place // of the first entry after the header
 
 	clock      *clock.Fake
 	reader     *record.Reader
@@ -41,16 +41,19 @@ func NewReplay[E, I any](game Game[E, I], file io.ReadSeeker, settings Settings)
 	if err := settings.check(); err != nil {
 		return nil, err
 	}
-	r := &Replay[E, I]{file: file, clock: &clock.Fake{}}
+	r := &Replay[E, I]{clock: &clock.Fake{}}
 	r.client = blankClient(compiled, r.clock, settings)
-	if err := r.rewind(); err != nil {
+	if r.reader, err = record.NewReader(file); err != nil {
 		return nil, err
 	}
+	r.first = r.reader.Place()
 	if r.reader.Game != game.Name {
 		return nil, fmt.Errorf("the recording is of the game %q, not %q", CleanText(r.reader.Game, maxAbout), game.Name)
 	}
 	for err == nil {
+		place := r.reader.Place()
 		if r.next, err = r.reader.Next(); err == nil {
+			r.index.Add(place, r.next)
 			r.length = r.next.At
 		}
 	}
@@ -59,7 +62,7 @@ func NewReplay[E, I any](game Game[E, I], file io.ReadSeeker, settings Settings)
 	} else if !errors.Is(err, io.EOF) {
 		return nil, err
 	}
-	if err := r.rewind(); err != nil {
+	if err := r.restart(nil); err != nil {
 		return nil, err
 	}
 	return r, nil
@@ -80,39 +83,53 @@ func (r *Replay[E, I]) Warning() error { return r.cut }
 
 // Seek moves to a position, which is held between zero and Length. To play, seek a
 // little further before each [Client.Frame]. Seeking backwards starts the client
-// afresh: its totals restart, and the events up to there come again. It fails only
-// if the file can no longer be read.
+// afresh: its totals restart, and the events up to there come again, or at least the
+// latest thousand and the latest hundred of each type. That takes no longer in a long
+// recording than in a short one. It fails only if the file can no longer be read.
 func (r *Replay[E, I]) Seek(position time.Duration) (err error) {
 	position = min(max(position, 0), r.length)
-	if position < r.Position() {
-		if err := r.rewind(); err != nil {
-			return err
+	start, decodeFrom := r.index.Before(position)
+	r.client.locked(func(now time.Duration) {
+		if position < now {
+			err = r.restart(start)
 		}
-	}
-	r.client.locked(func(time.Duration) { err = r.playUntil(position) })
-	return err
-}
-
-func (r *Replay[E, I]) rewind() (err error) {
-	if _, err = r.file.Seek(0, io.SeekStart); err != nil {
-		return fmt.Errorf("cannot wind the recording back: %w", err)
-	}
-	reader, err := record.NewReader(r.file)
+		if err == nil {
+			err = r.playUntil(position, decodeFrom)
+		}
+	})
 	if err != nil {
-		return err
+		return fmt.Errorf("cannot read the recording: %w", err)
 	}
-	c := r.client
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	*r.clock = clock.Fake{}
-	c.meter.In.Store(0)
-	c.start(client.Config{})
-	r.reader, r.waiting, r.connection = reader, false, c.machine.Playback()
 	return nil
 }
 
-func (r *Replay[E, I]) playUntil(position time.Duration) (err error) {
-	machine := r.client.machine
+// restart gives the client a new machine, at a keyframe or, for nil, at position zero.
+func (r *Replay[E, I]) restart(k *record.Keyframe) error {
+	*r.clock = clock.Fake{}
+	r.client.meter.In.Store(0)
+	r.client.start(client.Config{})
+	r.waiting, r.connection = false, r.client.machine.Playback()
+	if k == nil {
+		return r.reader.MoveTo(r.first)
+	}
+	for _, offset := range append([]int64{k.Welcome}, r.index.Messages(k)...) {
+		if err := r.reader.MoveTo(record.Place{Offset: offset}); err != nil {
+			return err
+		}
+		message, err := r.reader.Next()
+		if err != nil {
+			return err
+		}
+		r.connection.Message(0, message.Bytes)
+	}
+	r.connection.SkipTo(k)
+	return r.reader.MoveTo(k.Place)
+}
+
+// playUntil delivers the entries up to position. Snapshots before the offset decodeFrom are
+// counted but not decoded, since nothing that is to be shown builds on them.
+func (r *Replay[E, I]) playUntil(position time.Duration, decodeFrom int64) (err error) {
+	machine, jump := r.client.machine, position-r.clock.Now() > time.Second
 	for {
 		if !r.waiting {
 			if r.next, err = r.reader.Next(); err != nil {
@@ -123,19 +140,25 @@ func (r *Replay[E, I]) playUntil(position time.Duration) (err error) {
 			break
 		}
 		r.client.meter.In.Add(int64(len(r.next.Bytes)))
+		machine.Skim = r.reader.Place().Offset <= decodeFrom
 		switch r.next.Kind {
 		case record.Message:
+			if jump && !machine.Skim && isWelcome(r.next.Bytes) {
+				machine.Redraw(r.next.At) // the picture that stays until the new connection has one
+			}
 			r.connection.Message(r.next.At, r.next.Bytes)
 		case record.Datagram:
-			// On a long seek, only what follows the last keyframes needs decoding.
-			welcome := machine.Welcome()
-			machine.Skim = welcome != nil && position-r.next.At > 2*wire.KeyframeEvery*time.Second/time.Duration(welcome.Rate)
 			r.connection.Datagram(r.next.At, r.next.Bytes)
 		}
 	}
 	r.clock.Advance(position - r.clock.Now())
-	if err != nil && r.length > position {
-		return fmt.Errorf("cannot read the recording: %w", err)
+	if r.length > position {
+		return err
 	}
 	return nil
+}
+
+func isWelcome(message []byte) bool {
+	m, err := wire.ParseMessage(message)
+	return err == nil && m.Welcome != nil
 }

@@ -130,6 +130,9 @@ func (fullDisk) Write([]byte) (int, error) { return 0, os.ErrPermission }
 func TestFailedRecordingIsReportedAndPlayGoesOn(t *testing.T) {
 	n := start(t, glider)
 	p := n.Join(netcode.ClientOptions{Record: fullDisk{}})
+	if n.Run(600 * ms); !errors.Is(p.RecordErr(), os.ErrPermission) {
+		t.Errorf("during play the error is %v", p.RecordErr())
+	}
 	n.Run(2 * time.Second)
 	if state, err := p.Last.State, p.Close(); state != netcode.Playing || !errors.Is(err, os.ErrPermission) {
 		t.Errorf("state %d, error %v", state, err)

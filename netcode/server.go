@@ -100,7 +100,7 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 			NewWorld: func(core *room.Room) room.World { return newWorld(compiled, core, rules) },
 			Rate:     options.Rate, Budget: options.Budget, Clock: clock.Of(&options),
 		},
-		Fingerprint: compiled.fingerprint,
+		CheckGame: compiled.identity.Check,
 
 		Rooms: options.Rooms, MaxPlayers: options.MaxPlayers, AlwaysOn: options.AlwaysOn,
 		Password:       options.Password,

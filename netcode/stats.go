@@ -30,7 +30,8 @@ type Stats struct {
 	// Verdict says in one plain line how the last 5 seconds went, and why.
 	Verdict string
 	// Cause is what spoiled most frames in that time. Cure is the delay that would
-	// have saved all that a delay can, or zero if the one in force does.
+	// have saved all that a delay can, or zero if the one in force does. Verdict warns
+	// if it is beyond the reach of lag compensation.
 	Cause Cause
 	Cure  time.Duration
 

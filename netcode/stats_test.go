@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/nettest"
 )
 
 func TestDroppedIsWhatTheLinkDropped(t *testing.T) {
@@ -165,5 +166,52 @@ func TestWatchShowsDotsAndAllThreeWaysToDraw(t *testing.T) {
 	}
 	if p.Unwatch(); p.Stats().Watched.ID != 0 {
 		t.Error("it is still watched")
+	}
+}
+
+func TestVerdictIsTrueOfWhatIsDrawn(t *testing.T) {
+	for want, change := range map[string]func(*network, *player){
+		"Drawing the newest": func(n *network, p *player) {
+			tune(t, p, func(s *netcode.Settings) { s.Drawing = netcode.Newest })
+			n.Run(5 * time.Second)
+			outage(t, n, p, 200*ms)
+		},
+		"Drawing a guess": func(_ *network, p *player) {
+			tune(t, p, func(s *netcode.Settings) { s.Drawing = netcode.Extrapolated })
+		},
+		"only 10 frames a second": func(n *network, p *player) {
+			p.FrameRate = 10
+			n.Run(8 * time.Second)
+		},
+		"would have hidden it.":   func(n *network, p *player) { outage(t, n, p, 300*ms) },
+		"beyond lag compensation": func(n *network, p *player) { outage(t, n, p, 400*ms) },
+	} {
+		n := start(t, glider)
+		p := join(t, n, netcode.Link{Lag: 50 * ms})
+		change(n, p)
+		n.Run(time.Second)
+		if s := p.Stats(); !strings.Contains(s.Verdict, want) || (s.Cure > 0) != strings.Contains(s.Verdict, "A delay of") {
+			t.Errorf("got %q with a cure of %v; want %q", s.Verdict, s.Cure, want)
+		}
+	}
+}
+
+func TestWatchPassesOverOnesOwnPointerButNotOnesOwnBody(t *testing.T) {
+	type mouse struct{ X, Y float64 }
+	for want, move := range map[netcode.ID]func(*dot, mouse, any){
+		1: func(d *dot, m mouse, _ any) { d.X, d.Y = m.X, m.Y },
+		2: func(d *dot, _ mouse, _ any) { d.X, d.Y = 101, 52 },
+	} {
+		n := nettest.New(t, netcode.Game[dot, mouse]{Move: move}, func(r *netcode.Room[dot, mouse]) netcode.Rules[dot, mouse] {
+			r.Spawn(dot{X: 110, Y: 50})
+			id, _ := r.Spawn(dot{})
+			return netcode.Rules[dot, mouse]{Join: func(p *netcode.Player[mouse]) { p.SetAvatar(id) }}
+		}, nettest.Options{})
+		p := n.Join(netcode.ClientOptions{})
+		p.Input = mouse{100.3, 50}
+		n.Run(time.Second)
+		if p.Watch(100.3, 50); p.Stats().Watched.ID != want {
+			t.Errorf("it watches %d; want %d", p.Stats().Watched.ID, want)
+		}
 	}
 }

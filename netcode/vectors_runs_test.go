@@ -209,3 +209,22 @@ func TestVectorsOfAnOutage(t *testing.T) {
 	v.play(200, 30)
 	v.finish("run-outage", map[string]int64{"resume": s.Reconnects, "jump": s.ClockJumps, "starvation": s.StarvedFrames})
 }
+
+func TestVectorsOfALongRoundTrip(t *testing.T) {
+	v := startRun(t, "a round trip of 1.3 s, so that inputs take two packets", 1, 0, ServerOptions{Rate: 10})
+	v.tune(Settings{Link: Link{Lag: 650 * time.Millisecond}})
+	v.World.Advance(wire.TickLength)
+	v.reset(2)
+	for range 40 { // input without frames, after a reset
+		v.World.Advance(100 * time.Millisecond)
+		if v.client.machine.Welcome() != nil {
+			v.input(stick{Walk: 1})
+		}
+	}
+	v.play(2000, 20)
+	v.tune(Settings{Link: Link{Lag: 650 * time.Millisecond, Loss: 1}})
+	v.play(300, 20)
+	v.tune(Settings{Link: Link{Lag: 650 * time.Millisecond}})
+	s := v.play(1500, 20)
+	v.finish("run-far", map[string]int64{"prediction": s.Totals.Predictions, "cure": int64(s.Cure)})
+}

@@ -248,10 +248,7 @@ func (p *tap) stats() Stats {
 			return []float64{ms(h.Margin), ms(h.RoundTrip), float64(h.BytesIn), ms(h.TickCost), h.Correction}
 		}),
 		"watched": []any{s.Watched.ID, trails, digest(s.Watched.Dots, func(d Dot) []float64 { return []float64{float64(d.Seq), d.X, d.Y} })},
-		"totals": map[string]int64{
-			"frames": s.Totals.Frames, "reconnects": s.Totals.Reconnects, "snapshots": s.Totals.Snapshots, "late": s.Totals.Late,
-			"dropped": s.Totals.Dropped, "bytesIn": s.Totals.BytesIn, "bytesOut": s.Totals.BytesOut,
-		},
+		"totals":  s.Totals,
 	})
 	return s
 }

@@ -3,19 +3,21 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Machine } from "../web/net/client/machine.js";
+import { Stream } from "../web/net/client/stream.js";
+import { Clock } from "../web/net/timeline/clock.js";
 import { dice } from "./dice.js";
 import { fromBase64, read } from "./vectors.js";
 
 const arrivals = read("run-clean").filter(([call]) => call === "message" || call === "datagram");
 
 /** Returns a client, the host's end of its link, and its clock. */
-function dialled() {
+function dialled(move = (avatar, input) => (avatar.X += input.Walk)) {
   const rig = { now: 0, sent: [] };
   const dial = (receiver) => {
     rig.host = receiver;
     return { sendDatagram() {}, sendMessage: (text) => rig.sent.push(text), close() {} };
   };
-  rig.client = new Machine({ dial, now: () => rig.now, move: (avatar, input) => (avatar.X += input.Walk) });
+  rig.client = new Machine({ dial, now: () => rig.now, move });
   rig.client.step();
   return rig;
 }
@@ -46,26 +48,63 @@ test("damaged datagrams throw nothing, and give finite frames and bounded figure
   assert.ok(drawn > 1000);
 });
 
-for (const [name, count, value, most] of [
-  ["many", 1500, "", 1000],
-  ["large", 100, "x".repeat(100_000), 42],
-]) {
-  test(`${name} events wait in bounded memory, and the last of each type is kept`, () => {
-    const { client, host } = seated();
-    host.message(JSON.stringify({ event: { type: "Roster", tick: 2 ** 30 } }));
-    for (let i = 0; i < count; i++) host.message(JSON.stringify({ event: { type: "Line", value, tick: 2 ** 30 } }));
-    client.close();
-    const { events } = client.frame();
-    assert.equal(events.length, most);
-    assert.equal(events[0].type, "Roster");
-  });
-}
+const event = (type, value = "") => JSON.stringify({ event: { type, value, tick: 2 ** 30 } });
+
+test("without frames a flood waits in bounded memory, and costs no event of another type", () => {
+  const { client, host } = seated();
+  host.message(event("Roster"));
+  for (let i = 0; i < 1500; i++) {
+    host.message(event("Line"));
+    host.message(event("Effect", "x".repeat(10_000)));
+  }
+  client.close();
+  const { events, eventsDropped } = client.frame();
+  const count = (type) => events.filter((e) => e.type === type).length;
+  assert.deepEqual([count("Roster"), count("Line"), count("Effect") + eventsDropped], [1, 1500, 1500]);
+  assert.ok(count("Effect") < 420);
+});
+
+test("more events than fit end a client that draws, with the reason", () => {
+  const { client, host } = seated();
+  client.frame();
+  for (let i = 0; i < 50; i++) host.message(event("Effect", "x".repeat(100_000)));
+  assert.match(client.error.text, /4 MB of events/);
+});
 
 test("events of ever new types are bounded too", () => {
   const { client, host } = seated();
-  for (let i = 0; i < 1100; i++) host.message(JSON.stringify({ event: { type: `${i}` } }));
+  for (let i = 0; i < 1100; i++) host.message(event(`${i}`, "x".repeat(10_000)));
   client.close();
-  assert.equal(client.frame().events.length, 1000);
+  assert.ok(client.frame().events.length < 420);
+});
+
+test("a move that throws ends the client with the reason", () => {
+  const rig = dialled(() => null.grip);
+  for (const [call, , text] of arrivals) {
+    rig.now += 17;
+    rig.host[call](call === "message" ? text : fromBase64(text));
+    rig.client.frame();
+  }
+  assert.match(rig.client.error.text, /move failed/);
+});
+
+test("a refusal keeps a region's flag, and no other tag characters", () => {
+  const { client, host } = seated();
+  const flag = "\u{1F3F4}\u{E0067}\u{E0062}\u{E0073}\u{E0063}\u{E0074}\u{E007F}";
+  host.message(JSON.stringify({ bye: { code: "kicked", text: `${flag} bye\u{E0067}` } }));
+  assert.equal(client.error.text, `${flag} bye`);
+});
+
+test("watch passes over the own pointer", () => {
+  const place = ["X", "Y"].map((name) => ({ name, blend: "linear", scale: 4, min: -9999, max: 9999 }));
+  const welcome = { ...JSON.parse(arrivals[0][2]).welcome, entity: place, input: place };
+  const stream = new Stream(0, welcome, { monitor: { counts: {} }, settings: () => ({}) });
+  const [, , text] = arrivals.find(([call]) => call === "datagram");
+  stream.receive(0, { ...stream.parse(fromBase64(text)), seq: 1, tick: 1, avatar: 1, count: 0 }, new Clock());
+  Object.assign(stream.buffer.newest, { find: () => 0, rows: Int32Array.of(1, 400, 200) });
+  assert.equal(stream.pointer(), 0);
+  stream.inputs.row(5).set([0, 0, 400, 200]);
+  assert.equal(stream.pointer(), 1);
 });
 
 test("a message over the limit ends the client", () => {

@@ -43,11 +43,12 @@ function frameRows(client) {
   return rows;
 }
 
+const snakeCase = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
+
 function figures({ watched, transport: _, totals, ...s }) {
-  const { frames, reconnects, snapshots, late, dropped, bytesIn, bytesOut } = totals;
   return {
     ...s,
-    totals: { frames, reconnects, snapshots, late, dropped, bytesIn, bytesOut },
+    totals: Object.fromEntries(Object.entries(totals).map(([name, count]) => [snakeCase(name), count])),
     fates: s.timeline.map((mark) => mark.fate[0]).join(""),
     badFrames: s.badFrames.map((run) => [run.from, run.to, run.frames, run.cause, run.cure]),
     timeline: digest(s.timeline, (mark) => [mark.seq, mark.time / 1000, mark.bytes, mark.lateness]),
@@ -91,7 +92,7 @@ function player() {
   };
 }
 
-for (const file of ["messages", "run-clean", "run-rough", "run-crowd", "run-behind", "run-outage"]) {
+for (const file of ["messages", "run-clean", "run-rough", "run-crowd", "run-behind", "run-outage", "run-far"]) {
   const runs = [];
   for (const [i, row] of read(file).entries()) {
     if (row[0] === "run") runs.push({ name: row[1], calls: [] });

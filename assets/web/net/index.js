@@ -16,7 +16,7 @@ import { impair } from "./link/impair.js";
 import { webSocket } from "./link/socket.js";
 
 /** @typedef {import("./client/events.js").GameEvent} GameEvent */
-/** @typedef {import("./client/input.js").Input} Input */
+/** @typedef {import("./client/controls.js").Input} Input */
 /** @typedef {import("./client/machine.js").Frame} Frame */
 /** @typedef {import("./client/predict.js").Move} Move */
 /** @typedef {import("./client/settings.js").Settings} Settings */

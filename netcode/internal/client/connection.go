@@ -2,6 +2,7 @@ package client
 
 import (
 	"errors"
+	"fmt"
 	"slices"
 	"time"
 
@@ -25,6 +26,16 @@ type Connection struct {
 func (m *Machine) Playback() *Connection {
 	m.connection = &Connection{machine: m}
 	return m.connection
+}
+
+// SkipTo tells a passive machine that the recording goes on at a keyframe. The messages
+// that it has been given since the welcome are from before that.
+func (c *Connection) SkipTo(k *record.Keyframe) {
+	if s := c.machine.stream; s != nil {
+		s.seq, s.tick, s.newest = k.Seq, k.Tick, k.Packet-1
+		s.arrived = ^uint64(0) // a straggler from before must not count as one drop fewer
+		c.machine.events.expedite()
+	}
 }
 
 // Closed says that the link has ended by itself.
@@ -58,7 +69,7 @@ func (c *Connection) Message(now time.Duration, b []byte) {
 		err = errors.New("a message came before the welcome")
 	default:
 		m.record(now, record.Message, b)
-		err = m.deliver(message, len(b))
+		err = m.deliver(now, message, len(b))
 	}
 	if err != nil {
 		m.drop(now, &wire.Refusal{Code: wire.CodeProtocol, Text: "the host broke the protocol: " + err.Error()})
@@ -85,7 +96,7 @@ func (m *Machine) welcomed(now time.Duration, w *wire.Welcome) error {
 	}
 	// Server time goes on, unless the host was restarted.
 	if m.Clock.Forget(); wire.TickTime(w.Tick)+timeline.CarryOn < m.Clock.Render() && !w.Resumed {
-		m.Clock, m.events = timeline.Clock{}, events{}
+		m.Clock = timeline.Clock{}
 	}
 	if m.welcome != nil && !slices.Equal(m.welcome.Entity, w.Entity) {
 		m.picture = Picture{} // its rows no longer fit
@@ -110,7 +121,7 @@ func (m *Machine) welcomed(now time.Duration, w *wire.Welcome) error {
 
 // deliver takes a scene or an event. Messages and types that it does not know are
 // those of a later host, and are passed over.
-func (m *Machine) deliver(message wire.Message, size int) error {
+func (m *Machine) deliver(now time.Duration, message wire.Message, size int) error {
 	payload := message.Event
 	if message.Scene != nil {
 		payload = message.Scene
@@ -128,6 +139,12 @@ func (m *Machine) deliver(message wire.Message, size int) error {
 		m.stream.setups.add(payload.Epoch, value)
 	case value != nil:
 		m.events.add(payload, value, size)
+	}
+	if m.events.full() {
+		if m.isDrawing(now) && m.config.Dial != nil {
+			return fmt.Errorf("it sent over %d MB of events at once", maxEventBytes>>20)
+		}
+		m.events.shed()
 	}
 	return nil
 }

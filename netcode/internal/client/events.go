@@ -7,11 +7,11 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// Bounds on the events that wait while no frames are drawn. Past them the oldest
-// goes that a later one of its type follows, so published state is never lost.
 const (
-	maxEvents     = 1000
+	// maxEventBytes bounds the events that wait for a frame, by the size of their messages.
 	maxEventBytes = 4 << 20
+	// epochWait is how long an event of a later epoch waits for the picture to get there.
+	epochWait = time.Second
 )
 
 // Event is netcode.Event.
@@ -24,7 +24,7 @@ type Event struct {
 type events struct {
 	waiting []waitingEvent
 	bytes   int
-	ofType  map[string]int
+	dropped int // since the last frame
 }
 
 type waitingEvent struct {
@@ -36,30 +36,35 @@ type waitingEvent struct {
 }
 
 func (e *events) add(from *wire.Payload, value any, size int) {
-	if e.ofType == nil {
-		e.ofType = map[string]int{}
-	}
 	e.waiting = append(e.waiting, waitingEvent{Event{wire.TickTime(from.Tick), value}, from.Type, from.Epoch, size, false})
 	e.bytes += size
-	e.ofType[from.Type]++
-	for len(e.waiting) > maxEvents || e.bytes > maxEventBytes {
-		i := slices.IndexFunc(e.waiting, func(w waitingEvent) bool { return e.ofType[w.kind] > 1 })
-		if i < 0 {
-			return
+}
+
+func (e *events) full() bool { return e.bytes > maxEventBytes }
+
+// shed drops the older half of the type that takes most room. A flood of effects thus costs
+// no line of chat, and the latest of each type, which may be published state, always stays.
+func (e *events) shed() {
+	bytes, count, heaviest := map[string]int{}, map[string]int{}, ""
+	for _, w := range e.waiting {
+		bytes[w.kind] += w.size
+		if count[w.kind]++; count[w.kind] > 1 && bytes[w.kind] > bytes[heaviest] {
+			heaviest = w.kind
 		}
-		e.remove(i, i+1)
 	}
-}
-
-func (e *events) remove(from, to int) {
-	for _, w := range e.waiting[from:to] {
+	left := count[heaviest] / 2
+	e.dropped += left
+	e.waiting = slices.DeleteFunc(e.waiting, func(w waitingEvent) bool {
+		if w.kind != heaviest || left == 0 {
+			return false
+		}
+		left--
 		e.bytes -= w.size
-		e.ofType[w.kind]--
-	}
-	e.waiting = slices.Delete(e.waiting, from, to)
+		return true
+	})
 }
 
-// expedite makes all that wait due, since the epochs of a new connection may be
+// expedite makes all that wait due, since the times and epochs of a new connection may be
 // those of another room.
 func (e *events) expedite() {
 	for i := range e.waiting {
@@ -67,17 +72,18 @@ func (e *events) expedite() {
 	}
 }
 
-// due appends the events up to render time t. Those of an epoch that is not on
-// screen yet wait for it.
-func (e *events) due(into []Event, t time.Duration, epoch uint8) []Event {
+// deliver moves the events up to render time t into the picture. Those of an epoch that is
+// not on screen yet wait for it.
+func (e *events) deliver(p *Picture, t time.Duration) {
 	n := 0
 	for _, w := range e.waiting {
-		if !w.overdue && (w.Time > t || int8(w.epoch-epoch) > 0 && t-w.Time < time.Second) {
+		if !w.overdue && (w.Time > t || int8(w.epoch-p.Epoch) > 0 && t-w.Time < epochWait) {
 			break
 		}
-		into = append(into, w.Event)
+		p.Events = append(p.Events, w.Event)
+		e.bytes -= w.size
 		n++
 	}
-	e.remove(0, n)
-	return into
+	e.waiting = slices.Delete(e.waiting, 0, n)
+	p.EventsDropped, e.dropped = e.dropped, 0
 }

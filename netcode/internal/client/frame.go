@@ -19,9 +19,11 @@ type Picture struct {
 	Epoch     uint8
 	Setup     any
 	View      timeline.View
-	Events    []Event
 	Own       uint16
 	Predicted bool
+
+	Events        []Event
+	EventsDropped int
 }
 
 // row returns the values of the entity with that id, or nil.
@@ -29,12 +31,20 @@ func (p *Picture) row(id uint16) []float64 { return p.View.Find(int(id) - 1) }
 
 // Scene returns the picture as a diagnose.Watch reads it.
 func (p *Picture) Scene() diagnose.Scene {
-	return diagnose.Scene{Epoch: p.Epoch, Moment: p.Moment, View: &p.View, Own: p.Own}
+	return diagnose.Scene{Epoch: p.Epoch, Moment: p.Moment, View: &p.View}
 }
 
 // Frame moves the picture on to now. It holds until the next call.
 func (m *Machine) Frame(now time.Duration) *Picture {
-	p := m.draw(now)
+	p := &m.picture
+	clear(p.Events)
+	p.Events, p.EventsDropped = p.Events[:0], 0
+	if m.Redraw(now) {
+		m.events.deliver(p, p.Moment.Render)
+	} else if m.err != nil { // the final events may say why the game ended
+		m.events.expedite()
+		m.events.deliver(p, 0)
+	}
 	if p.Drawn && m.err == nil {
 		m.config.Monitor.Drew(now, diagnose.Frame{Moment: p.Moment, Live: p.Live, Starved: p.Starved})
 		if p.Live {
@@ -44,10 +54,11 @@ func (m *Machine) Frame(now time.Duration) *Picture {
 	return p
 }
 
-func (m *Machine) draw(now time.Duration) *Picture {
+// Redraw is Frame without the events and the statistics. It reports whether it drew a new
+// picture; if not, the last one stays.
+func (m *Machine) Redraw(now time.Duration) bool {
 	p := &m.picture
-	clear(p.Events)
-	p.Live, p.Starved, p.Events = false, p.Drawn, p.Events[:0]
+	p.Live, p.Starved = false, p.Drawn
 	var elapsed time.Duration
 	if m.drawing {
 		elapsed = now - m.drawnAt
@@ -55,11 +66,7 @@ func (m *Machine) draw(now time.Duration) *Picture {
 	m.drawing, m.drawnAt = true, now
 	s := m.stream
 	if s == nil || s.buffer.Newest() == nil {
-		if m.err != nil { // deliver the final events, such as why the game ended
-			m.events.expedite()
-			p.Events = m.events.due(p.Events, 0, 0)
-		}
-		return p
+		return false
 	}
 
 	newest := s.buffer.Newest().Time()
@@ -71,7 +78,7 @@ func (m *Machine) draw(now time.Duration) *Picture {
 	}
 	if !s.buffer.Seek(moment) {
 		p.Starved = false // the first snapshot is here, and not due yet
-		return p
+		return false
 	}
 	p.Live, p.Moment, p.Starved = true, moment, moment.Render > newest
 
@@ -80,11 +87,10 @@ func (m *Machine) draw(now time.Duration) *Picture {
 	setup, known := s.setups.find(passed.Epoch)
 	if !known {
 		p.Live = p.Drawn
-		return p
+		return false
 	}
 	p.Drawn, p.Epoch, p.Setup = true, passed.Epoch, setup
 	s.buffer.Draw(&p.View, moment, m.Settings.Drawing)
-	p.Events = m.events.due(p.Events, moment.Render, p.Epoch)
 
 	m.makeInputs(now)
 	predicted := m.drawAvatar(p, now)
@@ -97,7 +103,7 @@ func (m *Machine) draw(now time.Duration) *Picture {
 		p.Own = 0
 	}
 	p.Predicted = predicted != 0
-	return p
+	return true
 }
 
 // Picture returns the last frame.

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// stale is how long controls stay in force without being set again.
-	stale = 200 * time.Millisecond
+	// inputsKept bounds the inputs that are made and not known to be applied: enough for a
+	// round trip of 1.5 s at one snapshot a second, with a full queue at the host.
+	inputsKept = 256
 	// minPacketRate keeps input flowing when snapshots are rare.
 	minPacketRate = 10
 	// maxUnacked is how many inputs, beyond a round trip's worth, may be unacknowledged
@@ -20,78 +21,38 @@ const (
 	// paceStep is by how much each spare input at the host stretches the time between
 	// inputs: too little to see, and enough to outrun a bad crystal.
 	paceStep = 0.02
+	// promptFeedback is the longest wait for the host's answer, in ticks, that paceStep
+	// suits. Beyond it the step shrinks in proportion, or the pace would overshoot and swing.
+	promptFeedback = 24
 )
-
-// controls turns input, given at any rate, into one for each tick.
-type controls struct {
-	given   []int32 // the latest
-	pending []int32 // for the next tick, as a row of a wire.InputPacket
-	taken   []int32 // by the last tick
-	givenAt time.Duration
-}
-
-func newControls(fields int) controls {
-	return controls{given: make([]int32, fields), pending: make([]int32, wire.InputFields+fields), taken: make([]int32, fields)}
-}
-
-// set keeps a change that is undone before a tick has taken it, such as a short tap.
-func (c *controls) set(now time.Duration, input []int32) {
-	copy(c.given, input)
-	c.givenAt = now
-	for i, value := range input {
-		if value != c.taken[i] {
-			c.pending[wire.InputFields+i] = value
-		}
-	}
-}
-
-func (c *controls) take(row []int32, now time.Duration) {
-	fields := c.pending[wire.InputFields:]
-	if now-c.givenAt > stale {
-		clear(c.given)
-		clear(fields)
-	}
-	copy(row, c.pending)
-	copy(c.taken, fields)
-	c.forgetTaps()
-}
-
-func (c *controls) forgetTaps() { copy(c.pending[wire.InputFields:], c.given) }
-
-// SetInput gives the controls as they are at now.
-func (m *Machine) SetInput(now time.Duration, input []int32) {
-	m.makeInputs(now)
-	m.controls.set(now, input)
-	m.controls.pending[wire.InputSeen] = int32(m.picture.Moment.Render.Milliseconds())
-	m.controls.pending[wire.InputEpoch] = int32(m.picture.Epoch)
-}
 
 // inputQueue numbers inputs, and keeps each until the host has applied it.
 type inputQueue struct {
 	width                   int
-	rows                    []int32 // a ring of wire.MaxInputs, by number
+	rows                    []int32 // a ring of inputsKept, by number
 	made, received, applied int64
 	madeAt, period          time.Duration // of the last input, and until the next
 	pace                    time.Duration // the period from the next input on
 	paused                  bool          // too many are unacknowledged
 	limit                   int64         // of made less received, beside the round trip
 	perPacket, sincePacket  int64         // ticks between input packets, and since the last
-	roundTrip               int64         // in ticks
+	roundTrip, perSnapshot  int64         // in ticks
 	packet                  wire.InputPacket
 	datagram                []byte
 }
 
 func newInputQueue(now time.Duration, fields, rate int) inputQueue {
 	q := inputQueue{width: wire.InputFields + fields, madeAt: now, period: wire.TickLength, pace: wire.TickLength}
-	q.rows = make([]int32, wire.MaxInputs*q.width)
+	q.rows = make([]int32, inputsKept*q.width)
 	q.perPacket = int64(wire.TickRate / max(rate, minPacketRate))
 	q.sincePacket = q.perPacket
-	q.limit = maxUnacked + wire.TickRate/int64(rate) + q.perPacket
+	q.perSnapshot = wire.TickRate / int64(rate)
+	q.limit = maxUnacked + q.perSnapshot + q.perPacket
 	return q
 }
 
 func (q *inputQueue) row(number int64) []int32 {
-	return q.rows[int(number%wire.MaxInputs)*q.width:][:q.width]
+	return q.rows[int(number%inputsKept)*q.width:][:q.width]
 }
 
 // ack reads from a part's header which inputs the host has received and applied. It
@@ -104,7 +65,8 @@ func (q *inputQueue) ack(header *wire.Part) {
 	q.applied, q.received = applied, max(q.received, applied+int64(header.Queued))
 	q.roundTrip = int64(header.RoundTrip / wire.TickLength)
 	spare := max(int64(header.Spare), int64(header.Queued)-q.perPacket-tolerableQueue, -1)
-	q.pace = wire.TickLength + time.Duration(float64(wire.TickLength)*paceStep*float64(spare))
+	step := paceStep * min(promptFeedback/float64(q.roundTrip+q.perSnapshot), 1)
+	q.pace = wire.TickLength + time.Duration(float64(wire.TickLength)*step*float64(spare))
 }
 
 // makeInputs makes those that are due by now, each at its own time.
@@ -119,7 +81,7 @@ func (m *Machine) makeInputs(now time.Duration) {
 	for q.madeAt+q.period <= now {
 		q.madeAt, q.period = q.madeAt+q.period, q.pace
 		q.sincePacket++
-		q.paused = q.made-q.received >= q.limit+q.roundTrip || q.made-q.applied >= wire.MaxInputs-1
+		q.paused = q.made-q.received >= q.limit+q.roundTrip || q.made-q.applied >= inputsKept-1
 		if !q.paused {
 			q.made++
 			m.controls.take(q.row(q.made), q.madeAt)
@@ -136,16 +98,29 @@ func (m *Machine) sendInputs(now time.Duration) time.Duration {
 	if q.sincePacket >= q.perPacket {
 		q.sincePacket = 0
 		packet := &q.packet
-		*packet = wire.InputPacket{First: uint16(q.received + 1), Inputs: packet.Inputs[:0]}
+		*packet = wire.InputPacket{Inputs: packet.Inputs[:0]}
 		if s.decoded != 0 {
 			skip := bits.TrailingZeros64(s.decoded)
 			packet.Ack, packet.AckBits, packet.Held = uint16(s.newest-int64(skip)), uint32(s.decoded>>skip), now-s.arrivedAt
 		}
-		for number := q.received + 1; number <= q.made; number++ {
-			packet.Inputs = append(packet.Inputs, q.row(number)...)
+		// On a long round trip one packet cannot hold all that are unacknowledged. The host
+		// most likely has the oldest by now, so a second packet brings it the newest.
+		if sent := m.sendInputsFrom(q.received + 1); q.received+sent < q.made {
+			m.sendInputsFrom(max(q.received+sent, q.made-sent) + 1)
 		}
-		q.datagram = packet.Append(q.datagram[:0], q.width)
-		m.connection.link.SendDatagram(q.datagram)
 	}
 	return q.madeAt + time.Duration(q.perPacket-q.sincePacket)*q.period
+}
+
+// sendInputsFrom sends a packet of inputs from that number on, and returns how many fitted.
+func (m *Machine) sendInputsFrom(first int64) int64 {
+	q := &m.stream.inputs
+	q.packet.First, q.packet.Inputs = uint16(first), q.packet.Inputs[:0]
+	for number := first; number <= min(q.made, first+wire.MaxInputs-1); number++ {
+		q.packet.Inputs = append(q.packet.Inputs, q.row(number)...)
+	}
+	var fitted int
+	q.datagram, fitted = q.packet.AppendCounted(q.datagram[:0], q.width)
+	m.connection.link.SendDatagram(q.datagram)
+	return int64(fitted)
 }

@@ -244,7 +244,7 @@ func (m *Machine) Send(now time.Duration, command wire.Payload) error {
 	case !m.allowance.Take(now):
 		return fmt.Errorf("too many commands: the limit is %d a second", time.Second/wire.CommandEvery)
 	}
-	command.Epoch, command.Seen = m.picture.Epoch, m.picture.Moment.Render.Milliseconds()
+	command.Epoch, command.Seen = m.epochSeen(now), m.picture.Moment.Render.Milliseconds()
 	m.commands = append(m.commands, wire.Message{Command: &command}.Marshal())
 	m.flushCommands()
 	return nil

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -18,11 +19,12 @@ type predictor struct {
 	setup  any
 
 	width     int
-	rows      []int32 // the avatar after each input: a ring of wire.MaxInputs, by number
+	rows      []int32 // the avatar after each input: a ring of inputsKept, by number
 	confirmed int64   // the number of the input that the confirmed row follows
 	// moved marks the fields that Move has ever changed. The others are the rules'
 	// business: they cannot be mispredicted, and are drawn like any entity's.
 	moved   uint64
+	ahead   uint64    // those of moved that have been drawn from the prediction
 	offset  []float64 // what is left to fade of past corrections
 	neutral []int32
 	scratch []int32
@@ -39,14 +41,14 @@ type predictor struct {
 func newPredictor(schema []wire.Field, inputs int) predictor {
 	width := snapshot.Fields + len(schema)
 	return predictor{
-		schema: schema, width: width, rows: make([]int32, wire.MaxInputs*width),
+		schema: schema, width: width, rows: make([]int32, inputsKept*width),
 		offset: make([]float64, len(schema)), values: make([]float64, len(schema)),
 		neutral: make([]int32, inputs), scratch: make([]int32, width),
 	}
 }
 
 func (p *predictor) row(number int64) []int32 {
-	return p.rows[int(number%wire.MaxInputs)*p.width:][:p.width]
+	return p.rows[int(number%inputsKept)*p.width:][:p.width]
 }
 
 // step sets to to the row from, moved by an input row as the host would move it.
@@ -85,7 +87,7 @@ func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
 	same := p.valid && p.avatar == header.Avatar && p.epoch == s.Epoch
 	truth := s.Row(int(header.Avatar) - 1)
 	if truth == nil { // it is in another part
-		p.valid = same && q.made-p.confirmed < wire.MaxInputs
+		p.valid = same && q.made-p.confirmed < inputsKept
 		return
 	}
 	if same && p.row(q.made)[snapshot.Generation] != truth[snapshot.Generation] {
@@ -103,7 +105,7 @@ func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
 		m.predict(number)
 	}
 	for i := range p.offset {
-		if same {
+		if same && p.ahead>>i&1 == 1 {
 			p.offset[i] += m.stream.predictionError(i, was, p.row(q.made))
 		} else {
 			p.offset[i] = 0
@@ -121,15 +123,34 @@ func (s *stream) predictionError(i int, predicted, truth []int32) float64 {
 
 // countCorrection compares the prediction with the truth, after that many more inputs.
 func (m *Machine) countCorrection(predicted, truth []int32, inputs int64) {
-	var squares float64
-	for i, field := range m.stream.predictor.schema {
-		miss := m.stream.predictionError(i, predicted, truth) / field.Scale
-		squares += miss * miss
+	p := &m.stream.predictor
+	var blended, held float64 // sums of squares
+	for i, field := range p.schema {
+		if field.Blend != wire.Hold {
+			miss := m.stream.predictionError(i, predicted, truth) / field.Scale
+			blended += miss * miss
+		} else if p.moved>>i&1 == 1 {
+			miss := (float64(predicted[snapshot.Fields+i]) - float64(truth[snapshot.Fields+i])) / field.Scale
+			held += miss * miss
+		}
 	}
 	m.Counts.Predictions += inputs
-	if squares > 0 {
+	// Held fields, such as counters, have other units than a place, so the two are not summed.
+	if squares := cmp.Or(blended, held); squares > 0 {
 		m.Counts.Corrections++
 		m.config.Monitor.Corrected(math.Sqrt(squares))
+	}
+}
+
+// bridgeNewFields keeps a field from jumping when Move first changes it, and it goes from
+// being drawn in the past, as in interpolated, to being predicted. The gap fades.
+func (s *stream) bridgeNewFields(interpolated []float64) {
+	p := &s.predictor
+	predicted := p.row(max(s.inputs.made-1, p.confirmed))
+	for i := range p.offset {
+		if (p.moved&^p.ahead)>>i&1 == 1 {
+			p.offset[i] = s.buffer.Fields.Gap(i, float64(predicted[snapshot.Fields+i]), interpolated[i])
+		}
 	}
 }
 
@@ -148,6 +169,10 @@ func (m *Machine) drawAvatar(picture *Picture, now time.Duration) uint16 {
 		}
 		p.step(m.config.Game, p.scratch, p.row(q.made), m.controls.pending)
 		s.buffer.Fields.Mix(p.values, p.row(q.made), p.scratch, along)
+		if p.shown == p.avatar && !beforeCut {
+			s.bridgeNewFields(picture.row(p.avatar))
+		}
+		p.ahead = p.moved
 		s.buffer.Fields.Fade(p.values, p.offset, picture.Moment.Elapsed)
 		p.shown, p.shownEpoch = p.avatar, p.epoch
 	case beforeCut && p.shownEpoch == picture.Epoch && picture.row(p.shown) != nil:

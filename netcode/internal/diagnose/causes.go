@@ -205,7 +205,7 @@ func (c *causes) report(r *Report, state State) {
 	r.BadFrames = slices.Clone(c.runs)
 	sum := c.recent(state.Render)
 	r.Cause = Cause(slices.Index(sum.frames[:], slices.Max(sum.frames[:])))
-	if sum.cure > state.Delay {
+	if sum.cure > state.Delay && state.Drawing == timeline.Interpolated { // the other ways have no delay
 		r.Cure = sum.cure
 	}
 }

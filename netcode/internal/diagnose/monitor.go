@@ -37,6 +37,7 @@ type Frame struct {
 type State struct {
 	Render, Now, Delay time.Duration // as in netcode.Stats
 	Drawn              bool          // there has been a picture
+	Drawing            timeline.Drawing
 }
 
 // Report is the monitor's part of netcode.Stats, which documents the fields.

@@ -4,6 +4,16 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"example.com/hindsight/netcode/internal/timeline"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+const (
+	// choppyOver is the usual time between frames from which motion does not look smooth.
+	choppyOver = time.Second / 24
+	// inputWait is about how long an input waits for its tick, at both ends together.
+	inputWait = 2 * wire.TickLength
 )
 
 // verdict says in one line how the last seconds went. The rest of r is filled in.
@@ -16,12 +26,18 @@ func (m *Monitor) verdict(r *Report, state State) string {
 		return "Waiting for the first snapshots."
 	case starving && silence > state.Delay+reorderWindow+time.Second/time.Duration(r.Rate):
 		return fmt.Sprintf("Nothing has come from the host for %.1f s.", silence.Seconds())
+	case state.Drawing == timeline.Newest:
+		return "Drawing the newest snapshot as it is: each late or lost one shows as a stutter."
+	case state.Drawing == timeline.Extrapolated:
+		return "Drawing a guess of the present: each turn overshoots until a snapshot corrects it."
 	case r.Cause != NoCause:
-		return blame(r.Cause, m.causes.recent(state.Render).frames[r.Cause]) + advice(r.Cure)
+		return blame(r.Cause, m.causes.recent(state.Render).frames[r.Cause]) + advice(r.Cure, r.RoundTrip)
 	case starving || len(m.causes.suspects) > 0:
 		return "Frames have just starved; the cause will show in a moment."
 	case slices.ContainsFunc(lastSecond, func(s Snapshot) bool { return s.Fate == Withheld }):
 		return "The host is sending less than all, to spare the link: some entities are guessed."
+	case m.causes.usualStep > choppyOver:
+		return fmt.Sprintf("The network keeps up, but this machine draws only %.0f frames a second.", max(1/m.causes.usualStep.Seconds(), 1))
 	default:
 		return "Smooth: every frame lay between two snapshots."
 	}
@@ -41,9 +57,15 @@ func blame(cause Cause, frames int) string {
 	}[cause]
 }
 
-func advice(cure time.Duration) string {
-	if cure == 0 {
+// advice offers a delay. It warns if the picture would then be older, by the time that an
+// input reaches the rules, than lag compensation can look back.
+func advice(cure, roundTrip time.Duration) string {
+	switch {
+	case cure == 0:
 		return ""
+	case cure+roundTrip+inputWait > wire.MaxRewind:
+		return fmt.Sprintf(" A delay of %d ms would have hidden it, but aim would miss: that is beyond lag compensation.", cure.Milliseconds())
+	default:
+		return fmt.Sprintf(" A delay of %d ms would have hidden it.", cure.Milliseconds())
 	}
-	return fmt.Sprintf(" A delay of %d ms would have hidden it.", cure.Milliseconds())
 }

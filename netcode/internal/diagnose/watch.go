@@ -39,7 +39,6 @@ type Scene struct {
 	Epoch  uint8
 	Moment timeline.Moment
 	View   *timeline.View
-	Own    uint16 // the player's avatar, or 0
 }
 
 // Watch follows one entity from snapshots to the screen. The zero value follows none.
@@ -58,8 +57,8 @@ type trail struct {
 	generation int32
 }
 
-// placeFields finds the fields that say where an entity is.
-func placeFields(schema []wire.Field) (x, y int, ok bool) {
+// PlaceFields finds the fields that say where an entity is.
+func PlaceFields(schema []wire.Field) (x, y int, ok bool) {
 	x = slices.IndexFunc(schema, func(f wire.Field) bool { return f.Name == "X" })
 	y = slices.IndexFunc(schema, func(f wire.Field) bool { return f.Name == "Y" })
 	if x >= 0 && y >= 0 {
@@ -76,17 +75,18 @@ func (w *Watch) point(x, y float64, jump bool) Point {
 }
 
 // Pick follows the entity that is nearest to (x, y), whose fields schema describes.
-func (w *Watch) Pick(scene Scene, schema []wire.Field, x, y float64) {
+// It passes over the entity except.
+func (w *Watch) Pick(scene Scene, schema []wire.Field, x, y float64, except uint16) {
 	*w = Watch{epoch: scene.Epoch, schema: schema}
 	var ok bool
-	if w.x, w.y, ok = placeFields(w.schema); !ok {
+	if w.x, w.y, ok = PlaceFields(w.schema); !ok {
 		return
 	}
 	w.row = make([]float64, len(w.schema))
 	nearest := math.Inf(1)
 	for i, slot := range scene.View.Slots {
 		at := w.point(scene.View.Row(i)[w.x], scene.View.Row(i)[w.y], false)
-		if distance := math.Hypot(at.X-x, at.Y-y); distance < nearest {
+		if distance := math.Hypot(at.X-x, at.Y-y); distance < nearest && slot+1 != int(except) {
 			nearest, w.id = distance, uint16(slot+1)
 		}
 	}

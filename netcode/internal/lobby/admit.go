@@ -55,7 +55,7 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 	if why := l.checkPassword(c.origin, hello.Password); why != nil {
 		return why
 	}
-	if why := l.checkSchema(hello); why != nil {
+	if why := l.CheckGame(hello); why != nil {
 		return why
 	}
 	c.application = &application{
@@ -72,13 +72,6 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 		return l.place(c)
 	}
 	return l.startHook(c, hello.Data)
-}
-
-func (l *Lobby) checkSchema(hello *wire.Hello) *wire.Refusal {
-	if hello.Schema != "" && hello.Schema != l.Fingerprint {
-		return wire.Refuse(wire.CodeSchema, "the host runs another game, or another version of this one; use the same release on both")
-	}
-	return nil
 }
 
 // startHook has the hook judge a newcomer, on a goroutine of its own.

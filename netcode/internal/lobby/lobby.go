@@ -26,7 +26,8 @@ const sweepEvery = 500 * time.Millisecond
 // Config is a server's settings, complete and checked. See netcode.ServerOptions.
 type Config struct {
 	room.Game
-	Fingerprint string
+	// CheckGame refuses a hello whose game cannot play with this one.
+	CheckGame func(*wire.Hello) *wire.Refusal
 	// Features are those that the host uses with any client that names them.
 	Features wire.Features
 

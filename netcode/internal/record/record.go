@@ -67,18 +67,28 @@ func AppendEntry(b []byte, gap time.Duration, kind Kind, content []byte) []byte 
 
 const entryHead, entryTail = 9, 4
 
-// Reader reads a recording from its start, holding one entry at a time.
+// Place is a boundary between two entries.
+type Place struct {
+	Offset int64         // in the file
+	at     time.Duration // of the entry before
+}
+
+// Reader reads a recording, holding one entry at a time.
 type Reader struct {
 	Game string
 
+	file   io.ReadSeeker
 	from   *bufio.Reader
-	at     time.Duration
+	place  Place // of the next entry
 	buffer []byte
 }
 
-// NewReader reads the header.
-func NewReader(from io.Reader) (*Reader, error) {
-	r := &Reader{from: bufio.NewReader(from)}
+// NewReader reads the header, at the start of the file.
+func NewReader(file io.ReadSeeker) (*Reader, error) {
+	r := &Reader{file: file, from: bufio.NewReader(file)}
+	if err := r.MoveTo(Place{}); err != nil {
+		return nil, err
+	}
 	header, err := r.read(0, len(magic)+2)
 	if err != nil && !errors.Is(err, ErrCut) {
 		return nil, err
@@ -89,12 +99,27 @@ func NewReader(from io.Reader) (*Reader, error) {
 	if version := binary.LittleEndian.Uint16(header[len(magic):]); version > Version {
 		return nil, fmt.Errorf("%w: it has version %d, and this release reads up to %d", ErrNewer, version, Version)
 	}
+	r.place.Offset = int64(len(header))
 	first, err := r.Next()
 	if err != nil || first.Kind != Game {
 		return nil, fmt.Errorf("%w before its first entry", ErrCut)
 	}
 	r.Game = string(first.Bytes)
 	return r, nil
+}
+
+// Place returns the place of the next entry.
+func (r *Reader) Place() Place { return r.place }
+
+// MoveTo makes the reader go on at a place. If that has only an offset, the times of the
+// entries are wrong.
+func (r *Reader) MoveTo(place Place) error {
+	if _, err := r.file.Seek(place.Offset, io.SeekStart); err != nil {
+		return fmt.Errorf("cannot wind the recording back: %w", err)
+	}
+	r.from.Reset(r.file)
+	r.place = place
+	return nil
 }
 
 // Next returns the next entry, whose bytes hold until the next call. At the end it
@@ -121,8 +146,8 @@ func (r *Reader) Next() (Entry, error) {
 	case kind == End:
 		return Entry{}, io.EOF
 	}
-	r.at += gap
-	return Entry{r.at, kind, summed[entryHead:]}, nil
+	r.place = Place{r.place.Offset + int64(len(whole)), r.place.at + gap}
+	return Entry{r.place.at, kind, summed[entryHead:]}, nil
 }
 
 // read returns the first kept bytes of the buffer, followed by n new ones.

@@ -75,8 +75,8 @@ func (w *Writer) flush() bool {
 	return !w.closed && w.err == nil
 }
 
-// Close ends the recording, and returns the error that cut it short, if any.
-func (w *Writer) Close() error {
+// Close ends the recording, and writes what waits.
+func (w *Writer) Close() {
 	w.mu.Lock()
 	if !w.closed && w.err == nil {
 		w.unwritten = AppendEntry(w.unwritten, 0, End, nil)
@@ -85,6 +85,10 @@ func (w *Writer) Close() error {
 	w.mu.Unlock()
 
 	w.flush()
+}
+
+// Err returns the error that has cut the recording short, if any.
+func (w *Writer) Err() error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	return w.err

@@ -23,6 +23,7 @@ const (
 	typeCost   = 2
 	fieldCost  = 3
 	middleCost = 2 // more, if something later in its list stays
+	firstCost  = 4 // more for a struct's first field, which it most likely began with
 	maxCost    = 40
 )
 
@@ -85,6 +86,9 @@ func (s *search) remove(removed []span, first, skipped, cost int) {
 		for back := skipped; back < len(l.items) && len(s.found) < s.limit && s.hashesLeft > 0; back++ {
 			if back == skipped+1 {
 				price += middleCost
+			}
+			if l.parent != nil && back == len(l.items)-1 {
+				price += firstCost
 			}
 			if price > cost {
 				break

@@ -70,7 +70,7 @@ func fieldsText(fields []wire.Field) string {
 
 // Check is the host's side: it returns nil if the hello's game may join. The first hello
 // with an unknown fingerprint and no wire.Describe starts a search of some milliseconds,
-// so call it outside any tick and any lock.
+// so call it outside any tick.
 func (id *Identity) Check(hello *wire.Hello) *wire.Refusal {
 	own := &id.Description
 	switch {

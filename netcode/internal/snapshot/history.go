@@ -73,15 +73,7 @@ func NewHistory(fields int) *History { return &History{width: Fields + fields} }
 
 // At returns snapshot seq, or nil if it is not kept.
 func (h *History) At(seq int64) *Snapshot {
-	if s := h.Occupant(seq); s != nil && s.Seq == seq {
-		return s
-	}
-	return nil
-}
-
-// Occupant returns the snapshot that Begin(seq) would overwrite, or nil.
-func (h *History) Occupant(seq int64) *Snapshot {
-	if s := &h.ring[seq&(Window-1)]; s.width != 0 {
+	if s := &h.ring[seq&(Window-1)]; s.width != 0 && s.Seq == seq {
 		return s
 	}
 	return nil

@@ -62,8 +62,13 @@ func (b *Buffer) Open(seq, tick int64, epoch uint8) (s *snapshot.Snapshot, first
 			return nil, false
 		}
 		newest := b.newest == nil || seq > b.newest.Seq
-		if old := b.History.Occupant(seq); old != nil {
-			b.settleOne(old) // if no frames are being drawn
+		if newest && b.newest != nil {
+			// While no frames are drawn, snapshots leave the window before they are settled.
+			for old := b.newest.Seq - snapshot.Window + 1; old <= min(seq-snapshot.Window, b.newest.Seq); old++ {
+				if leaving := b.History.At(old); leaving != nil {
+					b.settleOne(leaving)
+				}
+			}
 		}
 		s, first = b.History.Begin(seq, tick, epoch), true
 		if newest {

@@ -24,8 +24,7 @@ const (
 	InputFields        // the first of the game's fields
 )
 
-// MaxInputs bounds the inputs that a client holds unacknowledged, and that the
-// host queues for it.
+// MaxInputs bounds the inputs in one packet, and those that the host queues for a client.
 const MaxInputs = 64
 
 const inputHeaderSize = 9
@@ -34,6 +33,12 @@ const inputHeaderSize = 9
 // datagram. Each is a mask of the columns that differ from the row before,
 // then those differences.
 func (r *InputPacket) Append(b []byte, width int) []byte {
+	b, _ = r.AppendCounted(b, width)
+	return b
+}
+
+// AppendCounted is Append that also returns how many inputs fitted.
+func (r *InputPacket) AppendCounted(b []byte, width int) ([]byte, int) {
 	start := len(b)
 	b = binary.LittleEndian.AppendUint16(b, r.Ack)
 	b = binary.LittleEndian.AppendUint32(b, r.AckBits)
@@ -57,11 +62,11 @@ func (r *InputPacket) Append(b []byte, width int) []byte {
 			}
 		}
 		if len(b)-start > MaxDatagram {
-			return b[:fitted]
+			return b[:fitted], at / width
 		}
 		previous = row
 	}
-	return b
+	return b, len(r.Inputs) / width
 }
 
 // Parse reads b into r, reusing r.Inputs.

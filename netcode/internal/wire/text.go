@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -13,11 +14,17 @@ const MaxName = 32
 // would cover other lines.
 const maxMarks = 4
 
+// The flag of a region, such as Scotland, is blackFlag followed by the region's code in tag
+// characters and a cancel tag. Anywhere else, tag characters only hide text.
+const blackFlag = '\U0001F3F4'
+
+var flagTags = regexp.MustCompile(`^[\x{E0030}-\x{E0039}\x{E0061}-\x{E007A}]{3,7}\x{E007F}`)
+
 // CleanText is netcode.CleanText.
 func CleanText(text string, limit int) string {
 	var kept []rune
 	space, marks := false, 0
-	for _, r := range text {
+	for at, r := range text {
 		joins := r == '\u200c' || r == '\u200d' || unicode.Is(unicode.Mn, r) // Persian and emoji need the first two
 		switch {
 		case unicode.IsSpace(r):
@@ -36,7 +43,13 @@ func CleanText(text string, limit int) string {
 		if space {
 			kept, space = append(kept, ' '), false
 		}
-		if kept = append(kept, r); len(kept) >= limit {
+		kept = append(kept, r)
+		if r == blackFlag {
+			if tags := []rune(flagTags.FindString(text[at+utf8.RuneLen(r):])); len(kept)+len(tags) <= limit {
+				kept = append(kept, tags...)
+			}
+		}
+		if len(kept) >= limit {
 			break
 		}
 	}

@@ -33,6 +33,9 @@ const (
 // SeatWaits is how long a seat is held for a player whose connection broke.
 const SeatWaits = 40 * time.Second
 
+// MaxRewind is how far back lag compensation reaches.
+const MaxRewind = 500 * time.Millisecond
+
 // TickRate is the number of simulation steps, and of inputs, in a second.
 const TickRate = 60
 

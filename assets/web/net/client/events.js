@@ -10,9 +10,10 @@ import { MS, SECOND, tickTime } from "../wire/wire.js";
  * @property {Json} value
  */
 
-// Past either limit the oldest event is dropped. The last of each type goes last, as it may hold state, like a roster.
-const MAX_EVENTS = 1000;
-const MAX_BYTES = 4 << 20;
+/** Bounds the events that wait for a frame, by the size of their messages. */
+export const MAX_EVENT_BYTES = 4 << 20;
+/** More types of event than a game has. */
+const MAX_TYPES = 256;
 /** How long an event of a later epoch waits for the picture to get there. */
 const EPOCH_WAIT = SECOND;
 
@@ -21,17 +22,40 @@ export class EventQueue {
   /** @type {(Payload & {size: number, overdue: boolean})[]} */
   #waiting = [];
   #bytes = 0;
+  #dropped = 0;
 
   /** @type {(event: Payload, size: number) => void} */
   add(event, size) {
-    const waiting = this.#waiting;
-    waiting.push({ ...event, size, overdue: false });
+    this.#waiting.push({ ...event, size, overdue: false });
     this.#bytes += size;
-    while (waiting.length > MAX_EVENTS || this.#bytes > MAX_BYTES) {
-      const lastOfType = new Map(waiting.map((other) => [other.type, other]));
-      const superseded = waiting.findIndex((other) => lastOfType.get(other.type) !== other);
-      this.#bytes -= waiting.splice(Math.max(superseded, 0), 1)[0].size;
+  }
+
+  get full() {
+    return this.#bytes > MAX_EVENT_BYTES;
+  }
+
+  /**
+   * Drops the older half of the type that takes most room. A flood of effects thus costs no line of chat, and the
+   * latest of each type, which may be state like a roster, always stays.
+   */
+  shed() {
+    const types = new Map();
+    let heaviest = { type: "", bytes: 0, count: 0 };
+    for (const { type, size } of this.#waiting) {
+      const sum = types.get(type) ?? { type, bytes: 0, count: 0 };
+      types.set(type, sum);
+      sum.bytes += size;
+      if (++sum.count > 1 && sum.bytes > heaviest.bytes) heaviest = sum;
     }
+    // A broken host may send ever new types. Then the older half of all events goes.
+    const oneType = heaviest.bytes > this.#bytes / MAX_TYPES;
+    let left = (oneType ? heaviest.count : this.#waiting.length) >> 1;
+    this.#dropped += left;
+    this.#waiting = this.#waiting.filter((event) => {
+      if ((oneType && event.type !== heaviest.type) || left-- <= 0) return true;
+      this.#bytes -= event.size;
+      return false;
+    });
   }
 
   /** Makes all that waits due at once. */
@@ -40,18 +64,21 @@ export class EventQueue {
   }
 
   /**
-   * Moves the events that are due in a picture into a list.
-   * @type {(into: GameEvent[], render: number, epoch: number) => void}
+   * Moves the events that are due in a picture into its frame.
+   * @type {(frame: {events: GameEvent[], eventsDropped: number}, render: number, epoch: number) => void}
    */
-  deliver(into, render, epoch) {
-    while (this.#waiting.length) {
-      const event = this.#waiting[0];
+  deliver(frame, render, epoch) {
+    let due = 0;
+    for (const event of this.#waiting) {
       const time = tickTime(event.tick);
       const laterEpoch = (event.epoch - epoch) << 24 > 0; // epochs wrap at 8 bits
-      if (!event.overdue && (time > render || (laterEpoch && render - time < EPOCH_WAIT))) return;
-      into.push({ time: time / MS, type: event.type, value: event.value });
+      if (!event.overdue && (time > render || (laterEpoch && render - time < EPOCH_WAIT))) break;
+      frame.events.push({ time: time / MS, type: event.type, value: event.value });
       this.#bytes -= event.size;
-      this.#waiting.shift();
+      due++;
     }
+    this.#waiting.splice(0, due);
+    frame.eventsDropped += this.#dropped;
+    this.#dropped = 0;
   }
 }

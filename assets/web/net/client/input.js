@@ -1,20 +1,18 @@
-// From the caller's controls to numbered inputs, one for each tick of the host.
+// Numbered inputs, one for each tick of the host, and the packets that carry them.
 
-import { INPUT_EPOCH, INPUT_FIELDS, INPUT_SEEN, MAX_INPUTS } from "../wire/input.js";
-import { MS, quantise, TICK, TICK_RATE, widen } from "../wire/wire.js";
+import { INPUT_FIELDS, MAX_INPUTS, writeInputPacket } from "../wire/input.js";
+import { TICK, TICK_RATE, widen } from "../wire/wire.js";
+import { STALE } from "./controls.js";
 
 /**
- * @import {Field, Welcome} from "../wire/message.js"
+ * @import {InputPacket} from "../wire/input.js"
+ * @import {Welcome} from "../wire/message.js"
  * @import {Part} from "../wire/part.js"
+ * @import {Controls} from "./controls.js"
  */
 
-/**
- * The fields of the game's input struct, by name. Those left out are zero.
- * @typedef {Record<string, number | boolean>} Input
- */
-
-/** How long controls count without being set again. */
-const STALE = 200 * MS;
+/** Bounds the inputs that are not known to be applied: enough for a round trip of 1.5 s at one snapshot a second. */
+export const INPUTS_KEPT = 256;
 /** Input packets a second, at least. It keeps input flowing when snapshots are rare. */
 const MIN_PACKET_RATE = 10;
 /** How many inputs, beyond a round trip's worth, may be unacked. What piles up in an outage is lag after it. */
@@ -23,69 +21,16 @@ const MAX_UNACKED = 15;
 const TOLERABLE_QUEUE = 8;
 /** By how much each spare input at the host stretches a tick: too little to see, and enough to outrun a bad crystal. */
 const PACE_STEP = 0.02;
+/** The longest wait for the host's answer, in ticks, that PACE_STEP suits. Beyond it the pace would overshoot. */
+const PROMPT_FEEDBACK = 24;
 
 /**
  * Returns a ring of rows, as a function from an input's number to its row.
  * @param {number} width
  */
 export function ringOfRows(width) {
-  const rows = Array.from({ length: MAX_INPUTS }, () => new Int32Array(width));
-  return (/** @type {number} */ number) => rows[number % MAX_INPUTS];
-}
-
-/** Turns input, given at any rate, into one row for each tick. */
-export class Controls {
-  /** @type {Field[]} */
-  #fields = [];
-  /** The row for the next tick. */
-  pending = new Int32Array(INPUT_FIELDS);
-  /** The row that was last given. */
-  #given = this.pending.slice();
-  /** The row that the last tick took. */
-  #taken = this.pending.slice();
-  #givenAt = 0;
-
-  /**
-   * Prepares for a new connection: takes its input fields, and forgets taps that were made without one.
-   * @param {Field[]} fields
-   */
-  bind(fields) {
-    this.pending.set(this.#given);
-    if (JSON.stringify(fields) === JSON.stringify(this.#fields)) return;
-    this.#fields = fields;
-    this.pending = new Int32Array(INPUT_FIELDS + fields.length);
-    this.#given = this.pending.slice();
-    this.#taken = this.pending.slice();
-  }
-
-  /**
-   * Takes the controls as they are now. A change that is undone before the next tick, such as a tap, is kept.
-   * @param {number} now
-   * @param {Input} input
-   * @param {number} seen The render time on screen, in ms.
-   * @param {number} epoch The epoch on screen.
-   */
-  set(now, input, seen, epoch) {
-    this.#givenAt = now;
-    this.pending[INPUT_SEEN] = this.#given[INPUT_SEEN] = seen;
-    this.pending[INPUT_EPOCH] = this.#given[INPUT_EPOCH] = epoch;
-    for (const [i, field] of this.#fields.entries()) {
-      const column = INPUT_FIELDS + i;
-      this.#given[column] = quantise(Number(input[field.name] ?? 0), field);
-      if (this.#given[column] !== this.#taken[column]) this.pending[column] = this.#given[column];
-    }
-  }
-
-  /**
-   * Fills row with the input for the tick at now.
-   * @type {(row: Int32Array, now: number) => void}
-   */
-  take(row, now) {
-    if (now - this.#givenAt > STALE) this.pending.set(this.#given.fill(0, INPUT_FIELDS));
-    row.set(this.pending);
-    this.#taken.set(this.pending);
-    this.pending.set(this.#given);
-  }
+  const rows = Array.from({ length: INPUTS_KEPT }, () => new Int32Array(width));
+  return (/** @type {number} */ number) => rows[number % INPUTS_KEPT];
 }
 
 /** Numbers inputs at the host's pace, and keeps each until the host has applied it. */
@@ -102,6 +47,7 @@ export class InputQueue {
   #nextPeriod = TICK;
   #roundTripTicks = 0;
   #maxUnacked;
+  #ticksPerSnapshot;
   #ticksPerPacket;
   #ticksSincePacket;
 
@@ -115,7 +61,8 @@ export class InputQueue {
     this.madeAt = now;
     this.#ticksPerPacket = Math.trunc(TICK_RATE / Math.max(rate, MIN_PACKET_RATE));
     this.#ticksSincePacket = this.#ticksPerPacket;
-    this.#maxUnacked = MAX_UNACKED + Math.trunc(TICK_RATE / rate) + this.#ticksPerPacket;
+    this.#ticksPerSnapshot = Math.trunc(TICK_RATE / rate);
+    this.#maxUnacked = MAX_UNACKED + this.#ticksPerSnapshot + this.#ticksPerPacket;
   }
 
   /**
@@ -129,7 +76,8 @@ export class InputQueue {
     this.received = Math.max(this.received, applied + part.queued);
     this.#roundTripTicks = Math.trunc(part.roundTrip / TICK);
     const spare = Math.max(part.spare, part.queued - this.#ticksPerPacket - TOLERABLE_QUEUE, -1);
-    this.#nextPeriod = TICK + Math.trunc(TICK * PACE_STEP * spare);
+    const step = PACE_STEP * Math.min(PROMPT_FEEDBACK / (this.#roundTripTicks + this.#ticksPerSnapshot), 1);
+    this.#nextPeriod = TICK + Math.trunc(TICK * step * spare);
   }
 
   /**
@@ -144,7 +92,7 @@ export class InputQueue {
       this.#ticksSincePacket++;
       this.paused =
         this.made - this.received >= this.#maxUnacked + this.#roundTripTicks ||
-        this.made - this.applied >= MAX_INPUTS - 1;
+        this.made - this.applied >= INPUTS_KEPT - 1;
       if (this.paused) continue;
       controls.take(this.row(++this.made), this.madeAt);
       return true;
@@ -152,12 +100,23 @@ export class InputQueue {
     return false;
   }
 
-  /** Returns the inputs that the host has not received, if an input packet is due, or else null. */
-  takePacket() {
-    if (this.#ticksSincePacket < this.#ticksPerPacket) return null;
+  /**
+   * Returns the input packets that are due, if any.
+   * @param {Omit<InputPacket, "first" | "inputs">} acks
+   */
+  takePackets(acks) {
+    if (this.#ticksSincePacket < this.#ticksPerPacket) return [];
     this.#ticksSincePacket = 0;
-    const first = this.received + 1;
-    return { first, inputs: Array.from({ length: this.made - this.received }, (_, i) => this.row(first + i)) };
+    /** @param {number} last The number of the input before the packet's first. */
+    const packetAfter = (last) => {
+      const inputs = Array.from({ length: Math.min(this.made - last, MAX_INPUTS) }, (_, i) => this.row(last + 1 + i));
+      return writeInputPacket({ ...acks, first: last + 1, inputs });
+    };
+    const { datagram, count } = packetAfter(this.received);
+    if (this.received + count === this.made) return [datagram];
+    // On a long round trip one packet cannot hold all that are unacked. The host most likely has the oldest by
+    // now, so a second packet brings it the newest.
+    return [datagram, packetAfter(Math.max(this.received + count, this.made - count)).datagram];
   }
 
   /** Returns when the next input packet is due. */

@@ -6,20 +6,20 @@ import { report } from "../diagnose/totals.js";
 import { AutoDelay } from "../timeline/autodelay.js";
 import { CARRY_ON, Clock } from "../timeline/clock.js";
 import { parseMessage } from "../wire/message.js";
-import { MS, tickTime, VERSION } from "../wire/wire.js";
+import { MS, SECOND, tickTime, VERSION } from "../wire/wire.js";
 import { CommandQueue } from "./commands.js";
 import { Connection } from "./connection.js";
-import { EventQueue } from "./events.js";
-import { Controls } from "./input.js";
+import { Controls } from "./controls.js";
+import { EventQueue, MAX_EVENT_BYTES } from "./events.js";
 import { DEFAULT_SETTINGS, tuned } from "./settings.js";
 import { Stream } from "./stream.js";
 
 /**
  * @import {Dialer} from "../link/link.js"
  * @import {Entity} from "../timeline/view.js"
- * @import {Json, Welcome} from "../wire/message.js"
+ * @import {Json, Refusal, Welcome} from "../wire/message.js"
+ * @import {Input} from "./controls.js"
  * @import {GameEvent} from "./events.js"
- * @import {Input} from "./input.js"
  * @import {Move} from "./predict.js"
  * @import {Tuning} from "./settings.js"
  * @import {Picture} from "./stream.js"
@@ -44,6 +44,7 @@ import { Stream } from "./stream.js";
  * @property {Json} setup What the rules set the scene up with, or null.
  * @property {Entity[]} entities By ascending id.
  * @property {GameEvent[]} events Those that the render time has reached since the last frame.
+ * @property {number} eventsDropped How many are missing before those. While no frames are drawn, 4 MB of them wait.
  * @property {number} player The own player's number.
  * @property {number} own The id of the own avatar, or 0.
  * @property {boolean} predicted The own avatar is drawn ahead of the others.
@@ -51,6 +52,8 @@ import { Stream } from "./stream.js";
 
 /** How often to step while there are no inputs to send. */
 const IDLE_STEP = 100 * MS;
+/** The time without a frame after which there is taken to be no screen. */
+const NOT_DRAWING = SECOND;
 
 export class Machine {
   /** Change them with tune. */
@@ -77,6 +80,8 @@ export class Machine {
   #events = new EventQueue();
   #monitor = new Monitor();
   #dropNext = false;
+  /** @type {Refusal | null} */
+  #moveError = null;
 
   /**
    * The last one drawn. It stays on screen between connections.
@@ -94,6 +99,7 @@ export class Machine {
     setup: null,
     entities: [],
     events: [],
+    eventsDropped: 0,
     player: 0,
     own: 0,
     predicted: false,
@@ -138,10 +144,10 @@ export class Machine {
   /** Does what is due, and returns the ms until it should be called again. */
   step() {
     const now = this.#now();
+    if (this.#moveError) this.#quit(this.#moveError);
     this.#connection.step(now);
     if (!this.#stream) return IDLE_STEP / MS;
-    const packet = this.#stream.inputPacket(now);
-    if (packet) this.#connection.sendDatagram(packet);
+    for (const packet of this.#stream.inputPackets(now)) this.#connection.sendDatagram(packet);
     return Math.max(this.#stream.inputs.nextPacketAt() - now, 0) / MS;
   }
 
@@ -152,7 +158,7 @@ export class Machine {
   setInput(input) {
     const now = this.#now();
     this.#stream?.makeInputs(now);
-    this.#controls.set(now, input, Math.trunc(this.#render / MS), this.#picture?.epoch ?? 0);
+    this.#controls.set(now, input, Math.trunc(this.#render / MS), this.#epochSeen(now));
   }
 
   /**
@@ -164,7 +170,7 @@ export class Machine {
   send(type, value) {
     if (this.error) throw new Error(this.error.text);
     const seen = Math.trunc(this.#render / MS) || undefined;
-    const command = { type, value, epoch: this.#picture?.epoch ?? 0, seen };
+    const command = { type, value, epoch: this.#epochSeen(this.#now()), seen };
     this.#commands.add(this.#now(), JSON.stringify({ command }));
     this.#sendCommands();
   }
@@ -173,13 +179,13 @@ export class Machine {
   frame() {
     const now = this.#now();
     const frame = this.#frame;
-    frame.events.length = 0;
+    frame.events.length = frame.eventsDropped = 0;
     frame.starved = !!this.#picture;
     const live = this.#draw(now);
     const picture = this.#picture;
     if (this.error) {
       this.#events.expedite(); // last words, such as why the game ended
-      this.#events.deliver(frame.events, 0, 0);
+      this.#events.deliver(frame, 0, 0);
     } else if (picture) {
       this.#monitor.drew(now, picture, frame.starved, live ? this.#stream?.drawer : undefined);
     }
@@ -196,8 +202,8 @@ export class Machine {
 
   /** Returns all that the client knows of its link and its picture, as a value that the caller owns. */
   stats() {
-    const { transport } = this.#connection;
-    return this.#monitor.stats(this.#now(), this.#clock, this.#delay(), transport, this.#stream?.buffer);
+    const state = { delay: this.#delay(), drawing: this.settings.drawing, transport: this.#connection.transport };
+    return this.#monitor.stats(this.#now(), this.#clock, state, this.#stream?.buffer);
   }
 
   /** Returns the counts since the client was made, under the names that a Go client's totals have in JSON. */
@@ -211,11 +217,11 @@ export class Machine {
   }
 
   /**
-   * Follows the entity nearest to a place, in stats().watched.
+   * Follows the entity nearest to a place, in stats().watched. It passes over the player's own pointer.
    * @type {(x: number, y: number) => void}
    */
   watch(x, y) {
-    this.#monitor.watch.pick(this.#picture, x, y);
+    this.#monitor.watch.pick(this.#picture, x, y, this.#stream?.pointer() ?? 0);
   }
 
   unwatch() {
@@ -224,12 +230,24 @@ export class Machine {
 
   /** Gives up the seat, and ends the client. */
   close() {
-    this.#connection.sendMessage(JSON.stringify({ bye: { code: "quit", text: "" } }));
-    this.#connection.end({ code: "closed", text: "the client is closed" });
+    this.#quit({ code: "closed", text: "the client is closed" });
   }
 
   #now() {
     return Math.round(this.#options.now() * MS);
+  }
+
+  /** @param {number} now */
+  #isDrawing(now) {
+    return this.#drawnAt !== null && now - this.#drawnAt < NOT_DRAWING;
+  }
+
+  /**
+   * Returns the epoch that input and commands are meant for: the one on screen or, without frames, the host's latest.
+   * @param {number} now
+   */
+  #epochSeen(now) {
+    return this.#stream && !this.#isDrawing(now) ? this.#stream.epoch : (this.#picture?.epoch ?? 0);
   }
 
   #delay() {
@@ -257,7 +275,7 @@ export class Machine {
     const picture = stream.draw(now, moment, this.#picture);
     if (picture) {
       this.#picture = picture;
-      this.#events.deliver(this.#frame.events, moment.render, picture.epoch);
+      this.#events.deliver(this.#frame, moment.render, picture.epoch);
     } else if (this.#picture) {
       this.#picture.moment = moment; // the old scene stays until the new one's set-up comes
     }
@@ -291,16 +309,15 @@ export class Machine {
     else if (!stream) broken("a message came before the welcome");
     else if (scene) stream.addSetup(scene);
     else if (event) this.#events.add(event, size);
+    if (this.#events.full && this.#isDrawing(now)) broken(`it sent over ${MAX_EVENT_BYTES >> 20} MB of events at once`);
+    else while (this.#events.full) this.#events.shed();
   }
 
   /** @type {(now: number, welcome: Welcome) => void} */
   #welcomed(now, welcome) {
     this.#clock.forget();
     const hostRestarted = tickTime(welcome.tick) + CARRY_ON < this.#clock.render && !welcome.resumed;
-    if (hostRestarted) {
-      this.#clock = new Clock();
-      this.#events = new EventQueue();
-    }
+    if (hostRestarted) this.#clock = new Clock();
     if (JSON.stringify(this.welcome?.entity) !== JSON.stringify(welcome.entity)) {
       this.#picture = null; // its entities have other fields
       this.#render = 0;
@@ -312,12 +329,30 @@ export class Machine {
     this.#stream = new Stream(now, welcome, {
       controls: this.#controls,
       monitor: this.#monitor,
-      move: this.#options.move,
+      move: this.#options.move && ((...args) => this.#move(...args)),
       settings: () => this.settings,
     });
     this.#connection.welcomed(now, this.#stream.interval);
     this.#monitor.welcomed(welcome);
     this.#sendCommands();
+  }
+
+  /**
+   * Calls the game's move. A set-up from a broken host can make it throw, which ends the client in its next step.
+   * @param {Parameters<Move>} args
+   */
+  #move(...args) {
+    try {
+      this.#options.move?.(...args);
+    } catch (cause) {
+      this.#moveError = { code: "protocol", text: `move failed on what the host sent: ${cause}` };
+    }
+  }
+
+  /** @param {Refusal} reason */
+  #quit(reason) {
+    this.#connection.sendMessage(JSON.stringify({ bye: { code: "quit", text: "" } }));
+    this.#connection.end(reason);
   }
 
   #sendCommands() {

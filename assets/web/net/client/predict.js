@@ -1,9 +1,9 @@
 // Client-side prediction and reconciliation of the own avatar.
 
 import { FIELDS, GENERATION } from "../snapshot/history.js";
-import { INPUT_EPOCH, INPUT_FIELDS, MAX_INPUTS } from "../wire/input.js";
+import { INPUT_EPOCH, INPUT_FIELDS } from "../wire/input.js";
 import { quantise } from "../wire/wire.js";
-import { ringOfRows } from "./input.js";
+import { INPUTS_KEPT, ringOfRows } from "./input.js";
 
 /**
  * @import {Snapshot} from "../snapshot/history.js"
@@ -33,6 +33,8 @@ export class Predictor {
   #confirmed = 0;
   /** A bit for each field that move has ever changed. The others cannot be mispredicted, and are drawn like any. */
   #movedFields = 0;
+  /** Those of them that have been drawn from the prediction. */
+  #aheadFields = 0;
   /** What is left to fade of past corrections. */
   #offset;
 
@@ -82,7 +84,7 @@ export class Predictor {
     }
     const start = snapshot.find(part.avatar - 1);
     if (start < 0) {
-      this.#valid = continuous && made - this.#confirmed < MAX_INPUTS; // it is in another part
+      this.#valid = continuous && made - this.#confirmed < INPUTS_KEPT; // it is in another part
       return;
     }
     const truth = snapshot.rows.subarray(start, start + snapshot.width);
@@ -103,7 +105,8 @@ export class Predictor {
     for (let number = applied + 1; number <= made; number++) this.predict(number);
     const offset = this.#offset;
     for (let i = 0; i < offset.length; i++) {
-      offset[i] = continuous ? offset[i] + this.#predictionError(i, before, this.#row(made)) : 0;
+      const fades = continuous && (this.#aheadFields >> i) & 1;
+      offset[i] = fades ? offset[i] + this.#predictionError(i, before, this.#row(made)) : 0;
     }
   }
 
@@ -116,10 +119,13 @@ export class Predictor {
     const { inputs, drawer, owner } = this.#stream;
     const values = this.#shownValues;
     const beforeCut = moment.render < this.#cutAt;
-    if (this.#valid && this.#enabled() && this.#epoch === epoch && view.find(this.#avatar)) {
+    const interpolated = view.find(this.#avatar);
+    if (this.#valid && this.#enabled() && this.#epoch === epoch && interpolated) {
       const along = inputs.paused ? 1 : Math.min((now - inputs.madeAt) / inputs.period, 1);
       this.#step(this.#scratchRow, this.#row(inputs.made), owner.controls.pending);
       drawer.blender.mix(values, this.#row(inputs.made), this.#scratchRow, 0, along);
+      if (this.#shownAvatar === this.#avatar && !beforeCut) this.#bridgeNewFields(interpolated);
+      this.#aheadFields = this.#movedFields;
       drawer.blender.fade(values, this.#offset, moment.elapsed);
       this.#shownAvatar = this.#avatar;
       this.#shownEpoch = epoch;
@@ -131,6 +137,20 @@ export class Predictor {
       if (beforeCut || this.#moved(i)) drawn[i] = values[i]; // a teleport is not drawn by halves
     }
     return this.#shownAvatar;
+  }
+
+  /**
+   * Keeps a field from jumping when move first changes it, and it goes from being drawn in the past to being
+   * predicted. The gap fades.
+   * @param {ArrayLike<number>} interpolated
+   */
+  #bridgeNewFields(interpolated) {
+    const { inputs, drawer } = this.#stream;
+    const predicted = this.#row(Math.max(inputs.made - 1, this.#confirmed));
+    const fresh = this.#movedFields & ~this.#aheadFields;
+    for (let i = 0; i < this.#offset.length; i++) {
+      if ((fresh >> i) & 1) this.#offset[i] = drawer.blender.gap(i, predicted[FIELDS + i], interpolated[i]);
+    }
   }
 
   #enabled() {
@@ -169,8 +189,12 @@ export class Predictor {
    */
   #judge(predicted, truth, inputs) {
     const { welcome, owner } = this.#stream;
-    const errors = welcome.entity.map((field, i) => this.#predictionError(i, predicted, truth) / field.scale);
-    owner.monitor.reconciled(inputs, Math.hypot(...errors));
+    const blended = welcome.entity.map(({ scale }, i) => this.#predictionError(i, predicted, truth) / scale);
+    const held = welcome.entity.map(({ blend, scale }, i) =>
+      blend === "hold" && this.#moved(i) ? (predicted[FIELDS + i] - truth[FIELDS + i]) / scale : 0,
+    );
+    // Held fields, such as counters, have other units than a place, so the two are not summed.
+    owner.monitor.reconciled(inputs, Math.hypot(...blended) || Math.hypot(...held));
   }
 
   /**

@@ -1,14 +1,16 @@
 // One connection's snapshots, inputs and prediction: all that begins anew with each welcome.
 
+import { placeFields } from "../diagnose/watch.js";
 import { Codec } from "../snapshot/codec.js";
+import { FIELDS } from "../snapshot/history.js";
 import { Buffer } from "../timeline/buffer.js";
 import { Drawer } from "../timeline/draw.js";
 import { View } from "../timeline/view.js";
-import { writeInputPacket } from "../wire/input.js";
+import { INPUT_FIELDS } from "../wire/input.js";
 import { parsePart } from "../wire/part.js";
 import { MS, SECOND, tickTime, validTick, widen } from "../wire/wire.js";
 import { Acks } from "./acks.js";
-import { InputQueue } from "./input.js";
+import { INPUTS_KEPT, InputQueue } from "./input.js";
 import { Predictor } from "./predict.js";
 
 /**
@@ -17,7 +19,7 @@ import { Predictor } from "./predict.js";
  * @import {Moment} from "../timeline/draw.js"
  * @import {Json, Payload, Welcome} from "../wire/message.js"
  * @import {Part} from "../wire/part.js"
- * @import {Controls} from "./input.js"
+ * @import {Controls} from "./controls.js"
  * @import {Move} from "./predict.js"
  * @import {Settings} from "./settings.js"
  */
@@ -187,12 +189,36 @@ export class Stream {
   }
 
   /**
-   * Returns an input packet if one is due, or else null.
+   * Returns the input packets that are due.
    * @param {number} now
    */
-  inputPacket(now) {
+  inputPackets(now) {
     this.makeInputs(now);
-    const due = this.inputs.takePacket();
-    return due && writeInputPacket({ ...this.#acks.header(now), ...due });
+    return this.inputs.takePackets(this.#acks.header(now));
+  }
+
+  /** The epoch of the newest snapshot. */
+  get epoch() {
+    return this.#latest.epoch;
+  }
+
+  /** Returns the own avatar if it is where two neighbouring fields of a recent input put it, and else 0. */
+  pointer() {
+    const { avatar } = this.#latest;
+    const { entity, input } = this.welcome;
+    const { newest } = this.buffer;
+    const start = newest && avatar ? newest.find(avatar - 1) : -1;
+    const [x, y] = placeFields(entity);
+    if (!newest || start < 0 || x < 0 || y < 0) return 0;
+    const fields = newest.rows.subarray(start + FIELDS);
+    if (!fields[x] || !fields[y]) return 0; // any idle input is zero
+    for (let number = 0; number < INPUTS_KEPT; number++) {
+      const row = this.inputs.row(number);
+      /** @type {(of: number, field: number) => boolean} */
+      const equal = (of, field) =>
+        Math.abs((row[INPUT_FIELDS + of] / input[of].scale) * entity[field].scale - fields[field]) <= 1;
+      for (let i = 0; i + 1 < input.length; i++) if (equal(i, x) && equal(i + 1, y)) return avatar;
+    }
+    return 0;
   }
 }

@@ -59,7 +59,8 @@ export class Causes {
   #marks;
   #counts;
   /** The time between frames, smoothed. */
-  #usualFrameTime = 0;
+  /** Smoothed, and without hitches. */
+  usualFrameTime = 0;
   /**
    * Of the last reconnection.
    * @type {Cause}
@@ -80,9 +81,9 @@ export class Causes {
    * @type {(moment: Moment, starved: boolean, live: boolean) => void}
    */
   drew({ render, elapsed }, starved, live) {
-    this.#usualFrameTime ||= Math.min(elapsed, SECOND);
-    const limit = Math.max(HITCH_OVER, HITCH_FACTOR * this.#usualFrameTime);
-    if (live) this.#usualFrameTime += (Math.min(elapsed, limit) - this.#usualFrameTime) / 8;
+    this.usualFrameTime ||= Math.min(elapsed, SECOND);
+    const limit = Math.max(HITCH_OVER, HITCH_FACTOR * this.usualFrameTime);
+    if (live) this.usualFrameTime += (Math.min(elapsed, limit) - this.usualFrameTime) / 8;
     if (live && elapsed > limit) {
       this.#record({ from: render - elapsed, to: render, frames: 1, cause: "hitch", cure: 0 });
     } else if (starved) {

@@ -75,11 +75,10 @@ export class Monitor {
   /**
    * @param {number} now
    * @param {Clock} clock
-   * @param {number} delay
-   * @param {string} transport
+   * @param {{delay: number, drawing: string, transport: string}} state
    * @param {Buffer} [buffer]
    */
-  stats(now, clock, delay, transport, buffer) {
+  stats(now, clock, { delay, drawing, transport }, buffer) {
     const graphs = this.#graphs;
     const marks = this.#marks;
     const { render } = clock;
@@ -87,6 +86,7 @@ export class Monitor {
     const arrived = marks.list.filter((mark) => mark.bytes);
     const ahead = arrived.filter((mark) => mark.time > render);
     const quiet = clock.now(now) - marks.newestTime;
+    const state = { drawn: this.counts.frames > 0, render, quiet, delay, drawing, roundTrip: graphs.roundTrip * MS };
     return {
       /** What carries the snapshots: "webrtc" or "websocket". */
       transport,
@@ -113,7 +113,7 @@ export class Monitor {
       badFrames: this.#causes.runs
         .slice(-RUNS_SHOWN)
         .map((run) => ({ ...run, from: run.from / MS, to: run.to / MS, cure: run.cure / MS })),
-      ...judge(this.#causes, marks, { drawn: this.counts.frames > 0, render, quiet, delay }),
+      ...judge(this.#causes, marks, state),
       watched: this.watch.report(buffer),
       totals: { ...this.counts },
     };

@@ -1,6 +1,6 @@
 // One plain line on how the last seconds went, and why.
 
-import { MS, SECOND } from "../wire/wire.js";
+import { MAX_REWIND, MS, SECOND, TICK } from "../wire/wire.js";
 import { STRAGGLER_WAIT } from "./causes.js";
 
 /**
@@ -10,6 +10,10 @@ import { STRAGGLER_WAIT } from "./causes.js";
 
 /** How many whole seconds of render time the verdict covers. */
 const VERDICT_SECONDS = 5;
+/** The usual time between frames from which motion does not look smooth. */
+const CHOPPY_OVER = SECOND / 24;
+/** About how long an input waits for its tick, at both ends together. */
+const INPUT_WAIT = 2 * TICK;
 
 /**
  * In the order that breaks a tie.
@@ -28,12 +32,14 @@ const EXPLANATIONS = {
  * delay can, or 0 if the one in force does.
  * @param {Causes} causes
  * @param {Marks} marks
- * @param {{drawn: boolean, render: number, quiet: number, delay: number}} state quiet is the time without a snapshot.
+ * @param {{drawn: boolean, render: number, quiet: number, delay: number, drawing: string, roundTrip: number}} state
+ *   quiet is the time without a snapshot.
  */
-export function judge(causes, marks, { drawn, render, quiet, delay }) {
+export function judge(causes, marks, { drawn, render, quiet, delay, drawing, roundTrip }) {
   const since = (Math.trunc(render / SECOND) - VERDICT_SECONDS + 1) * SECOND;
   const recent = causes.runs.filter((run) => run.to >= since && run.to < since + VERDICT_SECONDS * SECOND);
-  const cure = Math.max(0, ...recent.map((run) => (run.cure > delay ? run.cure / MS : 0)));
+  const curable = drawing === "interpolated" ? recent : []; // the other ways have no delay
+  const cure = Math.max(0, ...curable.map((run) => (run.cure > delay ? run.cure / MS : 0)));
   /** @type {Cause | "none"} */
   let cause = "none";
   let frames = 0;
@@ -47,9 +53,15 @@ export function judge(causes, marks, { drawn, render, quiet, delay }) {
     verdict = "Waiting for the first snapshots.";
   } else if (causes.open && quiet > delay + STRAGGLER_WAIT + SECOND / marks.rate) {
     verdict = `Nothing has come from the host for ${(quiet / SECOND).toFixed(1)} s.`;
+  } else if (drawing === "newest") {
+    verdict = "Drawing the newest snapshot as it is: each late or lost one shows as a stutter.";
+  } else if (drawing === "extrapolated") {
+    verdict = "Drawing a guess of the present: each turn overshoots until a snapshot corrects it.";
   } else if (cause !== "none") {
     verdict = `${frames} ${frames === 1 ? "frame" : "frames"} ${EXPLANATIONS[cause]}`;
-    if (cure) verdict += ` A delay of ${cure} ms would have hidden it.`;
+    const beyondReach = cure * MS + roundTrip + INPUT_WAIT > MAX_REWIND;
+    const warning = beyondReach ? ", but aim would miss: that is beyond lag compensation" : "";
+    if (cure) verdict += ` A delay of ${cure} ms would have hidden it${warning}.`;
   } else if (causes.open || causes.suspects.length) {
     verdict = "Frames have just starved; the cause will show in a moment.";
   } else if (
@@ -59,6 +71,9 @@ export function judge(causes, marks, { drawn, render, quiet, delay }) {
       .some((mark) => mark.fate === "withheld")
   ) {
     verdict = "The host is sending less than all, to spare the link: some entities are guessed.";
+  } else if (causes.usualFrameTime > CHOPPY_OVER) {
+    const rate = Math.max(Math.round(SECOND / causes.usualFrameTime), 1);
+    verdict = `The network keeps up, but this machine draws only ${rate} frames a second.`;
   }
   return { verdict, cause, cure };
 }

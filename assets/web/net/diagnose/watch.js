@@ -20,11 +20,17 @@ const TRAIL_SPAN = 1.5 * SECOND;
 const DOTS_SHOWN = 60;
 
 /**
- * Returns the place of an entity, from its fields X and Y.
+ * Returns the indexes of the fields X and Y, with -1 for one that is missing.
+ * @param {Field[]} fields
+ */
+export const placeFields = (fields) => ["X", "Y"].map((name) => fields.findIndex((field) => field.name === name));
+
+/**
+ * Returns the place of an entity.
  * @type {(fields: Field[], values: ArrayLike<number>) => {x: number, y: number}}
  */
 function place(fields, values) {
-  const [x, y] = ["X", "Y"].map((name) => fields.findIndex((field) => field.name === name));
+  const [x, y] = placeFields(fields);
   return { x: values[x] / fields[x]?.scale, y: values[y] / fields[y]?.scale };
 }
 
@@ -44,10 +50,10 @@ export class Watch {
   }
 
   /**
-   * Watches the entity nearest to a place, or none if there is none.
-   * @type {(picture: Picture | null, x: number, y: number) => void}
+   * Watches the entity nearest to a place, other than the entity except.
+   * @type {(picture: Picture | null, x: number, y: number, except: number) => void}
    */
-  pick(picture, x, y) {
+  pick(picture, x, y, except) {
     this.stop();
     if (!picture) return;
     this.#epoch = picture.epoch;
@@ -55,7 +61,7 @@ export class Watch {
     for (const { slot, values } of picture.view.shown) {
       const at = place(picture.view.fields, values);
       const distance = Math.hypot(at.x - x, at.y - y);
-      if (distance < nearest) [nearest, this.#id] = [distance, slot + 1];
+      if (distance < nearest && slot + 1 !== except) [nearest, this.#id] = [distance, slot + 1];
     }
   }
 

@@ -87,7 +87,12 @@ export class Buffer {
     if (snapshot.seq !== seq) {
       const isNewest = !newest || seq > newest.seq;
       if (newest && (seq <= newest.seq - WINDOW || isNewest !== tick > newest.tick)) return null;
-      this.#settleOne(snapshot); // the old occupant, if no frames are being drawn
+      // While no frames are drawn, snapshots leave the window before they are settled.
+      const latest = newest?.seq ?? -1;
+      for (let old = latest - WINDOW + 1; old <= Math.min(seq - WINDOW, latest); old++) {
+        const leaving = this.history.at(old);
+        if (leaving) this.#settleOne(leaving);
+      }
       snapshot.begin(seq, tick, epoch);
       if (isNewest) this.newest = snapshot;
     }

@@ -18,12 +18,12 @@ export const INPUT_EPOCH = 1;
 /** The column of the first of the game's fields. */
 export const INPUT_FIELDS = 2;
 
-/** Bounds the inputs that a client holds and the host has not applied. */
+/** Bounds the inputs in one packet. */
 export const MAX_INPUTS = 64;
 
 /**
- * Returns a datagram with as many of the inputs as fit. Each is a mask of the columns that differ from the row
- * before, then those differences.
+ * Returns a datagram with as many of the inputs as fit, and their count. Each is a mask of the columns that differ
+ * from the row before, then those differences.
  * @param {InputPacket} packet
  */
 export function writeInputPacket({ ack, ackBits, held, first, inputs }) {
@@ -36,12 +36,9 @@ export function writeInputPacket({ ack, ackBits, held, first, inputs }) {
     const changed = differences.reduce((mask, difference, column) => (difference ? mask | (1 << column) : mask), 0);
     appendUvarint(bytes, changed);
     for (const difference of differences) if (difference) appendUvarint(bytes, zigzag(difference));
-    if (bytes.length > MAX_DATAGRAM) {
-      bytes.length = fitted;
-      break;
-    }
+    if (bytes.length > MAX_DATAGRAM) return { datagram: Uint8Array.from(bytes.slice(0, fitted)), count: index };
   }
-  return Uint8Array.from(bytes);
+  return { datagram: Uint8Array.from(bytes), count: inputs.length };
 }
 
 /** @param {number} signed */

@@ -138,11 +138,14 @@ function validFields(fields) {
   return fields.length <= MAX_FIELDS && fields.every(valid);
 }
 
+/** Matches a flag that is made of tag characters, to keep it, or else an invisible character. */
+const INVISIBLE = /(\u{1F3F4}[\u{E0030}-\u{E007A}]{3,7}\u{E007F})|(?![\u200c\u200d])[\p{Cc}\p{Cf}]/gu;
+
 /**
  * Returns a text as one short line without invisible characters, except the joiners that some scripts need.
  * @param {string} text
  */
 function plainLine(text) {
-  const visible = text.replace(/\s+/g, " ").replace(/(?![\u200c\u200d])[\p{Cc}\p{Cf}]/gu, "");
+  const visible = text.replace(/\s+/g, " ").replace(INVISIBLE, "$1");
   return [...visible.trim()].slice(0, MAX_REFUSAL_LENGTH).join("");
 }

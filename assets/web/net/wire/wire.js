@@ -18,6 +18,9 @@ export const ANGLE_STEPS = 4096;
 /** The most bytes in a datagram, in either direction. */
 export const MAX_DATAGRAM = 1152;
 
+/** How far back lag compensation reaches. */
+export const MAX_REWIND = 500 * MS;
+
 /** About 70 years of ticks. */
 const MAX_TICK = 2 ** 37;
 
