@@ -7,13 +7,26 @@ import (
 
 type matrix [3][3]float64
 
+// vision turns a colour in linear RGB into the one that is seen.
+type vision func([3]float64) [3]float64
+
 // visions holds the matrices of Machado, Oliveira and Fernandes (2009) at full
-// severity, for linear RGB.
-var visions = map[string]matrix{
-	"typical vision": {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}},
-	"protanopia":     {{0.152286, 1.052583, -0.204868}, {0.114503, 0.786281, 0.099216}, {-0.003882, -0.048116, 1.051998}},
-	"deuteranopia":   {{0.367322, 0.860646, -0.227968}, {0.280085, 0.672501, 0.047413}, {-0.011820, 0.042940, 0.968881}},
-	"tritanopia":     {{1.255528, -0.076749, -0.178779}, {-0.078411, 0.930809, 0.147602}, {0.004733, 0.691367, 0.303900}},
+// severity. Theirs is the weaker model of tritanopia, so Brettel's is there too.
+var visions = map[string]vision{
+	"typical vision":       matrix{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}.apply,
+	"protanopia":           matrix{{0.152286, 1.052583, -0.204868}, {0.114503, 0.786281, 0.099216}, {-0.003882, -0.048116, 1.051998}}.apply,
+	"deuteranopia":         matrix{{0.367322, 0.860646, -0.227968}, {0.280085, 0.672501, 0.047413}, {-0.011820, 0.042940, 0.968881}}.apply,
+	"tritanopia":           matrix{{1.255528, -0.076749, -0.178779}, {-0.078411, 0.930809, 0.147602}, {0.004733, 0.691367, 0.303900}}.apply,
+	"Brettel's tritanopia": brettelTritanopia,
+}
+
+// brettelTritanopia projects onto one of the two half-planes of Brettel, Viénot and
+// Mollon (1997), with the coefficients that DaltonLens gives for linear sRGB.
+func brettelTritanopia(rgb [3]float64) [3]float64 {
+	if 0.03901*rgb[0]-0.02788*rgb[1]-0.01113*rgb[2] >= 0 {
+		return matrix{{1.01277, 0.13548, -0.14826}, {-0.01243, 0.86812, 0.14431}, {0.07589, 0.80500, 0.11911}}.apply(rgb)
+	}
+	return matrix{{0.93678, 0.18979, -0.12657}, {0.06154, 0.81526, 0.12320}, {-0.37562, 1.12767, 0.24796}}.apply(rgb)
 }
 
 // toXYZ is from linear RGB, with white at 1, 1, 1.
@@ -38,8 +51,8 @@ func linear(c Color) (rgb [3]float64) {
 
 // difference is the distance in CIELAB between two colours as they are seen.
 // About 2 is the least that can be noticed.
-func difference(a, b Color, vision matrix) float64 {
-	p, q := toXYZ.apply(vision.apply(linear(a))), toXYZ.apply(vision.apply(linear(b)))
+func difference(a, b Color, see vision) float64 {
+	p, q := toXYZ.apply(see(linear(a))), toXYZ.apply(see(linear(b)))
 	var d [3]float64
 	for i := range d {
 		d[i] = math.Cbrt(p[i]) - math.Cbrt(q[i])

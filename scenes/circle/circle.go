@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 
 	"example.com/hindsight/physics/circles"
+	"example.com/hindsight/scenes/internal/squeeze"
 	"example.com/hindsight/scenes/scene"
 )
 
@@ -103,8 +104,13 @@ func (g *game) tick() {
 		g.follow(p)
 	}
 	for _, c := range g.engine.Step(scene.Step) {
-		if c.A.Driven && c.B.Driven {
+		switch {
+		case c.A.Driven && c.B.Driven:
 			g.collideAvatars(c)
+		case c.A.Driven:
+			g.unpin(c.B, c.A)
+		case c.B.Driven:
+			g.unpin(c.A, c.B)
 		}
 	}
 	for _, disc := range g.discs {
@@ -114,6 +120,15 @@ func (g *game) tick() {
 		dim(shape)
 	}
 	g.advanceRound()
+}
+
+// unpin slides a disc along the wall that an avatar presses it against. The avatar
+// never gives way, so the two would go on overlapping.
+func (g *game) unpin(disc, avatar *body) {
+	circle := func(b *body) squeeze.Circle { return squeeze.Circle{X: b.X, Y: b.Y, Radius: b.Radius} }
+	if x, y, ok := squeeze.Out(circle(disc), circle(avatar), g.width, g.height); ok {
+		disc.X, disc.Y = x, y
+	}
 }
 
 func dim(shape *scene.Shape) {

@@ -221,3 +221,24 @@ func TestTheFirstPlayerOfARunningRoomGetsAWholeRoundAndMovesAtOnce(t *testing.T)
 		t.Errorf("got %+v and %+v", board, *avatar)
 	}
 }
+
+func TestADiscPressedAgainstAWallSlidesClearOfTheAvatar(t *testing.T) {
+	for name, y := range map[string]float64{"a wall": 200, "a corner": avatarRadius} {
+		tb, p := newTable(t, 1, 1)
+		avatar, disc := tb.players[0].avatar, tb.discs[0]
+		avatar.Y = y
+		tb.put(0, disc.Radius, y, 0)
+		p[0].Input = scene.Towards(-1, 0)
+		hit := false
+		for range 120 {
+			tb.Run(time.Second / netcode.TickRate)
+			hit = hit || tb.shape(0).Flash > 0
+			if overlap := disc.Radius + avatarRadius - math.Hypot(disc.X-avatar.X, disc.Y-avatar.Y); overlap > 0.1 {
+				t.Fatalf("at %s they overlap by %.1f px", name, overlap)
+			}
+		}
+		if !hit || avatar.X != avatarRadius {
+			t.Errorf("at %s the avatar stopped at %v, and hit the disc: %v", name, avatar.X, hit)
+		}
+	}
+}

@@ -3,6 +3,8 @@ package scene
 import (
 	"math"
 	"time"
+
+	"example.com/hindsight/scenes/internal/squeeze"
 )
 
 const (
@@ -82,11 +84,17 @@ func (c *Contact) place(id int, disc, avatar *Shape, m *Manifest, dt float64) {
 	default:
 		s.held = 0
 	}
+	radius, width, height := float64(disc.Size), float64(m.Width), float64(m.Height)
+	drawn := squeeze.Circle{X: clamp(disc.X+s.x, radius, width-radius), Y: clamp(disc.Y+s.y, radius, height-radius), Radius: radius}
+	x, y, pinned := squeeze.Out(drawn, squeeze.Circle{X: avatar.X, Y: avatar.Y, Radius: float64(avatar.Size)}, width, height)
+	if pinned && s.held <= maxHold {
+		// The shove goes on from the new place, so that the disc keeps to its side.
+		drawn.X, drawn.Y = x, y
+		s.x, s.y, s.vx, s.vy = x-disc.X, y-disc.Y, 0, 0
+		s.nx, s.ny = unit(x-avatar.X, y-avatar.Y)
+	}
 	c.shoves[id] = s
-	// A disc that is pinned to a wall does overlap the avatar, as it will on the server.
-	radius := float64(disc.Size)
-	disc.X = clamp(disc.X+s.x, radius, float64(m.Width)-radius)
-	disc.Y = clamp(disc.Y+s.y, radius, float64(m.Height)-radius)
+	disc.X, disc.Y = drawn.X, drawn.Y
 }
 
 // push moves a disc that is at dx, dy from the avatar out along the normal.

@@ -76,3 +76,16 @@ func TestContactLeavesOtherFramesAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestADiscAtAWallIsDrawnClearOfTheAvatar(t *testing.T) {
+	var c scene.Contact
+	side := 0.0
+	for at := time.Duration(0); at < 800*time.Millisecond; at += time.Second / 60 {
+		x := max(17, 60-240*at.Seconds())
+		disc := draw(&c, at, x, 10)
+		if gap := math.Hypot(disc.X-x, disc.Y-500); gap < reach-1e-3 || disc.X < 10 || side*(disc.Y-500) < 0 {
+			t.Fatalf("at %v the avatar is at %.1f, and the disc at %+v", at, x, disc)
+		}
+		side = disc.Y - 500
+	}
+}

@@ -2,6 +2,7 @@
 
 import { clamp } from "./math.js";
 import { Kind } from "./shape.js";
+import { squeezeOut } from "./squeeze.js";
 
 /** @import {Entity, Frame} from "../net/index.js" */
 
@@ -51,8 +52,16 @@ export class Contact {
         continue;
       }
       this.#shoves.set(disc.id, shove);
+      const truth = { x: disc.X, y: disc.Y };
       disc.X = clamp(disc.X + shove.x, disc.Size, manifest.width - disc.Size);
       disc.Y = clamp(disc.Y + shove.y, disc.Size, manifest.height - disc.Size);
+      const freed = shove.held <= MAX_HOLD && squeezeOut(disc, avatar, manifest.width, manifest.height);
+      if (freed) {
+        // The shove goes on from the new place, so that the disc keeps to its side.
+        [disc.X, disc.Y] = freed;
+        Object.assign(shove, { x: disc.X - truth.x, y: disc.Y - truth.y, vx: 0, vy: 0 });
+        [shove.normalX, shove.normalY] = unit(disc.X - avatar.X, disc.Y - avatar.Y);
+      }
     }
     this.#last = here;
   }
