@@ -1,6 +1,7 @@
 package debug
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"strconv"
@@ -33,7 +34,13 @@ var gauges = [...]struct {
 		func(s *netcode.Stats) string { return strconv.FormatInt(s.Totals.Late, 10) }},
 	{"frame rate", "Frames drawn in the last second.",
 		func(s *netcode.Stats) string { return fmt.Sprintf("%.0f fps", s.FrameRate) }},
+	{"transport", "What carries the snapshots. On a WebSocket, a loss holds up all behind it.",
+		func(s *netcode.Stats) string { return cmp.Or(transportNames[s.Totals.Transport], "none") }},
+	{"path", "Direct to the host, or by a hub's relay.",
+		func(s *netcode.Stats) string { return cmp.Or(s.Totals.Path, "none") }},
 }
+
+var transportNames = map[string]string{"udp": "UDP", "webrtc": "WebRTC", "websocket": "WebSocket", "memory": "memory"}
 
 // readout is the statistics in words, as of the last refresh.
 type readout struct {

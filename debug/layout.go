@@ -22,7 +22,7 @@ var sections = [sectionCount]struct {
 	title  string
 	height float64
 }{
-	figures: {"Figures", 3 * figureHeight},
+	figures: {"Figures", 4 * figureHeight},
 	graphs:  {"Last 10 seconds", graphHeight * float64(len(charts))},
 	link:    {"Simulated link, each way", 4 * rowHeight},
 	picture: {"Picture", 4 * rowHeight},

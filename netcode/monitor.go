@@ -31,6 +31,7 @@ func (c *Client[E, I]) stats(now time.Duration) Stats {
 		Verdict: r.Verdict, Cause: Cause(r.Cause), Cure: r.Cure,
 		Watched: watchedOf(machine.Watch.Report(machine.Buffer())),
 		Totals: Totals{
+			Transport: machine.Route.Transport, Path: machine.Route.Path(),
 			Frames: t.Frames, StarvedFrames: t.StarvedFrames, ClockJumps: counts.ClockJumps, Reconnects: counts.Reconnects,
 			Snapshots: t.Snapshots, Late: t.Late, Reordered: t.Reordered, Withheld: t.Withheld,
 			Packets: counts.Packets, Dropped: counts.Dropped, Duplicates: counts.Duplicates,

@@ -137,8 +137,14 @@ type Point struct {
 	Jump bool
 }
 
-// Totals are counts since the client was made.
+// Totals are counts since the client was made, and the way by which it is connected.
 type Totals struct {
+	// Transport is what carried the latest snapshot: "udp", "webrtc", "websocket" or
+	// "memory". Path is "direct", or "relay" if it came through a hub. Both are empty
+	// before the first snapshot, and in a replay.
+	Transport string `json:"transport"`
+	Path      string `json:"path"`
+
 	Frames        int64 `json:"frames"`
 	StarvedFrames int64 `json:"starved_frames"`
 	ClockJumps    int64 `json:"clock_jumps"`

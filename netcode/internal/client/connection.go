@@ -48,6 +48,7 @@ func (c *Connection) Closed(now time.Duration, err error) {
 // Datagram takes a part of a snapshot.
 func (c *Connection) Datagram(now time.Duration, b []byte) {
 	if m := c.machine; m.connection == c && m.stream != nil {
+		m.Route = link.RouteOf(c.link)
 		m.receive(now, b)
 	}
 }

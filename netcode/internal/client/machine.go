@@ -90,6 +90,8 @@ type Counts struct {
 type Machine struct {
 	Settings Settings
 	Counts   Counts
+	// Route is what carried the latest snapshot. It is zero before the first, and in a replay.
+	Route link.Route
 	// DropNext makes the machine ignore the next snapshot, as if it were lost.
 	DropNext bool
 	// Skim makes it note the arrival of snapshots without decoding them.

@@ -10,8 +10,19 @@ const (
 
 // Route says what carries a link's datagrams at the moment.
 type Route struct {
-	Transport string // empty until the link is up
-	Relayed   bool   // the packets pass through a hub's relay
+	Transport string
+	Relayed   bool // the packets pass through a hub's relay
+}
+
+// Path returns "direct" or "relay", and "" for the zero Route.
+func (r Route) Path() string {
+	switch {
+	case r.Relayed:
+		return "relay"
+	case r.Transport != "":
+		return "direct"
+	}
+	return ""
 }
 
 // RouteOf returns a link's current route, which may change while it is open. A
