@@ -34,7 +34,7 @@ var gauges = [...]struct {
 		func(s *netcode.Stats) string { return strconv.FormatInt(s.Totals.Late, 10) }},
 	{"frame rate", "Frames drawn in the last second.",
 		func(s *netcode.Stats) string { return fmt.Sprintf("%.0f fps", s.FrameRate) }},
-	{"transport", "What carries the snapshots. On a WebSocket, a loss holds up all behind it.",
+	{"transport", "What carries the snapshots. A WebSocket stalls on each loss.",
 		func(s *netcode.Stats) string { return cmp.Or(transportNames[s.Totals.Transport], "none") }},
 	{"path", "Direct to the host, or by a hub's relay.",
 		func(s *netcode.Stats) string { return cmp.Or(s.Totals.Path, "none") }},

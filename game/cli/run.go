@@ -44,7 +44,7 @@ func execute(ctx context.Context, o *options, stdout io.Writer, log *spool.Log) 
 		defer cancel()
 	}
 	r := &run{options: o, stderr: log, logger: slog.New(log), warnings: make(chan error, maxWarnings)}
-	r.host.Server.Logger = r.logger
+	r.host.Server.Logger, r.client.Logger = r.logger, r.logger
 	if hidden := hiddenInPassword(o.client.Password); hidden != "" && o.replay == "" {
 		r.warn(fmt.Errorf("nobody can type the password (from -password or %s): it %s", passwordVariable, hidden))
 	}
