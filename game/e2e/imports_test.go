@@ -31,6 +31,7 @@ var layers = []struct{ packages, imports string }{
 	{"physics/...", "physics/..."},
 	{"netcode", "netcode/internal/..."},
 	{"netcode/internal/...", "netcode/internal/..."},
+	{"netcode/rtc", "netcode netcode/internal/..."},
 	{"netcode/nettest", "netcode netcode/internal/..."},
 	{"assets", ""},
 	// Examples stand for other people's games.
@@ -92,7 +93,7 @@ func TestPackagesImportOnlyWhatTheirLayerAllows(t *testing.T) {
 func TestHeavyLibrariesStayWhereTheyBelong(t *testing.T) {
 	t.Parallel()
 	for build, banned := range map[string][]string{
-		"./netcode ./netcode/nettest": {ebitengine, chipmunk},
+		"./netcode ./netcode/nettest": {ebitengine, chipmunk, "github.com/pion/webrtc", "github.com/pion/ice"},
 		"./game/session":              {ebitengine, chipmunk},
 		"./scenes/...":                {ebitengine},
 		"-tags server .":              {ebitengine, "github.com/ebitengine/"},
