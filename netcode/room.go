@@ -20,6 +20,11 @@ type Room[E, I any] struct {
 	entities []*E // by slot; nil where free
 	players  []*Player[I]
 	setup    any
+
+	movers map[*Player[I]]*mover[E, I]
+	// Since the last snapshot:
+	removals      map[int]*removal[E, I] // by slot
+	avatarRemoved bool
 }
 
 // Name is the room's name: "1", "2" and so on.
@@ -66,8 +71,26 @@ func (r *Room[E, I]) All() iter.Seq2[ID, *E] {
 	}
 }
 
-// Remove takes an entity out of the world, if it is there.
+// Remove takes an entity out of the world, if it is there. If it was spawned or
+// changed since the last snapshot, the next one still shows it as it is now.
 func (r *Room[E, I]) Remove(id ID) {
+	e := r.Get(id)
+	if e == nil {
+		return
+	}
+	removed := &removal[E, I]{entity: e, last: *e}
+	for _, p := range r.players {
+		if p.Avatar() == id {
+			removed.owner, r.avatarRemoved = p, true
+		}
+	}
+	r.removals[int(id-1)] = removed
+	r.core.Slots.KeepLastStep(int(id - 1))
+	r.remove(id)
+}
+
+// remove is Remove without the last step.
+func (r *Room[E, I]) remove(id ID) {
 	if r.Get(id) == nil {
 		return
 	}
@@ -127,9 +150,14 @@ func (r *Room[E, I]) Kick(p *Player[I], reason string) { r.core.Kick(p.seat, rea
 // Seen returns the entities as they were on a player's screen when that player
 // gave this tick's input or, during [Rules.Command], that command. Judge aim by
 // it. It reaches back at most 500 ms, whatever the client claims. An entity in it
-// may have been removed since.
+// may have been removed since. The player's own avatar is where [Game.Move] had
+// predicted it, to within a step.
 func (r *Room[E, I]) Seen(p *Player[I]) []Entity[E] {
-	seen := entitiesOf(nil, r.core.Seen(p.seat), r.game.entity)
+	view := r.core.Seen(p.seat)
+	if m := r.movers[p]; m != nil {
+		m.predict(view, p.Avatar(), r.Get(p.Avatar()), r.core.RenderTime(p.seat))
+	}
+	seen := entitiesOf(nil, view, r.game.entity)
 	if r.rules.Visible == nil {
 		return seen
 	}

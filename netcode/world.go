@@ -13,13 +13,12 @@ import (
 type world[E, I any] struct {
 	*Room[E, I]
 	bySeat map[*room.Seat]*Player[I]
-	row    []int32
 }
 
 func newWorld[E, I any](game *contract[E, I], core *room.Room, rules func(*Room[E, I]) Rules[E, I]) room.World {
-	r := &Room[E, I]{game: game, core: core}
+	r := &Room[E, I]{game: game, core: core, movers: map[*Player[I]]*mover[E, I]{}, removals: map[int]*removal[E, I]{}}
 	r.rules = rules(r)
-	return &world[E, I]{r, map[*room.Seat]*Player[I]{}, make([]int32, len(game.entity.Fields))}
+	return &world[E, I]{r, map[*room.Seat]*Player[I]{}}
 }
 
 func tell[I any](rule func(*Player[I]), p *Player[I]) {
@@ -31,7 +30,7 @@ func tell[I any](rule func(*Player[I]), p *Player[I]) {
 func (w *world[E, I]) Join(seat *room.Seat) {
 	p := &Player[I]{seat: seat, exists: func(id ID) bool { return w.Get(id) != nil }}
 	p.viewer = &viewer[E, I]{w.Room, p}
-	w.bySeat[seat] = p
+	w.bySeat[seat], w.movers[p] = p, &mover[E, I]{game: w.game}
 	w.players = append(w.players, p)
 	tell(w.rules.Join, p)
 }
@@ -52,8 +51,9 @@ func (w *world[E, I]) Leave(seat *room.Seat) {
 	id, avatar := p.Avatar(), w.Get(p.Avatar())
 	tell(w.rules.Leave, p)
 	if p.Avatar() == id && w.Get(id) == avatar { // the rule may have kept it, or reset the room
-		w.Remove(id)
+		w.remove(id)
 	}
+	delete(w.movers, p)
 }
 
 func (w *world[E, I]) Input(seat *room.Seat, input []int32, fresh, move bool) {
@@ -61,10 +61,7 @@ func (w *world[E, I]) Input(seat *room.Seat, input []int32, fresh, move bool) {
 	w.game.input.Store(&p.input, input)
 	p.fresh = fresh
 	if avatar := w.Get(p.Avatar()); move && avatar != nil && w.game.move != nil {
-		// The client starts each step from quantised values, so the server does too.
-		w.game.entity.Load(w.row, avatar)
-		w.game.entity.Store(avatar, w.row)
-		w.game.move(avatar, p.input, w.setup)
+		w.movers[p].step(avatar, p.input, w.setup, w.core.RenderTime(seat))
 	}
 }
 
@@ -82,7 +79,18 @@ func (w *world[E, I]) Tick() {
 	}
 }
 
-func (w *world[E, I]) Capture(slot int, fields []int32) { w.game.entity.Load(fields, w.entities[slot]) }
+func (w *world[E, I]) Capture(slot int, fields []int32) {
+	e := w.entities[slot]
+	if e == nil {
+		e = &w.removals[slot].last
+	}
+	w.game.entity.Load(fields, e)
+}
+
+func (w *world[E, I]) Sent() {
+	clear(w.removals)
+	w.avatarRemoved = false
+}
 
 // Withhold hides the avatars of players who are away, unless the rules say otherwise.
 func (w *world[E, I]) Withhold(present []bool) {
@@ -104,21 +112,4 @@ func (w *world[E, I]) Close() {
 	if w.rules.Close != nil {
 		w.rules.Close()
 	}
-}
-
-// viewer asks the rules what one player may see.
-type viewer[E, I any] struct {
-	*Room[E, I]
-	player *Player[I]
-}
-
-func (v *viewer[E, I]) SeesAll() bool { return v.rules.Visible == nil }
-
-func (v *viewer[E, I]) Visible(slot int) bool { return v.rules.Visible(v.player, v.entities[slot]) }
-
-func (v *viewer[E, I]) Importance(slot int) float64 {
-	if v.rules.Importance == nil {
-		return 1
-	}
-	return v.rules.Importance(v.player, v.entities[slot])
 }

@@ -35,6 +35,7 @@ func (d *drift) Leave(*room.Seat)                   {}
 func (d *drift) Tick()                              {}
 func (d *drift) Close()                             {}
 func (d *drift) SeesAll() bool                      { return true }
+func (d *drift) Sent()                              {}
 func (d *drift) Drain()                             {}
 func (d *drift) Withhold([]bool)                    {}
 func (d *drift) Viewer(*room.Seat) replicate.Viewer { return d }
@@ -359,10 +360,10 @@ func TestFullWorldArrivesInPartsWithinTheBudget(t *testing.T) {
 	r.world.noise = rand.New(rand.NewPCG(1, 2))
 	g := r.join()
 	g.onPart = func(p wire.Part) { g.sendInput(wire.InputPacket{Ack: p.Packet, AckBits: 1}) }
-	r.clock.Advance(time.Second) // in which it may spend its saved credit too
+	r.clock.Advance(time.Second / 10) // in which it spends its saved credit too
 	g.bytes = 0
-	r.clock.Advance(2 * time.Second)
-	if perSecond := g.bytes / 2; perSecond > r.Budget || perSecond < r.Budget*9/10 {
+	r.clock.Advance(time.Second / 2)
+	if perSecond := g.bytes * 2; perSecond > r.Budget || perSecond < r.Budget*9/10 {
 		t.Errorf("%d bytes a second for a budget of %d", perSecond, r.Budget)
 	}
 	if _, free := r.world.room.Slots.Take(0); free || g.newest.Parts < 2 || int(g.newest.First)+int(g.newest.Count) != wire.MaxEntities {

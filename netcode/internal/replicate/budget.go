@@ -15,6 +15,11 @@ const (
 	maxBurst = 24 * wire.MaxDatagram
 	// Importance is bounded so that every entity's turn comes.
 	minImportance, maxImportance = 1.0 / 16, 16
+	// refreshEvery is how often, in thinned snapshots, the resting entities are all sent again.
+	// That keeps their baselines young, and so keeps them cheap. If they waited their turn,
+	// those would expire before a long pass ended, and a late joiner would never catch up.
+	// Sending them together gives them equal plans, which cost nothing to code.
+	refreshEvery = 8
 )
 
 // budget bounds the bytes of snapshots to one client. Credit grows with each
@@ -22,8 +27,9 @@ const (
 type budget struct {
 	credit, income, maxCredit int
 	// priority is, by slot, the importance summed over the snapshots that left it out.
-	priority []float64
-	queue    []int
+	priority     []float64
+	queue        []int
+	untilRefresh int // thinned snapshots
 }
 
 func newBudget(bytesPerSecond, rate int) budget {
@@ -38,10 +44,12 @@ func (b *budget) spend(e *snapshot.Encoding) {
 	b.credit = min(max(b.credit-size(e)+b.income, -b.maxCredit), b.maxCredit)
 }
 
-// thin changes plans to skip what the credit does not cover, and reports whether it
-// did. whole is their encoding. The avatar always goes, and then the entities with
-// the largest priorities, at least one.
-func (b *budget) thin(plans []snapshot.Plan, whole *snapshot.Encoding, avatar int, importance func(slot int) float64) bool {
+// thin changes plans to skip what the credit does not cover, and reports whether it did. whole
+// is their encoding. The avatar always goes. Resting entities, which the client has as they are,
+// go when their refresh is due. Of the others, those with the highest priority go, at least one.
+func (b *budget) thin(plans []snapshot.Plan, whole *snapshot.Encoding, avatar int,
+	importance func(slot int) float64, resting func(slot int) bool,
+) bool {
 	if size(whole) <= b.credit {
 		b.priority = b.priority[:0]
 		return false
@@ -49,21 +57,28 @@ func (b *budget) thin(plans []snapshot.Plan, whole *snapshot.Encoding, avatar in
 	for len(b.priority) < len(plans) {
 		b.priority = append(b.priority, 0)
 	}
+	b.untilRefresh--
+	refresh, refreshCost, thinned := b.untilRefresh <= 0, 0, false
 	b.queue = b.queue[:0]
 	for slot, plan := range plans {
-		if plan.Present() && slot != avatar {
-			weight := min(importance(slot), maxImportance)
-			if !(weight > minImportance) { // NaN too
-				weight = minImportance
-			}
-			b.priority[slot] += weight
+		switch {
+		case !plan.Present() || slot == avatar:
+		case !resting(slot):
+			b.priority[slot] += boundImportance(importance(slot))
 			b.queue = append(b.queue, slot)
+		case refresh:
+			refreshCost += int(whole.Cost[slot])
+		default:
+			plans[slot], thinned = snapshot.Skip, true
 		}
+	}
+	if refresh {
+		b.untilRefresh = max(refreshEvery, 2*refreshCost/b.income) // they get half the income at most
 	}
 	slices.SortFunc(b.queue, func(x, y int) int { return cmp.Or(cmp.Compare(b.priority[y], b.priority[x]), x-y) })
 
 	// Costs are estimates; spend settles the difference.
-	left, thinned := b.credit-partOverhead, false
+	left := b.credit - partOverhead - refreshCost
 	for i, slot := range b.queue {
 		if left -= int(whole.Cost[slot]) + 1; left >= 0 || i == 0 {
 			b.priority[slot] = 0
@@ -72,4 +87,11 @@ func (b *budget) thin(plans []snapshot.Plan, whole *snapshot.Encoding, avatar in
 		}
 	}
 	return thinned
+}
+
+func boundImportance(importance float64) float64 {
+	if importance > minImportance {
+		return min(importance, maxImportance)
+	}
+	return minImportance // NaN too
 }

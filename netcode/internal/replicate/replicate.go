@@ -65,6 +65,7 @@ func New(fields []wire.Field, history *snapshot.History) *Replicator {
 func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipient, now time.Duration) (packets int) {
 	r.used = 0
 	r.plans = slices.Grow(r.plans[:0], s.Slots())[:s.Slots()]
+	resting := func(slot int) bool { return r.history.Unchanged(s, slot, r.plans[slot]) }
 	for i := range to {
 		stream, viewer, header := to[i].Stream, to[i].Viewer, to[i].Header
 		if !stream.ready(s.Seq, now) {
@@ -72,7 +73,7 @@ func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipi
 		}
 		stream.plan(r.plans, s, r.visibleTo(viewer, present), len(to) >= crowd)
 		encoding := r.encode(s)
-		header.Thinned = stream.budget.thin(r.plans, encoding, int(header.Avatar)-1, viewer.Importance)
+		header.Thinned = stream.budget.thin(r.plans, encoding, int(header.Avatar)-1, viewer.Importance, resting)
 		if header.Thinned {
 			encoding = r.encode(s)
 		}

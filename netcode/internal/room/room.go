@@ -36,12 +36,14 @@ type World interface {
 	Input(seat *Seat, input []int32, fresh, move bool)
 	Command(*Seat, wire.Payload) error
 	Tick()
-	// Capture quantises the entity in a slot.
+	// Capture quantises the entity in a slot that is in use, or whose last step is kept.
 	Capture(slot int, fields []int32)
 	// Withhold clears, in present, the slots whose entities nobody is to be sent.
 	Withhold(present []bool)
 	// Viewer returns what a seat may see.
 	Viewer(*Seat) replicate.Viewer
+	// Sent says that a snapshot has gone out, and the last steps with it.
+	Sent()
 	Drain()
 	Close()
 }
@@ -211,6 +213,7 @@ func (r *Room) runTick() {
 	r.world.Tick()
 	if r.snapshotsBy(r.tick) != r.snapshotsBy(r.tick-1) {
 		r.broadcast(r.capture())
+		r.world.Sent()
 	}
 
 	r.cost = r.game.Clock.Now() - now // this one travels, so it must repeat on a fake clock

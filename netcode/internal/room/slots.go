@@ -16,6 +16,10 @@ type Slots struct {
 	generation []uint8 // see snapshot.Generation, but kept while a slot is free
 	used       []bool
 	free       []freed // oldest first
+
+	// Since the last snapshot:
+	taken     []bool // by slot
+	lastSteps []int  // slots
 }
 
 type freed struct {
@@ -33,9 +37,9 @@ func (s *Slots) Take(now time.Duration) (int, bool) {
 	case full:
 		return 0, false
 	default:
-		s.generation, s.used = append(s.generation, 0), append(s.used, false)
+		s.generation, s.used, s.taken = append(s.generation, 0), append(s.used, false), append(s.taken, false)
 	}
-	s.used[slot] = true
+	s.used[slot], s.taken[slot] = true, true
 	s.Teleport(slot)
 	return slot, true
 }
@@ -45,6 +49,10 @@ func (s *Slots) Free(slot int, now time.Duration) {
 	s.used[slot] = false
 	s.free = append(s.free, freed{slot, now})
 }
+
+// KeepLastStep has the next snapshot hold the entity of a slot that is being freed, if no
+// snapshot has shown it as it is.
+func (s *Slots) KeepLastStep(slot int) { s.lastSteps = append(s.lastSteps, slot) }
 
 // Teleport cuts the entity in slot off from its past.
 func (s *Slots) Teleport(slot int) { s.generation[slot] = s.generation[slot]%255 + 1 }

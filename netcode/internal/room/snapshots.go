@@ -1,6 +1,7 @@
 package room
 
 import (
+	"slices"
 	"time"
 
 	"example.com/hindsight/netcode/internal/replicate"
@@ -22,6 +23,7 @@ func (r *Room) capture() *snapshot.Snapshot {
 	s.Grow(len(r.Slots.used))
 	r.present = append(r.present[:0], r.Slots.used...)
 	r.world.Withhold(r.present)
+	r.addLastSteps(s)
 	for slot, present := range r.present {
 		if row := s.Put(slot); present {
 			r.captureRow(slot, row)
@@ -30,6 +32,21 @@ func (r *Room) capture() *snapshot.Snapshot {
 		}
 	}
 	return s
+}
+
+// addLastSteps marks as present the removed entities that no snapshot has shown as they ended.
+// One that was withheld stays so.
+func (r *Room) addLastSteps(s *snapshot.Snapshot) {
+	for _, slot := range r.Slots.lastSteps {
+		if r.Slots.used[slot] {
+			continue // a full world has needed the slot already
+		}
+		row, before := s.Put(slot), r.history.At(s.Seq-1).Row(slot)
+		r.captureRow(slot, row)
+		r.present[slot] = r.Slots.taken[slot] || before != nil && before[snapshot.Generation] != 0 && !slices.Equal(row, before)
+	}
+	r.Slots.lastSteps = r.Slots.lastSteps[:0]
+	clear(r.Slots.taken)
 }
 
 func (r *Room) captureRow(slot int, row []int32) {

@@ -1,6 +1,9 @@
 package snapshot
 
-import "math/bits"
+import (
+	"math/bits"
+	"slices"
+)
 
 // Plan says how one slot is sent to one client. Beside the three below, a plan
 // names one or two baselines by their ages in snapshots: near<<6 | far.
@@ -49,3 +52,11 @@ func Against(acked uint64, crowded bool) Plan {
 func (p Plan) Present() bool { return p >= Whole }
 
 func (p Plan) ages() (near, far int64) { return int64(p >> ageBits), int64(p & (Window - 1)) }
+
+// Unchanged reports whether the plan has a baseline, and a slot of s is the same as in each of
+// its baselines. Such an entity costs next to nothing to send.
+func (h *History) Unchanged(s *Snapshot, slot int, plan Plan) bool {
+	near, far := plan.ages()
+	same := func(age int64) bool { return slices.Equal(s.Row(slot), h.At(s.Seq-age).Row(slot)) }
+	return near != 0 && same(near) && (far == 0 || same(far))
+}
