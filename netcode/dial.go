@@ -30,10 +30,11 @@ type ClientOptions struct {
 	// HostKey, if set, is the [Server.PublicKey] that the host must prove to be its own,
 	// or the client ends with [ErrHostKey]. All traffic is then encrypted.
 	HostKey string
-	// JoinData is the game's own word to the host's admission hook, such as a token.
+	// JoinData is the game's own word to [ServerOptions.Admit], such as a token: at most
+	// 2,048 bytes of text.
 	// It travels encrypted, or not at all.
 	JoinData string
-	// Spectate asks to watch, without a seat.
+	// Spectate asks to watch, without a seat. See [ServerOptions.MaxSpectators].
 	Spectate bool
 	// Record, if set, is written a recording for [NewReplay], twice a second and from
 	// another goroutine, until [Client.Close]. It holds no password or token.
@@ -111,7 +112,7 @@ func checkPassword(name, password string) error {
 func newClient[E, I any](game *contract[E, I], options ClientOptions, host string,
 	transport func(*link.Simulator, *link.Meter) link.Dialer,
 ) (*Client[E, I], error) {
-	if err := options.check(); err != nil {
+	if err := cmp.Or(options.check(), checkJoinData(options.JoinData)); err != nil {
 		return nil, err
 	}
 	if err := checkPassword("ClientOptions.Password", options.Password); err != nil {

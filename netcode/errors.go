@@ -19,7 +19,8 @@ var (
 	ErrNoRoom = refusal(wire.CodeNoRoom, "no such room")
 	// ErrFull says that no seat is free.
 	ErrFull = refusal(wire.CodeFull, "the game is full")
-	// ErrBusy says that there are too many connections or password guesses.
+	// ErrBusy says that there are too many connections, rooms or wrong passwords, or that
+	// [ServerOptions.Admit] took too long.
 	ErrBusy = refusal(wire.CodeBusy, "the host is busy")
 	// ErrProtocol says that one end sent bad, oversized or too many messages, or
 	// values on which [Game.Move] panicked at the client.
@@ -28,6 +29,14 @@ var (
 	ErrKicked = refusal(wire.CodeKicked, "kicked")
 	// ErrReplaced says that the player's seat was resumed from elsewhere.
 	ErrReplaced = refusal(wire.CodeReplaced, "the seat was resumed from elsewhere")
+	// ErrDenied says that [ServerOptions.Admit] refused the player. The text is its reason.
+	ErrDenied = refusal(wire.CodeDenied, "the host refused this player")
+	// ErrLocked says that the room takes no new players. See [Room.SetLocked].
+	ErrLocked = refusal(wire.CodeLocked, "the room is locked")
+	// ErrEnded says that the rules called [Room.End]. The text is their reason.
+	ErrEnded = refusal(wire.CodeEnded, "the room has ended")
+	// ErrDraining says that the host takes no newcomers. See [Server.Drain].
+	ErrDraining = refusal(wire.CodeDraining, "the host is shutting down")
 	// ErrCrashed says that the room's rules panicked.
 	ErrCrashed = refusal(wire.CodeCrashed, "the room crashed")
 	// ErrHostLeft says that the server was closed.

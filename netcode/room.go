@@ -12,14 +12,16 @@ import (
 )
 
 // Room is one world and its players. Use it only from the function that makes
-// its [Rules], which may already spawn and publish, and from those rules.
+// its [Rules], which may already spawn and publish, and from those rules. Other
+// goroutines go through [Room.Post].
 type Room[E, I any] struct {
-	game     *contract[E, I]
-	core     *room.Room
-	rules    Rules[E, I]
-	entities []*E // by slot; nil where free
-	players  []*Player[I]
-	setup    any
+	game       *contract[E, I]
+	core       *room.Room
+	rules      Rules[E, I]
+	entities   []*E // by slot; nil where free
+	players    []*Player[I]
+	spectators []*Player[I]
+	setup      any
 
 	movers map[*Player[I]]*mover[E, I]
 	// Since the last snapshot:
@@ -27,7 +29,7 @@ type Room[E, I any] struct {
 	avatarRemoved bool
 }
 
-// Name is the room's name: "1", "2" and so on.
+// Name is the room's name: "1", "2" and so on, or what [Server.OpenRoom] returned.
 func (r *Room[E, I]) Name() string { return r.core.Name }
 
 // Time is the server time of this tick, on the scale of [Frame.Time]. It skips
@@ -37,6 +39,9 @@ func (r *Room[E, I]) Time() time.Duration { return r.core.Time() }
 // Players returns the players in the order in which they joined, those who are
 // away included. Do not change the slice.
 func (r *Room[E, I]) Players() []*Player[I] { return r.players }
+
+// Spectators is [Room.Players] for those who watch.
+func (r *Room[E, I]) Spectators() []*Player[I] { return r.spectators }
 
 // Spawn adds an entity. Change it through the returned pointer, which holds until
 // the entity is removed, and every player sees that. Spawn panics if the room holds [MaxEntities] already.
@@ -130,7 +135,7 @@ func (r *Room[E, I]) Reset(setup any) {
 	r.core.Reset(payload)
 }
 
-// Emit sends an event to every connected player. Each gets it once, in order, in
+// Emit sends an event to every connected player and spectator. Each gets it once, in order, in
 // the frame that shows this tick; or, if the connection breaks first, not at all,
 // and [Rules.Away] follows. It panics if the event is too large, or not of a type
 // in [Game.Events].
@@ -144,7 +149,9 @@ func (r *Room[E, I]) EmitTo(p *Player[I], event any) { r.core.EmitTo(p.seat, r.e
 func (r *Room[E, I]) Publish(event any) { r.core.Publish(r.encode(event)) }
 
 // Kick ends a player's connection with [ErrKicked] and the given reason.
-// [Rules.Leave] follows in the next tick. It is no ban: the player may join anew.
+// [Rules.Leave] or [Rules.Unwatch] follows by the next tick. One who is kicked during
+// [Rules.Join] or [Rules.Watch] is sent nothing but the reason. The player may join
+// anew: to ban, refuse its [Player.Identity] there or in [ServerOptions.Admit].
 func (r *Room[E, I]) Kick(p *Player[I], reason string) { r.core.Kick(p.seat, reason) }
 
 // Seen returns the entities as they were on a player's screen when that player

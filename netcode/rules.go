@@ -30,8 +30,14 @@ type Rules[E, I any] struct {
 	// ShowAway keeps the avatars of players who are away in view.
 	ShowAway bool
 
+	// Watch and Unwatch are Join and Leave for spectators, if the server takes any.
+	// A spectator's place is not held, so one whose connection breaks leaves, and
+	// comes anew.
+	Watch, Unwatch func(p *Player[I])
+
 	// Command takes a value of one of the types in [Game.Commands]. Each arrives
-	// once, and those of one player in order.
+	// once, and those of one player in order. Like Visible and Importance, it is
+	// called for spectators too.
 	Command func(p *Player[I], command any)
 
 	// Visible says whether a player may know of an entity. Nothing of a hidden
@@ -43,11 +49,17 @@ type Rules[E, I any] struct {
 	// one of 1. It is held between 1/16 and 16. Nil ranks all at 1.
 	Importance func(p *Player[I], e *E) float64
 
-	// Close is called last, when the room has emptied, crashed or been shut down.
+	// Drain is called once, when [Server.Drain] begins. Tell the players, and call
+	// [Room.End] at the next good moment.
+	Drain func()
+
+	// Close is called last, when the room has emptied, ended, crashed or been shut
+	// down. It may take its time to save a result: [Server.Drain] and [Server.Close]
+	// wait for it, and so does the next room of the same name.
 	Close func()
 }
 
-// Player is a seat in a room. Use it from the room's [Rules] alone.
+// Player is a seat in a room, or a spectator. Use it from the room's [Rules] alone.
 type Player[I any] struct {
 	seat   *room.Seat
 	exists func(ID) bool // in the player's room
@@ -57,12 +69,19 @@ type Player[I any] struct {
 }
 
 // ID is the lowest number from 1 that was free in the room when the player came, so
-// at most [ServerOptions.MaxPlayers].
+// at most [Room.MaxPlayers]. Those of spectators lie above that.
 func (p *Player[I]) ID() int { return p.seat.ID }
 
 // Name is what the player is called: cleaned by [CleanText], at most
 // [MaxNameLength] characters, never empty, and unique in the room.
 func (p *Player[I]) Name() string { return p.seat.Name }
+
+// Identity is what [ServerOptions.Admit] returned for this player, or nil. It stays
+// the same when the seat is resumed.
+func (p *Player[I]) Identity() any { return p.seat.Identity }
+
+// Spectator reports whether this is one who watches, with no seat and no avatar.
+func (p *Player[I]) Spectator() bool { return p.seat.Spectator }
 
 // Input is the player's input for this tick. While the next input is on its way
 // the last one stands, and after 200 ms the zero I does.
@@ -77,7 +96,7 @@ func (p *Player[I]) Avatar() ID { return ID(p.seat.Avatar) }
 // SetAvatar makes id the entity that [Game.Move] moves and the player's client
 // predicts. Zero, or an id that names no entity, leaves the player without one.
 func (p *Player[I]) SetAvatar(id ID) {
-	if !p.exists(id) {
+	if !p.exists(id) || p.Spectator() {
 		id = 0 // or the next entity to get that id would obey this player
 	}
 	p.seat.Avatar = uint16(id)

@@ -2,6 +2,7 @@ package netcode
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -29,6 +30,22 @@ type ServerOptions struct {
 	// AlwaysOn keeps the first room running while it is empty. After a crash it too
 	// waits for a player.
 	AlwaysOn bool
+	// MaxOpenedRooms bounds the rooms of [Server.OpenRoom]: 1 to 65,536, by default 1024.
+	MaxOpenedRooms int
+	// OpenedRoomsOnly does away with the numbered rooms.
+	OpenedRoomsOnly bool
+	// MaxSpectators is how many may watch in a room, beside its players: 0, the
+	// default, to 1024. They see what [Rules.Visible] lets them.
+	MaxSpectators int
+
+	// Admit, if set, decides on each newcomer who has passed the password, whatever the
+	// transport. An error refuses the player with [ErrDenied] and that error's text.
+	// Otherwise the rules can read identity from [Player.Identity]. One who resumes a seat
+	// keeps the identity, and is not asked about again.
+	//
+	// Each call has a goroutine of its own, and 3 seconds until ctx ends. One that takes
+	// longer or panics refuses that player alone. It may call [Server.OpenRoom].
+	Admit func(ctx context.Context, request *JoinRequest) (identity any, err error)
 
 	// Rate is the number of snapshots a second: 1 to [TickRate], the default.
 	Rate int
@@ -103,24 +120,37 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 		CheckGame: compiled.identity.Check,
 
 		Rooms: options.Rooms, MaxPlayers: options.MaxPlayers, AlwaysOn: options.AlwaysOn,
-		Password:       options.Password,
+		MaxOpenedRooms: options.MaxOpenedRooms, MaxSpectators: options.MaxSpectators,
+		Password: options.Password, Admit: admissionHook(options.Admit),
 		MaxConnections: options.MaxConnections, MaxPerAddress: options.MaxPerAddress,
 		Logger: options.Logger,
 	})
 	return s, nil
 }
 
+// maxSeats bounds the players of a room, and its spectators.
+const maxSeats = 1024
+
 // complete fills in the defaults and checks the ranges.
 func (o *ServerOptions) complete() error {
-	o.Rooms = cmp.Or(o.Rooms, 1)
+	if o.OpenedRoomsOnly && (o.Rooms != 0 || o.AlwaysOn) {
+		return errors.New("netcode: ServerOptions.Rooms and AlwaysOn are about numbered rooms, and OpenedRoomsOnly says that there are none")
+	}
+	fewestRooms := 0
+	if !o.OpenedRoomsOnly {
+		o.Rooms, fewestRooms = cmp.Or(o.Rooms, 1), 1
+	}
+	o.MaxOpenedRooms = cmp.Or(o.MaxOpenedRooms, 1024)
 	o.MaxPlayers = cmp.Or(o.MaxPlayers, 64)
 	o.Rate = cmp.Or(o.Rate, TickRate)
 	o.Budget = cmp.Or(o.Budget, 256_000)
 	o.MaxPerAddress = cmp.Or(o.MaxPerAddress, 64)
 	const plenty = 1 << 30
 	return cmp.Or(
-		within("ServerOptions.Rooms", o.Rooms, 1, 4096),
-		within("ServerOptions.MaxPlayers", o.MaxPlayers, 1, 1024),
+		within("ServerOptions.Rooms", o.Rooms, fewestRooms, 4096),
+		within("ServerOptions.MaxOpenedRooms", o.MaxOpenedRooms, 1, 1<<16),
+		within("ServerOptions.MaxSpectators", o.MaxSpectators, 0, maxSeats),
+		within("ServerOptions.MaxPlayers", o.MaxPlayers, 1, maxSeats),
 		within("ServerOptions.Rate", o.Rate, 1, TickRate),
 		within("ServerOptions.Budget", o.Budget, 8000, plenty),
 		within("ServerOptions.MaxConnections", cmp.Or(o.MaxConnections, 1), 1, plenty),

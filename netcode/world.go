@@ -21,6 +21,12 @@ func newWorld[E, I any](game *contract[E, I], core *room.Room, rules func(*Room[
 	return &world[E, I]{r, map[*room.Seat]*Player[I]{}}
 }
 
+func call(rule func()) {
+	if rule != nil {
+		rule()
+	}
+}
+
 func tell[I any](rule func(*Player[I]), p *Player[I]) {
 	if rule != nil {
 		rule(p)
@@ -31,6 +37,11 @@ func (w *world[E, I]) Join(seat *room.Seat) {
 	p := &Player[I]{seat: seat, exists: func(id ID) bool { return w.Get(id) != nil }}
 	p.viewer = &viewer[E, I]{w.Room, p}
 	w.bySeat[seat], w.movers[p] = p, &mover[E, I]{game: w.game}
+	if p.Spectator() {
+		w.spectators = append(w.spectators, p)
+		tell(w.rules.Watch, p)
+		return
+	}
 	w.players = append(w.players, p)
 	tell(w.rules.Join, p)
 }
@@ -38,22 +49,37 @@ func (w *world[E, I]) Join(seat *room.Seat) {
 func (w *world[E, I]) Away(seat *room.Seat) {
 	p := w.bySeat[seat]
 	p.input, p.fresh = *new(I), false
-	tell(w.rules.Away, p)
+	if !p.Spectator() {
+		tell(w.rules.Away, p)
+	}
 }
 
-func (w *world[E, I]) Back(seat *room.Seat) { tell(w.rules.Back, w.bySeat[seat]) }
+func (w *world[E, I]) Back(seat *room.Seat) {
+	if !seat.Spectator {
+		tell(w.rules.Back, w.bySeat[seat])
+	}
+}
 
 func (w *world[E, I]) Leave(seat *room.Seat) {
 	p := w.bySeat[seat]
 	delete(w.bySeat, seat)
-	// A copy, so that a slice from Players stays as it was.
-	w.players = slices.DeleteFunc(slices.Clone(w.players), func(q *Player[I]) bool { return q == p })
+	defer delete(w.movers, p)
+	if p.Spectator() {
+		w.spectators = without(w.spectators, p)
+		tell(w.rules.Unwatch, p)
+		return
+	}
+	w.players = without(w.players, p)
 	id, avatar := p.Avatar(), w.Get(p.Avatar())
 	tell(w.rules.Leave, p)
 	if p.Avatar() == id && w.Get(id) == avatar { // the rule may have kept it, or reset the room
 		w.remove(id)
 	}
-	delete(w.movers, p)
+}
+
+// without returns a copy, so that a slice from [Room.Players] stays as it was.
+func without[I any](players []*Player[I], p *Player[I]) []*Player[I] {
+	return slices.DeleteFunc(slices.Clone(players), func(q *Player[I]) bool { return q == p })
 }
 
 func (w *world[E, I]) Input(seat *room.Seat, input []int32, fresh, move bool) {
@@ -73,11 +99,7 @@ func (w *world[E, I]) Command(seat *room.Seat, payload wire.Payload) error {
 	return err
 }
 
-func (w *world[E, I]) Tick() {
-	if w.rules.Tick != nil {
-		w.rules.Tick()
-	}
-}
+func (w *world[E, I]) Tick() { call(w.rules.Tick) }
 
 func (w *world[E, I]) Capture(slot int, fields []int32) {
 	e := w.entities[slot]
@@ -106,10 +128,6 @@ func (w *world[E, I]) Withhold(present []bool) {
 
 func (w *world[E, I]) Viewer(seat *room.Seat) replicate.Viewer { return w.bySeat[seat].viewer }
 
-func (w *world[E, I]) Drain() {}
+func (w *world[E, I]) Drain() { call(w.rules.Drain) }
 
-func (w *world[E, I]) Close() {
-	if w.rules.Close != nil {
-		w.rules.Close()
-	}
-}
+func (w *world[E, I]) Close() { call(w.rules.Close) }

@@ -206,10 +206,10 @@ func (r *Room) runTick() {
 	r.due.Store(int64(wire.TickTime(r.tick + 1)))
 
 	r.readMail(now)
+	r.serveSeats(now)
 	if r.ending != nil {
 		return
 	}
-	r.serveSeats(now)
 	r.world.Tick()
 	if r.snapshotsBy(r.tick) != r.snapshotsBy(r.tick-1) {
 		r.broadcast(r.capture())

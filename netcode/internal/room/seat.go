@@ -172,7 +172,7 @@ func uniqueName(wanted string, id int, seats []*Seat) string {
 
 // serveSeats applies one input for each connected seat, and times out the silent and the absent.
 func (r *Room) serveSeats(now time.Duration) {
-	for i := 0; i < len(r.seats); {
+	for i := 0; i < len(r.seats) && r.ending == nil; {
 		seat := r.seats[i]
 		switch {
 		case seat.gone || seat.Away() && now-seat.awaySince >= wire.SeatWaits:
