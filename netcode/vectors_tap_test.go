@@ -120,6 +120,9 @@ func (l *tappedLink) SendMessage(b []byte) {
 	l.inner.SendMessage(tokenMember.ReplaceAll(b, []byte(l.tap.token)))
 }
 
+// Route names the transport that the browser's client starts on.
+func (l *tappedLink) Route() link.Route { return link.Route{Transport: link.WebSocket} }
+
 func (l *tappedLink) Close() {
 	l.tap.gives("close")
 	l.closed = true

@@ -15,7 +15,9 @@ test("parts are read or refused as in Go", () => {
 });
 
 test("input packets have Go's bytes", () => {
-  for (const [text, report] of read("reports")) if (report) assert.equal(toBase64(writeInputPacket(report).datagram), text);
+  for (const [text, report] of read("reports")) {
+    if (report) assert.equal(toBase64(writeInputPacket(report).datagram), text);
+  }
 });
 
 test("bodies decode to Go's rows, and fail where Go's do", () => {

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/diagnose"
+	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/timeline"
@@ -98,7 +99,7 @@ func (m *Machine) receive(now time.Duration, datagram []byte) {
 		s.inputs.ack(&header)
 		m.reconcile(into, &header)
 	}
-	arrival.Delay = m.Delay()
+	arrival.Delay, arrival.Transport = m.Delay(), link.RouteOf(m.connection.link).Transport
 	m.config.Monitor.Arrived(now, arrival)
 }
 

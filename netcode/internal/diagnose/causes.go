@@ -155,7 +155,7 @@ func (c *causes) conclude(now time.Duration, marks *marks, totals *Totals) {
 		s := &c.suspects[n]
 		for seq := max(s.after+1, s.until-marksKept); seq < s.until && s.Cause == Loss; seq++ {
 			switch mark := marks.at(seq); {
-			case mark == nil || mark.arrived == 0:
+			case mark == nil || mark.arrived == 0 || mark.resent:
 			case mark.stalled:
 				s.Cause = Stall
 			default:
@@ -205,7 +205,8 @@ func (c *causes) report(r *Report, state State) {
 	r.BadFrames = slices.Clone(c.runs)
 	sum := c.recent(state.Render)
 	r.Cause = Cause(slices.Index(sum.frames[:], slices.Max(sum.frames[:])))
-	if sum.cure > state.Delay && state.Drawing == timeline.Interpolated { // the other ways have no delay
+	// No delay helps against a hitch, and the other ways to draw have none.
+	if sum.cure > state.Delay && r.Cause != Hitch && state.Drawing == timeline.Interpolated {
 		r.Cure = sum.cure
 	}
 }

@@ -1,6 +1,10 @@
 package diagnose
 
-import "time"
+import (
+	"time"
+
+	"example.com/hindsight/netcode/internal/link"
+)
 
 // marksKept is the length of Report.Timeline.
 const marksKept = 240
@@ -39,6 +43,7 @@ type mark struct {
 	Snapshot
 	arrived, parts uint8 // how many of its parts have come, and how many it has
 	stalled        bool  // the host sent it late
+	resent         bool  // it was lost, and WebRTC sent it again
 }
 
 // at returns a snapshot's mark, or nil if it is not kept.
@@ -65,7 +70,7 @@ func (m *marks) add(part *Arrival, totals *Totals) {
 	if mark.arrived == 0 {
 		totals.Snapshots++
 		mark.Time, mark.Lateness, mark.stalled = part.Time, part.Lateness, part.Stalled
-		mark.parts = part.Parts
+		mark.parts, mark.resent = part.Parts, part.Transport == link.WebRTC && part.Lateness >= part.RoundTrip
 		switch {
 		case part.Passed:
 			mark.Fate = Late

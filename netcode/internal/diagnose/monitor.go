@@ -22,8 +22,9 @@ type Arrival struct {
 	Stalled  bool          // the host sent it late
 	// Needed is the delay that would have bridged the wait for it. It is set for the
 	// first part of a new newest snapshot.
-	Needed time.Duration
-	Delay  time.Duration // in force when it arrived
+	Needed    time.Duration
+	Delay     time.Duration // in force when it arrived
+	Transport string        // that carried it, such as link.UDP
 }
 
 // Frame is the event that a frame was drawn.
@@ -69,11 +70,12 @@ type Totals struct {
 // Monitor keeps what a Report is made of. It allocates only when asked for one. Times
 // named now are on the client's own clock. It is not safe for concurrent use.
 type Monitor struct {
-	replay bool
-	totals Totals
-	marks  marks
-	causes causes
-	graphs graphs
+	replay    bool
+	transport string // of the last arrival
+	totals    Totals
+	marks     marks
+	causes    causes
+	graphs    graphs
 }
 
 // NewMonitor returns a monitor that reads the traffic from meter. In a replay, the time
@@ -94,7 +96,7 @@ func (m *Monitor) Arrived(now time.Duration, part Arrival) {
 		m.causes.endRun(now, &part, &m.marks)
 	}
 	m.marks.add(&part, &m.totals)
-	m.graphs.roundTrip = part.RoundTrip
+	m.transport, m.graphs.roundTrip = part.Transport, part.RoundTrip
 	s := m.graphs.advance(now, m.totals.Frames)
 	s.TickCost = max(s.TickCost, part.TickCost)
 }

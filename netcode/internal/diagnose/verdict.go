@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/timeline"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -31,7 +32,7 @@ func (m *Monitor) verdict(r *Report, state State) string {
 	case state.Drawing == timeline.Extrapolated:
 		return "Drawing a guess of the present: each turn overshoots until a snapshot corrects it."
 	case r.Cause != NoCause:
-		return blame(r.Cause, m.causes.recent(state.Render).frames[r.Cause]) + advice(r.Cure, r.RoundTrip)
+		return m.blame(r.Cause, m.causes.recent(state.Render).frames[r.Cause]) + advice(r.Cure, r.RoundTrip)
 	case starving || len(m.causes.suspects) > 0:
 		return "Frames have just starved; the cause will show in a moment."
 	case slices.ContainsFunc(lastSecond, func(s Snapshot) bool { return s.Fate == Withheld }):
@@ -43,10 +44,13 @@ func (m *Monitor) verdict(r *Report, state State) string {
 	}
 }
 
-func blame(cause Cause, frames int) string {
+func (m *Monitor) blame(cause Cause, frames int) string {
 	count := fmt.Sprint(frames, " frames")
 	if frames == 1 {
 		count = "1 frame"
+	}
+	if m.transport == link.WebSocket && (cause == Loss || cause == Jitter) {
+		return count + " starved because snapshots came late. On a WebSocket, TCP holds them up while it resends a lost packet."
 	}
 	return count + [...]string{
 		Loss:   " starved because snapshots were lost.",

@@ -292,7 +292,7 @@ export class Machine {
     if (!arrival) return;
     this.#connection.heard(now);
     if (arrival.needed) this.#autoDelay.observe(now, arrival.needed);
-    this.#monitor.arrived(now, part, arrival, this.#delay());
+    this.#monitor.arrived(now, part, arrival, this.#delay(), this.#connection.transport);
   }
 
   /** @type {(now: number, text: string, size: number) => void} */

@@ -59,7 +59,6 @@ export class Causes {
   #marks;
   #counts;
   /** The time between frames, smoothed. */
-  /** Smoothed, and without hitches. */
   usualFrameTime = 0;
   /**
    * Of the last reconnection.
@@ -140,7 +139,8 @@ export class Causes {
   conclude(now) {
     while (this.suspects[0]?.due <= now) {
       const [{ after, until, due: _, ...run }] = this.suspects.splice(0, 1);
-      const straggler = this.#marks.list.find((mark) => mark.bytes && mark.seq > after && mark.seq < until);
+      const between = this.#marks.list.filter((mark) => mark.seq > after && mark.seq < until);
+      const straggler = between.find((mark) => mark.bytes && !mark.resent);
       if (straggler && run.cause === "loss") run.cause = straggler.stalled ? "stall" : "jitter";
       this.#record(run);
     }

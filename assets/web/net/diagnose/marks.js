@@ -21,6 +21,7 @@ import { MS } from "../wire/wire.js";
  * @property {Fate} fate
  * @property {number} bytes 0 if none of it arrived.
  * @property {number} lateness How far behind its schedule it came.
+ * @property {boolean} [resent] It was lost, and WebRTC sent it again.
  * @property {number} missingParts
  * @property {boolean} stalled The host sent it late.
  */
@@ -52,15 +53,16 @@ export class Marks {
     return this.list.at(-1)?.seq;
   }
 
-  /** @type {(part: Part, arrival: Arrival, counts: Counts) => void} */
-  add(part, { time, lateness, passed, stalled }, counts) {
+  /** @type {(part: Part, arrival: Arrival, counts: Counts, transport: string) => void} */
+  add(part, { time, lateness, passed, stalled }, counts, transport) {
     const ahead = part.seq - (this.newestSeq() ?? part.seq - 1);
     if (ahead > 0) this.#extend(part, time, ahead, counts);
     const mark = this.list[part.seq - this.list[0].seq];
     if (!mark) return;
     if (!mark.bytes) {
       const fate = passed ? "late" : part.thinned ? "withheld" : ahead < 0 ? "reordered" : "on time";
-      Object.assign(mark, { time, lateness, stalled, fate, missingParts: part.parts });
+      const resent = transport === "webrtc" && lateness >= part.roundTrip;
+      Object.assign(mark, { time, lateness, stalled, resent, fate, missingParts: part.parts });
       counts.snapshots++;
       if (fate !== "on time") counts[fate]++;
     }

@@ -38,10 +38,10 @@ export class Monitor {
     this.watch.stop();
   }
 
-  /** @type {(now: number, part: Part, arrival: Arrival, delay: number) => void} */
-  arrived(now, part, arrival, delay) {
+  /** @type {(now: number, part: Part, arrival: Arrival, delay: number, transport: string) => void} */
+  arrived(now, part, arrival, delay, transport) {
     this.#causes.arrived(now, part, arrival, delay);
-    this.#marks.add(part, arrival, this.counts);
+    this.#marks.add(part, arrival, this.counts, transport);
     this.#graphs.roundTrip = part.roundTrip / MS;
     const step = this.#graphs.advance(now);
     step.tickCost = Math.max(step.tickCost, part.tickCost / MS);
@@ -86,7 +86,8 @@ export class Monitor {
     const arrived = marks.list.filter((mark) => mark.bytes);
     const ahead = arrived.filter((mark) => mark.time > render);
     const quiet = clock.now(now) - marks.newestTime;
-    const state = { drawn: this.counts.frames > 0, render, quiet, delay, drawing, roundTrip: graphs.roundTrip * MS };
+    const drawn = this.counts.frames > 0;
+    const state = { drawn, render, quiet, delay, drawing, transport, roundTrip: graphs.roundTrip * MS };
     return {
       /** What carries the snapshots: "webrtc" or "websocket". */
       transport,

@@ -26,20 +26,26 @@ const EXPLANATIONS = {
   hitch: "came late because this machine hitched. The network is not to blame.",
   sparse: "starved because snapshots are sent too rarely.",
 };
+const TCP_EXPLANATION =
+  "starved because snapshots came late. On a WebSocket, TCP holds them up while it resends a lost packet.";
 
 /**
  * Returns the verdict, the cause that spoiled most frames, and the delay in ms that would have saved all that a
  * delay can, or 0 if the one in force does.
  * @param {Causes} causes
  * @param {Marks} marks
- * @param {{drawn: boolean, render: number, quiet: number, delay: number, drawing: string, roundTrip: number}} state
- *   quiet is the time without a snapshot.
+ * @param {object} state
+ * @param {boolean} state.drawn
+ * @param {number} state.render
+ * @param {number} state.quiet The time without a snapshot.
+ * @param {number} state.delay
+ * @param {string} state.drawing
+ * @param {string} state.transport
+ * @param {number} state.roundTrip
  */
-export function judge(causes, marks, { drawn, render, quiet, delay, drawing, roundTrip }) {
+export function judge(causes, marks, { drawn, render, quiet, delay, drawing, transport, roundTrip }) {
   const since = (Math.trunc(render / SECOND) - VERDICT_SECONDS + 1) * SECOND;
   const recent = causes.runs.filter((run) => run.to >= since && run.to < since + VERDICT_SECONDS * SECOND);
-  const curable = drawing === "interpolated" ? recent : []; // the other ways have no delay
-  const cure = Math.max(0, ...curable.map((run) => (run.cure > delay ? run.cure / MS : 0)));
   /** @type {Cause | "none"} */
   let cause = "none";
   let frames = 0;
@@ -47,6 +53,9 @@ export function judge(causes, marks, { drawn, render, quiet, delay, drawing, rou
     const spoiled = recent.reduce((sum, run) => sum + (run.cause === candidate ? run.frames : 0), 0);
     if (spoiled > frames) [cause, frames] = [candidate, spoiled];
   }
+  // No delay helps against a hitch, and the other ways to draw have none.
+  const curable = cause !== "hitch" && drawing === "interpolated" ? recent : [];
+  const cure = Math.max(0, ...curable.map((run) => (run.cure > delay ? run.cure / MS : 0)));
 
   let verdict = "Smooth: every frame lay between two snapshots.";
   if (!drawn) {
@@ -58,7 +67,8 @@ export function judge(causes, marks, { drawn, render, quiet, delay, drawing, rou
   } else if (drawing === "extrapolated") {
     verdict = "Drawing a guess of the present: each turn overshoots until a snapshot corrects it.";
   } else if (cause !== "none") {
-    verdict = `${frames} ${frames === 1 ? "frame" : "frames"} ${EXPLANATIONS[cause]}`;
+    const byTcp = transport === "websocket" && (cause === "loss" || cause === "jitter");
+    verdict = `${frames} ${frames === 1 ? "frame" : "frames"} ${byTcp ? TCP_EXPLANATION : EXPLANATIONS[cause]}`;
     const beyondReach = cure * MS + roundTrip + INPUT_WAIT > MAX_REWIND;
     const warning = beyondReach ? ", but aim would miss: that is beyond lag compensation" : "";
     if (cure) verdict += ` A delay of ${cure} ms would have hidden it${warning}.`;
