@@ -43,6 +43,10 @@ func (m *mapping) request() (err error) {
 	m.granted = lease
 	for i, protocol := range protocols {
 		granted, err := m.router.add(protocol, m.port)
+		if errors.Is(err, ErrNoRouter) {
+			// It has just answered. miniupnpd searches all ports before it refuses, which can outlast our wait.
+			return ErrRefused
+		}
 		if errors.Is(err, ErrTaken) {
 			// UPnP lets anyone remove any mapping, and after a restart of the router
 			// both of these may be a neighbour's.
