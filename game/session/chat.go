@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// A quick typist stays within these.
+	// A quick typist stays within these. Clients keep to them too: see game/internal/chat.
 	sayEvery = time.Second
 	sayBurst = 5
 	// Replies to refused commands are limited too, or a flood would be echoed.
@@ -22,13 +22,41 @@ const (
 	greetAfter = 500 * time.Millisecond
 )
 
-func (r *room) say(m *member, text string) {
-	switch text = netcode.CleanText(text, scene.MaxSay); {
+// chatLog keeps the last lines that went to a whole room, for players who resume.
+type chatLog struct {
+	lines []scene.RecapLine
+	count int // of all lines so far
+}
+
+func (l *chatLog) add(line scene.Line, at time.Duration) {
+	l.lines = append(l.lines[max(0, len(l.lines)+1-maxLog):], scene.RecapLine{Line: line, Time: at.Milliseconds()})
+	l.count++
+}
+
+// since returns what it has of the lines that came after the first count.
+func (l *chatLog) since(count int) scene.Recap {
+	return scene.Recap{Lines: l.lines[max(0, len(l.lines)-(l.count-count)):]}
+}
+
+// broadcast puts a line in everyone's log.
+func (r *room) broadcast(line scene.Line) {
+	r.chat.add(line, r.Time())
+	r.Emit(line)
+}
+
+// recap sends the log to a player who is back, and may have missed some of it or,
+// after a reload, lost it all.
+func (r *room) recap(m *member) { r.EmitTo(m.Player, r.chat.since(m.linesBefore)) }
+
+func (r *room) say(m *member, say scene.Say) {
+	switch text := netcode.CleanText(say.Text, scene.MaxSay); {
 	case text == "":
+	case say.Ref != 0 && say.Ref == m.lastRef: // sent again after an outage
 	case !r.allow(m.says):
 		r.refuse(m, "You are writing too fast, so that was not sent")
 	default:
-		r.Emit(scene.Line{Player: m.ID(), Name: m.Name(), Text: text})
+		m.lastRef = say.Ref
+		r.broadcast(scene.Line{Player: m.ID(), Name: m.Name(), Text: text, Ref: say.Ref})
 	}
 }
 
@@ -42,7 +70,7 @@ func (r *room) refuse(m *member, text string) {
 // announce tells everyone what a player did.
 func (r *room) announce(p *scene.Player, what string) {
 	if r.allow(r.notices) {
-		r.Emit(scene.Line{Player: p.ID(), Text: p.Name() + " " + what})
+		r.broadcast(scene.Line{Player: p.ID(), Text: p.Name() + " " + what})
 	}
 }
 

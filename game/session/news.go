@@ -17,6 +17,7 @@ type News struct {
 	Roster   scene.Roster
 	Board    scene.Board // its Phase is empty in a scene without rounds
 	Log      []LogLine   // the last 100, oldest first
+	Recaps   int         // how often the host has sent the whole log, which it does when the seat is resumed
 
 	pings scene.Pings
 	time  time.Duration
@@ -50,8 +51,28 @@ func (n *News) Read(frame scene.Frame) {
 			n.Board = value
 		case scene.Line:
 			n.Log = append(n.Log[max(0, len(n.Log)+1-maxLog):], LogLine{value, event.Time})
+		case scene.Recap:
+			n.readRecap(value, event.Time)
 		}
 	}
+}
+
+// readRecap replaces the log. The lines that were missed get the recap's own time, since
+// they are new to the player.
+func (n *News) readRecap(recap scene.Recap, now time.Duration) {
+	var known time.Duration
+	if len(n.Log) > 0 {
+		known = n.Log[len(n.Log)-1].Time
+	}
+	n.Log = nil
+	for _, line := range recap.Lines[max(0, len(recap.Lines)-maxLog):] {
+		at := time.Duration(line.Time) * time.Millisecond
+		if at > known {
+			at = now
+		}
+		n.Log = append(n.Log, LogLine{line.Line, at})
+	}
+	n.Recaps++
 }
 
 // Member looks a player up in the roster.

@@ -35,6 +35,7 @@ type room struct {
 	current  int // index of the scene on show
 	rules    scene.Rules
 	roster   roster
+	chat     chatLog
 	switches *rate.Limiter
 	notices  *rate.Limiter
 }
@@ -104,6 +105,7 @@ func (r *room) tick() {
 
 func (r *room) join(p *scene.Player) {
 	r.roster.add(p)
+	r.roster.of(p).linesBefore = r.chat.count
 	callWith(r.rules.Join, p)
 }
 
@@ -123,6 +125,7 @@ func (r *room) away(p *scene.Player) {
 }
 
 func (r *room) back(p *scene.Player) {
+	r.recap(r.roster.of(p))
 	callWith(r.rules.Back, p)
 	r.presenceChanged(p, "is back")
 }
@@ -138,7 +141,7 @@ func (r *room) command(p *scene.Player, command any) {
 	m := r.roster.of(p)
 	switch command := command.(type) {
 	case scene.Say:
-		r.say(m, command.Text)
+		r.say(m, command)
 	case scene.Switch:
 		r.switchScene(m, command.Scene)
 	case scene.Kick:

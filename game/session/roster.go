@@ -27,6 +27,8 @@ type member struct {
 	joined               time.Duration
 	bot, greeted, kicked bool
 	says, refusals       *rate.Limiter
+	linesBefore          int   // the lines of chat from before it joined, which are not its to read
+	lastRef              int32 // of its last line
 }
 
 // roster keeps a room's members, and publishes them and their pings.

@@ -77,6 +77,19 @@ type Line struct {
 	Player int    `json:"player,omitempty"` // who speaks, or whom the notice is about
 	Name   string `json:"name,omitempty"`
 	Text   string `json:"text"`
+	Ref    int32  `json:"ref,omitempty"` // that of the Say which it answers
+}
+
+// Recap is an event for a player who has resumed a seat: the room's last lines since
+// that player joined, oldest first. It replaces the player's log, and so mends the gap.
+type Recap struct {
+	Lines []RecapLine `json:"lines,omitempty"`
+}
+
+// RecapLine is one line of a Recap.
+type RecapLine struct {
+	Line
+	Time int64 `json:"time"` // the server time, in ms, at which it was said
 }
 
 // MaxSay bounds Say.Text, in characters.
@@ -85,6 +98,9 @@ const MaxSay = 200
 // Say is a command: chat.
 type Say struct {
 	Text string `json:"text"`
+	// Ref, if not 0, is the sender's name for this line. It comes back in the Line, and
+	// a Say with the Ref of the sender's last line is ignored, so it is safe to repeat.
+	Ref int32 `json:"ref,omitempty"`
 }
 
 // Switch is the leader's command to start Roster.Scenes[Scene].

@@ -27,7 +27,7 @@ type (
 func Game() netcode.Game[Shape, Input] {
 	return netcode.Game[Shape, Input]{
 		Name:     "hindsight",
-		Events:   []any{Manifest{}, Effect{}, Board{}, Roster{}, Pings{}, Line{}},
+		Events:   []any{Manifest{}, Effect{}, Board{}, Roster{}, Pings{}, Line{}, Recap{}},
 		Commands: []any{Say{}, Switch{}, Kick{}, Scripted{}},
 		Move:     Move,
 		Earlier:  []string{"d23806e9e5d8398a"}, // release 1

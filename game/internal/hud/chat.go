@@ -1,9 +1,12 @@
 package hud
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/game/internal/chat"
 	"example.com/hindsight/game/internal/form"
 	"example.com/hindsight/game/internal/stage"
 	"example.com/hindsight/game/session"
@@ -14,10 +17,14 @@ import (
 // A line that floats over the world stays for linger, and fades in the last second of it.
 const linger = 8 * time.Second
 
-type chat struct {
-	open  bool
-	field form.Field
-	back  float64 // how many lines the log is scrolled back
+// slowLine is how long one's own line may take before it is shown as being on its way.
+const slowLine = 500 * time.Millisecond
+
+type chatBox struct {
+	outbox chat.Outbox
+	open   bool
+	field  form.Field
+	back   float64 // how many lines the log is scrolled back
 }
 
 func (h *HUD) openChat() {
@@ -35,7 +42,7 @@ func (h *HUD) showChat(r ui.Rect) {
 		h.chatField(cutBottom(&r, 30))
 		r.H -= 8
 	}
-	log := h.game.Room.Log
+	log := h.chatLog()
 	if h.panel == noPanel && (c.open || !h.layout.floating) {
 		c.back = min(max(c.back+f.Wheel(r, 4), 0), float64(max(len(log)-1, 0)))
 	} else {
@@ -46,6 +53,43 @@ func (h *HUD) showChat(r ui.Rect) {
 			return
 		}
 	}
+}
+
+// sendChat runs in every frame, whether or not the chat is on show.
+func (h *HUD) sendChat() {
+	h.chat.outbox.Update(h.game.Room, h.now.Player, h.now.Time, h.now.State == netcode.Playing, h.game.Send)
+}
+
+// chatLog returns the log, with a notice for each of the player's lines that is not in it:
+// a failed one in its place in time, and those on their way at the end.
+func (h *HUD) chatLog() []session.LogLine {
+	log := slices.Clip(h.game.Room.Log) // so that additions go to a copy
+	for _, line := range h.chat.outbox.Lines {
+		switch {
+		case line.Failed:
+			at, _ := slices.BinarySearchFunc(log, line.Time+1, func(l session.LogLine, t time.Duration) int { return cmp.Compare(l.Time, t) })
+			log = slices.Insert(log, at, session.LogLine{Line: scene.Line{Text: "Not sent: " + line.Text}, Time: line.Time})
+		case h.now.State != netcode.Playing || h.now.Time-line.Time > slowLine:
+			log = append(log, session.LogLine{Line: scene.Line{Text: "Sending: " + line.Text}, Time: h.now.Time})
+		}
+	}
+	return log
+}
+
+// submitChat queues the field's words. Those that are refused stay in it.
+func (h *HUD) submitChat() {
+	if text := netcode.CleanText(h.chat.field.Text(), scene.MaxSay); text != "" {
+		if err := h.chat.outbox.Add(text); err != nil {
+			h.Toast("Not sent: " + err.Error())
+			return
+		}
+	}
+	h.closeChat()
+}
+
+func (h *HUD) closeChat() {
+	h.chat.field.Set("")
+	h.chat.open, h.chat.back = false, 0
 }
 
 func (h *HUD) chatField(r ui.Rect) {
@@ -61,13 +105,11 @@ func (h *HUD) chatField(r ui.Rect) {
 	pointer := h.now.Pointer
 	switch {
 	case f.Input("chat", r, &c.field):
-		// Words that could not be sent stay in the field.
-		if text := netcode.CleanText(c.field.Text(), scene.MaxSay); text == "" || h.send(scene.Say{Text: text}) {
-			c.field.Set("")
-			c.open, c.back = false, 0
-		}
-	case f.Back(), pointer.Pressed && !f.Hover(r):
-		c.open = false
+		h.submitChat()
+	case f.Back():
+		h.closeChat()
+	case pointer.Pressed && !f.Hover(r):
+		c.open = false // a stray click keeps the draft
 	}
 }
 

@@ -67,7 +67,7 @@ type HUD struct {
 
 	layout     layout
 	panel      panel
-	chat       chat
+	chat       chatBox
 	playerList form.List
 	kicking    int // the player whose Kick button has been pressed once
 	invitation invitation
@@ -88,6 +88,8 @@ func New(game Game) *HUD {
 func (h *HUD) Update(now Frame) Request {
 	h.now, h.request = now, Nothing
 	h.layout = arrange(now.Free, now.Overlay, h.game.Room.Manifest)
+
+	h.sendChat()
 
 	f := &h.form
 	f.Begin(now.Unit, now.Pointer)
