@@ -29,12 +29,13 @@ const maxFrame = 250 * time.Millisecond
 
 // match is one game or replay on show.
 type match struct {
-	client      *scene.Client
-	address     string          // the remote host, if any
-	server      *session.Server // the local host, if any
-	playback    *hud.Playback   // set for a replay
-	fromOptions bool
-	seated      bool // it has shown a world
+	client          *scene.Client
+	address         string          // the remote host, if any
+	server          *session.Server // the local host, if any
+	playback        *hud.Playback   // set for a replay
+	fromOptions     bool
+	seated          bool // it has shown a world
+	recordingFailed bool // and the player has been told
 
 	forwarding atomic.Pointer[hud.Forwarding] // the router's latest answer, until the HUD has it
 
@@ -62,6 +63,11 @@ func (w *window) updateMatch() {
 
 	if result := m.forwarding.Swap(nil); result != nil {
 		m.hud.Forwarded(*result)
+	}
+
+	if err := m.client.RecordErr(); err != nil && !m.recordingFailed {
+		m.recordingFailed = true
+		w.warn(err)
 	}
 
 	pointer, captured := ui.ReadPointer(), m.overlay.Update()

@@ -2,12 +2,10 @@ package cli
 
 import (
 	"context"
-	"fmt"
-	"io"
 	"os"
-	"sync"
 
 	"example.com/hindsight/game/session"
+	"example.com/hindsight/scenes/scene"
 )
 
 // startRecording opens the file of -record. finish closes it.
@@ -16,9 +14,7 @@ func (r *run) startRecording() (finish func() error, err error) {
 	if err != nil {
 		return nil, err
 	}
-	r.client.Record = &reportingWriter{to: file, report: func(err error) {
-		r.warn(fmt.Errorf("the recording has stopped: %w", err))
-	}}
+	r.client.Record = file
 	return func() error {
 		err := file.Close()
 		if !r.played {
@@ -56,17 +52,10 @@ func (r *run) warn(problem error) {
 	}
 }
 
-// reportingWriter passes its first error to report.
-type reportingWriter struct {
-	to     io.Writer
-	report func(error)
-	once   sync.Once
-}
-
-func (w *reportingWriter) Write(data []byte) (int, error) {
-	n, err := w.to.Write(data)
-	if err != nil {
-		w.once.Do(func() { w.report(err) })
+// checkRecording warns, once, when a headless client's recording has failed.
+func (r *run) checkRecording(client *scene.Client) {
+	if err := client.RecordErr(); err != nil && !r.recordingFailed {
+		r.recordingFailed = true
+		r.warn(err)
 	}
-	return n, err
 }

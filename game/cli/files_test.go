@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"errors"
 	"io"
 	"os"
 	"path/filepath"
@@ -40,18 +39,5 @@ func TestATraceNeverOverwritesARecording(t *testing.T) {
 	status, log := runWith(t, "", "-trace", path)
 	if after, _ := os.ReadFile(path); status != exitFailed || !strings.Contains(log, "is a recording") || string(after) != recording {
 		t.Errorf("status %d, the log %s, and the file %q", status, log, after)
-	}
-}
-
-func TestAFailedWriteIsReportedOnce(t *testing.T) {
-	reader, writer := io.Pipe()
-	full := errors.New("disk full")
-	reader.CloseWithError(full)
-	var told []error
-	w := &reportingWriter{to: writer, report: func(err error) { told = append(told, err) }}
-	for range 2 {
-		if _, err := w.Write([]byte("x")); !errors.Is(err, full) || len(told) != 1 {
-			t.Errorf("got %v, and reported %v", err, told)
-		}
 	}
 }

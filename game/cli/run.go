@@ -19,10 +19,11 @@ import (
 // run is one execution of the program.
 type run struct {
 	*options
-	stderr   io.Writer
-	logger   *slog.Logger
-	tracer   *session.Tracer
-	warnings chan error // for the window, if there is one
+	stderr          io.Writer
+	logger          *slog.Logger
+	tracer          *session.Tracer
+	warnings        chan error // for the window, if there is one
+	recordingFailed bool       // and that has been told
 
 	// For -json.
 	server atomic.Pointer[session.Server] // the latest
@@ -188,6 +189,7 @@ func (r *run) joinHeadless(ctx context.Context) (err error) {
 		bots.Add(r.bots - 1)
 		err = session.Watch(ctx, client, func(frame scene.Frame) {
 			r.tracer.Frame(frame)
+			r.checkRecording(client)
 			steer(frame)
 		})
 	} else if errors.Is(context.Cause(ctx), errDuration) {

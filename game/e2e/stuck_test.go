@@ -71,3 +71,16 @@ func TestABlockedTraceStopsNeitherTicksNorTheExit(t *testing.T) {
 	check(t, h.Signal(os.Interrupt))
 	wantExit(t, h.Process, 1, "(?s)losing lines.*trace is incomplete")
 }
+
+func TestARecordingThatFailsIsReportedWhilePlayGoesOn(t *testing.T) {
+	t.Parallel()
+	h := host(t, "-scene", "hello")
+	// A limit on the size of files stands in for a full disk.
+	p := startIn(t, clitest.Game{Path: "sh"}, "-c", `ulimit -f 1; exec "$@"`, "sh",
+		built.Path, "-join", h.Addr, "-headless", "-record", scratch(t, "match.rec"))
+	_, err := p.Await("WARN.*record.*file too large")
+	check(t, err)
+	check(t, h.AwaitPlayers(1))
+	check(t, p.Signal(os.Interrupt))
+	wantExit(t, p, 1, "game: .*file too large")
+}

@@ -124,3 +124,13 @@ func TestTheOutsideAddressComesFirstAndGoesWithTheForwarding(t *testing.T) {
 		t.Errorf("after a failure it says %q", words)
 	}
 }
+
+func TestBotsDoNotPushAFriendOffTheScoreboard(t *testing.T) {
+	room := room("Bot 1", "Bot 2", "Bot 3", "Al", "Bo")
+	for i := range 3 {
+		room.Roster.Members[i].Bot = true
+	}
+	if shown := top(standings(room), 3, 4); shown[0].Name != "Bot 1" || shown[1].Name != "Al" || shown[2].Name != "Bo" {
+		t.Errorf("it shows %+v", shown)
+	}
+}

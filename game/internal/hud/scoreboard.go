@@ -37,14 +37,32 @@ func standings(room *session.News) []standing {
 	return all
 }
 
-// top returns the first rows standings. The own player takes the last row if it is
-// further down.
+// top returns up to rows standings, in their order. It keeps the own player first,
+// then the leader, then people before bots.
 func top(all []standing, rows, own int) []standing {
-	if len(all) <= rows {
-		return all
+	priority := func(i int) int {
+		switch {
+		case all[i].Player == own:
+			return 0
+		case i == 0:
+			return 1
+		case !all[i].Bot:
+			return 2
+		}
+		return 3
 	}
-	last := max(slices.IndexFunc(all, func(s standing) bool { return s.Player == own }), rows-1)
-	return append(slices.Clip(all[:rows-1]), all[last])
+	places := make([]int, len(all))
+	for i := range places {
+		places[i] = i
+	}
+	slices.SortStableFunc(places, func(a, b int) int { return priority(a) - priority(b) })
+	places = places[:min(rows, len(places))]
+	slices.Sort(places)
+	shown := make([]standing, len(places))
+	for row, i := range places {
+		shown[row] = all[i]
+	}
+	return shown
 }
 
 // SecondsLeft is what the clock shows of a board's phase, at a render time.

@@ -207,7 +207,7 @@ func (m *Menu) hosting(r ui.Rect) (host bool) {
 	m.bots = min(max(m.bots+step, 0), maxBots)
 	r.CutTop(10)
 	f.Check("open", r.CutTop(24), "Open to the internet, through my router", &m.Open)
-	words, small := "Friends on your network can join, from any browser too.", ui.Style{Size: 12, Color: ui.Muted}
+	words, small := "Friends on your network can join, browsers too.", ui.Style{Size: 12, Color: ui.Muted}
 	switch {
 	case m.Open && m.password.Text() == "":
 		words, small.Color = "Set a password above, or anyone can join.", ui.Warn
