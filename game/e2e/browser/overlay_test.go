@@ -1,0 +1,28 @@
+package browser_test
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
+)
+
+func TestTheOverlayPicksTheBodyUnderThePointer(t *testing.T) {
+	_, address := serve(t, "physics", netcode.ServerOptions{})
+	b := newTab(t, chromedp.Navigate(address+"?name=Bo"))
+	b.playing()
+	b.key(keyDown, "F3")
+	b.shows("pick", "Pick an entity")
+	b.click("#pick")
+	b.shows("footnote", "Click or tap")
+
+	// The own pointer is an entity too, and none is nearer to a click.
+	at := b.onScreen(200, 420)
+	b.do(chromedp.MouseEvent("mouseMoved", at[0], at[1]))
+	b.await(`game.frame.entities.some(e => e.id == game.frame.own && e.Size && Math.abs(e.Y - 420) < 3)`)
+	b.await(`(watch => game.client.watch = (...at) => (watch(...at), window.picked = game.frame.entities.find(e => e.id == game.client.stats().watched.id)?.Kind ?? -1))(game.client.watch.bind(game.client))`)
+	b.do(chromedp.MouseClickXY(at[0], at[1]))
+	b.await(`window.picked == %d || window.picked == %d`, scene.Ball, scene.Box)
+}
