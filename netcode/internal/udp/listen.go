@@ -66,7 +66,11 @@ func Listen(addr string, lobby link.Lobby, describe func() []byte, cfg Config) (
 	_ = c.SetReadBuffer(hostBuffer)
 	_ = c.SetWriteBuffer(hostBuffer)
 	bound := localAddr(c)
-	l := newListener(hostPort(c), lobby, cfg)
+	p, err := hostPort(c)
+	if err != nil {
+		return nil, err
+	}
+	l := newListener(p, lobby, cfg)
 	l.addr, l.describe = bound, describe
 	l.socket.serve(l.handle)
 	return l, nil

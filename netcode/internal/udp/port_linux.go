@@ -4,6 +4,10 @@ import (
 	"errors"
 	"net"
 	"net/netip"
+	"os"
+	"slices"
+	"syscall"
+	"time"
 
 	"golang.org/x/net/ipv4"
 	"golang.org/x/net/ipv6"
@@ -17,43 +21,105 @@ const (
 	maxSources = 64
 )
 
-// batchPort reads with recvmmsg and writes with sendmmsg, and replies from the
-// address that a request came to.
+// batchPort reads with recvmmsg and writes with sendmmsg, and replies from the address
+// that a request came to.
+//
+// The system calls are written by hand because of BenchmarkHost. With golang.org/x/net's
+// batches on Go's poller, 10 and 64 clients cost 2.5 and 3.5 points of a core more than
+// this, which is over 40% of a whole host's CPU at those sizes. Nearly all of it is threads
+// being woken; those batches also allocate twice for each packet read.
 type batchPort struct {
-	*ipv4.PacketConn // its batches serve IPv6 too
+	file   *os.File // the socket, which the poller does not watch
+	socket syscall.RawConn
+	waiter *waiter
 
-	in []ipv4.Message // owned by read
+	// Owned by read.
+	in      *mmsg
+	buffers [readBatch]struct {
+		control [controlSize]byte
+		payload [readSize + 4]byte // a multiple of 8 keeps the next control aligned
+	}
+	pace pace
 
 	// Owned by write.
-	out     []ipv4.Message
+	out     *mmsg
 	sources map[netip.Addr][]byte
 }
 
-// hostPort returns a port whose writes never block.
-func hostPort(c *net.UDPConn) port {
-	p := &batchPort{PacketConn: ipv4.NewPacketConn(c), in: make([]ipv4.Message, readBatch), sources: map[netip.Addr][]byte{}}
+// hostPort takes c over, and returns a port whose writes never block.
+func hostPort(c *net.UDPConn) (port, error) {
+	defer c.Close() //nolint:errcheck // the port has a descriptor of its own
 	if localAddr(c).Addr().IsUnspecified() {
 		// Each fails on a socket without that family.
-		_ = p.SetControlMessage(ipv4.FlagDst, true)
+		_ = ipv4.NewPacketConn(c).SetControlMessage(ipv4.FlagDst, true)
 		_ = ipv6.NewPacketConn(c).SetControlMessage(ipv6.FlagDst, true)
 	}
-	for i := range p.in {
-		p.in[i].Buffers = [][]byte{make([]byte, readSize)}
-		p.in[i].OOB = make([]byte, unix.CmsgSpace(unix.SizeofInet4Pktinfo)+unix.CmsgSpace(unix.SizeofInet6Pktinfo))
+	p := &batchPort{
+		in: newMmsg(unix.SYS_RECVMMSG, readBatch), out: newMmsg(unix.SYS_SENDMMSG, maxQueued),
+		sources: map[netip.Addr][]byte{},
 	}
-	return p
+	raw, err := c.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	if p.file, err = duplicate(raw, false); err != nil {
+		return nil, err
+	}
+	if p.socket, err = p.file.SyscallConn(); err == nil {
+		p.waiter, err = newWaiter()
+	}
+	if err != nil {
+		return nil, errors.Join(err, p.file.Close())
+	}
+	return p, nil
 }
 
 func (p *batchPort) read(deliver func([]byte, path)) error {
-	n, err := p.ReadBatch(p.in, 0)
-	if err != nil {
+	for i := range p.buffers {
+		p.in.point(i, p.buffers[i].payload[:readSize], p.buffers[i].control[:])
+	}
+	p.in.to = readBatch
+	if err := p.receive(); err != nil {
 		return err
 	}
-	for _, m := range p.in[:n] {
-		deliver(m.Buffers[0][:m.N], path{unmap(m.Addr.(*net.UDPAddr).AddrPort()), destination(m.OOB[:m.NN])})
+	p.pace.current += p.in.done
+	for i, h := range p.in.headers[:p.in.done] {
+		b := &p.buffers[i]
+		deliver(b.payload[:h.size], path{p.in.envelopes[i].remote(), destination(b.control[:h.Controllen])})
+	}
+	if p.in.errno != 0 && p.in.errno != unix.EAGAIN {
+		return p.in.errno
 	}
 	return nil
 }
+
+// receive waits as the pace says, unless the last batch was full, and reads the next.
+func (p *batchPort) receive() error {
+	if p.in.done < readBatch {
+		gather := p.pace.gather(time.Now())
+		if gather == 0 {
+			if watched, err := p.waiter.watch(p.socket); err == nil {
+				return closedIf(watched.Read(p.in.try))
+			}
+			gather = maxGather // with no descriptor to spare, play goes on
+		}
+		if err := p.waiter.sleep(gather); err != nil {
+			return err
+		}
+	}
+	return closedIf(p.socket.Control(p.in.call))
+}
+
+// closedIf translates the one error that a file's RawConn has.
+func closedIf(err error) error {
+	if err != nil {
+		return net.ErrClosed
+	}
+	return nil
+}
+
+// Close implements port.
+func (p *batchPort) Close() error { return errors.Join(p.waiter.close(), p.file.Close()) }
 
 // destination returns the local address in a packet's control messages. For an IPv4
 // broadcast that is the interface's own, which package ipv4 does not report.
@@ -74,28 +140,20 @@ func destination(control []byte) (local netip.Addr) {
 }
 
 func (p *batchPort) write(packets []packet) (sent int) {
-	for len(p.out) < len(packets) {
-		p.out = append(p.out, ipv4.Message{Buffers: make([][]byte, 1), Addr: &net.UDPAddr{IP: make(net.IP, net.IPv6len)}})
-	}
-	for i, packet := range packets {
-		m, remote := &p.out[i], packet.to.remote
-		ip, to := remote.Addr().As16(), m.Addr.(*net.UDPAddr)
-		copy(to.IP, ip[:])
-		to.Port, to.Zone = int(remote.Port()), remote.Addr().Zone()
-		m.Buffers[0], m.OOB = packet.bytes, p.source(packet.to.local)
-	}
-	for rest := p.out[:len(packets)]; len(rest) > 0; {
-		n, err := p.WriteBatch(rest, unix.MSG_DONTWAIT)
-		switch {
-		case errors.Is(err, unix.EAGAIN) || errors.Is(err, net.ErrClosed):
-			return sent // a full buffer loses the rest
-		case err != nil:
-			rest = rest[1:] // one unreachable client does not
-		default:
-			for _, m := range rest[:n] {
-				sent += m.N
+	m := p.out
+	for batch := range slices.Chunk(packets, len(m.headers)) {
+		for i, packet := range batch {
+			m.point(i, packet.bytes, p.source(packet.to.local))
+			m.envelopes[i].setRemote(packet.to.remote)
+		}
+		// A packet that fails is skipped, so that one unreachable client costs the others nothing.
+		for m.from, m.to = 0, len(batch); m.from < m.to; m.from += max(m.done, 1) {
+			if p.socket.Control(m.call) != nil || m.errno == unix.EAGAIN {
+				return sent // a full buffer loses the rest
 			}
-			rest = rest[n:]
+			for _, h := range m.headers[m.from:][:m.done] {
+				sent += int(h.size)
+			}
 		}
 	}
 	return sent

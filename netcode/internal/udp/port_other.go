@@ -6,4 +6,4 @@ import "net"
 
 // hostPort returns a port whose writes never block. Here the system chooses the
 // address from which a reply leaves.
-func hostPort(c *net.UDPConn) port { return newQueuedPort(&plainPort{UDPConn: c}) }
+func hostPort(c *net.UDPConn) (port, error) { return newQueuedPort(&plainPort{UDPConn: c}), nil }

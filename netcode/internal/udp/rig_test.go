@@ -101,7 +101,10 @@ type tap struct {
 func listenTapped(t testing.TB, tap *tap, lobby link.Lobby, cfg Config) *Listener {
 	c := bind(t)
 	addr := localAddr(c)
-	tap.port = hostPort(c)
+	var err error
+	if tap.port, err = hostPort(c); err != nil {
+		t.Fatal(err)
+	}
 	l := listenOn(t, tap, lobby, cfg)
 	l.addr = addr
 	return l
