@@ -9,6 +9,7 @@ import (
 
 	"example.com/hindsight/netcode/internal/client"
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/extension"
 	"example.com/hindsight/netcode/internal/fallback"
 	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
@@ -41,6 +42,8 @@ type ClientOptions struct {
 	Record io.Writer
 	// Logger, unless nil, hears when the client falls back from UDP to the WebSocket.
 	Logger *slog.Logger
+	// Extension, unless nil, adds a way to connect, such as package rtc's data channels.
+	Extension Extension
 
 	Settings
 
@@ -78,7 +81,8 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 	}
 	return newClient(compiled, options, PublicAddress(to.String()), func(sim *link.Simulator, meter *link.Meter) link.Dialer {
 		if to.bridge != "" {
-			return link.Impair(ws.Dialer(to.String(), ws.DialConfig{Credentials: credentials, Meter: meter}), sim, clock.Real{})
+			dial := ws.Dialer(to.String(), ws.DialConfig{Credentials: credentials, Meter: meter})
+			return link.Impair(extension.Bridged(options.Extension, dial, to.bridge, meter), sim, clock.Real{})
 		}
 		return fallback.Dialer(to.hostport, fallback.Config{
 			Credentials: credentials, Sim: sim, Meter: meter, Patience: fallback.Patience,

@@ -2,6 +2,7 @@ package netcode
 
 import (
 	"example.com/hindsight/netcode/internal/client"
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -15,6 +16,8 @@ var (
 	ErrSchema = refusal(wire.CodeSchema, "the host runs another game")
 	// ErrPassword says that the password is wrong or missing.
 	ErrPassword = refusal(wire.CodePassword, "wrong password")
+	// ErrHostKey says that the host could not prove [ClientOptions.HostKey] to be its own.
+	ErrHostKey = refusal(handshake.CodeHostKey, "the host has another key")
 	// ErrNoRoom says that the host has no room of that name.
 	ErrNoRoom = refusal(wire.CodeNoRoom, "no such room")
 	// ErrFull says that no seat is free.

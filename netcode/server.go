@@ -12,6 +12,8 @@ import (
 	"sync"
 
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/extension"
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/lobby"
 	"example.com/hindsight/netcode/internal/room"
@@ -56,6 +58,9 @@ type ServerOptions struct {
 	// Password, if set, is required of every player but those of [Server.Join].
 	// It also makes the UDP traffic encrypted and authenticated.
 	Password string
+	// Key is the server's private key: 32 random bytes, kept secret. With the same Key,
+	// [Server.PublicKey] stays the same from run to run. The default is a new one.
+	Key []byte
 	// MaxConnections bounds all connections. The default is twice the seats, and
 	// at least 256. At the limit, a connection without a seat yields to a new one.
 	MaxConnections int
@@ -68,6 +73,8 @@ type ServerOptions struct {
 	// Proxies lists the reverse proxies whose X-Forwarded-For header the bridge
 	// believes.
 	Proxies []netip.Prefix
+	// Extensions add ways to reach the server, such as package rtc's data channels.
+	Extensions []Extension
 
 	// Describe gives the line, such as the name of the scene, that [Search]
 	// reports as [Host.About]. It may be called from any goroutine.
@@ -89,6 +96,9 @@ type Server[E, I any] struct {
 	options ServerOptions
 	lobby   *lobby.Lobby
 	meter   link.Meter
+	// handshake holds the password and the key, for every transport.
+	handshake *handshake.Host
+	services  extension.Services
 
 	mu        sync.Mutex
 	listeners []*udp.Listener
@@ -111,6 +121,9 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 		return nil, err
 	}
 	s := &Server[E, I]{game: compiled, options: options}
+	if s.handshake, err = handshake.NewHost(options.Password, options.Key); err != nil {
+		return nil, fmt.Errorf("netcode: ServerOptions.Key: %w", err)
+	}
 	s.lobby = lobby.New(lobby.Config{
 		Game: room.Game{
 			Entity: compiled.entity.Fields, Input: compiled.input.Fields,
@@ -125,7 +138,21 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 		MaxConnections: options.MaxConnections, MaxPerAddress: options.MaxPerAddress,
 		Logger: options.Logger,
 	})
+	s.services, err = extension.Start(options.Extensions, extension.Server{
+		Lobby: s.lobby, Handshake: s.handshake, Describe: s.describe,
+		Sim: s.newSimulator(), Meter: &s.meter, Logger: options.Logger,
+	})
+	if err != nil {
+		return nil, errors.Join(err, s.lobby.Close())
+	}
 	return s, nil
+}
+
+// PublicKey returns what a client may give as [ClientOptions.HostKey]. It is no secret.
+func (s *Server[E, I]) PublicKey() string { return s.handshake.PublicKey().String() }
+
+func (s *Server[E, I]) newSimulator() *link.Simulator {
+	return link.NewSimulator(link.Conditions(s.options.Link), clock.Of(&s.options).Seed())
 }
 
 // maxSeats bounds the players of a room, and its spectators.
@@ -171,21 +198,20 @@ func (s *Server[E, I]) Listen(addr string) (netip.AddrPort, error) {
 	if !strings.Contains(addr, ":") {
 		return netip.AddrPort{}, fmt.Errorf("netcode: cannot listen on %q: give an address with a port, such as \":7777\"", addr)
 	}
-	listener, err := udp.Listen(addr, s.lobby, s.describe, udp.Config{
-		Password: s.options.Password,
-		Sim:      link.NewSimulator(link.Conditions(s.options.Link), clock.Of(&s.options).Seed()),
-		Meter:    &s.meter,
-	})
+	listener, err := udp.Listen(addr, s.lobby, s.describe, udp.Config{Host: s.handshake, Sim: s.newSimulator(), Meter: &s.meter})
 	if err != nil {
 		return netip.AddrPort{}, err
 	}
 	s.listeners = append(s.listeners, listener)
+	s.services.Listening(listener.Share)
 	return listener.Addr(), nil
 }
 
 // Bridge returns a handler that takes players over WebSockets, at any path.
 func (s *Server[E, I]) Bridge() http.Handler {
-	return ws.Handler(s.lobby, ws.Config{Origins: s.options.Origins, Proxies: s.options.Proxies, Meter: &s.meter})
+	return ws.Handler(s.services.Bridge(s.lobby), ws.Config{
+		Origins: s.options.Origins, Proxies: s.options.Proxies, Host: s.handshake, Meter: &s.meter,
+	})
 }
 
 // Join adds a player from this process, over a link in memory. It is a client
@@ -206,11 +232,14 @@ func (s *Server[E, I]) Join(options ClientOptions) (*Client[E, I], error) {
 // finished. Do not call it from the rules.
 func (s *Server[E, I]) Close() error {
 	s.mu.Lock()
-	listeners := s.listeners
+	listeners, first := s.listeners, !s.closed
 	s.listeners, s.closed = nil, true
 	s.mu.Unlock()
 
 	err := s.lobby.Close()
+	if first {
+		s.services.Close()
+	}
 	for _, listener := range listeners {
 		err = errors.Join(err, listener.Close())
 	}

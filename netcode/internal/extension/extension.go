@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"net"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 )
 
@@ -42,9 +43,12 @@ func Bridged(e Extension, dial link.Dialer, url string, meter *link.Meter) link.
 
 // Server is what an extension may use of its server.
 type Server struct {
-	Lobby  link.Lobby
-	Meter  *link.Meter
-	Logger *slog.Logger // may be nil
+	Lobby     link.Lobby
+	Handshake *handshake.Host // the password and the key
+	Describe  func() []byte   // the answer to a search, as JSON
+	Sim       *link.Simulator // of ServerOptions.Link
+	Meter     *link.Meter
+	Logger    *slog.Logger // may be nil
 }
 
 // Service is an extension at work in one server. Any of its members may be nil.

@@ -1,0 +1,37 @@
+// Package rtc gives browsers datagrams. A client that joins by WebSocket moves its
+// snapshots and input to a WebRTC data channel, on which none waits for an earlier one
+// that was lost. It moves back within two seconds if UDP stops passing.
+//
+//	server, err := netcode.NewServer(game, rules, netcode.ServerOptions{
+//		Extensions: []netcode.Extension{rtc.New(rtc.Options{})},
+//	})
+//
+// The channels share the UDP port of [netcode.Server.Listen]. They need no certificate
+// and no STUN server. The JavaScript client uses them by itself. A Go client, native or
+// built for wasm, does with [netcode.ClientOptions.Extension].
+//
+// The package links pion/webrtc, which adds about 5 MB to an executable.
+package rtc
+
+import (
+	"net/netip"
+	"slices"
+
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/internal/extension"
+	"example.com/hindsight/netcode/internal/upgrade"
+)
+
+// Options configure a server's data channels. The zero value is ready to use.
+type Options struct {
+	// Addresses lists where players can reach the UDP port. They always try the host of
+	// their URL and the server's own interfaces, so this is needed only if neither leads
+	// there: when a proxy is on another machine, and the server behind a NAT.
+	Addresses []netip.AddrPort
+}
+
+// New returns the extension. It may be given to any number of servers and clients.
+func New(options Options) netcode.Extension {
+	options.Addresses = slices.Clone(options.Addresses)
+	return &extension.Hooks{Serve: options.serve, Bridged: upgrade.Dialer}
+}
