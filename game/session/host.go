@@ -19,6 +19,7 @@ import (
 	"sync/atomic"
 
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/rtc"
 	"example.com/hindsight/scenes/scene"
 )
 
@@ -84,6 +85,7 @@ func Host(options HostOptions) (*Server, error) {
 
 	s := &Server{options: options, first: first}
 	library := options.Server
+	library.Extensions = append(slices.Clip(library.Extensions), rtc.New(rtc.Options{}))
 	library.Describe = func() string { return s.sceneOf(firstRoom).Title }
 	if s.game, err = netcode.NewServer(scene.Game(), s.rules, library); err != nil {
 		return nil, err

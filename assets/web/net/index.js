@@ -14,6 +14,7 @@
 import { Machine } from "./client/machine.js";
 import { impair } from "./link/impair.js";
 import { webSocket } from "./link/socket.js";
+import { upgrade } from "./link/upgrade.js";
 
 /** @typedef {import("./client/events.js").GameEvent} GameEvent */
 /** @typedef {import("./client/controls.js").Input} Input */
@@ -65,7 +66,9 @@ class RunningMachine extends Machine {
 export function connect(url, options = {}) {
   const address = new URL(url, globalThis.location?.href);
   address.protocol = address.protocol.replace("http", "ws");
-  const machine = new RunningMachine({ ...options, dial: impair(webSocket(address)), now: () => performance.now() });
+  const socket = webSocket(address);
+  const dial = options.datagrams !== false && "RTCPeerConnection" in globalThis ? upgrade(socket, address) : socket;
+  const machine = new RunningMachine({ ...options, dial: impair(dial), now: () => performance.now() });
   machine.run();
   return machine;
 }

@@ -1,31 +1,45 @@
 package link
 
 import (
+	"bytes"
+	"sync/atomic"
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
 )
 
 // Impair puts a simulated network on top of a transport that has no packets of its
-// own to lose, such as a WebSocket.
+// own to lose, such as a WebSocket. While that carries the datagrams, a lost one is
+// resent, and holds up all that is behind it, as it would in TCP.
 func Impair(dial Dialer, sim *Simulator, c clock.Clock) Dialer {
 	return func(r Receiver) Link {
 		var uncounted Meter
 		down := &pipeEnd{line: sim.Line(c), bytes: &uncounted.In, far: r}
-		inner := dial(arriving{down})
-		return &leaving{
+		dialled := new(atomic.Pointer[leaving])
+		inner := dial(arriving{down, dialled})
+		l := &leaving{
 			pipeEnd: pipeEnd{line: sim.Line(c), bytes: &uncounted.Out, far: sending{inner}},
 			inner:   inner, down: down,
 		}
+		dialled.Store(l)
+		return l
 	}
 }
 
 // arriving is a Receiver that passes everything down a line.
-type arriving struct{ down *pipeEnd }
+type arriving struct {
+	down    *pipeEnd
+	dialled *atomic.Pointer[leaving] // nil until the dialer has returned
+}
 
-func (a arriving) Datagram(b []byte) { a.down.SendDatagram(b) }
-func (a arriving) Message(b []byte)  { a.down.SendMessage(b) }
-func (a arriving) Closed(err error)  { a.down.line.SendReliably(func() { a.down.far.Closed(err) }) }
+func (a arriving) Datagram(b []byte) {
+	if l := a.dialled.Load(); l != nil {
+		l.carry(a.down, b)
+	}
+}
+
+func (a arriving) Message(b []byte) { a.down.SendMessage(b) }
+func (a arriving) Closed(err error) { a.down.line.SendReliably(func() { a.down.far.Closed(err) }) }
 
 // sending is the far end of a line that goes on over a real link.
 type sending struct{ Link }
@@ -39,6 +53,18 @@ type leaving struct {
 	pipeEnd
 	inner Link
 	down  *pipeEnd
+}
+
+func (l *leaving) SendDatagram(b []byte) { l.carry(&l.pipeEnd, b) }
+
+// carry sends a datagram in one direction, as the present transport would.
+func (l *leaving) carry(direction *pipeEnd, b []byte) {
+	if l.Route().Transport != WebSocket {
+		direction.SendDatagram(b)
+	} else if !direction.closed.Load() {
+		b = bytes.Clone(b)
+		direction.line.SendReliably(func() { direction.far.Datagram(b) }) // a full line drops it
+	}
 }
 
 // Close closes the real link behind the last message, or without it if the

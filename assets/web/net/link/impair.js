@@ -4,7 +4,8 @@ import { Line } from "./simulator.js";
 /** @import {Dialer} from "./link.js" */
 
 /**
- * Puts the simulated network on top of a transport.
+ * Puts the simulated network on top of a transport. On a WebSocket a lost datagram is resent, and holds up all that
+ * is behind it, as it would in TCP.
  * @type {(dial: Dialer, random?: () => number) => Dialer}
  */
 export function impair(dial, random = Math.random) {
@@ -17,10 +18,15 @@ export function impair(dial, random = Math.random) {
       up.land();
     };
     const overflow = () => queueMicrotask(receiver.closed);
+    /** @type {(line: Line, deliver: () => void) => void} */
+    const carry = (line, deliver) => {
+      if (link.transport?.() === "websocket") line.sendReliably(deliver);
+      else line.send(deliver);
+    };
     const link = dial(
       {
         datagram(bytes) {
-          down.send(() => receiver.datagram(bytes));
+          carry(down, () => receiver.datagram(bytes));
           land();
         },
         message(text) {
@@ -33,7 +39,7 @@ export function impair(dial, random = Math.random) {
     );
     return {
       ...link,
-      sendDatagram: (bytes) => up.send(() => link.sendDatagram(bytes)),
+      sendDatagram: (bytes) => carry(up, () => link.sendDatagram(bytes)),
       sendMessage(text) {
         if (!up.sendReliably(() => link.sendMessage(text))) overflow();
       },

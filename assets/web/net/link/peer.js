@@ -1,0 +1,84 @@
+// One WebRTC connection with the game's data channels. It knows nothing of how descriptions reach the host.
+
+import { MAX_BACKLOG } from "./link.js";
+
+/**
+ * @typedef {object} PeerOptions
+ * @property {RTCIceServer[]} [iceServers] STUN and TURN servers.
+ * @property {(bytes: Uint8Array) => void} datagram
+ * @property {(text: string) => void} [message] With it, there is a reliable and ordered channel too.
+ * @property {() => void} [opened] The channels are ready to send.
+ * @property {() => void} [failed] The connection has failed, or the host has closed it.
+ */
+
+// Both ends create the channels with these ids, which saves the round trip that announcing them would take.
+const DATAGRAM_CHANNEL = 0;
+const MESSAGE_CHANNEL = 1;
+
+export class Peer {
+  #connection;
+  #datagrams;
+  /** @type {RTCDataChannel | undefined} */
+  #messages;
+
+  /**
+   * It throws if the browser forbids WebRTC.
+   * @param {PeerOptions} options
+   */
+  constructor({ iceServers = [], datagram, message, opened, failed }) {
+    const connection = new RTCPeerConnection({ iceServers });
+    this.#connection = connection;
+    // Unordered, but reliable. Told never to resend, Chromium skips only one gap a round trip, and under heavy loss
+    // holds input back for many seconds. An input packet that is resent is stale, and the host ignores it.
+    this.#datagrams = connection.createDataChannel("", { negotiated: true, id: DATAGRAM_CHANNEL, ordered: false });
+    this.#datagrams.binaryType = "arraybuffer";
+    this.#datagrams.onmessage = ({ data }) => data instanceof ArrayBuffer && datagram(new Uint8Array(data));
+    if (message) {
+      this.#messages = connection.createDataChannel("", { negotiated: true, id: MESSAGE_CHANNEL });
+      this.#messages.onmessage = ({ data }) => typeof data === "string" && message(data);
+    }
+    (this.#messages ?? this.#datagrams).onopen = () => opened?.();
+    this.#datagrams.onclose = () => failed?.();
+    connection.onconnectionstatechange = () => connection.connectionState === "failed" && failed?.();
+  }
+
+  /** Returns the description that starts a connection. It has no candidates. */
+  async offer() {
+    const offer = await this.#connection.createOffer();
+    await this.#connection.setLocalDescription(offer);
+    return offer.sdp ?? "";
+  }
+
+  /**
+   * Takes the host's answer, and further candidates of the host as SDP attributes. It skips those that it cannot use.
+   * @type {(answer: string, candidates?: string[]) => Promise<void>}
+   */
+  async accept(answer, candidates = []) {
+    await this.#connection.setRemoteDescription({ type: "answer", sdp: answer });
+    await Promise.allSettled(
+      candidates.map((candidate) => this.#connection.addIceCandidate({ candidate, sdpMLineIndex: 0 })),
+    );
+  }
+
+  /**
+   * Sends a datagram if the channel is open and has room.
+   * @param {Uint8Array<ArrayBuffer>} bytes
+   */
+  sendDatagram(bytes) {
+    const channel = this.#datagrams;
+    if (channel.readyState === "open" && channel.bufferedAmount < MAX_BACKLOG) channel.send(bytes);
+  }
+
+  /**
+   * Sends on the reliable channel, if that is open.
+   * @param {string} text
+   */
+  sendMessage(text) {
+    if (this.#messages?.readyState === "open") this.#messages.send(text);
+  }
+
+  close() {
+    this.#datagrams.onclose = null;
+    this.#connection.close();
+  }
+}
