@@ -9,11 +9,14 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"example.com/hindsight/netcode/internal/invite"
 )
 
 // ParseAddress returns the address that [Dial] makes of text: "host:port" for KCP,
-// or a ws:// or wss:// URL for the bridge. Either may end in a query that names a
-// room, as in "example.com:7777/?room=2".
+// a ws:// or wss:// URL for the bridge, or an invitation, which is a hub's URL and a
+// code (see package hub). Each may end in a query that names a room, as in
+// "example.com:7777/?room=2".
 //
 // It takes what people type and paste: a name or an IP address with or without a
 // port, a ws:// or wss:// URL, the http:// or https:// URL of a page whose bridge
@@ -34,21 +37,24 @@ func PublicAddress(address string) string {
 	return hostport
 }
 
-// hostAddress is a parsed address. It has either a hostport or a bridge.
+// hostAddress is a parsed address. It has one of a hostport, a bridge and an invitation.
 type hostAddress struct {
 	hostport string
 	bridge   string // a ws:// or wss:// URL without its query
 	query    string // still encoded
+
+	invitation invite.Invitation
 }
 
 func (a hostAddress) String() string {
+	base := a.hostport + a.bridge + a.invitation.String()
 	switch {
 	case a.query == "":
-		return a.hostport + a.bridge
-	case a.bridge == "":
-		return a.hostport + "/?" + a.query
+		return base
+	case a.hostport != "":
+		return base + "/?" + a.query
 	}
-	return a.bridge + "?" + a.query
+	return base + "?" + a.query
 }
 
 // values returns the parts of the query that are well formed.
@@ -63,7 +69,11 @@ func parseAddress(text string) (hostAddress, error) {
 	base, query, _ := strings.Cut(typed, "?")
 	var a hostAddress
 	var problem string
-	if strings.Contains(base, "://") {
+	if invitation, ok, err := invite.Parse(base, DefaultPort); err != nil {
+		problem = err.Error()
+	} else if ok {
+		a.invitation = invitation
+	} else if strings.Contains(base, "://") {
 		a, problem = parseURL(base)
 	} else {
 		a.hostport, problem = parseHostPort(base)

@@ -42,11 +42,13 @@ type ClientOptions struct {
 	Record io.Writer
 	// Logger, unless nil, hears when the client falls back from UDP to the WebSocket.
 	Logger *slog.Logger
-	// Extension, unless nil, adds a way to connect, such as package rtc's data channels.
+	// Extension, unless nil, adds a way to connect, such as package rtc's data channels or
+	// package hub's invitations.
 	Extension Extension
 
 	Settings
 
+	answerWithin time.Duration // for client.Config
 	clockOption
 }
 
@@ -73,6 +75,9 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 	credentials, err := options.credentials()
 	if err != nil {
 		return nil, err
+	}
+	if to.invitation.Code != "" {
+		return dialInvitation(compiled, to.invitation, credentials, options)
 	}
 	if to.bridge != "" && !credentials.NeedsKey() {
 		credentials = handshake.Credentials{} // a plain WebSocket, with the password in the hello
@@ -129,7 +134,7 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 		recording = record.NewWriter(options.Record, game.name, c.clock)
 	}
 	c.start(client.Config{
-		Host: host, Recording: recording,
+		Host: host, Recording: recording, AnswerWithin: options.answerWithin,
 		Hello: wire.Hello{
 			Version: wire.Version, Schema: game.fingerprint,
 			Name: CleanText(options.Name, MaxNameLength), Room: CleanText(options.Room, MaxNameLength),

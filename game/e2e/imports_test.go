@@ -19,9 +19,9 @@ const (
 var layers = []struct{ packages, imports string }{
 	{".", "game game/cli game/session scenes"},
 	{"game/cli/clitest", "netcode"},
-	{"game/cli", "game game/internal/spool game/session scenes/scene netcode"},
-	{"game/session", "game/internal/spool netcode netcode/portmap scenes/scene assets"},
-	{"game/...", "game/internal/... game/session scenes/scene debug/... assets netcode"},
+	{"game/cli", "game game/internal/spool game/session scenes/scene netcode netcode/hub"},
+	{"game/session", "game/internal/spool netcode netcode/hub netcode/portmap scenes/scene assets"},
+	{"game/...", "game/internal/... game/session scenes/scene debug/... assets netcode netcode/hub"},
 	{"debug/bench", "game/cli/clitest scenes scenes/scene netcode netcode/nettest"},
 	{"debug/...", "debug/... netcode"},
 	{"scenes/scene", "scenes/internal/squeeze netcode"},
@@ -32,10 +32,11 @@ var layers = []struct{ packages, imports string }{
 	{"netcode", "netcode/internal/..."},
 	{"netcode/internal/...", "netcode/internal/..."},
 	{"netcode/rtc", "netcode netcode/internal/..."},
+	{"netcode/hub/...", "netcode netcode/internal/... netcode/hub/internal/..."},
 	{"netcode/nettest", "netcode netcode/internal/..."},
 	{"assets", ""},
 	// Examples stand for other people's games.
-	{"netcode/examples/...", "netcode/examples/... debug netcode netcode/nettest"},
+	{"netcode/examples/...", "netcode/examples/... debug netcode netcode/hub netcode/nettest"},
 }
 
 func matches(pattern, path string) bool {

@@ -64,6 +64,8 @@ type Config struct {
 	Identity *schema.Identity // of the game, for a hello that has a fingerprint
 	Game     Game
 	Monitor  *diagnose.Monitor
+	// AnswerWithin gives a slow transport longer than the usual time to bring a welcome.
+	AnswerWithin time.Duration
 	// Recording, if set, is given all that arrives.
 	Recording *record.Writer
 	// Dial starts a connection, like a link.Dialer. If it is nil the machine is
@@ -159,7 +161,7 @@ func (m *Machine) keepConnected(now time.Duration) {
 		}
 	case m.welcome != nil && now-m.lostAt > wire.SeatWaits:
 		m.end(ErrLost)
-	case c != nil && now-c.opened >= answerWithin:
+	case c != nil && now-c.opened >= max(answerWithin, m.config.AnswerWithin):
 		m.drop(now, nil)
 	case c == nil && now >= m.retryAt:
 		m.dial(now)

@@ -8,7 +8,9 @@ import (
 	"net"
 
 	"example.com/hindsight/netcode/internal/handshake"
+	"example.com/hindsight/netcode/internal/invite"
 	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/udp"
 )
 
 // Extension is netcode.Extension. Only *Hooks implements it, so the hooks stay out of
@@ -21,6 +23,8 @@ type Hooks struct {
 	Serve func(Server) (Service, error)
 	// Bridged wraps the dialer of a client that joins the WebSocket at url.
 	Bridged func(dial link.Dialer, url string, meter *link.Meter) link.Dialer
+	// Invited returns the dialer of a client that joins by an invitation.
+	Invited func(invite.Invitation, udp.Config) link.Dialer
 }
 
 func (h *Hooks) hooks() *Hooks { return h }

@@ -2,8 +2,10 @@ package handshake
 
 import (
 	"crypto/ecdh"
+	"crypto/hkdf"
 	"crypto/hmac"
 	"crypto/rand"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"sync"
@@ -148,4 +150,10 @@ func (h *Host) checkProof(join *Packet) []byte {
 		}
 	}
 	return nil
+}
+
+// Secret returns KeySize bytes that follow from the private key and a purpose alone, and
+// reveal nothing of that key.
+func (h *Host) Secret(purpose string) []byte {
+	return must(hkdf.Key(sha256.New, h.key.private.Bytes(), nil, purpose, KeySize))
 }

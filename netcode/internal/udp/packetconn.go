@@ -1,6 +1,7 @@
 package udp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,6 +11,7 @@ import (
 	"syscall"
 	"time"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 )
 
@@ -19,12 +21,18 @@ const joinWithin = 10 * time.Second
 // DialOver is Dialer over any connection that carries one packet in each Read and
 // Write, such as a path that ICE has found. Each link calls open once, with a context
 // that ends if the link is closed, and closes what it returns. An error of open is
-// what the link ends with.
+// what the link ends with. A connection with a method HostKey() handshake.PublicKey
+// pins that key, unless the credentials pin one already.
 func DialOver(open func(context.Context) (net.Conn, error), cfg Config) link.Dialer {
 	return dialer(cfg, func(ctx context.Context, d *dial) error {
 		c, err := open(ctx)
 		if err != nil {
 			return err
+		}
+		if vouched, ok := c.(interface{ HostKey() handshake.PublicKey }); ok {
+			credentials := cfg.Credentials
+			credentials.HostKey = cmp.Or(credentials.HostKey, vouched.HostKey())
+			d.client = handshake.NewClient(credentials)
 		}
 		socket := d.addCandidate(newQueuedPort(&connPort{Conn: c}), netip.AddrPort{})
 		go func() {

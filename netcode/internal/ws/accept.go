@@ -65,7 +65,7 @@ func Handler(lobby link.Lobby, cfg Config) http.Handler {
 		defer close(c.done)
 		c.outbox.snapshots = true
 		c.up.Store(true)
-		s, from := socket{ws, taken.tcp}, originOf(r, cfg.Proxies)
+		s, from := socket{ws, taken.tcp}, OriginOf(r, cfg.Proxies)
 		// The lobby counts a sealed WebSocket from the start, but hears nothing from it
 		// until the handshake has checked the password.
 		from.Trusted = ws.Subprotocol() != ""
@@ -116,10 +116,10 @@ func sameHost(r *http.Request) bool {
 	})
 }
 
-// originOf describes the client that made a request. Its address, which limits count
+// OriginOf describes the client that made a request. Its address, which limits count
 // against, is the nearest hop that is not a trusted proxy. A TCP peer without an IP
 // address, as on a Unix socket, is on this machine.
-func originOf(r *http.Request, proxies []netip.Prefix) link.Origin {
+func OriginOf(r *http.Request, proxies []netip.Prefix) link.Origin {
 	peer := cmp.Or(parseAddr(r.RemoteAddr), netip.AddrFrom4([4]byte{127, 0, 0, 1}))
 	from := link.Origin{Addr: peer, Transport: link.WebSocket, Query: r.URL.RawQuery, Stream: true}
 	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")

@@ -206,7 +206,7 @@ func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {
 		{"10.0.0.1:5", []string{"10.0.0.3, 10.0.0.2"}, "10.0.0.3"},
 		{"@", nil, "127.0.0.1"},
 	} {
-		got := originOf(&http.Request{URL: new(url.URL), RemoteAddr: c.peer, Header: http.Header{"X-Forwarded-For": c.hops}}, proxies)
+		got := OriginOf(&http.Request{URL: new(url.URL), RemoteAddr: c.peer, Header: http.Header{"X-Forwarded-For": c.hops}}, proxies)
 		if forwarded := got.Addr != parseAddr(c.peer) && c.hops != nil; got.Addr.String() != c.want || got.Proxy.IsValid() != forwarded {
 			t.Errorf("%+v: got %+v", c, got)
 		}

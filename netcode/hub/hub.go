@@ -1,0 +1,83 @@
+// Package hub lets players in different homes reach each other by an invitation, which is
+// a URL with a code. A hub on a public address introduces them. They then play on a direct
+// path if one can be punched through their routers, and else by the hub's relay. Either
+// way the traffic is encrypted from end to end.
+//
+// A host gives [Via] to its server, and a player gives [Join] to its client:
+//
+//	server, err := netcode.NewServer(game, rules, netcode.ServerOptions{
+//		Extensions: []netcode.Extension{hub.Via("https://hub.example.com", hub.ViaOptions{})},
+//	})
+//
+//	client, err := netcode.Dial(game, invitation, netcode.ClientOptions{Extension: hub.Join()})
+//
+// One hub serves any game. Run "game -hub", or put a [Server] in a program of your own.
+// docs/hub.md has the set-up, the limits and the protocol.
+package hub
+
+import (
+	"encoding/json"
+	"log/slog"
+
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/hub/internal/signal"
+	"example.com/hindsight/netcode/hub/internal/traverse"
+	"example.com/hindsight/netcode/internal/extension"
+	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/udp"
+)
+
+// ViaOptions configure a server's use of a hub. The zero value is ready to use.
+type ViaOptions struct {
+	// Listed shows the game, with its code, to everyone who asks the hub. See [List].
+	Listed bool
+	// Report is told the invitation each time that the server has registered, and why
+	// when it is not registered. It is called from one goroutine, and must not block or
+	// close the server. Nil logs to [slog.Default].
+	Report func(invitation string, err error)
+}
+
+// Via returns the extension that keeps a server registered at the hub with that URL,
+// through outages and restarts of either. The server need not listen. Its code follows
+// from its key, so with [netcode.ServerOptions.Key] an invitation outlasts the process.
+// [netcode.NewServer] fails if the URL is bad.
+func Via(url string, options ViaOptions) netcode.Extension {
+	if options.Report == nil {
+		options.Report = logReport
+	}
+	return &extension.Hooks{Serve: func(server extension.Server) (extension.Service, error) {
+		hub, err := ParseURL(url)
+		if err != nil {
+			return extension.Service{}, err
+		}
+		host := traverse.StartHost(traverse.HostConfig{
+			Hub: hub, Lobby: server.Lobby, Report: options.Report,
+			UDP: udp.Config{Host: server.Handshake, Sim: server.Sim, Meter: server.Meter},
+			Status: func() signal.Status {
+				status := signal.Status{Listed: options.Listed}
+				_ = json.Unmarshal(server.Describe(), &status) // the server has just encoded it
+				return status
+			},
+		})
+		return extension.Service{Close: host.Close}, nil
+	}}
+}
+
+func logReport(invitation string, err error) {
+	if err != nil {
+		slog.Warn("not registered at the hub", "error", err)
+	} else {
+		slog.Info("registered at the hub", "invitation", invitation)
+	}
+}
+
+// Join returns the extension with which [netcode.Dial] takes invitations. It leaves other
+// addresses as they are. It needs UDP sockets, so it does not work under GOOS=js.
+func Join() netcode.Extension {
+	return &extension.Hooks{Invited: traverse.Dialer}
+}
+
+// ParseURL returns a hub's URL in the form that invitations begin with. It takes an
+// http:// or https:// URL, an invitation, or a host with or without a port, which stands
+// for http and [netcode.DefaultPort].
+func ParseURL(text string) (string, error) { return invite.ParseHub(text, netcode.DefaultPort) }

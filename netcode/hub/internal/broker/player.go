@@ -1,0 +1,80 @@
+package broker
+
+import (
+	"context"
+
+	"example.com/hindsight/netcode/hub/internal/signal"
+	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// The hub passes on so many messages of a player, and candidates up to this long.
+const (
+	maxPlayerMessages = 32
+	maxCandidateBytes = 256
+)
+
+var errBusy = wire.Refuse(wire.CodeBusy, "the hub is busy; try again in a moment")
+
+// servePlayer introduces a player to the host whose code it names.
+func (b *Broker) servePlayer(c client) *wire.Refusal {
+	if !b.joining.Take(c.origin.Addr) {
+		return errBusy
+	}
+	defer b.joining.Release(c.origin.Addr)
+	ctx, cancel := context.WithTimeout(b.ctx, signal.SessionLifetime)
+	defer cancel()
+	host, why := b.find(ctx, c)
+	if why != nil {
+		return why
+	}
+	return b.introduce(ctx, c, host)
+}
+
+// find counts each unknown code as a guess. An address that has guessed too often is
+// refused even a right code, since it could otherwise go on guessing.
+func (b *Broker) find(ctx context.Context, c client) (Host, *wire.Refusal) {
+	code, err := invite.ParseCode(c.code)
+	if err != nil {
+		return nil, wire.Refuse(signal.CodeUnknown, "%v", err)
+	}
+	if !b.guesses.Take(c.origin.Addr) {
+		return nil, wire.Refuse(signal.CodeGuesses, "the hub has had too many unknown codes from your address; wait a moment, and check the code")
+	}
+	host := b.config.Directory.Find(ctx, code)
+	if host == nil {
+		return nil, wire.Refuse(signal.CodeUnknown, "the hub knows no game with the code %s: it is mistyped, or its host has left", code)
+	}
+	b.guesses.Refund(c.origin.Addr)
+	return host, nil
+}
+
+// introduce passes messages between a player and a host until the player hangs up.
+func (b *Broker) introduce(ctx context.Context, c client, host Host) *wire.Refusal {
+	playerTicket, hostTicket, ok := b.config.Relay.Tickets(host.Addr())
+	if !ok {
+		return errBusy
+	}
+	b.Sessions.Add(1)
+	playerTicket.Port = c.relayPort
+	c.Send(signal.Message{Start: &signal.Start{Relay: playerTicket}})
+	session := host.Open(signal.Start{Relay: hostTicket, Player: c.origin.Addr.String()}, func(m signal.Message) {
+		if c.Send(m); m.Bye != nil {
+			c.Close()
+		}
+	})
+	defer session.Close()
+	for i := range maxPlayerMessages {
+		m, err := c.Receive(ctx)
+		if err != nil {
+			return nil
+		}
+		// With these bounds, one address cannot fill the host's connection.
+		if (m.Description != nil) != (i == 0) || len(m.Candidate)+len(m.Problem) > maxCandidateBytes {
+			return wire.Refuse(wire.CodeProtocol, "a player sends one description, and then only candidates")
+		}
+		session.Send(m.ForPeer())
+	}
+	<-ctx.Done() // a machine with many interfaces has more candidates than it needs
+	return nil
+}

@@ -1,0 +1,37 @@
+package signal
+
+import (
+	"crypto/ed25519"
+	"slices"
+
+	"example.com/hindsight/netcode/internal/invite"
+)
+
+// Purpose keeps a signature that was made for one use from serving another.
+type Purpose string
+
+// What a host signs.
+const (
+	ForRegistration Purpose = "hindsight hub registration\x00"
+	ForHostKey      Purpose = "hindsight hub host key\x00"
+)
+
+// Signed is a value with the signature of the key behind a code.
+type Signed struct {
+	Value     []byte `json:"value"`
+	Key       []byte `json:"key"`
+	Signature []byte `json:"signature"`
+}
+
+// Sign signs value for a purpose.
+func Sign(key ed25519.PrivateKey, purpose Purpose, value []byte) *Signed {
+	return &Signed{value, key.Public().(ed25519.PublicKey), ed25519.Sign(key, slices.Concat([]byte(purpose), value))}
+}
+
+// Signer returns the code of whoever signed, or "" if s is nil or its signature is bad.
+func (s *Signed) Signer(purpose Purpose) invite.Code {
+	if s == nil || len(s.Key) != ed25519.PublicKeySize || !ed25519.Verify(s.Key, slices.Concat([]byte(purpose), s.Value), s.Signature) {
+		return ""
+	}
+	return invite.CodeOf(s.Key)
+}

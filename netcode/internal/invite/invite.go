@@ -1,0 +1,78 @@
+// Package invite is the form of invitations: a hub's URL, and after it a code that
+// names one host there.
+package invite
+
+import (
+	"crypto/ed25519"
+	"crypto/pbkdf2"
+	"crypto/sha256"
+	"fmt"
+	"regexp"
+	"strings"
+	"time"
+)
+
+// JoinWithin is how long a client that joins by invitation waits for its welcome. Finding
+// a path fails sooner, and says why.
+const JoinWithin = 14 * time.Second
+
+const (
+	// alphabet is Crockford's base 32, which has no two characters that look alike.
+	alphabet = "0123456789ABCDEFGHJKMNPQRSTVWXYZ"
+	// A code has codeLength characters, written in groups. The first is a digit from 2
+	// to 9, which tells a code from the words that make up other URLs. That leaves 58 bits.
+	codeLength  = 12
+	groupLength = 4
+	// codeRounds make each try at a key for someone else's code cost 2,048 hashes.
+	codeRounds = 1024
+)
+
+// Code names a host at a hub, as in "7K3M-9XPD-4RTW".
+type Code string
+
+// Invitation is a parsed invitation.
+type Invitation struct {
+	Hub  string // an http:// or https:// URL that ends in a slash
+	Code Code
+}
+
+func (i Invitation) String() string { return i.Hub + string(i.Code) }
+
+// CodeOf returns the code that belongs to a host's key. A code is a hash of the key, so
+// a hub needs no store to know whose it is, and a player can check the host.
+func CodeOf(key ed25519.PublicKey) Code {
+	// Key fails only for a length that is out of range.
+	hash, _ := pbkdf2.Key(sha256.New, string(key), []byte("hindsight invitation"), codeRounds, codeLength)
+	first := '2' + hash[0]%8
+	for i, b := range hash {
+		hash[i] = alphabet[int(b)%len(alphabet)]
+	}
+	hash[0] = first
+	return grouped(string(hash))
+}
+
+func grouped(code string) Code {
+	return Code(code[:groupLength] + "-" + code[groupLength:2*groupLength] + "-" + code[2*groupLength:])
+}
+
+var normalizer = strings.NewReplacer("-", "", " ", "", "O", "0", "I", "1", "L", "1")
+
+// nearCode matches three groups of about the right length.
+var nearCode = regexp.MustCompile(`^[2-9][[:alnum:]]{2,4}([- ][[:alnum:]]{3,5}){2}$`)
+
+// resemblesCode reports whether text is meant as a code, though perhaps with a character
+// too few, too many or wrong.
+func resemblesCode(text string) bool {
+	code, err := ParseCode(text)
+	return err == nil && code[0] >= '2' && code[0] <= '9' || nearCode.MatchString(text)
+}
+
+// ParseCode takes a code in any letter case, with or without its hyphens, and with O for
+// 0 and I or L for 1.
+func ParseCode(text string) (Code, error) {
+	code := normalizer.Replace(strings.ToUpper(text))
+	if len(code) != codeLength || strings.Trim(code, alphabet) != "" {
+		return "", fmt.Errorf("the code is mistyped: it has %d letters and digits, as in 7K3M-9XPD-4RTW, and no U", codeLength)
+	}
+	return grouped(code), nil
+}

@@ -1,0 +1,62 @@
+package invite
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"net/url"
+	"path"
+	"strconv"
+	"strings"
+
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// Parse takes an invitation without its query: a hub as [ParseHub] takes it, a slash and
+// a code. ok is false for a text that does not end in anything like a code, and so for
+// one that ends in a slash.
+func Parse(text string, defaultPort int) (invitation Invitation, ok bool, err error) {
+	hub, last := path.Split(text)
+	last = strings.ReplaceAll(last, "%20", " ")
+	if hub == "" || strings.HasSuffix(hub, "//") || !resemblesCode(last) {
+		return Invitation{}, false, nil
+	}
+	if invitation.Hub, err = hubURL(hub, defaultPort); err != nil {
+		return Invitation{}, false, nil //nolint:nilerr // it may be an address of another kind
+	}
+	invitation.Code, err = ParseCode(last)
+	return invitation, true, err
+}
+
+// ParseHub returns the URL of a hub, which ends in a slash. It takes an http:// or https://
+// URL, an invitation, or a host with or without a port, which stands for http.
+func ParseHub(text string, defaultPort int) (string, error) {
+	trimmed, _, _ := strings.Cut(strings.TrimSpace(text), "?")
+	if invitation, ok, _ := Parse(trimmed, defaultPort); ok {
+		return invitation.Hub, nil
+	}
+	hub, err := hubURL(trimmed, defaultPort)
+	if err != nil {
+		return "", fmt.Errorf("%q is no hub's address: %w", wire.CleanText(text, 80), err)
+	}
+	return hub, nil
+}
+
+func hubURL(text string, defaultPort int) (string, error) {
+	bare := !strings.Contains(text, "://")
+	if bare {
+		text = "http://" + text
+	}
+	u, err := url.Parse(text)
+	if err != nil || u.Hostname() == "" || u.Scheme != "http" && u.Scheme != "https" {
+		return "", errors.New("give one such as https://hub.example.com or 203.0.113.5:7777")
+	}
+	if port, err := strconv.ParseUint(u.Port(), 10, 16); u.Port() != "" && (err != nil || port == 0) {
+		return "", errors.New("the port must be a number from 1 to 65535")
+	}
+	if bare && u.Port() == "" {
+		u.Host = net.JoinHostPort(u.Hostname(), strconv.Itoa(defaultPort))
+	}
+	clean := url.URL{Scheme: u.Scheme, Host: strings.ToLower(u.Host), Path: strings.TrimSuffix(path.Clean("/"+u.Path), "/") + "/"}
+	return clean.String(), nil
+}
