@@ -56,7 +56,7 @@ func Run(ctx context.Context, program Program) int {
 		return exitDone
 	}
 	stderr := program.Stderr
-	if o.headless {
+	if o.headless || o.hub {
 		ctx, stderr = ensureConsole(ctx, stderr)
 	}
 	log := spool.NewLog(stderr)

@@ -32,6 +32,9 @@ type options struct {
 	client netcode.ClientOptions
 	bots   int
 
+	hub        bool
+	hubOptions session.HubOptions
+
 	overlay, predict, json bool
 	duration               time.Duration
 	trace, record          string
@@ -48,6 +51,7 @@ const (
 	joinHeadless        // -join -headless
 	replayWindow        // -replay
 	replayHeadless      // -replay -headless
+	runsHub             // -hub
 
 	hosts   = menu | hostWindow | dedicated
 	players = menu | hostWindow | joinWindow | joinHeadless
@@ -90,9 +94,10 @@ func (o *options) groups(program Program) []group {
 	return []group{
 		{"What to do (with none of these, the menu opens)", []option{
 			{"host", "", always, boolean(&o.hosting), "host a game and play; prints the join command and the URL for browsers"},
-			{"join", "ADDR", always, joinAddress(&o.join), "join a game: HOST, HOST:PORT, or a ws(s):// or http(s):// URL"},
+			{"join", "ADDR", always, joinAddress(&o.join), "join a game: an invitation, HOST, HOST:PORT, or a ws(s):// or http(s):// URL"},
 			{"replay", "FILE", always, file(&o.replay), "play a recording"},
-			{"headless", "", always &^ menu, boolean(&o.headless), "no window: a dedicated server, a client without input, a replay at full speed"},
+			{"hub", "", always | runsHub, boolean(&o.hub), "introduce players to hosts that use -via, and relay for them; needs a public address"},
+			{"headless", "", always&^menu | runsHub, boolean(&o.headless), "no window: a dedicated server, a client without input, a replay at full speed"},
 			{"version", "", always, boolean(&o.version), "print the release and the protocol version"},
 		}},
 		{"Playing", []option{
@@ -100,24 +105,25 @@ func (o *options) groups(program Program) []group {
 			{"room", "NAME", players, text(&o.client.Room), "the room to enter (default: the first with a free seat)"},
 			{"password", "TEXT", live, text(&o.client.Password), "to give, or as a host to ask for (default: $" + passwordVariable + ")"},
 			{"bots", "N", live &^ menu, count(&o.bots, 0, maxBots), "add scripted players; with -join -headless they are the only ones"},
-			{"duration", "D", always, duration(&o.duration, 0, "s"), "leave cleanly after D, such as 30s or 5m"},
+			{"duration", "D", always | runsHub, duration(&o.duration, 0, "s"), "leave cleanly after D, such as 30s or 5m"},
 		}},
 		{"Hosting", []option{
 			{"scene", "NAME", hosts, setScene, scenes + " (default " + program.DefaultScene + ")"},
 			{"entities", "N", hosts, positive(&o.host.Entities), "the number of objects in that scene"},
 			{"seed", "N", hosts | joinWindow | joinHeadless, seed(&o.host.Seed), "seed the random numbers of scenes and bots"},
-			{"listen", "ADDR", hosts, listenAddress(&o.host.Listen), "one port number for UDP and TCP (default :7777); port 0 picks a free one"},
+			{"listen", "ADDR", hosts | runsHub, listenAddress(&o.host.Listen), "one port number for UDP and TCP (default :7777); port 0 picks a free one"},
 			{"rooms", "N", hosts, count(&server.Rooms, 1, 4096), "independent worlds, named 1 to N (default 1)"},
 			{"max-players", "N", hosts, count(&server.MaxPlayers, 1, 1024), "seats in a room (default 64)"},
 			{"rate", "N", hosts, count(&server.Rate, 1, netcode.TickRate), "snapshots a second (default 60)"},
 		}},
 		{"Hosting on the internet", []option{
 			{"open", "", hosts, boolean(&o.open), "ask the home router to forward the port, by UPnP or NAT-PMP; set a password"},
-			{"tls-cert", "FILE", hosts, file(&o.host.TLSCert), "serve https and wss with this PEM certificate chain"},
-			{"tls-key", "FILE", hosts, file(&o.host.TLSKey), "and this PEM key"},
-			{"proxies", "LIST", hosts, prefixes(&server.Proxies), "whose X-Forwarded-For to believe: addresses, ranges or none (default: loopback)"},
-			{"max-per-address", "N", hosts, count(&server.MaxPerAddress, 1, 1<<20), "connections from one address, loopback aside (default 64)"},
+			{"tls-cert", "FILE", hosts | runsHub, file(&o.host.TLSCert), "serve https and wss with this PEM certificate chain"},
+			{"tls-key", "FILE", hosts | runsHub, file(&o.host.TLSKey), "and this PEM key"},
+			{"proxies", "LIST", hosts | runsHub, prefixes(&server.Proxies), "whose X-Forwarded-For to believe: addresses, ranges or none (default: loopback)"},
+			{"max-per-address", "N", hosts | runsHub, count(&server.MaxPerAddress, 1, 1<<20), "connections (at a hub: hosts) from one address, loopback aside (default 64)"},
 		}},
+		o.hubFlags(),
 		{"Studying the netcode", []option{
 			{"overlay", "", windows, boolean(&o.overlay), "start with the overlay shown (F3 toggles it)"},
 			{"delay", "D", viewers, delay(&o.client.Settings), "how far in the past the world is drawn (default 75ms), or auto"},
@@ -189,6 +195,8 @@ func read(args []string, groups []group) (given []option, err error) {
 func (o *options) mode() mode {
 	var windowed, headless mode
 	switch {
+	case o.hub:
+		return runsHub
 	case o.hosting:
 		windowed, headless = hostWindow, dedicated
 	case o.join != "":
@@ -213,6 +221,8 @@ func (o *options) checkModes(given []option) error {
 	for _, opt := range given {
 		switch {
 		case opt.modes&now != 0:
+		case now == runsHub || opt.modes == runsHub:
+			return hubMisuse(opt, now)
 		case opt.name == "headless" && !o.headless:
 		case opt.name == "headless":
 			return errors.New("-headless needs -host, -join or -replay")
@@ -241,6 +251,8 @@ func (o *options) checkValues() error {
 		return fmt.Errorf("the password has %d bytes, and the most is %d", len(o.client.Password), netcode.MaxPasswordLength)
 	case (o.host.TLSCert == "") != (o.host.TLSKey == ""):
 		return errors.New("-tls-cert and -tls-key go together")
+	case o.host.Via.Listed && o.host.Via.URL == "":
+		return errors.New("-listed needs -via")
 	case o.hosting && o.bots > free:
 		return fmt.Errorf("-bots %d: only %d seats are free; raise -max-players or -rooms", o.bots, free)
 	case sameFile(o.trace, o.record), sameFile(o.trace, o.replay):

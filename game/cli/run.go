@@ -78,6 +78,8 @@ func execute(ctx context.Context, o *options, stdout io.Writer, log *spool.Log) 
 
 func (r *run) dispatch(ctx context.Context) error {
 	switch r.mode() {
+	case runsHub:
+		return r.runHub(ctx)
 	case dedicated:
 		server, err := r.startHost(r.host)
 		if err != nil {
@@ -137,6 +139,7 @@ func (r *run) startHost(options session.HostOptions) (*session.Server, error) {
 		text = append(text, "With -open and no -password, anyone on the internet can join.\n"...)
 	}
 	r.printf("%s", text)
+	server.WatchHub(r.printHubInvitation)
 	return server, nil
 }
 

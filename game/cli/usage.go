@@ -16,6 +16,8 @@ Examples:
   game -host -bots 3                          host, and play against three bots
   game -join 192.168.1.20 -name Ann           join a friend
   game -host -headless -rooms 4               run a dedicated server
+  game -hub                                   run a hub, on a public address
+  game -host -via hub.example.com             invite friends in other homes
   game -host -lag 50ms -loss 10 -overlay      see the netcode cope with a bad link
   game -join 192.168.1.20 -record match.rec   record a game
   game -replay match.rec -delay 150ms         replay it with another delay

@@ -47,6 +47,9 @@ type HostOptions struct {
 	// a seat, so that they cannot take it.
 	Company int
 
+	// Via, if it has a URL, keeps the server registered at that hub.
+	Via Via
+
 	// Server is passed on to the library, but for Describe. Its Logger also hears of
 	// the HTTP server's errors.
 	Server netcode.ServerOptions
@@ -63,7 +66,8 @@ type Server struct {
 	showing sync.Map // of running rooms: name → index of the scene
 	tracer  atomic.Pointer[Tracer]
 
-	forwarding forwarding
+	forwarding   forwarding
+	registration registration
 
 	botsAdded sync.Once
 	close     func() error
@@ -86,6 +90,9 @@ func Host(options HostOptions) (*Server, error) {
 	s := &Server{options: options, first: first}
 	library := options.Server
 	library.Extensions = append(slices.Clip(library.Extensions), rtc.New(rtc.Options{}))
+	if options.Via.URL != "" {
+		library.Extensions = append(library.Extensions, s.registration.extension(options.Via))
+	}
 	library.Describe = func() string { return s.sceneOf(firstRoom).Title }
 	if s.game, err = netcode.NewServer(scene.Game(), s.rules, library); err != nil {
 		return nil, err

@@ -7,12 +7,16 @@ import (
 	"os"
 
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/hub"
 	"example.com/hindsight/scenes/scene"
 )
 
-// Join starts to connect to a host, at an address as people type and paste it.
+// Join starts to connect to a host, at an address or invitation as people type and paste it.
 // It does not wait: see the client's Wait, Done and Err.
 func Join(address string, options netcode.ClientOptions) (*scene.Client, error) {
+	if options.Extension == nil {
+		options.Extension = hub.Join()
+	}
 	return netcode.Dial(scene.Game(), address, options)
 }
 

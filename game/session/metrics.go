@@ -14,12 +14,12 @@ import (
 // maxScrapes bounds the work that strangers can cause through /metrics at one time.
 const maxScrapes = 2
 
-func (s *Server) metricsHandler() http.Handler {
+func metricsHandler(collect prometheus.CollectorFunc) http.Handler {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(
 		collectors.NewGoCollector(),
 		collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}),
-		prometheus.CollectorFunc(s.collect),
+		collect,
 	)
 	// Compressing 10 kB would cost the host a megabyte of tables.
 	return promhttp.HandlerFor(registry, promhttp.HandlerOpts{MaxRequestsInFlight: maxScrapes, DisableCompression: true})

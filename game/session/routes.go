@@ -24,15 +24,12 @@ func (s *Server) routes() http.Handler {
 		"/ws":      s.game.Bridge(),
 		"/status":  http.HandlerFunc(s.serveStatus),
 		"/healthz": http.HandlerFunc(s.serveHealth),
-		"/metrics": s.metricsHandler(),
+		"/metrics": metricsHandler(s.collect),
 	}
 	page := pageHandler(assets.Web())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
-		header.Set("Content-Security-Policy", contentPolicy)
-		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Referrer-Policy", "no-referrer")
-		header.Set("Cache-Control", "no-store")
+		setSafeHeaders(header)
 		switch route := routes[r.URL.Path]; {
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:
 			header.Set("Allow", "GET, HEAD")
@@ -43,6 +40,13 @@ func (s *Server) routes() http.Handler {
 			page.ServeHTTP(w, r)
 		}
 	})
+}
+
+func setSafeHeaders(header http.Header) {
+	header.Set("Content-Security-Policy", contentPolicy)
+	header.Set("X-Content-Type-Options", "nosniff")
+	header.Set("Referrer-Policy", "no-referrer")
+	header.Set("Cache-Control", "no-store")
 }
 
 func (s *Server) serveStatus(w http.ResponseWriter, _ *http.Request) {
@@ -56,8 +60,12 @@ func (s *Server) serveStatus(w http.ResponseWriter, _ *http.Request) {
 	for _, room := range s.Stats().Rooms {
 		rooms = append(rooms, status{room.Name, s.sceneOf(room.Name).Name, room.Players, room.MaxPlayers})
 	}
+	answer := map[string]any{"rooms": rooms}
+	if way := s.registration.invitation(); way.URL != "" {
+		answer["invite"] = way.URL
+	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(map[string]any{"rooms": rooms}) // fails only if the reader left
+	_ = json.NewEncoder(w).Encode(answer) // fails only if the reader left
 }
 
 func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {

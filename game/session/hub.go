@@ -1,0 +1,134 @@
+package session
+
+import (
+	"cmp"
+	"errors"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/netip"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/prometheus/client_golang/prometheus"
+
+	"example.com/hindsight/assets"
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/hub"
+)
+
+// HubOptions configure [StartHub]. The zero value is ready to use.
+type HubOptions struct {
+	// Listen, TLSCert and TLSKey are as in [HostOptions].
+	Listen, TLSCert, TLSKey string
+	// Server is passed on to the library.
+	Server hub.ServerOptions
+	// Logger hears of the HTTP server's errors. Nil means [slog.Default].
+	Logger *slog.Logger
+}
+
+// Hub is a running hub, with the game's page. It is safe for concurrent use.
+type Hub struct {
+	server *hub.Server
+	addr   netip.AddrPort
+	secure bool
+	close  func() error
+}
+
+// StartHub starts a hub. Its errors name the cause and the way out.
+func StartHub(options HubOptions) (*Hub, error) {
+	logger := cmp.Or(options.Logger, slog.Default())
+	certificate, err := loadCertificate(options.TLSCert, options.TLSKey, logger)
+	if err != nil {
+		return nil, err
+	}
+	server, err := hub.NewServer(options.Server)
+	if err != nil {
+		return nil, err
+	}
+	listener, addr, err := listenOnBoth(cmp.Or(options.Listen, ":"+strconv.Itoa(netcode.DefaultPort)), server.Listen)
+	if err != nil {
+		return nil, errors.Join(err, server.Close())
+	}
+	h := &Hub{server: server, addr: addr, secure: certificate != nil}
+	web := serveHTTP(server.Share(listener), h.routes(), certificate, logger)
+	h.close = sync.OnceValue(func() error {
+		err := errors.Join(web.Close(), server.Close())
+		_ = listener.Close() // closed already, unless the web server had not yet begun to serve
+		return err
+	})
+	return h, nil
+}
+
+// Addr is the address bound, for UDP and TCP alike.
+func (h *Hub) Addr() netip.AddrPort { return h.addr }
+
+// URL is where the hub is most likely reached, to judge by this machine's interfaces.
+func (h *Hub) URL() string {
+	addr := h.addr.Addr().Unmap()
+	if addr.IsUnspecified() {
+		addr = reachable(interfaceAddrs())[0]
+	}
+	return invite(netip.AddrPortFrom(addr, h.addr.Port()), h.secure).URL
+}
+
+// Close frees the port. Games on a direct path go on. It may be called again.
+func (h *Hub) Close() error { return h.close() }
+
+// invitationPath matches the paths that get the game's page. It takes mistyped codes too,
+// since the page can say what is wrong. assets/web/page/address.js has its twin.
+var invitationPath = regexp.MustCompile(`^/[2-9][[:alnum:] -]{9,16}$`)
+
+func (h *Hub) routes() http.Handler {
+	page, metrics := pageHandler(assets.Web()), metricsHandler(h.collect)
+	serveFile := func(w http.ResponseWriter, r *http.Request, path string) {
+		r = r.Clone(r.Context())
+		r.URL.Path = path
+		page.ServeHTTP(w, r)
+	}
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		setSafeHeaders(w.Header())
+		switch path := r.URL.Path; {
+		case strings.HasPrefix(path, "/hub/"):
+			h.server.ServeHTTP(w, r)
+		case r.Method != http.MethodGet && r.Method != http.MethodHead:
+			w.Header().Set("Allow", "GET, HEAD")
+			http.Error(w, "Only GET and HEAD are served.", http.StatusMethodNotAllowed)
+		case path == "/healthz":
+			_, _ = io.WriteString(w, "ok\n")
+		case path == "/metrics":
+			metrics.ServeHTTP(w, r)
+		case path == "/" || path == "/index.html":
+			serveFile(w, r, "/hub.html")
+		case invitationPath.MatchString(path):
+			serveFile(w, r, "/index.html")
+		default:
+			page.ServeHTTP(w, r)
+		}
+	})
+}
+
+func (h *Hub) collect(out chan<- prometheus.Metric) {
+	stats := h.server.Stats()
+	const gauge, counter = prometheus.GaugeValue, prometheus.CounterValue
+	for _, m := range []struct {
+		name  string
+		kind  prometheus.ValueType
+		value float64
+		help  string
+	}{
+		{"hosts", gauge, float64(stats.Hosts), "Hosts that are connected to this hub."},
+		{"relayed_players", gauge, float64(stats.Relayed), "Players whose host has an address at the relay."},
+		{"joins_total", counter, float64(stats.Joins), "Players who were introduced to a host."},
+		{"relayed_bytes_total", counter, float64(stats.RelayedBytes), "Payload that the relay passed on."},
+		{"dropped_packets_total", counter, float64(stats.DroppedPackets), "Packets that the relay dropped because of a limit."},
+	} {
+		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("hindsight_hub_"+m.name, m.help, nil, nil), m.kind, m.value)
+	}
+	refusals := prometheus.NewDesc("hindsight_hub_refusals_total", "Hosts, players and relays turned away.", []string{"reason"}, nil)
+	for reason, n := range stats.Refusals {
+		out <- prometheus.MustNewConstMetric(refusals, counter, float64(n), reason)
+	}
+}
