@@ -29,6 +29,7 @@ type options struct {
 
 	host   session.HostOptions
 	open   bool
+	drain  time.Duration
 	client netcode.ClientOptions
 	bots   int
 
@@ -103,6 +104,7 @@ func (o *options) groups(program Program) []group {
 		{"Playing", []option{
 			{"name", "NAME", players, text(&o.client.Name), "what others see you as"},
 			{"room", "NAME", players, text(&o.client.Room), "the room to enter (default: the first with a free seat)"},
+			{"watch", "", joinWindow | joinHeadless, boolean(&o.client.Spectate), "with -join: watch, without taking a seat"},
 			{"password", "TEXT", live, text(&o.client.Password), "to give, or as a host to ask for (default: $" + passwordVariable + ")"},
 			{"bots", "N", live &^ menu, count(&o.bots, 0, maxBots), "add scripted players; with -join -headless they are the only ones"},
 			{"duration", "D", always | runsHub, duration(&o.duration, 0, "s"), "leave cleanly after D, such as 30s or 5m"},
@@ -114,6 +116,9 @@ func (o *options) groups(program Program) []group {
 			{"listen", "ADDR", hosts | runsHub, listenAddress(&o.host.Listen), "one port number for UDP and TCP (default :7777); port 0 picks a free one"},
 			{"rooms", "N", hosts, count(&server.Rooms, 1, 4096), "independent worlds, named 1 to N (default 1)"},
 			{"max-players", "N", hosts, count(&server.MaxPlayers, 1, 1024), "seats in a room (default 64)"},
+			{"private-rooms", "N", hosts, count(&o.host.PrivateRooms, 0, 4096), "let players open up to N private rooms (default 0)"},
+			{"max-spectators", "N", hosts, count(&server.MaxSpectators, 0, 1024), "how many may watch in a room (default 16)"},
+			{"drain", "D", hostWindow | dedicated, duration(&o.drain, 0, "s"), "on SIGTERM, admit nobody new and wait up to D for the players to finish"},
 			{"rate", "N", hosts, count(&server.Rate, 1, netcode.TickRate), "snapshots a second (default 60)"},
 		}},
 		{"Hosting on the internet", []option{
@@ -144,7 +149,7 @@ func parse(program Program) (*options, error) {
 	o := &options{predict: true}
 	o.host.Scenes, o.host.Scene = program.Scenes, program.DefaultScene
 	o.host.Server = netcode.ServerOptions{
-		Rooms: 1, MaxPlayers: 64,
+		Rooms: 1, MaxPlayers: 64, MaxSpectators: 16,
 		Proxies: []netip.Prefix{netip.MustParsePrefix("127.0.0.0/8"), netip.MustParsePrefix("::1/128")},
 	}
 	o.client.Password = program.Getenv(passwordVariable)
@@ -226,6 +231,10 @@ func (o *options) checkModes(given []option) error {
 		case opt.name == "headless" && !o.headless:
 		case opt.name == "headless":
 			return errors.New("-headless needs -host, -join or -replay")
+		case opt.name == "watch" && o.replay == "":
+			return errors.New("-watch needs -join")
+		case opt.name == "drain" && now == menu:
+			return errors.New("-drain needs -host")
 		case now == menu:
 			return fmt.Errorf("-%s needs -host or -join", opt.name)
 		case opt.modes == windows:
@@ -253,6 +262,8 @@ func (o *options) checkValues() error {
 		return errors.New("-tls-cert and -tls-key go together")
 	case o.host.Via.Listed && o.host.Via.URL == "":
 		return errors.New("-listed needs -via")
+	case o.client.Spectate && o.headless && o.bots > 0:
+		return errors.New("-watch cannot go with -headless -bots, where bots are the only players")
 	case o.hosting && o.bots > free:
 		return fmt.Errorf("-bots %d: only %d seats are free; raise -max-players or -rooms", o.bots, free)
 	case sameFile(o.trace, o.record), sameFile(o.trace, o.replay):

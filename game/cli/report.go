@@ -52,7 +52,7 @@ func (r *run) report(took time.Duration) report {
 	if server := r.server.Load(); server != nil {
 		s := server.Stats()
 		out.Host = &hostReport{
-			Rooms: len(s.Rooms), Ticks: s.Ticks, TickTime: ms(s.TickTime), BytesIn: s.BytesIn, BytesOut: s.BytesOut,
+			Rooms: r.host.Server.Rooms, Ticks: s.Ticks, TickTime: ms(s.TickTime), BytesIn: s.BytesIn, BytesOut: s.BytesOut,
 			PacketsSent: s.PacketsSent, PacketsLost: s.PacketsLost, Refusals: map[string]int64{},
 		}
 		maps.Copy(out.Host.Refusals, s.Refusals)

@@ -66,7 +66,7 @@ func execute(ctx context.Context, o *options, stdout io.Writer, log *spool.Log) 
 	}
 
 	err = r.dispatch(ctx)
-	if errors.Is(err, netcode.ErrHostLeft) {
+	if errors.Is(err, netcode.ErrHostLeft) || errors.Is(err, netcode.ErrEnded) {
 		r.printf("game: %v\n", err)
 		err = nil // the game is over, and nothing failed
 	}
@@ -164,6 +164,7 @@ func (r *run) serve(ctx context.Context, server *session.Server) error {
 		server.Forward(r.printForwarding)
 	}
 	<-ctx.Done()
+	r.drainHost(ctx, server)
 	r.logger.Info("shutting down", "reason", context.Cause(ctx))
 	return server.Close()
 }

@@ -67,7 +67,9 @@ func (r *run) hostInWindow(ctx context.Context) error {
 	}
 	options := r.windowOptions()
 	options.Host = server
-	if err = game.Run(ctx, options); !errors.Is(err, game.ErrNoDisplay) {
+	playing, stop := r.untilDrained(ctx, server)
+	err = game.Run(playing, options)
+	if stop(); !errors.Is(err, game.ErrNoDisplay) {
 		return cmp.Or(err, server.Close())
 	}
 	r.logger.Warn("carrying on as a dedicated server; Ctrl-C stops it", "reason", err)

@@ -57,6 +57,7 @@ type Bots struct {
 	players    []*botPlayer
 	made       int
 	lastReason string // the last reason for leaving that was logged
+	oldHost    bool   // it takes no join data
 }
 
 // NewBots returns an empty group whose bots will join a host, each on its own socket.
@@ -110,13 +111,16 @@ func (b *Bots) run() {
 				p.steer(p.client.Frame())
 			}
 		}
+		var ended []*botPlayer
 		b.players = slices.DeleteFunc(b.players, func(p *botPlayer) bool {
 			if p.state == netcode.Ended {
-				b.remove(p.client.Err())
-				_ = p.client.Close() // a bot records nothing, so this cannot fail
+				ended = append(ended, p)
 			}
 			return p.state == netcode.Ended
 		})
+		for _, p := range ended {
+			b.retryOrRemove(p)
+		}
 		due = <-ticker.C
 	}
 	for _, p := range b.players {
@@ -131,24 +135,43 @@ func (b *Bots) admitSome() {
 	}
 	for range min(b.waiting.Load(), most) {
 		b.waiting.Add(-1)
-		b.admit()
+		b.made++
+		b.admit(b.made)
 	}
 }
 
-func (b *Bots) admit() {
-	b.made++
-	client, err := b.join(b.options.clientFor(b.made))
+func (b *Bots) admit(number int) {
+	options := b.options.clientFor(number)
+	declared := !b.oldHost && options.JoinData == ""
+	if declared {
+		options.JoinData = botJoinData
+	}
+	client, err := b.join(options)
 	if err != nil {
 		b.remove(err)
 		return
 	}
-	b.players = append(b.players, newBotPlayer(client, b.options, b.made))
+	b.players = append(b.players, newBotPlayer(client, b.options, number, declared))
+}
+
+// retryOrRemove deals with a bot whose client has ended. A host of release 1 cannot take
+// join data, so there the bot tries again without.
+func (b *Bots) retryOrRemove(p *botPlayer) {
+	reason := p.client.Err()
+	_ = p.client.Close() // a bot records nothing, so this cannot fail
+	if p.declared && errors.Is(reason, netcode.ErrVersion) {
+		b.oldHost = true
+		b.admit(p.number)
+		return
+	}
+	b.remove(reason)
 }
 
 // remove logs why a bot is gone, once for all that go for one reason.
 func (b *Bots) remove(reason error) {
 	b.left.Add(-1)
-	if text := reason.Error(); text != b.lastReason && !errors.Is(reason, netcode.ErrHostLeft) && !errors.Is(reason, netcode.ErrKicked) {
+	expected := errors.Is(reason, netcode.ErrHostLeft) || errors.Is(reason, netcode.ErrEnded) || errors.Is(reason, netcode.ErrKicked)
+	if text := reason.Error(); text != b.lastReason && !expected {
 		b.lastReason = text
 		b.options.Logger.Warn("a bot is out of the game", "reason", text)
 	}
@@ -168,15 +191,19 @@ type botPlayer struct {
 	state   netcode.State
 	scene   string
 	script  scene.Bot // nil in an unknown scene
+	// declared says that its join data marks it as a bot. If not, a command must.
+	declared bool
 }
 
-func newBotPlayer(client *scene.Client, options BotOptions, number int) *botPlayer {
-	_ = client.Send(scene.Scripted{}) // fails only if the client has ended, which its frames tell
-	return &botPlayer{client: client, options: options, number: number}
+func newBotPlayer(client *scene.Client, options BotOptions, number int, declared bool) *botPlayer {
+	if !declared {
+		_ = client.Send(scene.Scripted{}) // fails only if the client has ended, which its frames tell
+	}
+	return &botPlayer{client: client, options: options, number: number, declared: declared}
 }
 
 func (p *botPlayer) steer(frame scene.Frame) {
-	if p.state == netcode.Reconnecting && frame.State == netcode.Playing {
+	if !p.declared && p.state == netcode.Reconnecting && frame.State == netcode.Playing {
 		_ = p.client.Send(scene.Scripted{}) // the seat may be a new one
 	}
 	p.state = frame.State

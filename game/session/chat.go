@@ -17,9 +17,6 @@ const (
 	// Beyond these, comings and goings show in the roster alone.
 	noticeEvery = 500 * time.Millisecond
 	noticeBurst = 16
-	// greetAfter gives a bot the time to say that it is one. Bots come in crowds,
-	// and are not announced.
-	greetAfter = 500 * time.Millisecond
 )
 
 // chatLog keeps the last lines that went to a whole room, for players who resume.
@@ -74,10 +71,17 @@ func (r *room) announce(p *scene.Player, what string) {
 	}
 }
 
-// greet announces the people who have come lately.
+// greet announces the people who have just come. Bots come in crowds, and are not announced.
+// A player is greeted with its first input, since a bot without join data, such as one of
+// release 1, sends [scene.Scripted] just before that.
 func (r *room) greet() {
 	for _, m := range r.roster.members {
-		if !m.greeted && !m.bot && r.Time()-m.joined >= greetAfter {
+		switch {
+		case m.greeted || m.bot:
+		case m.Spectator():
+			m.greeted = true
+			r.announce(m.Player, "is watching")
+		case m.Fresh():
 			m.greeted = true
 			r.announce(m.Player, "joined")
 		}

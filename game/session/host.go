@@ -17,6 +17,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/rtc"
@@ -50,8 +51,11 @@ type HostOptions struct {
 	// Via, if it has a URL, keeps the server registered at that hub.
 	Via Via
 
-	// Server is passed on to the library, but for Describe. Its Logger also hears of
-	// the HTTP server's errors.
+	// PrivateRooms is how many rooms players may have open at once, by POST /rooms.
+	PrivateRooms int
+
+	// Server is passed on to the library, but for Describe, MaxOpenedRooms and the identity
+	// that Admit gives. Its Logger also hears of the HTTP server's errors.
 	Server netcode.ServerOptions
 }
 
@@ -63,11 +67,13 @@ type Server struct {
 	addr    netip.AddrPort
 	web     *http.Server
 	bots    *Bots
-	showing sync.Map // of running rooms: name → index of the scene
+	showing sync.Map // of running public rooms: name → index of the scene
 	tracer  atomic.Pointer[Tracer]
 
-	forwarding   forwarding
-	registration registration
+	forwarding    forwarding
+	registration  registration
+	private       privateRooms
+	drainDeadline atomic.Pointer[time.Time]
 
 	botsAdded sync.Once
 	close     func() error
@@ -93,6 +99,7 @@ func Host(options HostOptions) (*Server, error) {
 	if options.Via.URL != "" {
 		library.Extensions = append(library.Extensions, s.registration.extension(options.Via))
 	}
+	library.Admit, library.MaxOpenedRooms = admit(library.Admit), options.PrivateRooms
 	library.Describe = func() string { return s.sceneOf(firstRoom).Title }
 	if s.game, err = netcode.NewServer(scene.Game(), s.rules, library); err != nil {
 		return nil, err
@@ -146,7 +153,12 @@ func (o HostOptions) startingScene() (int, error) {
 func (s *Server) rules(room *scene.Room) scene.Rules {
 	config := roomConfig{
 		scenes: s.options.Scenes, first: s.first, entities: s.options.Entities, seed: s.options.Seed,
-		onScene: func(index int) { s.showing.Store(room.Name(), index) },
+		drainLeft: s.drainLeft,
+		onScene: func(index int) {
+			if !room.Private() {
+				s.showing.Store(room.Name(), index)
+			}
+		},
 	}
 	if room.Name() == firstRoom {
 		config.onTick = func() { s.tracer.Load().tick(room) }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"net/netip"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -25,6 +26,8 @@ type roomConfig struct {
 
 	onScene func(index int) // told of each scene that starts, and of the first again at the end
 	onTick  func()          // called after each tick; may be nil
+
+	drainLeft func() time.Duration // see [Server.drainLeft]
 }
 
 // room holds the rules that outlast a scene: who is there, who leads, and chat. It
@@ -38,6 +41,8 @@ type room struct {
 	chat     chatLog
 	switches *rate.Limiter
 	notices  *rate.Limiter
+	bans     []netip.Prefix // oldest first
+	draining bool
 }
 
 func newRoom(world *scene.Room, config roomConfig) scene.Rules {
@@ -50,6 +55,7 @@ func newRoom(world *scene.Room, config roomConfig) scene.Rules {
 	r.start(config.first)
 	return scene.Rules{
 		Tick: r.tick, Join: r.join, Leave: r.leave, Away: r.away, Back: r.back,
+		Watch: r.join, Unwatch: r.leave, Drain: r.drain,
 		Command: r.command, Importance: r.importance, Close: r.close,
 	}
 }
@@ -68,10 +74,10 @@ func (r *room) start(index int) {
 		// scene a call for each player and entity in each snapshot.
 		panic(fmt.Sprintf("scene %s sets Rules.Visible, which scenes cannot use", next.Name))
 	}
-	for _, p := range r.Players() {
-		callWith(r.rules.Join, p)
-		if p.Away() {
-			callWith(r.rules.Away, p)
+	for _, m := range r.roster.members {
+		r.joinScene(m.Player)
+		if m.Away() {
+			callWith(r.rules.Away, m.Player)
 		}
 	}
 	r.roster.republish()
@@ -101,25 +107,48 @@ func (r *room) tick() {
 	r.greet()
 	r.roster.tick()
 	call(r.onTick)
+	r.endIfDrained()
 }
 
+// join takes in a player or a spectator. One who is banned never becomes a member.
 func (r *room) join(p *scene.Player) {
+	if r.turnAway(p) {
+		return
+	}
 	r.roster.add(p)
 	r.roster.of(p).linesBefore = r.chat.count
-	callWith(r.rules.Join, p)
+	r.joinScene(p)
+}
+
+func (r *room) joinScene(p *scene.Player) {
+	if p.Spectator() {
+		callWith(r.rules.Watch, p)
+	} else {
+		callWith(r.rules.Join, p)
+	}
 }
 
 func (r *room) leave(p *scene.Player) {
-	callWith(r.rules.Leave, p)
+	switch {
+	case r.roster.of(p) == nil:
+		return
+	case p.Spectator():
+		callWith(r.rules.Unwatch, p)
+	default:
+		callWith(r.rules.Leave, p)
+	}
 	m := r.roster.remove(p)
-	if m.kicked {
-		r.announce(p, "was kicked")
+	if m.farewell != "" {
+		r.announce(p, m.farewell)
 	} else if m.greeted {
 		r.announce(p, "left")
 	}
 }
 
 func (r *room) away(p *scene.Player) {
+	if r.roster.of(p) == nil {
+		return
+	}
 	callWith(r.rules.Away, p)
 	r.presenceChanged(p, "lost the connection")
 }
@@ -139,18 +168,21 @@ func (r *room) presenceChanged(p *scene.Player, what string) {
 
 func (r *room) command(p *scene.Player, command any) {
 	m := r.roster.of(p)
+	if m == nil {
+		return
+	}
 	switch command := command.(type) {
 	case scene.Say:
 		r.say(m, command)
 	case scene.Switch:
 		r.switchScene(m, command.Scene)
 	case scene.Kick:
-		r.kick(m, command.Player)
+		r.kick(m, command)
 	case scene.Scripted:
 		r.roster.changed = r.roster.changed || !m.bot
 		m.bot = true
 	default:
-		if r.rules.Command != nil {
+		if r.rules.Command != nil && !p.Spectator() {
 			r.rules.Command(p, command)
 		}
 	}
@@ -171,19 +203,6 @@ func (r *room) switchScene(by *member, index int) {
 		r.Emit(scene.Board{}) // the old scene's round is over, and the new one may have none
 		r.start(index)
 		r.announce(by.Player, "switched to "+r.scenes[index].Title)
-	}
-}
-
-func (r *room) kick(by *member, player int) {
-	if by != r.roster.host() {
-		r.refuse(by, "Only the host can kick")
-		return
-	}
-	for _, m := range r.roster.members {
-		if m.ID() == player && m != by {
-			m.kicked = true
-			r.Kick(m.Player, "the host kicked you")
-		}
 	}
 }
 

@@ -1,9 +1,11 @@
 package session
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"slices"
 	"strings"
 	"testing"
@@ -58,7 +60,13 @@ func newTable(t *testing.T, config roomConfig) *table {
 	tb := &table{t: t}
 	config.scenes = toys(func(call string) { tb.calls = append(tb.calls, call) })
 	config.onScene = func(int) {}
-	tb.Network = nettest.New(t, scene.Game(), func(room *scene.Room) scene.Rules { return newRoom(room, config) }, nettest.Options{Seed: 1})
+	tb.Network = nettest.New(t, scene.Game(), func(room *scene.Room) scene.Rules { return newRoom(room, config) }, nettest.Options{
+		Seed: 1,
+		Server: netcode.ServerOptions{MaxSpectators: 2, Admit: admit(func(_ context.Context, r *netcode.JoinRequest) (any, error) {
+			r.Addr = netip.AddrFrom4([4]byte{192, 0, 2, r.Name[0]}) // each initial has an address
+			return nil, nil
+		})},
+	})
 	return tb
 }
 
@@ -69,9 +77,12 @@ type guest struct {
 	heard map[string]int // events, by type
 }
 
-func (tb *table) arrive(name string) *guest {
+func (tb *table) arrive(name string) *guest { return tb.arriveWith(netcode.ClientOptions{Name: name}) }
+
+func (tb *table) arriveWith(options netcode.ClientOptions) *guest {
+	options.Link.Lag = 20 * time.Millisecond
 	g := &guest{heard: map[string]int{}}
-	g.Player = tb.Join(netcode.ClientOptions{Name: name, Settings: netcode.Settings{Link: netcode.Link{Lag: 20 * time.Millisecond}}})
+	g.Player = tb.Join(options)
 	g.OnFrame = func(frame scene.Frame) {
 		g.Read(frame)
 		for _, event := range frame.Events {

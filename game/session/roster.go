@@ -21,21 +21,24 @@ const (
 	pingShare  = 5
 )
 
-// member is what a room knows of a player beside the library.
+// member is what a room knows of a player or a spectator beside the library.
 type member struct {
 	*scene.Player
-	joined               time.Duration
-	bot, greeted, kicked bool
-	says, refusals       *rate.Limiter
-	linesBefore          int   // the lines of chat from before it joined, which are not its to read
-	lastRef              int32 // of its last line
+	bot, greeted   bool
+	farewell       string // how its leaving is announced, if it was thrown out
+	says, refusals *rate.Limiter
+	linesBefore    int   // the lines of chat from before it joined, which are not its to read
+	lastRef        int32 // of its last line
 }
+
+func (m *member) mayLead() bool { return !m.bot && !m.Spectator() }
 
 // roster keeps a room's members, and publishes them and their pings.
 type roster struct {
 	room    *scene.Room
 	titles  []string
-	members []*member // longest present first
+	members []*member     // longest present first
+	closes  time.Duration // see [scene.Roster.Closes]
 
 	changed             bool // since it was published
 	rosterDue, pingsDue time.Duration
@@ -53,7 +56,7 @@ func newRoster(room *scene.Room, scenes []scene.Scene) roster {
 func (r *roster) add(p *scene.Player) {
 	r.changed = true
 	r.members = append(r.members, &member{
-		Player: p, joined: r.room.Time(),
+		Player: p, bot: identityOf(p).bot,
 		says:     rate.NewLimiter(rate.Every(sayEvery), sayBurst),
 		refusals: rate.NewLimiter(rate.Every(refusalEvery), refusalBurst),
 	})
@@ -88,7 +91,7 @@ func (r *roster) leader() *member {
 	if host := r.host(); host != nil {
 		return host
 	}
-	return r.first(func(m *member) bool { return !m.bot && !m.Away() })
+	return r.first(func(m *member) bool { return m.mayLead() && !m.Away() })
 }
 
 func (r *roster) tick() {
@@ -114,15 +117,20 @@ func (r *roster) republish() {
 }
 
 func (r *roster) publish() {
-	list := scene.Roster{Room: r.room.Name(), Scenes: r.titles, Members: make([]scene.Member, len(r.members))}
-	for i, m := range r.members {
-		list.Members[i] = scene.Member{Player: m.ID(), Name: m.Name(), Bot: m.bot, Away: m.Away()}
+	list := scene.Roster{Room: r.room.Name(), Scenes: r.titles, Members: []scene.Member{}, Private: r.room.Private(), Closes: r.closes.Milliseconds()}
+	for _, m := range r.members {
+		listed := scene.Member{Player: m.ID(), Name: m.Name(), Bot: m.bot, Away: m.Away()}
+		if m.Spectator() {
+			list.Spectators = append(list.Spectators, listed)
+		} else {
+			list.Members = append(list.Members, listed)
+		}
 	}
 	if leader := r.leader(); leader != nil {
 		list.Leader = leader.ID()
 	}
-	if host := r.host(); host != nil {
-		list.Host = host.ID()
+	if moderator := r.moderator(); moderator != nil {
+		list.Host = moderator.ID()
 	}
 	r.room.Publish(list)
 	r.changed, r.rosterDue = false, r.room.Time()+time.Duration(len(r.members))*rosterInterval
@@ -130,11 +138,11 @@ func (r *roster) publish() {
 
 func (r *roster) measure() []int {
 	highest := 0
-	for _, m := range r.members {
+	for _, m := range r.room.Players() {
 		highest = max(highest, m.ID())
 	}
 	pings := make([]int, highest)
-	for _, m := range r.members {
+	for _, m := range r.room.Players() {
 		pings[m.ID()-1] = int(m.Ping().Round(time.Millisecond).Milliseconds())
 	}
 	return pings

@@ -23,6 +23,7 @@ func (s *Server) routes() http.Handler {
 	routes := map[string]http.Handler{
 		"/ws":      s.game.Bridge(),
 		"/status":  http.HandlerFunc(s.serveStatus),
+		"/rooms":   http.HandlerFunc(s.serveRoomList),
 		"/healthz": http.HandlerFunc(s.serveHealth),
 		"/metrics": metricsHandler(s.collect),
 	}
@@ -31,6 +32,8 @@ func (s *Server) routes() http.Handler {
 		header := w.Header()
 		setSafeHeaders(header)
 		switch route := routes[r.URL.Path]; {
+		case r.Method == http.MethodPost && r.URL.Path == "/rooms":
+			s.serveNewRoom(w, r)
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:
 			header.Set("Allow", "GET, HEAD")
 			http.Error(w, "Only GET and HEAD are served.", http.StatusMethodNotAllowed)
@@ -57,7 +60,7 @@ func (s *Server) serveStatus(w http.ResponseWriter, _ *http.Request) {
 		MaxPlayers int    `json:"max_players"`
 	}
 	var rooms []status
-	for _, room := range s.Stats().Rooms {
+	for _, room := range s.game.Rooms() {
 		rooms = append(rooms, status{room.Name, s.sceneOf(room.Name).Name, room.Players, room.MaxPlayers})
 	}
 	answer := map[string]any{"rooms": rooms}
@@ -71,7 +74,11 @@ func (s *Server) serveStatus(w http.ResponseWriter, _ *http.Request) {
 func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
 	for _, room := range s.Stats().Rooms {
 		if room.Overdue > stalled {
-			text := fmt.Sprintf("room %s has not ticked for %v", room.Name, room.Overdue.Round(time.Second))
+			which := "room " + room.Name
+			if room.Private {
+				which = "a private room"
+			}
+			text := fmt.Sprintf("%s has not ticked for %v", which, room.Overdue.Round(time.Second))
 			http.Error(w, text, http.StatusServiceUnavailable)
 			return
 		}

@@ -52,11 +52,17 @@ type Score struct {
 type Roster struct {
 	Room    string   `json:"room"`
 	Members []Member `json:"members"` // longest present first
-	// Leader is the player who may switch scene, and Host the one who may kick. Either may be 0.
+	// Leader is the player who may switch scene, and Host the one who may kick and ban. Either may be 0.
 	Leader int `json:"leader,omitempty"`
 	Host   int `json:"host,omitempty"`
 	// Scenes holds the titles for the number keys, from 1.
 	Scenes []string `json:"scenes"`
+
+	Spectators []Member `json:"spectators,omitempty"`
+	// Private says that Room is a code, which lets in whoever is told it.
+	Private bool `json:"private,omitempty"`
+	// Closes, unless 0, is the server time, in ms, at which a draining host shuts down.
+	Closes int64 `json:"closes,omitempty"`
 }
 
 // Member is one player in a Roster.
@@ -108,10 +114,13 @@ type Switch struct {
 	Scene int `json:"scene"`
 }
 
-// Kick is the host's command to throw a player out.
+// Kick is the command of [Roster.Host] to throw a player or a spectator out.
 type Kick struct {
 	Player int `json:"player"`
+	// Ban also keeps newcomers from that player's address out, for as long as the room lasts.
+	Ban bool `json:"ban,omitempty"`
 }
 
-// Scripted is a bot's first command. It is then marked as one and never leads.
+// Scripted is the first command of a bot that has not said so in its join data. It is then
+// marked as one and never leads.
 type Scripted struct{}

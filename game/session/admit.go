@@ -1,0 +1,46 @@
+package session
+
+import (
+	"context"
+	"net/netip"
+
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
+)
+
+// botJoinData is the join data by which a bot says that it is one.
+const botJoinData = "bot"
+
+// identity is what admission has learnt of a player. The game has no accounts.
+type identity struct {
+	prefix netip.Prefix // not valid for a player in the host's own process
+	bot    bool
+}
+
+type admitFunc = func(context.Context, *netcode.JoinRequest) (any, error)
+
+// admit returns the hook that gives each newcomer an identity. first, unless nil, may
+// refuse or redirect the newcomer before that.
+func admit(first admitFunc) admitFunc {
+	return func(ctx context.Context, request *netcode.JoinRequest) (any, error) {
+		if first != nil {
+			if _, err := first(ctx, request); err != nil {
+				return nil, err
+			}
+		}
+		return identity{prefix: prefixOf(request.Addr), bot: request.Data == botJoinData}, nil
+	}
+}
+
+func identityOf(p *scene.Player) identity {
+	id, _ := p.Identity().(identity)
+	return id
+}
+
+// prefixOf returns what bans and limits count against: an IPv4 address, or an IPv6 /64,
+// within which one machine can take any address.
+func prefixOf(addr netip.Addr) netip.Prefix {
+	addr = addr.Unmap()
+	prefix, _ := addr.Prefix(min(addr.BitLen(), 64)) // the length always fits
+	return prefix
+}

@@ -1,0 +1,46 @@
+package session
+
+import (
+	"context"
+	"time"
+
+	"example.com/hindsight/scenes/scene"
+)
+
+// Drain admits nobody new, tells the players that the host is shutting down, and waits
+// until they have left. The host's own bots and spectators are not waited for. It returns
+// ctx's error if that ends first; the players are shown the time to ctx's deadline. Call
+// [Server.Close] afterwards in either case.
+func (s *Server) Drain(ctx context.Context) error {
+	if deadline, ok := ctx.Deadline(); ok {
+		s.drainDeadline.Store(&deadline)
+	}
+	return s.game.Drain(ctx)
+}
+
+// drainLeft is how much longer a drain will wait, or 0 if it has no deadline.
+func (s *Server) drainLeft() time.Duration {
+	if deadline := s.drainDeadline.Load(); deadline != nil {
+		return max(time.Until(*deadline), 0)
+	}
+	return 0
+}
+
+func (r *room) drain() {
+	notice := "The host is shutting down once you have finished"
+	if left := r.drainLeft(); left > 0 {
+		notice = "The host is shutting down in " + max(left.Round(time.Second), time.Second).String()
+		r.roster.closes, r.roster.changed = r.Time()+left, true
+	}
+	r.draining = true
+	r.broadcast(scene.Line{Text: notice}) // clients of release 1 show this, and no countdown
+	call(r.rules.Drain)
+}
+
+// endIfDrained ends a draining room in which only the host's own bots still play.
+func (r *room) endIfDrained() {
+	plays := func(m *member) bool { return !m.Spectator() && (!m.bot || !m.Local()) }
+	if r.draining && r.roster.first(plays) == nil {
+		r.End("the host left")
+	}
+}
