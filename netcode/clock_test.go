@@ -156,6 +156,18 @@ func TestHostHiccupLeavesTheClockAlone(t *testing.T) {
 	}
 }
 
+func TestLateTicksAreCountedByHowLate(t *testing.T) {
+	n := start(t, glider)
+	join(t, n, netcode.Link{})
+	before := n.Server.Stats().LateTicks
+	n.Stall(60 * ms) // three or four ticks, of which the first is 43 to 60 ms late
+	n.Run(time.Second)
+	late := n.Server.Stats().LateTicks
+	if before != [8]int64{} || late[0] < 3 || late[0] > 4 || late[5] < 1 || late[5] > 2 || late[6] != 0 {
+		t.Errorf("%v before the stall, and %v after it", before, late)
+	}
+}
+
 func TestCountersMayStartAnywhere(t *testing.T) {
 	run := func(uptime time.Duration) (xs []float64) {
 		n := nettest.New(t, game, glider, nettest.Options{Seed: 3, Uptime: uptime})

@@ -10,6 +10,8 @@ type ServerStats struct {
 
 	Ticks    int64         // run, in all rooms
 	TickTime time.Duration // that they took, sending included: real time, under nettest too
+	// LateTicks[i] counts the ticks that began more than 2^i ms after they were due.
+	LateTicks [8]int64
 
 	BytesIn, BytesOut int64 // payload of UDP packets and WebSocket messages
 	PacketsSent       int64 // snapshot datagrams
@@ -45,7 +47,7 @@ func (s *Server[E, I]) Stats() ServerStats {
 	t := s.lobby.Stats()
 	stats := ServerStats{
 		Connections: t.Connections, Draining: t.Draining,
-		Ticks: t.Ticks, TickTime: t.TickTime,
+		Ticks: t.Ticks, TickTime: t.TickTime, LateTicks: t.LateTicks,
 		BytesIn: s.meter.In.Load(), BytesOut: s.meter.Out.Load(),
 		PacketsSent: t.PacketsSent, PacketsLost: t.PacketsLost,
 		Refusals: t.Refusals, LogLinesDropped: t.LogLinesDropped,

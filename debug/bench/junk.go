@@ -18,8 +18,27 @@ const (
 	largestJunk = 1400
 )
 
-func (b *bench) junk(ctx context.Context) (err error) {
-	p, err := b.host(ctx, "-scene circle")
+// sender writes one packet of a flood. Each round passes over all ports once.
+type sender func(port net.Conn, round int) (int, error)
+
+func (b *bench) junk(ctx context.Context) error {
+	fmt.Printf("%d datagrams from %d ports of one address, beside players at another.\n\n", junkDatagrams, junkPorts)
+	header("Flood", "Took", "Sent", "Read by the host", "Its CPU", "Its growth", "The player's starved frames", "A new player, halfway through")
+	return errors.Join(b.flood(ctx, "Random bytes", randomBytes()), b.flood(ctx, "Handshakes that never say hello", sendHandshake))
+}
+
+func randomBytes() sender {
+	source := rand.NewChaCha8([32]byte{})
+	dice, datagram := rand.New(source), make([]byte, largestJunk)
+	return func(port net.Conn, _ int) (int, error) {
+		junk := datagram[:1+dice.IntN(largestJunk)]
+		_, _ = source.Read(junk) // never fails
+		return port.Write(junk)
+	}
+}
+
+func (b *bench) flood(ctx context.Context, name string, send sender) (err error) {
+	p, err := host(ctx, b.game, "-scene circle")
 	if err != nil {
 		return err
 	}
@@ -37,7 +56,7 @@ func (b *bench) junk(ctx context.Context) (err error) {
 
 	var joinTook time.Duration
 	joined := make(chan error, 1)
-	sent, err := sendJunk(ctx, p.Addr, func() {
+	sent, err := sendJunk(ctx, p.Addr, send, func() {
 		began := time.Now()
 		_, err := p.join(ctx, "")
 		joinTook = time.Since(began)
@@ -53,32 +72,32 @@ func (b *bench) junk(ctx context.Context) (err error) {
 		return err
 	}
 
-	fmt.Printf("%d datagrams of random bytes from %d ports, in %.1f s.\n\n", junkDatagrams, junkPorts, after.at.Sub(before.at).Seconds())
-	header("Sent", "Read by the host", "Its growth", "A player's starved frames", "A new player, halfway through")
+	took := after.at.Sub(before.at).Seconds()
 	const read = "hindsight_received_bytes_total"
-	row(mebibytes(float64(sent)), mebibytes(last[read]-first[read]), mebibytes(after.resident-before.resident), share,
+	row(name, fmt.Sprintf("%.1f s", took), mebibytes(float64(sent)), mebibytes(last[read]-first[read]),
+		percent((after.cpu-before.cpu).Seconds()/took), mebibytes(after.resident-before.resident), share,
 		fmt.Sprintf("seated in %d ms", joinTook.Milliseconds()))
 	return nil
 }
 
 // sendJunk returns the bytes that it sent. It starts halfway in a goroutine.
-func sendJunk(ctx context.Context, addr string, halfway func()) (sent int, err error) {
+func sendJunk(ctx context.Context, addr string, send sender, halfway func()) (sent int, err error) {
 	var ports []net.Conn
 	defer func() {
 		for _, port := range ports {
 			err = errors.Join(err, port.Close())
 		}
 	}()
+	stranger := net.Dialer{LocalAddr: &net.UDPAddr{IP: net.IPv4(127, 0, 0, 2)}} // the players are at 127.0.0.1
 	for range junkPorts {
-		port, err := net.Dial("udp", addr)
+		port, err := stranger.Dial("udp", addr)
 		if err != nil {
 			return 0, err
 		}
 		ports = append(ports, port)
 	}
 
-	source := rand.NewChaCha8([32]byte{})
-	dice, datagram, began := rand.New(source), make([]byte, largestJunk), time.Now()
+	began := time.Now()
 	for i := range junkDatagrams {
 		if i == junkDatagrams/2 {
 			go halfway()
@@ -88,9 +107,7 @@ func sendJunk(ctx context.Context, addr string, halfway func()) (sent int, err e
 				return sent, err
 			}
 		}
-		junk := datagram[:1+dice.IntN(largestJunk)]
-		_, _ = source.Read(junk) // never fails
-		n, err := ports[i%junkPorts].Write(junk)
+		n, err := send(ports[i%junkPorts], i/junkPorts)
 		if sent += n; err != nil {
 			return sent, err
 		}

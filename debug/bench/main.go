@@ -12,6 +12,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"os/signal"
 	"regexp"
 	"runtime"
@@ -26,12 +27,18 @@ import (
 // bench is one run.
 type bench struct {
 	game     clitest.Game
+	root     string // of the module
 	dir      string // for scratch files
 	duration time.Duration
 	warmUp   time.Duration
 	rows     *regexp.Regexp
-	peer     string
 	soakFor  time.Duration
+
+	// What the game is measured beside. Each pair is what was asked for, and what was made of it.
+	peer    bool
+	peerDir string
+	commit  string
+	earlier clitest.Game
 }
 
 // section is one table.
@@ -43,6 +50,7 @@ type section struct {
 var sections = []section{
 	{"bytes", "Bytes", (*bench).bytes},
 	{"cpu", "CPU and memory", (*bench).cpu},
+	{"most", "The most clients", (*bench).most},
 	{"scale", "Ten times the entities", (*bench).scale},
 	{"links", "Smoothness on simulated time", (*bench).links},
 	{"sockets", "Smoothness over real sockets", (*bench).sockets},
@@ -52,11 +60,12 @@ var sections = []section{
 
 func main() {
 	var b bench
-	tables := flag.String("tables", "bytes,cpu,scale,links,sockets,junk", "the tables to print")
+	tables := flag.String("tables", "bytes,cpu,scale,links,sockets,junk", "the tables to print; there is also \"most\"")
 	rows := flag.String("rows", "", "measure only the rows whose first cell matches this `regexp`")
 	flag.DurationVar(&b.duration, "duration", 30*time.Second, "how long each row is measured; on simulated time, ten times that")
 	flag.DurationVar(&b.warmUp, "warm-up", 3*time.Second, "how long each row runs before it is measured")
-	flag.StringVar(&b.peer, "peer", "", "also run the Colyseus benchmark, bench.js, in this `folder`")
+	flag.BoolVar(&b.peer, "colyseus", false, "also measure Colyseus, which npm installs in a scratch folder; needs Node.js 22")
+	flag.StringVar(&b.commit, "beside", "", "also measure the host of this `commit`")
 	flag.DurationVar(&b.soakFor, "soak", 0, "run nothing but a soak of this length, such as 10m")
 	flag.Parse()
 
@@ -96,7 +105,7 @@ func (b *bench) run(chosen []string) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.dir)) }()
-	if b.game, err = clitest.Build(b.dir); err != nil {
+	if err := b.prepare(ctx); err != nil {
 		return err
 	}
 
@@ -112,6 +121,22 @@ func (b *bench) run(chosen []string) (err error) {
 		if ctx.Err() != nil {
 			break
 		}
+	}
+	return err
+}
+
+// prepare builds and installs all that is to be measured.
+func (b *bench) prepare(ctx context.Context) error {
+	root, err := exec.CommandContext(ctx, "go", "list", "-m", "-f", "{{.Dir}}").Output()
+	if err != nil {
+		return fmt.Errorf("run it inside the module: %w", err)
+	}
+	b.root = strings.TrimSpace(string(root))
+	if b.game, err = clitest.Build(b.dir); err == nil && b.commit != "" {
+		b.earlier, err = b.buildEarlier(ctx, b.commit)
+	}
+	if err == nil && b.peer {
+		err = b.installPeer(ctx)
 	}
 	return err
 }

@@ -1,48 +1,119 @@
 package main
 
 import (
+	"bufio"
 	"context"
-	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"net"
 	"os"
 	"os/exec"
-	"strings"
+	"path/filepath"
+	"strconv"
+	"time"
 )
+
+// peerPatience bounds a run of the peer, beyond the time for which it is measured.
+const peerPatience = 2 * time.Minute
+
+// installPeer copies the Colyseus scripts to a scratch folder, and installs their packages there.
+func (b *bench) installPeer(ctx context.Context) error {
+	b.peerDir = filepath.Join(b.dir, "colyseus")
+	if err := os.CopyFS(b.peerDir, os.DirFS(filepath.Join(b.root, "debug/bench/colyseus"))); err != nil {
+		return err
+	}
+	return runIn(ctx, b.peerDir, "npm", "install", "--no-audit", "--no-fund")
+}
 
 // comparePeer has Colyseus do a load's work, with positions as floats and as 16-bit
 // integers, and prints each beside our own cost.
 func (b *bench) comparePeer(ctx context.Context, l load, ours cost) error {
 	for _, variant := range []string{"float32", "uint16"} {
-		theirs, err := b.runPeer(ctx, l, variant)
+		theirs, err := b.measurePeer(ctx, l, variant)
 		if err != nil {
 			return fmt.Errorf("the peer: %w", err)
 		}
-		theirs.print("Colyseus, the same, "+variant, fmt.Sprintf("Hindsight takes %.2f of its CPU, %.2f of its memory and %.2f of its bytes",
-			ours.cpu/theirs.cpu, ours.resident/theirs.resident, ours.bytes/theirs.bytes))
+		theirs.print("Colyseus, "+variant, ours.against(theirs))
 	}
 	return nil
 }
 
-func (b *bench) runPeer(ctx context.Context, l load, variant string) (cost, error) {
+func (b *bench) measurePeer(ctx context.Context, l load, variant string) (cost, error) {
+	ctx, cancel := context.WithTimeout(ctx, b.warmUp+b.duration+peerPatience)
+	defer cancel()
 	free, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		return cost{}, err
 	}
-	port := free.Addr().(*net.TCPAddr).Port
+	port := strconv.Itoa(free.Addr().(*net.TCPAddr).Port)
 	if err := free.Close(); err != nil {
 		return cost{}, err
 	}
-	peer := exec.CommandContext(ctx, "node", strings.Fields(fmt.Sprintf(
-		"bench.js --rooms %d --clients %d --seconds %g --port %d --variant %s",
-		l.peerRooms, l.count/l.peerRooms, b.duration.Seconds(), port, variant))...)
-	peer.Dir, peer.Stderr = b.peer, os.Stderr
-	out, err := peer.Output()
+	server, err := b.startScript(ctx, "server.js", port, l.scene, strconv.Itoa(l.rate), variant)
 	if err != nil {
 		return cost{}, err
 	}
-	var result struct{ CPUPct, RSSMiB, BytesPerSecPerClient, TickHz float64 }
-	lines := strings.Split(strings.TrimSpace(string(out)), "\n")
-	err = json.Unmarshal([]byte(lines[len(lines)-1]), &result)
-	return cost{cpu: result.CPUPct / 100, resident: result.RSSMiB * (1 << 20), bytes: result.BytesPerSecPerClient, ticks: result.TickHz}, err
+	defer server.stop()
+	clients, err := b.startScript(ctx, "clients.js", port, strconv.Itoa(l.rooms), strconv.Itoa(l.each))
+	if err != nil {
+		return cost{}, err
+	}
+	defer clients.stop()
+
+	var ticks, bytes [2]float64
+	var used [2]usage
+	for i, wait := range []time.Duration{b.warmUp, b.duration} {
+		var errs [4]error
+		errs[0] = sleep(ctx, wait)
+		ticks[i], errs[1] = server.count()
+		bytes[i], errs[2] = clients.count()
+		used[i], errs[3] = usageOf(server.Process.Pid)
+		if err := errors.Join(errs[:]...); err != nil {
+			return cost{}, err
+		}
+	}
+	seconds := used[1].at.Sub(used[0].at).Seconds()
+	return cost{
+		cpu: (used[1].cpu - used[0].cpu).Seconds() / seconds, resident: used[1].resident,
+		bytes: (bytes[1] - bytes[0]) / seconds / float64(l.rooms*l.each),
+		ticks: (ticks[1] - ticks[0]) / seconds / float64(l.rooms),
+	}, nil
+}
+
+// script is a process of Node.js that answers each line of its input with a count.
+type script struct {
+	*exec.Cmd
+	in  io.Writer
+	out *bufio.Scanner
+}
+
+// startScript returns once the script is ready.
+func (b *bench) startScript(ctx context.Context, args ...string) (*script, error) {
+	cmd := exec.CommandContext(ctx, "node", args...)
+	cmd.Dir, cmd.Stderr, cmd.Env = b.peerDir, os.Stderr, append(os.Environ(), "NODE_ENV=production")
+	in, err1 := cmd.StdinPipe()
+	out, err2 := cmd.StdoutPipe()
+	if err := errors.Join(err1, err2, cmd.Start()); err != nil {
+		return nil, err
+	}
+	s := &script{cmd, in, bufio.NewScanner(out)}
+	for s.out.Scan() {
+		if s.out.Text() == "ready" {
+			return s, nil
+		}
+	}
+	return nil, fmt.Errorf("%s, which needs Node.js 22, ended before it was ready: %w", args[0], cmd.Wait())
+}
+
+func (s *script) count() (float64, error) {
+	if _, err := fmt.Fprintln(s.in); err != nil || !s.out.Scan() {
+		return 0, fmt.Errorf("%s has ended", s.Args[1])
+	}
+	return strconv.ParseFloat(s.out.Text(), 64)
+}
+
+func (s *script) stop() {
+	_ = s.Process.Kill() // it may have ended by itself
+	_ = s.Wait()         // reports only the kill
 }

@@ -22,7 +22,7 @@ func (b *bench) soak(ctx context.Context) (err error) {
 	if b.soakFor <= 0 {
 		return errors.New("give its length with -soak")
 	}
-	p, err := b.host(ctx, "-scene circle -rooms 8 -max-players 32")
+	p, err := host(ctx, b.game, "-scene circle -rooms 8 -max-players 32")
 	if err != nil {
 		return err
 	}

@@ -35,7 +35,7 @@ func (b *bench) sockets(ctx context.Context) error {
 
 func (b *bench) compareTraces(ctx context.Context, hostFlags, clientFlags string) ([]string, error) {
 	hostFile, clientFile := filepath.Join(b.dir, "host.jsonl"), filepath.Join(b.dir, "client.jsonl")
-	p, err := b.host(ctx, hostFlags, "-trace", hostFile)
+	p, err := host(ctx, b.game, hostFlags, "-trace", hostFile)
 	if err != nil {
 		return nil, err
 	}

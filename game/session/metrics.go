@@ -2,6 +2,7 @@ package session
 
 import (
 	"net/http"
+	"strconv"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -65,6 +66,10 @@ func (s *Server) collect(out chan<- prometheus.Metric) {
 		{"trace_lines_dropped_total", counter, float64(s.tracer.Load().dropped()), "Ticks missing from the trace."},
 	} {
 		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("hindsight_"+m.name, m.help, nil, nil), m.kind, m.value)
+	}
+	late := prometheus.NewDesc("hindsight_late_ticks_total", "Ticks that began more than over_ms after they were due.", []string{"over_ms"}, nil)
+	for i, n := range stats.LateTicks {
+		out <- prometheus.MustNewConstMetric(late, counter, float64(n), strconv.Itoa(1<<i))
 	}
 	refusals := prometheus.NewDesc("hindsight_refusals_total", "Connections turned away or thrown out.", []string{"reason"}, nil)
 	for reason, n := range stats.Refusals {

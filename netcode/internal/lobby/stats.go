@@ -12,6 +12,7 @@ type Stats struct {
 	Draining                        bool
 	Ticks, PacketsSent, PacketsLost int64
 	TickTime                        time.Duration
+	LateTicks                       [8]int64
 	Refusals                        map[string]int64
 	LogLinesDropped                 int64
 }
@@ -36,6 +37,9 @@ func (l *Lobby) Stats() Stats {
 		Ticks: l.counters.Ticks.Load(), TickTime: time.Duration(l.counters.TickTime.Load()),
 		PacketsSent: l.counters.PacketsSent.Load(), PacketsLost: l.counters.PacketsLost.Load(),
 		Refusals: maps.Clone(l.refusals), LogLinesDropped: l.log.dropped.Load(),
+	}
+	for i := range stats.LateTicks {
+		stats.LateTicks[i] = l.counters.Late[i].Load()
 	}
 	now := l.Clock.Now()
 	for _, e := range l.ordered {

@@ -68,6 +68,16 @@ type Owner interface {
 type Counters struct {
 	Ticks, PacketsSent, PacketsLost atomic.Int64
 	TickTime                        atomic.Int64 // real nanoseconds, whatever the clock
+	// Late[i] counts the ticks that began more than 2^i ms after they were due.
+	Late [8]atomic.Int64
+}
+
+func (c *Counters) countTick(late, took time.Duration) {
+	c.Ticks.Add(1)
+	c.TickTime.Add(int64(took))
+	for i := 0; i < len(c.Late) && late > time.Millisecond<<i; i++ {
+		c.Late[i].Add(1)
+	}
 }
 
 // Game is what all rooms of a server have in common.
@@ -217,8 +227,7 @@ func (r *Room) runTick() {
 	}
 
 	r.cost = r.game.Clock.Now() - now // this one travels, so it must repeat on a fake clock
-	r.counters.Ticks.Add(1)
-	r.counters.TickTime.Add(int64(time.Since(realStart)))
+	r.counters.countTick(now-r.Time(), time.Since(realStart))
 }
 
 // guarded runs the game's code. A panic in it ends the room.

@@ -1,0 +1,108 @@
+// The motion of each workload, with the counts and speeds of the Go side's. Lengths are in px, times in seconds.
+
+/**
+ * @typedef {object} Body
+ * @property {number} x
+ * @property {number} y
+ * @property {number} vx
+ * @property {number} vy
+ * @property {number} radius
+ */
+
+/**
+ * @typedef {object} World
+ * @property {Body[]} bodies
+ * @property {() => Body} addAvatar
+ * @property {(seconds: number) => void} step
+ * @property {number} [sight] A player is sent only the bodies within this distance of its avatar.
+ */
+
+const WIDTH = 700;
+const HEIGHT = 450;
+
+/** @type {(low: number, high: number) => number} */
+const between = (low, high) => low + Math.random() * (high - low);
+
+/** @type {(width: number, height: number, speed: number, radius?: number) => Body} */
+function randomBody(width, height, speed, radius = Math.floor(between(8, 14))) {
+  const heading = between(0, 2 * Math.PI);
+  const [vx, vy] = [speed * Math.cos(heading), speed * Math.sin(heading)];
+  return { x: between(radius, width - radius), y: between(radius, height - radius), vx, vy, radius };
+}
+
+/** @type {(body: Body, seconds: number, width: number, height: number) => void} */
+function moveBetweenWalls(body, seconds, width, height) {
+  body.x += body.vx * seconds;
+  body.y += body.vy * seconds;
+  if (body.x < body.radius) body.vx = Math.abs(body.vx);
+  if (body.x > width - body.radius) body.vx = -Math.abs(body.vx);
+  if (body.y < body.radius) body.vy = Math.abs(body.vy);
+  if (body.y > height - body.radius) body.vy = -Math.abs(body.vy);
+}
+
+/**
+ * Bounces two bodies of equal mass, if they overlap and approach.
+ * @type {(a: Body, b: Body) => void}
+ */
+function collide(a, b) {
+  const dx = b.x - a.x;
+  const dy = b.y - a.y;
+  const squared = dx * dx + dy * dy;
+  if (squared >= (a.radius + b.radius) ** 2) return;
+  const approach = ((a.vx - b.vx) * dx + (a.vy - b.vy) * dy) / squared;
+  if (!(approach > 0)) return;
+  a.vx -= approach * dx;
+  a.vy -= approach * dy;
+  b.vx += approach * dx;
+  b.vy += approach * dy;
+}
+
+/** @type {(bodies: Body[], body: Body) => Body} */
+function add(bodies, body) {
+  bodies.push(body);
+  return body;
+}
+
+/** 300 circles cross the screen. Avatars stand still. @returns {World} */
+function hello() {
+  const bodies = Array.from({ length: 300 }, () => ({ ...randomBody(WIDTH, HEIGHT, 0), vx: between(60, 180) }));
+  return {
+    bodies,
+    addAvatar: () => add(bodies, randomBody(WIDTH, HEIGHT, 0, 20)),
+    step(seconds) {
+      for (const body of bodies) body.x = (body.x + body.vx * seconds) % WIDTH;
+    },
+  };
+}
+
+/** 100 discs and the avatars bounce off the walls and each other. @returns {World} */
+function circle() {
+  const bodies = Array.from({ length: 100 }, () => randomBody(WIDTH, HEIGHT, between(15, 60)));
+  return {
+    bodies,
+    addAvatar: () => add(bodies, randomBody(WIDTH, HEIGHT, 240, 16)),
+    step(seconds) {
+      for (let i = 0; i < bodies.length; i++) {
+        moveBetweenWalls(bodies[i], seconds, WIDTH, HEIGHT);
+        for (let j = 0; j < i; j++) collide(bodies[i], bodies[j]);
+      }
+    },
+  };
+}
+
+/** 2,000 bodies wander in a square, of which a player sees about a fifth. @returns {World} */
+function big() {
+  const side = 4000;
+  const bodies = Array.from({ length: 2000 }, () => randomBody(side, side, between(60, 180)));
+  return {
+    bodies,
+    sight: 1150,
+    addAvatar: () => add(bodies, randomBody(side, side, 120)),
+    step(seconds) {
+      for (const body of bodies) moveBetweenWalls(body, seconds, side, side);
+    },
+  };
+}
+
+/** @type {Record<string, () => World>} */
+export const worlds = { hello, circle, big };

@@ -1,0 +1,102 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"example.com/hindsight/netcode"
+)
+
+func (b *bench) bytes(ctx context.Context) error {
+	fmt.Print("UDP payload between the host and one bot, over a round trip of 100 ms.\n\n")
+	header("Work", "kB/s to it", "kB/s from it")
+	var loads []load
+	for _, l := range []load{
+		{scene: "hello", rate: 30}, {scene: "physics", rate: 30},
+		{scene: "hello", rate: 60}, {scene: "circle", rate: 60}, {scene: "physics", rate: 60},
+	} {
+		l.rooms, l.each, l.links = 1, 1, []netcode.Link{{Lag: 50 * time.Millisecond}}
+		loads = append(loads, l)
+	}
+	return b.each(ctx, loads, func(l load, c cost) error {
+		row(l.name(), kilobytes(c.bytes), kilobytes(c.bytesIn))
+		return nil
+	})
+}
+
+func (b *bench) cpu(ctx context.Context) error {
+	fmt.Print("The host's process, with rooms × bots in another. CPU is a share of one core. " +
+		"\"Spread\" is links of 10 to 150 ms each way, with 2% loss; other links are perfect.\n\n")
+	spread := spreadOfLags()
+	return b.compare(ctx, []load{
+		{scene: "circle", rate: 60, rooms: 1, each: 64, links: spread, peer: true},
+		{scene: "circle", rate: 60, rooms: 1, each: 64, links: spread, transport: webSocket},
+		{scene: "circle", rate: 60, rooms: 10, each: 1, peer: true},
+		{scene: "hello", rate: 30, rooms: 1, each: 64, links: spread, peer: true},
+		{scene: "hello", rate: 30, rooms: 10, each: 8, links: spread, peer: true},
+		{scene: "hello", rate: 30, rooms: 32, each: 32, links: spread, further: "-name further"},
+		{scene: "circle", rate: 60, rooms: 10},
+	})
+}
+
+// most raises the number of clients until the host or the bots give out.
+func (b *bench) most(ctx context.Context) error {
+	var loads []load
+	for _, rooms := range []int{16, 32, 48, 64} {
+		loads = append(loads, load{scene: "hello", rate: 30, rooms: rooms, each: 32, further: "-name further"})
+	}
+	return b.compare(ctx, loads)
+}
+
+// compare prints each load's cost, and under it that of the earlier host and of the peer.
+func (b *bench) compare(ctx context.Context, loads []load) error {
+	header("Work", "CPU", "Memory", "kB/s a client", "Ticks a second", "99% of ticks are late by", "Notes")
+	return b.each(ctx, loads, func(l load, ours cost) error {
+		ours.print("**"+l.name()+"**", "")
+		if b.commit != "" {
+			theirs, err := b.measure(ctx, b.earlier, l)
+			if err != nil {
+				return fmt.Errorf("%s: %w", b.commit, err)
+			}
+			theirs.print(b.commit, ours.against(theirs))
+		}
+		if b.peer && l.peer {
+			return b.comparePeer(ctx, l, ours)
+		}
+		return nil
+	})
+}
+
+func (c cost) print(name, note string) {
+	if c.starved != "" {
+		note += "A player starved in " + c.starved + " of its frames."
+	}
+	row(name, percent(c.cpu), mebibytes(c.resident), kilobytes(c.bytes), fmt.Sprintf("%.1f", c.ticks), c.late, note)
+}
+
+func (c cost) against(other cost) string {
+	if other.bytes == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Ours to this: CPU %.2f, memory %.2f, bytes %.2f. ", c.cpu/other.cpu, c.resident/other.resident, c.bytes/other.bytes)
+}
+
+func (b *bench) scale(ctx context.Context) error {
+	fmt.Print("One bot, and one idle client at 50 ± 10 ms each way with 5% loss.\n\n")
+	header("Work", "CPU", "Time a tick", "Memory", "kB/s a client", "Starved frames")
+	var loads []load
+	for _, l := range []load{
+		{scene: "hello", entities: 300}, {scene: "hello", entities: 3000},
+		{scene: "circle", entities: 100}, {scene: "circle", entities: 1000},
+	} {
+		l.rate, l.rooms, l.each, l.further = 60, 1, 2, "-lag 50ms -jitter 10ms -loss 5"
+		loads = append(loads, l)
+	}
+	return b.each(ctx, loads, func(l load, c cost) error {
+		row(l.name(), percent(c.cpu), fmt.Sprintf("%.0f µs", c.tickTime*1e6), mebibytes(c.resident), kilobytes(c.bytes), c.starved)
+		return nil
+	})
+}
+
+func kilobytes(bytes float64) string { return fmt.Sprintf("%.2f", bytes/1000) }

@@ -1,0 +1,61 @@
+package main
+
+import (
+	"sync"
+	"time"
+
+	"example.com/hindsight/game/session"
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes"
+)
+
+// spreadOfLags is the links of a crowd on real lines: 10 to 150 ms each way, with 2% loss.
+// Clients that ack at different times share fewer encodings than those on one link.
+func spreadOfLags() (links []netcode.Link) {
+	for lag := 10 * time.Millisecond; lag <= 150*time.Millisecond; lag += 20 * time.Millisecond {
+		links = append(links, netcode.Link{Lag: lag, Loss: 0.02})
+	}
+	return links
+}
+
+// crowd is bots in this process, a group for each link.
+type crowd []*session.Bots
+
+// seatCrowd fills a host's rooms one after the other, so that each gets bots on all links.
+// The crowd must be closed even after an error.
+func seatCrowd(p *party, l load) (crowd, error) {
+	links := l.links
+	if links == nil {
+		links = []netcode.Link{{}}
+	}
+	address := p.Addr
+	if l.transport != udp {
+		address = p.URL
+	}
+	var c crowd
+	for i, link := range links {
+		client := netcode.ClientOptions{Settings: netcode.Settings{Link: link}}
+		c = append(c, session.NewBots(address, session.BotOptions{Scenes: scenes.All(), Seed: uint64(i + 1), Client: client}))
+	}
+	seated, bots := 0, l.rooms*l.each
+	if l.further != "" {
+		bots--
+	}
+	for room := range l.rooms {
+		for ; seated < min((room+1)*l.each, bots); seated++ {
+			c[seated%len(c)].Add(1)
+		}
+		if err := p.AwaitPlayers(seated); err != nil {
+			return c, err
+		}
+	}
+	return c, nil
+}
+
+func (c crowd) close() {
+	var closing sync.WaitGroup
+	for _, group := range c {
+		closing.Go(group.Close)
+	}
+	closing.Wait()
+}
