@@ -16,6 +16,8 @@ const (
 	hookTimeout = 3 * time.Second
 	// maxHooks bounds the calls of Admit that have not returned, hung ones included.
 	maxHooks = 4096
+	// maxHeldCommands bounds those that a client sends behind its hello while Admit decides.
+	maxHeldCommands = 8
 )
 
 // Request is a newcomer, as a Hook sees it. See netcode.JoinRequest.
@@ -36,8 +38,9 @@ type application struct {
 	spectator  bool
 	keyframes  bool
 	features   wire.Features
-	deadline   time.Duration // for the hook's answer; 0 unless one is awaited
-	declined   int           // times that a room has handed the connection back
+	deadline   time.Duration   // for the hook's answer; 0 unless one is awaited
+	declined   int             // times that a room has handed the connection back
+	commands   []*wire.Payload // held until it has a seat
 }
 
 // admit is the one way into a room, whatever the transport. It checks a hello, and resumes
@@ -105,6 +108,24 @@ func (l *Lobby) startHook(c *connection, data string) *wire.Refusal {
 			c.end(why)
 		}
 	})
+	return nil
+}
+
+// holdCommand keeps a command that came while the hook was deciding. Without a hook a client
+// need not wait for its welcome, and a game that gains one must not lock such clients out.
+func (l *Lobby) holdCommand(c *connection, command *wire.Payload) *wire.Refusal {
+	l.lock()
+	defer l.mu.Unlock()
+	switch seated, app := c.seated.Load(), c.application; {
+	case seated != nil: // since the caller looked
+		if !seated.Command(command) {
+			return tooManyMessages
+		}
+	case app == nil || len(app.commands) == maxHeldCommands:
+		return wire.Refuse(wire.CodeProtocol, "too many commands came before the welcome")
+	default:
+		app.commands = append(app.commands, command)
+	}
 	return nil
 }
 

@@ -61,7 +61,7 @@ func (c *connection) Message(b []byte) {
 		why = c.lobby.admit(c, m.Hello)
 	case m.Command == nil: // a later client's message, which this host does not know
 	case seated == nil:
-		why = wire.Refuse(wire.CodeProtocol, "a command came before the welcome")
+		why = c.lobby.holdCommand(c, m.Command)
 	case !seated.Command(m.Command):
 		why = tooManyMessages
 	}

@@ -96,6 +96,10 @@ func (l *Lobby) connect(c *connection, s *seat) *wire.Refusal {
 	if why := s.instance.room.Arrive(seated); why != nil {
 		return why
 	}
+	for _, command := range c.application.commands {
+		seated.Command(command) // these few fit any mailbox
+	}
+	c.application.commands = nil
 	c.seat, s.conn, s.prefix = s, c, c.prefix
 	c.seated.Store(seated)
 	return nil
