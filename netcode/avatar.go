@@ -4,10 +4,12 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/timeline"
+	"example.com/hindsight/netcode/internal/wire"
 )
 
-// pathLength is how many steps of an avatar are kept: as far as [Room.Seen] reaches back.
-const pathLength = TickRate / 2
+// pathLength is how many steps of an avatar are kept: as far as [Room.Seen] reaches back at
+// any tick rate.
+const pathLength = wire.MaxTickRate / 2
 
 // mover runs [Game.Move] on one player's avatar, and remembers what that player's client has
 // therefore predicted.

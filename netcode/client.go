@@ -185,7 +185,7 @@ func (c *Client[E, I]) Tune(settings Settings) error {
 }
 
 func (c *Client[E, I]) tune(s Settings) {
-	s.Delay = cmp.Or(s.Delay, DefaultDelay)
+	s.Delay = cmp.Or(s.Delay, defaultDelay(c.game.ticks))
 	c.settings = s
 	c.sim.Set(link.Conditions(s.Link))
 	c.machine.Settings = client.Settings{

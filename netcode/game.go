@@ -12,7 +12,8 @@ import (
 const (
 	// ProtocolVersion is the version of the bytes on the wire.
 	ProtocolVersion = wire.Version
-	// TickRate is how many times a second the rules run and input is taken.
+	// TickRate is how many times a second the rules run and input is taken, unless
+	// [Game.TickRate] says otherwise.
 	TickRate = wire.TickRate
 	// MaxEntities is the most entities that a room holds.
 	MaxEntities = wire.MaxEntities
@@ -23,9 +24,9 @@ const (
 // Game is what a server and its clients must agree on. E is the state of one
 // entity, and I is one player's input for one tick.
 //
-// Both are structs of at most 30 exported bools, integers and floats, which may
-// sit in nested structs and arrays. Unexported fields stay where they are. Each
-// field travels as a 32-bit integer, and a tag says how:
+// Both are structs of exported bools, integers and floats, which may sit in nested
+// structs and arrays: at most 128 in E, and 30 in I. Unexported fields stay where they
+// are. Each field travels as a 32-bit integer, and a tag says how:
 //
 //	X     float64                     // moves in a straight line, in steps of 1/256
 //	Y     float64 `net:"scale=16"`    // in steps of 1/16, which is cheaper
@@ -35,6 +36,14 @@ const (
 //	Steer int     `net:"min=-1,max=1"` // held within bounds, whatever a client sends
 //	Cache float64 `net:"-"`           // not sent
 //
+// E may also have private fields and short strings:
+//
+//	Ammo int    `net:"owner"`    // zero for all but the owner; see Room.SetOwner
+//	Name string `net:"bytes=24"` // cut to that many bytes, at most 64; each 4 count as a field
+//
+// Kinds of entity can share one E. Once it has over 30 fields, those that are zero or
+// do not change cost no bytes.
+//
 // A float reaches ±8,388,607 at the usual scale, and 16 times that at scale=16.
 // Values beyond a field's bounds are sent as the nearest bound, and NaN as zero.
 // The zero I must mean that the player does nothing.
@@ -43,6 +52,10 @@ type Game[E, I any] struct {
 	// and I, and if its events and commands differ from the host's only by types and
 	// fields that one of the two has added. The other ignores those.
 	Name string
+
+	// TickRate is how many times a second the rules run and input is taken: 10 to 128.
+	// Zero means the constant [TickRate]. Both ends must have the same.
+	TickRate int
 
 	// Events holds one value of each type that rules send to players, set-ups
 	// (see [Room.Reset]) included. Commands does the same for what players send
@@ -78,17 +91,24 @@ type contract[E, I any] struct {
 	events, commands schema.Types
 	move             func(*E, I, any)
 	name             string
+	ticks            wire.Ticks
 	identity         *schema.Identity
 	fingerprint      string
 }
 
 func (g Game[E, I]) compile() (*contract[E, I], error) {
 	c := &contract[E, I]{move: g.Move, name: g.Name}
-	var err error
-	if c.entity, err = schema.Of[E](); err != nil {
+	if g.TickRate != TickRate {
+		c.ticks = wire.Ticks(g.TickRate)
+	}
+	err := within("Game.TickRate", c.ticks.PerSecond(), wire.MinTickRate, wire.MaxTickRate)
+	if err != nil {
+		return nil, err
+	}
+	if c.entity, err = schema.OfEntity[E](); err != nil {
 		return nil, fmt.Errorf("netcode: entity type %v: %w", reflect.TypeFor[E](), err)
 	}
-	if c.input, err = schema.Of[I](); err != nil {
+	if c.input, err = schema.OfInput[I](); err != nil {
 		return nil, fmt.Errorf("netcode: input type %v: %w", reflect.TypeFor[I](), err)
 	}
 	if c.events, err = schema.TypesOf(g.Events); err != nil {
@@ -97,7 +117,7 @@ func (g Game[E, I]) compile() (*contract[E, I], error) {
 	if c.commands, err = schema.TypesOf(g.Commands); err != nil {
 		return nil, fmt.Errorf("netcode: Game.Commands: %w", err)
 	}
-	if c.identity, err = schema.NewIdentity(g.Name, c.entity.Fields, c.input.Fields, c.events, c.commands, g.Earlier); err != nil {
+	if c.identity, err = schema.NewIdentity(g.Name, c.ticks, c.entity.Fields, c.input.Fields, c.events, c.commands, g.Earlier); err != nil {
 		return nil, fmt.Errorf("netcode: Game.Earlier: %w", err)
 	}
 	c.fingerprint = c.identity.Description.Fingerprint

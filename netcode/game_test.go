@@ -27,7 +27,7 @@ func TestWhatCannotBeCarriedFailsAtStartUpByName(t *testing.T) {
 		"field Body.Path: []int cannot":      entity[struct{ Body struct{ Path []int } }](),
 		"field Colour: uint32 cannot":        entity[struct{ Colour uint32 }](),
 		"field Born: time.Time has nothing":  entity[struct{ Born time.Time }](),
-		"field Cells[30]: at most 30":        entity[struct{ Cells [31]uint8 }](),
+		"field Cells[128]: at most 128":      entity[struct{ Cells [129]uint8 }](),
 		"field x: only exported":             entity[struct{ x, y int }](),
 		"did you mean 50*time.Millisecond":   serve(game, netcode.ServerOptions{Link: netcode.Link{Lag: 50}}),
 		"must be a struct":                   entity[*dot](),

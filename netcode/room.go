@@ -23,6 +23,7 @@ type Room[E, I any] struct {
 	spectators []*Player[I]
 	setup      any
 
+	owned  map[int]ownership[E, I] // by slot
 	movers map[*Player[I]]*mover[E, I]
 	// Since the last snapshot:
 	removals      map[int]*removal[E, I] // by slot
@@ -142,7 +143,7 @@ func (r *Room[E, I]) Reset(setup any) {
 func (r *Room[E, I]) Emit(event any) { r.core.Emit(r.encode(event)) }
 
 // EmitTo is [Room.Emit] for one player.
-func (r *Room[E, I]) EmitTo(p *Player[I], event any) { r.core.EmitTo(p.seat, r.encode(event)) }
+func (r *Room[E, I]) EmitTo(p *Player[I], event any) { p.seat.Send(r.core.Event(r.encode(event))) }
 
 // Publish is [Room.Emit] for an event that states how things stand, such as a
 // score. The latest of each type also goes to players who join or come back.

@@ -13,7 +13,7 @@ import (
 // different rooms run in parallel. A panic ends this room alone, and its players
 // are told.
 type Rules[E, I any] struct {
-	// Tick advances the world by 1/[TickRate] of a second, also while every player
+	// Tick advances the world by one tick of [Game.TickRate], also while every player
 	// is away.
 	Tick func()
 

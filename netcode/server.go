@@ -18,6 +18,7 @@ import (
 	"example.com/hindsight/netcode/internal/lobby"
 	"example.com/hindsight/netcode/internal/room"
 	"example.com/hindsight/netcode/internal/udp"
+	"example.com/hindsight/netcode/internal/wire"
 	"example.com/hindsight/netcode/internal/ws"
 )
 
@@ -49,7 +50,8 @@ type ServerOptions struct {
 	// longer or panics refuses that player alone. It may call [Server.OpenRoom].
 	Admit func(ctx context.Context, request *JoinRequest) (identity any, err error)
 
-	// Rate is the number of snapshots a second: 1 to [TickRate], the default.
+	// Rate is the number of snapshots a second: from 1 to [Game.TickRate], and at most 64.
+	// The default is one for each tick, or for every second tick above 64.
 	Rate int
 	// Budget is the most bytes of snapshots that a player is sent in a second: at
 	// least 8,000, by default 256,000. See [Rules.Importance].
@@ -117,7 +119,7 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 	if rules == nil {
 		return nil, errors.New("netcode: NewServer needs a function that makes the rules")
 	}
-	if err := options.complete(); err != nil {
+	if err := options.complete(compiled.ticks); err != nil {
 		return nil, err
 	}
 	s := &Server[E, I]{game: compiled, options: options}
@@ -126,7 +128,7 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 	}
 	s.lobby = lobby.New(lobby.Config{
 		Game: room.Game{
-			Entity: compiled.entity.Fields, Input: compiled.input.Fields,
+			Entity: compiled.entity.Fields, Input: compiled.input.Fields, Ticks: compiled.ticks,
 			NewWorld: func(core *room.Room) room.World { return newWorld(compiled, core, rules) },
 			Rate:     options.Rate, Budget: options.Budget, Clock: clock.Of(&options),
 		},
@@ -159,7 +161,7 @@ func (s *Server[E, I]) newSimulator() *link.Simulator {
 const maxSeats = 1024
 
 // complete fills in the defaults and checks the ranges.
-func (o *ServerOptions) complete() error {
+func (o *ServerOptions) complete(ticks wire.Ticks) error {
 	if o.OpenedRoomsOnly && (o.Rooms != 0 || o.AlwaysOn) {
 		return errors.New("netcode: ServerOptions.Rooms and AlwaysOn are about numbered rooms, and OpenedRoomsOnly says that there are none")
 	}
@@ -169,7 +171,7 @@ func (o *ServerOptions) complete() error {
 	}
 	o.MaxOpenedRooms = cmp.Or(o.MaxOpenedRooms, 1024)
 	o.MaxPlayers = cmp.Or(o.MaxPlayers, 64)
-	o.Rate = cmp.Or(o.Rate, TickRate)
+	o.Rate = cmp.Or(o.Rate, ticks.DefaultRate())
 	o.Budget = cmp.Or(o.Budget, 256_000)
 	o.MaxPerAddress = cmp.Or(o.MaxPerAddress, 64)
 	const plenty = 1 << 30
@@ -178,7 +180,7 @@ func (o *ServerOptions) complete() error {
 		within("ServerOptions.MaxOpenedRooms", o.MaxOpenedRooms, 1, 1<<16),
 		within("ServerOptions.MaxSpectators", o.MaxSpectators, 0, maxSeats),
 		within("ServerOptions.MaxPlayers", o.MaxPlayers, 1, maxSeats),
-		within("ServerOptions.Rate", o.Rate, 1, TickRate),
+		within("ServerOptions.Rate", o.Rate, 1, ticks.MaxRate()),
 		within("ServerOptions.Budget", o.Budget, 8000, plenty),
 		within("ServerOptions.MaxConnections", cmp.Or(o.MaxConnections, 1), 1, plenty),
 		within("ServerOptions.MaxPerAddress", o.MaxPerAddress, 1, plenty),

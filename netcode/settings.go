@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"time"
+
+	"example.com/hindsight/netcode/internal/wire"
 )
 
 // Bounds of [Settings.Delay].
@@ -12,11 +14,16 @@ const (
 	MaxDelay     = time.Second
 )
 
+// defaultDelay bridges one lost snapshot at any tick rate.
+func defaultDelay(ticks wire.Ticks) time.Duration {
+	return max(DefaultDelay, time.Duration(2250/ticks.PerSecond())*time.Millisecond)
+}
+
 // Settings are the choices that a client can change while it runs. The zero
 // value is ready to use.
 type Settings struct {
 	// Delay is how far behind the arrival of snapshots the picture is drawn, up to
-	// [MaxDelay]. Zero means [DefaultDelay].
+	// [MaxDelay]. Zero means [DefaultDelay], or 2¼ ticks in a game with under 30 a second.
 	Delay time.Duration
 	// AutoDelay sets Delay aside, and keeps to the least that the link has borne
 	// in the last few seconds.

@@ -34,7 +34,7 @@ func TestVectorsOfMessages(t *testing.T) {
 		`{"welcome":{"rate":61}}`, `{"welcome":{"rate":1.5}}`, `{"welcome":{"rate":"60"}}`,
 		`{"welcome":{"rate":60,"tick":-1}}`, `{"welcome":{"rate":60,"seq":137438953472}}`,
 		entity(`{"blend":"linear"}`), entity(`{"blend":"cubic","scale":1}`), entity(`null`),
-		entity(strings.Repeat(field+",", wire.MaxFields) + field),
+		entity(strings.Repeat(field+",", wire.MaxEntityFields) + field),
 		`{"bye":{"code":"busy","text":"later"}}`, `{"bye":{"code":"new"}}`, `{"bye":{"code":7}}`,
 		`{"bye":{"code":"full","text":" a\u001b[2J\n\u202eb "}}`,
 		`{"bye":{"code":"kicked","text":"` + strings.Repeat("é", wire.MaxReason+1) + `"}}`,

@@ -17,6 +17,7 @@ type world[E, I any] struct {
 
 func newWorld[E, I any](game *contract[E, I], core *room.Room, rules func(*Room[E, I]) Rules[E, I]) room.World {
 	r := &Room[E, I]{game: game, core: core, movers: map[*Player[I]]*mover[E, I]{}, removals: map[int]*removal[E, I]{}}
+	r.owned = map[int]ownership[E, I]{}
 	r.rules = rules(r)
 	return &world[E, I]{r, map[*room.Seat]*Player[I]{}}
 }

@@ -96,7 +96,7 @@ func (m *Machine) welcomed(now time.Duration, w *wire.Welcome) error {
 		m.Counts.Reconnects++
 	}
 	// Server time goes on, unless the host was restarted.
-	if m.Clock.Forget(); wire.TickTime(w.Tick)+timeline.CarryOn < m.Clock.Render() && !w.Resumed {
+	if m.Clock.Forget(); w.TickRate.Time(w.Tick)+timeline.CarryOn < m.Clock.Render() && !w.Resumed {
 		m.Clock = timeline.Clock{}
 	}
 	if m.welcome != nil && !slices.Equal(m.welcome.Entity, w.Entity) {
@@ -134,12 +134,12 @@ func (m *Machine) deliver(now time.Duration, message wire.Message, size int) err
 	switch {
 	case err != nil && !errors.Is(err, schema.ErrUnknownType):
 		return err
-	case !wire.ValidTick(payload.Tick):
+	case !m.welcome.TickRate.Reaches(payload.Tick):
 		return errors.New("an event has an impossible time")
 	case message.Scene != nil:
 		m.stream.setups.add(payload.Epoch, value)
 	case value != nil:
-		m.events.add(payload, value, size)
+		m.events.add(payload, m.welcome.TickRate.Time(payload.Tick), value, size)
 	}
 	if m.events.full() {
 		if m.isDrawing(now) && m.config.Dial != nil {

@@ -35,8 +35,8 @@ type waitingEvent struct {
 	overdue bool // from an earlier connection
 }
 
-func (e *events) add(from *wire.Payload, value any, size int) {
-	e.waiting = append(e.waiting, waitingEvent{Event{wire.TickTime(from.Tick), value}, from.Type, from.Epoch, size, false})
+func (e *events) add(from *wire.Payload, at time.Duration, value any, size int) {
+	e.waiting = append(e.waiting, waitingEvent{Event{at, value}, from.Type, from.Epoch, size, false})
 	e.bytes += size
 }
 

@@ -13,11 +13,11 @@ const (
 	inputsKept = 256
 	// minPacketRate keeps input flowing when snapshots are rare.
 	minPacketRate = 10
-	// maxUnacked is how many inputs, beyond a round trip's worth, may be unacknowledged
+	// maxUnacked is what span of inputs, beyond a round trip's worth, may be unacknowledged
 	// before no more are made. Inputs that pile up in an outage would be lag after it.
-	maxUnacked = 15
+	maxUnacked = 250 * time.Millisecond
 	// tolerableQueue is how long the host's queue may get from packets arriving in bunches.
-	tolerableQueue = 8
+	tolerableQueue = 140 * time.Millisecond
 	// paceStep is by how much each spare input at the host stretches the time between
 	// inputs: too little to see, and enough to outrun a bad crystal.
 	paceStep = 0.02
@@ -28,6 +28,7 @@ const (
 
 // inputQueue numbers inputs, and keeps each until the host has applied it.
 type inputQueue struct {
+	ticks                   wire.Ticks
 	width                   int
 	rows                    []int32 // a ring of inputsKept, by number
 	made, received, applied int64
@@ -41,13 +42,13 @@ type inputQueue struct {
 	datagram                []byte
 }
 
-func newInputQueue(now time.Duration, fields, rate int) inputQueue {
-	q := inputQueue{width: wire.InputFields + fields, madeAt: now, period: wire.TickLength, pace: wire.TickLength}
+func newInputQueue(now time.Duration, fields, rate int, ticks wire.Ticks) inputQueue {
+	q := inputQueue{ticks: ticks, width: wire.InputFields + fields, madeAt: now, period: ticks.Length(), pace: ticks.Length()}
 	q.rows = make([]int32, inputsKept*q.width)
-	q.perPacket = int64(wire.TickRate / max(rate, minPacketRate))
+	q.perPacket = int64(ticks.PerSecond() / max(rate, minPacketRate))
 	q.sincePacket = q.perPacket
-	q.perSnapshot = wire.TickRate / int64(rate)
-	q.limit = maxUnacked + q.perSnapshot + q.perPacket
+	q.perSnapshot = int64(ticks.PerSecond() / rate)
+	q.limit = ticks.In(maxUnacked) + q.perSnapshot + q.perPacket
 	return q
 }
 
@@ -63,10 +64,10 @@ func (q *inputQueue) ack(header *wire.Part) {
 		return
 	}
 	q.applied, q.received = applied, max(q.received, applied+int64(header.Queued))
-	q.roundTrip = int64(header.RoundTrip / wire.TickLength)
-	spare := max(int64(header.Spare), int64(header.Queued)-q.perPacket-tolerableQueue, -1)
+	q.roundTrip = q.ticks.In(header.RoundTrip)
+	spare := max(int64(header.Spare), int64(header.Queued)-q.perPacket-q.ticks.In(tolerableQueue), -1)
 	step := paceStep * min(promptFeedback/float64(q.roundTrip+q.perSnapshot), 1)
-	q.pace = wire.TickLength + time.Duration(float64(wire.TickLength)*step*float64(spare))
+	q.pace = q.ticks.Length() + time.Duration(float64(q.ticks.Length())*step*float64(spare))
 }
 
 // makeInputs makes those that are due by now, each at its own time.

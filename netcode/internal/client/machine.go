@@ -129,6 +129,9 @@ func New(config Config) *Machine {
 	if config.Hello.Schema != "" {
 		config.Hello.Features = append(config.Hello.Features, wire.Describe)
 	}
+	if config.Hello.Schema == "" || config.Identity.NeedsState() {
+		config.Hello.Features = append(config.Hello.Features, wire.State)
+	}
 	return &Machine{
 		config: config, controls: newControls(config.Inputs),
 		allowance: clock.Allowance{Burst: wire.CommandBurst, Every: wire.CommandEvery},

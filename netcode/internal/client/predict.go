@@ -3,6 +3,7 @@ package client
 import (
 	"cmp"
 	"math"
+	"slices"
 	"time"
 
 	"example.com/hindsight/netcode/internal/snapshot"
@@ -23,8 +24,8 @@ type predictor struct {
 	confirmed int64   // the number of the input that the confirmed row follows
 	// moved marks the fields that Move has ever changed. The others are the rules'
 	// business: they cannot be mispredicted, and are drawn like any entity's.
-	moved   uint64
-	ahead   uint64    // those of moved that have been drawn from the prediction
+	moved   []bool
+	ahead   []bool    // those of moved that have been drawn from the prediction
 	offset  []float64 // what is left to fade of past corrections
 	neutral []int32
 	scratch []int32
@@ -42,6 +43,7 @@ func newPredictor(schema []wire.Field, inputs int) predictor {
 	width := snapshot.Fields + len(schema)
 	return predictor{
 		schema: schema, width: width, rows: make([]int32, inputsKept*width),
+		moved: make([]bool, len(schema)), ahead: make([]bool, len(schema)),
 		offset: make([]float64, len(schema)), values: make([]float64, len(schema)),
 		neutral: make([]int32, inputs), scratch: make([]int32, width),
 	}
@@ -59,9 +61,12 @@ func (p *predictor) step(game Game, to, from, input []int32) {
 	}
 	copy(to, from)
 	game.Move(to[snapshot.Fields:], fields, p.setup)
-	for i := range p.schema {
-		if to[snapshot.Fields+i] != from[snapshot.Fields+i] {
-			p.moved |= 1 << i
+	for i, end := 0, 0; i < len(p.schema); i = end { // a string is predicted whole or not at all
+		end = i + p.schema[i].Columns()
+		if !slices.Equal(to[snapshot.Fields:][i:end], from[snapshot.Fields:][i:end]) {
+			for column := i; column < end; column++ {
+				p.moved[column] = true
+			}
 		}
 	}
 }
@@ -105,7 +110,7 @@ func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
 		m.predict(number)
 	}
 	for i := range p.offset {
-		if same && p.ahead>>i&1 == 1 {
+		if same && p.ahead[i] {
 			p.offset[i] += m.stream.predictionError(i, was, p.row(q.made))
 		} else {
 			p.offset[i] = 0
@@ -115,7 +120,7 @@ func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
 
 // predictionError is by how many steps field i of a predicted row lies beyond the truth.
 func (s *stream) predictionError(i int, predicted, truth []int32) float64 {
-	if s.predictor.moved>>i&1 == 0 {
+	if !s.predictor.moved[i] {
 		return 0
 	}
 	return s.buffer.Fields.Gap(i, float64(truth[snapshot.Fields+i]), float64(predicted[snapshot.Fields+i]))
@@ -129,7 +134,7 @@ func (m *Machine) countCorrection(predicted, truth []int32, inputs int64) {
 		if field.Blend != wire.Hold {
 			miss := m.stream.predictionError(i, predicted, truth) / field.Scale
 			blended += miss * miss
-		} else if p.moved>>i&1 == 1 {
+		} else if p.moved[i] {
 			miss := (float64(predicted[snapshot.Fields+i]) - float64(truth[snapshot.Fields+i])) / field.Scale
 			held += miss * miss
 		}
@@ -148,7 +153,7 @@ func (s *stream) bridgeNewFields(interpolated []float64) {
 	p := &s.predictor
 	predicted := p.row(max(s.inputs.made-1, p.confirmed))
 	for i := range p.offset {
-		if (p.moved&^p.ahead)>>i&1 == 1 {
+		if p.moved[i] && !p.ahead[i] {
 			p.offset[i] = s.buffer.Fields.Gap(i, float64(predicted[snapshot.Fields+i]), interpolated[i])
 		}
 	}
@@ -172,7 +177,7 @@ func (m *Machine) drawAvatar(picture *Picture, now time.Duration) uint16 {
 		if p.shown == p.avatar && !beforeCut {
 			s.bridgeNewFields(picture.row(p.avatar))
 		}
-		p.ahead = p.moved
+		copy(p.ahead, p.moved)
 		s.buffer.Fields.Fade(p.values, p.offset, picture.Moment.Elapsed)
 		p.shown, p.shownEpoch = p.avatar, p.epoch
 	case beforeCut && p.shownEpoch == picture.Epoch && picture.row(p.shown) != nil:
@@ -183,7 +188,7 @@ func (m *Machine) drawAvatar(picture *Picture, now time.Duration) uint16 {
 	}
 	drawn := picture.row(p.shown)
 	for i, value := range p.values {
-		if beforeCut || p.moved>>i&1 == 1 { // a teleport is not drawn by halves
+		if beforeCut || p.moved[i] { // a teleport is not drawn by halves
 			drawn[i] = value
 		}
 	}

@@ -41,9 +41,10 @@ func newStream(now time.Duration, w *wire.Welcome, inputs int) *stream {
 		interval: time.Second / time.Duration(w.Rate),
 		buffer:   timeline.NewBuffer(timeline.FieldsOf(w.Entity)),
 		heard:    now, seq: w.Seq, tick: w.Tick, dropping: -1,
-		inputs:    newInputQueue(now, inputs, w.Rate),
+		inputs:    newInputQueue(now, inputs, w.Rate, w.TickRate),
 		predictor: newPredictor(w.Entity, inputs),
 	}
+	s.buffer.History.Ticks = w.TickRate
 	s.codec = snapshot.NewCodec(w.Entity, s.buffer.History)
 	return s
 }
@@ -53,7 +54,7 @@ func (m *Machine) receive(now time.Duration, datagram []byte) {
 	s := m.stream
 	header, body, err := wire.ParsePart(datagram)
 	seq, tick := wire.Widen(header.Seq, s.seq), wire.Widen(header.Tick, s.tick)
-	if err != nil || !wire.ValidTick(seq) || !wire.ValidTick(tick) {
+	if err != nil || !wire.ValidTick(seq) || !m.welcome.TickRate.Reaches(tick) {
 		return
 	}
 	if m.DropNext && seq > s.seq {
@@ -69,7 +70,7 @@ func (m *Machine) receive(now time.Duration, datagram []byte) {
 	}
 
 	previous := s.buffer.Newest()
-	waitedSince := wire.TickTime(s.tick)
+	waitedSince := m.welcome.TickRate.Time(s.tick)
 	into, first := s.buffer.Open(seq, tick, header.Epoch)
 	if into == nil {
 		return

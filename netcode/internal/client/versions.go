@@ -52,7 +52,7 @@ func (m *Machine) checkVersion(w *wire.Welcome) error {
 	if schema := m.config.Hello.Schema; schema == "" || schema == m.config.Identity.Description.Fingerprint {
 		return nil
 	}
-	if difference := m.config.Identity.FieldsDifference(w.Entity, w.Input); difference != "" {
+	if difference := m.config.Identity.FieldsDifference(w.TickRate, w.Entity, w.Input); difference != "" {
 		return otherGame(difference)
 	}
 	return nil

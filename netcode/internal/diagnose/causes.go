@@ -121,7 +121,7 @@ func (c *causes) endRun(now time.Duration, part *Arrival, marks *marks) {
 	gap, steps := part.Time-marks.newestTime, time.Duration(s.until-s.after)
 	missing := steps - 1 - time.Duration(part.Skipped)
 	switch {
-	case part.Stalled && part.Late > part.Lateness/2, gap > steps*interval+2*wire.TickLength:
+	case part.Stalled && part.Late > part.Lateness/2, gap > steps*interval+2*marks.ticks.Length():
 		s.Cause = Stall
 	case missing > 0:
 		s.Cause, s.due = Loss, now+reorderWindow
@@ -142,7 +142,7 @@ func (c *causes) reconnected(welcome *wire.Welcome, marks *marks, totals *Totals
 	c.conclude(math.MaxInt64, marks, totals)
 	c.outage = Loss
 	made := time.Duration(welcome.Seq-marks.newest) * time.Second / time.Duration(welcome.Rate)
-	if welcome.Resumed && made < (wire.TickTime(welcome.Tick)-marks.newestTime)/2 {
+	if welcome.Resumed && made < (welcome.TickRate.Time(welcome.Tick)-marks.newestTime)/2 {
 		c.outage = Stall
 	}
 }

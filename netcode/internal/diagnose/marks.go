@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/wire"
 )
 
 // marksKept is the length of Report.Timeline.
@@ -33,6 +34,7 @@ type Snapshot struct {
 // marks keeps the fate of each recent snapshot of one connection.
 type marks struct {
 	rate          int
+	ticks         wire.Ticks
 	ring          [marksKept]mark
 	started       bool
 	first, newest int64

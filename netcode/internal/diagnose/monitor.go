@@ -87,7 +87,7 @@ func NewMonitor(meter *link.Meter, replay bool) *Monitor {
 // Welcomed starts a new stream of snapshots.
 func (m *Monitor) Welcomed(welcome *wire.Welcome) {
 	m.causes.reconnected(welcome, &m.marks, &m.totals)
-	m.marks = marks{rate: welcome.Rate, newestTime: m.marks.newestTime}
+	m.marks = marks{rate: welcome.Rate, ticks: welcome.TickRate, newestTime: m.marks.newestTime}
 }
 
 // Arrived takes each part of a snapshot.

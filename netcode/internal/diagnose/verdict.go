@@ -13,8 +13,8 @@ import (
 const (
 	// choppyOver is the usual time between frames from which motion does not look smooth.
 	choppyOver = time.Second / 24
-	// inputWait is about how long an input waits for its tick, at both ends together.
-	inputWait = 2 * wire.TickLength
+	// inputWait is about how many ticks an input waits, at both ends together.
+	inputWait = 2
 )
 
 // verdict says in one line how the last seconds went. The rest of r is filled in.
@@ -32,7 +32,7 @@ func (m *Monitor) verdict(r *Report, state State) string {
 	case state.Drawing == timeline.Extrapolated:
 		return "Drawing a guess of the present: each turn overshoots until a snapshot corrects it."
 	case r.Cause != NoCause:
-		return m.blame(r.Cause, m.causes.recent(state.Render).frames[r.Cause]) + advice(r.Cure, r.RoundTrip)
+		return m.blame(r.Cause, m.causes.recent(state.Render).frames[r.Cause]) + advice(r.Cure, r.RoundTrip+inputWait*m.marks.ticks.Length())
 	case starving || len(m.causes.suspects) > 0:
 		return "Frames have just starved; the cause will show in a moment."
 	case slices.ContainsFunc(lastSecond, func(s Snapshot) bool { return s.Fate == Withheld }):
@@ -63,11 +63,11 @@ func (m *Monitor) blame(cause Cause, frames int) string {
 
 // advice offers a delay. It warns if the picture would then be older, by the time that an
 // input reaches the rules, than lag compensation can look back.
-func advice(cure, roundTrip time.Duration) string {
+func advice(cure, inputLag time.Duration) string {
 	switch {
 	case cure == 0:
 		return ""
-	case cure+roundTrip+inputWait > wire.MaxRewind:
+	case cure+inputLag > wire.MaxRewind:
 		return fmt.Sprintf(" A delay of %d ms would have hidden it, but aim would miss: that is beyond lag compensation.", cure.Milliseconds())
 	default:
 		return fmt.Sprintf(" A delay of %d ms would have hidden it.", cure.Milliseconds())

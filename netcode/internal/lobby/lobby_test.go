@@ -37,6 +37,7 @@ func (d *drift) Close()                             {}
 func (d *drift) SeesAll() bool                      { return true }
 func (d *drift) Sent()                              {}
 func (d *drift) Drain()                             {}
+func (d *drift) Owners([]uint16)                    {}
 func (d *drift) Withhold([]bool)                    {}
 func (d *drift) Viewer(*room.Seat) replicate.Viewer { return d }
 func (d *drift) Visible(int) bool                   { return true }

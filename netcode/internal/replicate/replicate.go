@@ -37,27 +37,28 @@ type Viewer interface {
 type Recipient struct {
 	Stream *Stream
 	Viewer Viewer
+	Player uint16 // as in snapshot.Snapshot.Owners
 	// Header has the fields that the room knows. The stream fills in the rest.
 	Header wire.Part
 }
 
 // Replicator codes a room's snapshots, once for all clients that need them coded alike.
 type Replicator struct {
-	history *snapshot.History
-	codec   *snapshot.Codec
+	codec *snapshot.Codec
 
 	// The encodings of the current snapshot.
 	shared [maxShared]snapshot.Encoding
 	used   int
 
-	// By slot, for one client at a time.
+	// For one client at a time. The slices go by slot.
+	player  uint16 // 0 in a game with no private fields, so that encodings are shared
 	plans   []snapshot.Plan
 	visible []bool
 }
 
 // New returns a replicator for the snapshots in history, whose entities have those fields.
 func New(fields []wire.Field, history *snapshot.History) *Replicator {
-	return &Replicator{history: history, codec: snapshot.NewCodec(fields, history)}
+	return &Replicator{codec: snapshot.NewCodec(fields, history)}
 }
 
 // Broadcast sends s, the newest snapshot in the history, to each recipient that can take
@@ -65,11 +66,14 @@ func New(fields []wire.Field, history *snapshot.History) *Replicator {
 func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipient, now time.Duration) (packets int) {
 	r.used = 0
 	r.plans = slices.Grow(r.plans[:0], s.Slots())[:s.Slots()]
-	resting := func(slot int) bool { return r.history.Unchanged(s, slot, r.plans[slot]) }
+	resting := func(slot int) bool { return r.codec.Unchanged(s, slot, r.plans[slot], r.player) }
 	for i := range to {
 		stream, viewer, header := to[i].Stream, to[i].Viewer, to[i].Header
 		if !stream.ready(s.Seq, now) {
 			continue
+		}
+		if r.codec.Private() {
+			r.player = to[i].Player
 		}
 		stream.plan(r.plans, s, r.visibleTo(viewer, present), len(to) >= crowd)
 		encoding := r.encode(s)
@@ -98,13 +102,13 @@ func (r *Replicator) visibleTo(viewer Viewer, present []bool) []bool {
 // encode returns s coded by r.plans. The encoding holds until the next call.
 func (r *Replicator) encode(s *snapshot.Snapshot) *snapshot.Encoding {
 	for i := range r.used {
-		if slices.Equal(r.shared[i].Plans, r.plans) {
+		if r.shared[i].Player == r.player && slices.Equal(r.shared[i].Plans, r.plans) {
 			return &r.shared[i]
 		}
 	}
 	r.used = min(r.used+1, maxShared)
 	encoding := &r.shared[r.used-1]
-	encoding.Plans = append(encoding.Plans[:0], r.plans...)
+	encoding.Plans, encoding.Player = append(encoding.Plans[:0], r.plans...), r.player
 	r.codec.Encode(encoding, s)
 	return encoding
 }

@@ -17,10 +17,8 @@ func (r *Room) Reset(setup wire.Payload) {
 // Emit sends an event to all who are connected.
 func (r *Room) Emit(event wire.Payload) { r.sendAll(wire.Message{Event: r.stamp(event)}) }
 
-// EmitTo sends an event to one seat, if it is connected.
-func (r *Room) EmitTo(seat *Seat, event wire.Payload) {
-	seat.send(wire.Message{Event: r.stamp(event)}.Marshal())
-}
+// Event returns an event of this tick as a message, for Seat.Send.
+func (r *Room) Event(event wire.Payload) []byte { return wire.Message{Event: r.stamp(event)}.Marshal() }
 
 // Publish emits an event, and keeps the latest of its type for those who come later.
 func (r *Room) Publish(event wire.Payload) {
@@ -37,12 +35,12 @@ func (r *Room) stamp(p wire.Payload) *wire.Payload {
 func (r *Room) sendAll(m wire.Message) {
 	b := m.Marshal()
 	for _, seat := range r.seats {
-		seat.send(b)
+		seat.Send(b)
 	}
 }
 
-// send sends a reliable message, if the seat is connected.
-func (s *Seat) send(message []byte) {
+// Send sends a reliable message, if the seat is connected.
+func (s *Seat) Send(message []byte) {
 	switch {
 	case s.Away() || s.gone:
 	case s.held != nil:

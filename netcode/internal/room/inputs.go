@@ -2,16 +2,17 @@ package room
 
 import (
 	"math"
+	"time"
 
 	"example.com/hindsight/netcode/internal/wire"
 )
 
 const (
-	// repeatTicks is for how many ticks the last input stands in for one that is late.
-	repeatTicks = 12
-	// spareWindow is the ticks in each of the two periods over which the queue's
+	// repeatFor is how long the last input stands in for one that is late.
+	repeatFor = 200 * time.Millisecond
+	// spareWindow is the length of each of the two periods over which the queue's
 	// lowest level is remembered: long enough to have seen the link's usual gaps.
-	spareWindow = wire.TickRate
+	spareWindow = time.Second
 )
 
 // inputQueue is one connection's queue of numbered inputs. Each tick takes at most one,
@@ -20,6 +21,8 @@ const (
 type inputQueue struct {
 	fields []wire.Field
 	width  int
+	// repeatFor and spareWindow, in ticks.
+	repeatTicks, spareTicks int
 
 	rows              []int32 // a ring of wire.MaxInputs, by number
 	current           []int32
@@ -30,9 +33,12 @@ type inputQueue struct {
 	ticks  int
 }
 
-func newInputQueue(fields []wire.Field) *inputQueue {
+func newInputQueue(fields []wire.Field, ticks wire.Ticks) *inputQueue {
 	width := wire.InputFields + len(fields)
-	return &inputQueue{fields: fields, width: width, rows: make([]int32, wire.MaxInputs*width), current: make([]int32, width)}
+	return &inputQueue{
+		fields: fields, width: width, rows: make([]int32, wire.MaxInputs*width), current: make([]int32, width),
+		repeatTicks: int(ticks.In(repeatFor)), spareTicks: int(ticks.In(spareWindow)),
+	}
 }
 
 func (q *inputQueue) row(number int64) []int32 {
@@ -59,7 +65,7 @@ func (q *inputQueue) receive(packet *wire.InputPacket) {
 // next returns the input for this tick. An avatar does not move while its input is
 // late, because its client could not have predicted that step.
 func (q *inputQueue) next() (row []int32, fresh, move bool) {
-	if q.ticks++; q.ticks%spareWindow == 0 {
+	if q.ticks++; q.ticks%q.spareTicks == 0 {
 		q.lowest = [2]int64{math.MaxInt8, q.lowest[0]}
 	}
 	q.lowest[0] = min(q.lowest[0], q.queued()-1)
@@ -70,7 +76,7 @@ func (q *inputQueue) next() (row []int32, fresh, move bool) {
 		copy(q.current, q.row(q.applied))
 		return q.current, true, true
 	}
-	if q.starved++; q.starved < repeatTicks {
+	if q.starved++; q.starved < q.repeatTicks {
 		return q.current, false, false
 	}
 	clear(q.current[wire.InputFields:])

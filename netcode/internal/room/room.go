@@ -10,6 +10,7 @@ package room
 
 import (
 	"runtime/debug"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -20,10 +21,10 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// maxCatchUp is how many missed ticks a room makes up for. After a longer stall it
+// maxCatchUp is the longest stall whose ticks a room makes up for. After a longer one it
 // skips them: server time stays in step with real time, so no client's clock is
 // upset, and an overloaded room does not dig itself deeper.
-const maxCatchUp = 15
+const maxCatchUp = 250 * time.Millisecond
 
 // World is a room's game, seen as rows of integers. See netcode.Rules.
 type World interface {
@@ -38,6 +39,8 @@ type World interface {
 	Tick()
 	// Capture quantises the entity in a slot that is in use, or whose last step is kept.
 	Capture(slot int, fields []int32)
+	// Owners sets, for each slot that has one, the id of the seat that is sent its private fields.
+	Owners(bySlot []uint16)
 	// Withhold clears, in present, the slots whose entities nobody is to be sent.
 	Withhold(present []bool)
 	// Viewer returns what a seat may see.
@@ -83,6 +86,7 @@ func (c *Counters) countTick(late, took time.Duration) {
 // Game is what all rooms of a server have in common.
 type Game struct {
 	Entity, Input []wire.Field
+	Ticks         wire.Ticks
 	NewWorld      func(*Room) World
 	Rate          int // snapshots a second
 	Budget        int // bytes a second, for each client
@@ -130,6 +134,7 @@ type Room struct {
 	seq        int64 // of the latest snapshot
 	history    *snapshot.History
 	present    []bool // by slot: the latest snapshot has an entity there
+	private    bool   // the entity has fields for its owner alone
 	replicator *replicate.Replicator
 	recipients []replicate.Recipient
 	fields     timeline.Fields
@@ -142,10 +147,12 @@ func New(game Game, options Options, owner Owner, counters *Counters) *Room {
 	r := &Room{Options: options, game: game, owner: owner, counters: counters}
 	r.due.Store(int64(game.Clock.Now()))
 	// All rooms tick at the same instants, so that one wake-up serves them all.
-	r.tick = wire.TickAt(game.Clock.Now())
+	r.tick = game.Ticks.At(game.Clock.Now())
 	r.seq, r.scene.Tick = r.snapshotsBy(r.tick), r.tick
 	r.fields = timeline.FieldsOf(game.Entity)
 	r.history = snapshot.NewHistory(len(game.Entity))
+	r.history.Ticks = game.Ticks
+	r.private = slices.ContainsFunc(game.Entity, func(f wire.Field) bool { return f.Owner })
 	r.replicator = replicate.New(game.Entity, r.history)
 	return r
 }
@@ -181,7 +188,7 @@ func (r *Room) End(why *wire.Refusal) {
 }
 
 // Time is the server time of this tick.
-func (r *Room) Time() time.Duration { return wire.TickTime(r.tick) }
+func (r *Room) Time() time.Duration { return r.game.Ticks.Time(r.tick) }
 
 // Step is the room's clock.Step.
 func (r *Room) Step(now time.Duration) (next time.Duration, again bool) {
@@ -192,7 +199,7 @@ func (r *Room) Step(now time.Duration) (next time.Duration, again bool) {
 	if r.ending != nil {
 		r.finish()
 	}
-	return wire.TickTime(r.tick + 1), r.ending == nil
+	return r.game.Ticks.Time(r.tick + 1), r.ending == nil
 }
 
 // catchUp runs the ticks that are due by now.
@@ -201,8 +208,8 @@ func (r *Room) catchUp(now time.Duration) {
 		r.world = r.game.NewWorld(r)
 	}
 	r.End(r.mailbox.stopped())
-	due := wire.TickAt(now)
-	if due-r.tick > maxCatchUp {
+	due := r.game.Ticks.At(now)
+	if due-r.tick > r.game.Ticks.In(maxCatchUp) {
 		r.tick = due - 1
 	}
 	for r.tick < due && r.ending == nil {
@@ -213,7 +220,7 @@ func (r *Room) catchUp(now time.Duration) {
 
 func (r *Room) runTick() {
 	now, realStart := r.game.Clock.Now(), time.Now()
-	r.due.Store(int64(wire.TickTime(r.tick + 1)))
+	r.due.Store(int64(r.game.Ticks.Time(r.tick + 1)))
 
 	r.readMail(now)
 	r.serveSeats(now)

@@ -112,7 +112,7 @@ func (r *Room) arrive(c *Connection, now time.Duration) {
 func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 	seat := c.Seat
 	seat.conn, seat.ackedAt = c, now
-	seat.inputs = newInputQueue(r.game.Input)
+	seat.inputs = newInputQueue(r.game.Input, r.game.Ticks)
 	seat.stream = replicate.NewStream(replicate.StreamConfig{
 		Link: c.Link, Ordered: c.Origin.Stream, Rate: r.game.Rate, Budget: r.game.Budget,
 		Keyframes: c.Keyframes, Features: c.Features,
@@ -122,11 +122,11 @@ func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 		Version: wire.Version, Player: seat.ID, Name: seat.Name, Room: r.Name,
 		Token: seat.Token, Resumed: resumed, Spectator: seat.Spectator,
 		Rate: r.game.Rate, Seq: r.seq, Tick: r.tick, Entity: r.game.Entity, Input: r.game.Input,
-		Features: c.Features,
+		TickRate: r.game.Ticks, Features: c.Features,
 	}}.Marshal()}
-	seat.send(wire.Message{Scene: &r.scene}.Marshal())
+	seat.Send(wire.Message{Scene: &r.scene}.Marshal())
 	for i := range r.published {
-		seat.send(wire.Message{Event: &r.published[i]}.Marshal())
+		seat.Send(wire.Message{Event: &r.published[i]}.Marshal())
 	}
 
 	if resumed {
@@ -143,7 +143,7 @@ func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 		c.End(seat.kicked)
 	}
 	for _, message := range held {
-		seat.send(message)
+		seat.Send(message)
 	}
 }
 

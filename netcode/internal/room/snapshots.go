@@ -14,7 +14,9 @@ import (
 const maxRewind = 500 * time.Millisecond
 
 // snapshotsBy is the number of snapshots that are due from tick 0 up to the given one.
-func (r *Room) snapshotsBy(tick int64) int64 { return tick * int64(r.game.Rate) / wire.TickRate }
+func (r *Room) snapshotsBy(tick int64) int64 {
+	return tick * int64(r.game.Rate) / int64(r.game.Ticks.PerSecond())
+}
 
 // capture adds the world as it is now to the history.
 func (r *Room) capture() *snapshot.Snapshot {
@@ -24,6 +26,10 @@ func (r *Room) capture() *snapshot.Snapshot {
 	r.present = append(r.present[:0], r.Slots.used...)
 	r.world.Withhold(r.present)
 	r.addLastSteps(s)
+	if r.private {
+		s.Owners = append(s.Owners, make([]uint16, s.Slots())...)
+		r.world.Owners(s.Owners)
+	}
 	for slot, present := range r.present {
 		if row := s.Put(slot); present {
 			r.captureRow(slot, row)
@@ -68,7 +74,7 @@ func (r *Room) broadcast(s *snapshot.Snapshot) {
 			Late: now - s.Time(), TickCost: r.cost, Avatar: seat.Avatar,
 		}
 		seat.inputs.describe(&header)
-		r.recipients = append(r.recipients, replicate.Recipient{Stream: seat.stream, Viewer: r.world.Viewer(seat), Header: header})
+		r.recipients = append(r.recipients, replicate.Recipient{Stream: seat.stream, Viewer: r.world.Viewer(seat), Player: uint16(seat.ID), Header: header})
 	}
 	r.counters.PacketsSent.Add(int64(r.replicator.Broadcast(s, r.present, r.recipients, now)))
 }

@@ -23,15 +23,18 @@ type Identity struct {
 	searched func() []string
 }
 
-// NewIdentity returns the identity of a game with those types and earlier fingerprints.
-func NewIdentity(name string, entity, input []wire.Field, events, commands Types, earlier []string) (*Identity, error) {
+// NewIdentity returns the identity of a game with that tick rate, types and earlier fingerprints.
+func NewIdentity(name string, ticks wire.Ticks, entity, input []wire.Field, events, commands Types, earlier []string) (*Identity, error) {
 	for _, fingerprint := range earlier {
 		if !isFingerprint(fingerprint) {
 			return nil, fmt.Errorf("%q is not a fingerprint, which is %d lower-case hexadecimal digits", fingerprint, 2*fingerprintSize)
 		}
 	}
 	id := &Identity{listed: slices.Clone(earlier), text: fmt.Appendf(nil, "%q [%s] [%s]", name, fieldsText(entity), fieldsText(input))}
-	id.Description = wire.Description{Name: name, Entity: entity, Input: input, Messages: map[string]string{}}
+	id.Description = wire.Description{Name: name, Entity: entity, Input: input, TickRate: ticks, Messages: map[string]string{}}
+	if ticks != 0 {
+		id.text = fmt.Appendf(id.text, " %d Hz", ticks)
+	}
 	id.addTypes("event", events)
 	id.addTypes("command", commands)
 	id.Description.Fingerprint = fingerprintOf(id.text)
@@ -64,6 +67,12 @@ func fieldsText(fields []wire.Field) string {
 	texts := make([]string, len(fields))
 	for i, f := range fields {
 		texts[i] = fmt.Sprintf("{%s %s %v %d %d}", f.Name, f.Blend, f.Scale, f.Min, f.Max)
+		if f.Owner {
+			texts[i] += "owner"
+		}
+		if f.Bytes > 0 {
+			texts[i] += fmt.Sprint("bytes=", f.Bytes)
+		}
 	}
 	return strings.Join(texts, " ")
 }
@@ -73,10 +82,15 @@ func fieldsText(fields []wire.Field) string {
 // so call it outside any tick.
 func (id *Identity) Check(hello *wire.Hello) *wire.Refusal {
 	own := &id.Description
-	switch {
-	case hello.Schema == "" || hello.Schema == own.Fingerprint || slices.Contains(id.listed, hello.Schema):
+	fits := hello.Schema == "" || hello.Schema == own.Fingerprint || slices.Contains(id.listed, hello.Schema)
+	switch describe := hello.Features.Has(wire.Describe); {
+	case id.NeedsState() && !hello.Features.Has(wire.State) && (fits || !describe):
+		return &wire.Refusal{Code: wire.CodeSchema, Text: fmt.Sprintf(
+			"%q has strings, over %d fields or a tick rate of its own, and this client is too old for that; update it",
+			wire.CleanText(own.Name, wire.MaxName), wire.MaxFields)}
+	case fits:
 		return nil
-	case hello.Features.Has(wire.Describe):
+	case describe:
 		return &wire.Refusal{Code: wire.CodeSchema, Game: own, Text: "the client's game differs; it was sent the host's types, and comes back if they fit"}
 	case slices.Contains(id.searched(), hello.Schema):
 		return nil
@@ -84,6 +98,11 @@ func (id *Identity) Check(hello *wire.Hello) *wire.Refusal {
 	return &wire.Refusal{Code: wire.CodeSchema, Text: fmt.Sprintf(
 		"the host runs %q, and this client (fingerprint %s) another game or a version that does not fit; use the same release on both",
 		wire.CleanText(own.Name, wire.MaxName), wire.CleanText(hello.Schema, 2*fingerprintSize))}
+}
+
+// NeedsState reports whether only a client with the feature wire.State can play the game.
+func (id *Identity) NeedsState() bool {
+	return wire.NeedsState(id.Description.Entity, id.Description.TickRate)
 }
 
 // Earlier returns the fingerprints to try on a host that refuses this game without
@@ -103,7 +122,7 @@ func (id *Identity) Difference(host *wire.Description) string {
 	if host.Name != own.Name {
 		return fmt.Sprintf("it runs %q, and this client %q", wire.CleanText(host.Name, wire.MaxName), own.Name)
 	}
-	if d := id.FieldsDifference(host.Entity, host.Input); d != "" {
+	if d := id.FieldsDifference(host.TickRate, host.Entity, host.Input); d != "" {
 		return d
 	}
 	for _, path := range slices.Sorted(maps.Keys(own.Messages)) {
@@ -127,8 +146,11 @@ func firstExtra(a, b map[string]string) string {
 	return ""
 }
 
-// FieldsDifference is Difference for the host's entity and input alone.
-func (id *Identity) FieldsDifference(entity, input []wire.Field) string {
+// FieldsDifference is Difference for the host's tick rate, entity and input alone.
+func (id *Identity) FieldsDifference(ticks wire.Ticks, entity, input []wire.Field) string {
+	if there, here := ticks.PerSecond(), id.Description.TickRate.PerSecond(); there != here {
+		return fmt.Sprintf("the tick rate is %d there and %d here", there, here)
+	}
 	if d := fieldsDifference("entity", entity, id.Description.Entity); d != "" {
 		return d
 	}

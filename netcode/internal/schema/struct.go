@@ -25,8 +25,13 @@ type place struct {
 	kind   reflect.Kind
 }
 
-// Of reads T's fields and tags.
-func Of[T any]() (*Struct[T], error) {
+// OfEntity reads the fields and tags of an entity.
+func OfEntity[T any]() (*Struct[T], error) { return of[T](layout{limit: wire.MaxEntityFields}) }
+
+// OfInput reads those of an input, which has fewer, and no strings or private fields.
+func OfInput[T any]() (*Struct[T], error) { return of[T](layout{limit: wire.MaxFields, input: true}) }
+
+func of[T any](found layout) (*Struct[T], error) {
 	t := reflect.TypeFor[T]()
 	if t.Kind() != reflect.Struct {
 		return nil, errors.New("it must be a struct")
@@ -34,7 +39,6 @@ func Of[T any]() (*Struct[T], error) {
 	if err := checkExports(t); err != nil {
 		return nil, err
 	}
-	var found layout
 	if err := found.add(t, "", "", 0); err != nil {
 		return nil, err
 	}
@@ -46,7 +50,8 @@ func Of[T any]() (*Struct[T], error) {
 func (s *Struct[T]) Rebind(fields []wire.Field) *Struct[T] {
 	bound := &Struct[T]{fields, make([]place, len(fields))}
 	for i, field := range fields {
-		if own := slices.IndexFunc(s.Fields, func(f wire.Field) bool { return f.Name == field.Name }); own >= 0 {
+		same := func(f wire.Field) bool { return f.Name == field.Name && (f.Bytes > 0) == (field.Bytes > 0) }
+		if own := slices.IndexFunc(s.Fields, same); own >= 0 {
 			bound.places[i] = s.places[own]
 		}
 	}
@@ -89,6 +94,9 @@ func load(row []int32, base unsafe.Pointer, places []place, fields []wire.Field)
 			whole = int(*(*int32)(p))
 		case reflect.Int:
 			whole = *(*int)(p)
+		case reflect.String:
+			loadText(row[i:], *(*string)(p), field)
+			continue
 		default:
 			continue
 		}
@@ -114,6 +122,8 @@ func store[N int32 | float64](base unsafe.Pointer, row []N, places []place, fiel
 			*(*int32)(p) = int32(round(value))
 		case reflect.Int:
 			*(*int)(p) = int(round(value))
+		case reflect.String:
+			*(*string)(p) = textOf(row[i:], &fields[i])
 		}
 	}
 }

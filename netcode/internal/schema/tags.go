@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -31,12 +32,14 @@ var bounds = map[reflect.Kind][2]int32{
 
 // layout collects a struct's fields, flattened.
 type layout struct {
+	limit  int
+	input  bool
 	fields []wire.Field
 	places []place
 }
 
 // add enters a value of type t. A struct's or an array's tag applies to the
-// members that have none.
+// members that have none, and its "owner" to all.
 func (l *layout) add(t reflect.Type, name, tag string, offset uintptr) error {
 	switch t.Kind() {
 	case reflect.Struct:
@@ -49,17 +52,42 @@ func (l *layout) add(t reflect.Type, name, tag string, offset uintptr) error {
 		}
 		return nil
 	}
-	field, err := parseField(t, tag)
-	if err == nil && len(l.fields) == wire.MaxFields {
-		err = fmt.Errorf("at most %d fields can be sent", wire.MaxFields)
+	fields, err := l.fieldsOf(t, name, tag)
+	if err == nil && len(l.fields)+len(fields) > l.limit {
+		err = fmt.Errorf("at most %d fields can be sent, and a string counts one for each 4 bytes", l.limit)
 	}
 	if err != nil {
 		return fmt.Errorf("field %s: %w", name, err)
 	}
-	field.Name = name
-	l.fields = append(l.fields, field)
+	l.fields = append(l.fields, fields...)
 	l.places = append(l.places, place{offset, t.Kind()})
+	for range fields[1:] {
+		l.places = append(l.places, place{offset, restOfText})
+	}
 	return nil
+}
+
+// fieldsOf returns the fields that carry a number or a string.
+func (l *layout) fieldsOf(t reflect.Type, name, tag string) ([]wire.Field, error) {
+	parsed, err := parseOptions(tag)
+	var fields []wire.Field
+	switch text := t.Kind() == reflect.String; {
+	case err != nil:
+	case l.input && text:
+		err = errors.New("string cannot be sent in an input: send it in a command")
+	case l.input && parsed.owner:
+		err = errors.New("owner is for an entity's fields; no other player gets an input")
+	case text:
+		fields, err = textFields(name, parsed)
+	default:
+		fields = make([]wire.Field, 1)
+		fields[0], err = parseField(t, parsed)
+		fields[0].Name = name
+	}
+	for i := range fields {
+		fields[i].Owner = parsed.owner
+	}
+	return fields, err
 }
 
 func (l *layout) addMembers(t reflect.Type, name, inherited string, offset uintptr) error {
@@ -78,6 +106,8 @@ func (l *layout) addMembers(t reflect.Type, name, inherited string, offset uintp
 			continue
 		case !tagged:
 			tag = inherited
+		case slices.Contains(splitTag(inherited), ownerOption):
+			tag += "," + ownerOption
 		}
 		if err := l.add(member.Type, path, tag, offset+member.Offset); err != nil {
 			return err
@@ -97,10 +127,10 @@ func checkExports(t reflect.Type) error {
 	return fmt.Errorf("field %s: only exported fields are sent, and %v has none", t.Field(0).Name, t)
 }
 
-func parseField(t reflect.Type, tag string) (wire.Field, error) {
+func parseField(t reflect.Type, tag options) (wire.Field, error) {
 	limits, ok := bounds[t.Kind()]
 	if !ok {
-		return wire.Field{}, fmt.Errorf("%v cannot be sent: use a bool, a float or an integer that fits int32, "+
+		return wire.Field{}, fmt.Errorf("%v cannot be sent: use a bool, a float, a string or an integer that fits int32, "+
 			"send it in an event, or tag it `net:\"-\"`", t)
 	}
 	float := t.Kind() == reflect.Float32 || t.Kind() == reflect.Float64
@@ -108,12 +138,13 @@ func parseField(t reflect.Type, tag string) (wire.Field, error) {
 	if float {
 		field.Blend, field.Scale = wire.Linear, defaultScale
 	}
-	numbers, err := parseOptions(tag, &field.Blend)
-	if err != nil {
-		return field, err
-	}
+	numbers := tag.numbers
+	field.Blend = cmp.Or(tag.blend, field.Blend)
 	scale, scaled := numbers["scale"]
+	_, limited := numbers["bytes"]
 	switch {
+	case limited:
+		return field, errors.New("bytes is for strings")
 	case field.Blend == wire.Angle && (!float || len(numbers) > 0):
 		return field, errors.New("an angle is a float in radians, with no scale, min or max")
 	case field.Blend == wire.Angle:
@@ -139,24 +170,43 @@ func parseField(t reflect.Type, tag string) (wire.Field, error) {
 	return field, nil
 }
 
-// parseOptions sets blend if the tag names one, and returns its numbers.
-func parseOptions(tag string, blend *wire.Blend) (map[string]float64, error) {
-	numbers := map[string]float64{}
-	for option := range strings.SplitSeq(tag, ",") {
-		key, text, _ := strings.Cut(strings.TrimSpace(option), "=")
-		switch key {
+// options is a parsed net tag.
+type options struct {
+	blend   wire.Blend // or empty
+	owner   bool
+	numbers map[string]float64
+}
+
+const ownerOption = "owner"
+
+func splitTag(tag string) []string {
+	parts := strings.Split(tag, ",")
+	for i := range parts {
+		parts[i] = strings.TrimSpace(parts[i])
+	}
+	return parts
+}
+
+func parseOptions(tag string) (options, error) {
+	parsed := options{numbers: map[string]float64{}}
+	for _, option := range splitTag(tag) {
+		switch key, text, _ := strings.Cut(option, "="); key {
 		case "":
 		case string(wire.Hold), string(wire.Linear), string(wire.Angle):
-			*blend = wire.Blend(key)
-		case "scale", "min", "max":
+			parsed.blend = wire.Blend(key)
+		case ownerOption:
+			if parsed.owner = true; option != key {
+				return parsed, errors.New("owner takes no value")
+			}
+		case "scale", "min", "max", "bytes":
 			n, err := strconv.ParseFloat(text, 64)
 			if err != nil || math.IsNaN(n) || math.IsInf(n, 0) {
-				return nil, fmt.Errorf("%s needs a number, not %q", key, text)
+				return parsed, fmt.Errorf("%s needs a number, not %q", key, text)
 			}
-			numbers[key] = n
+			parsed.numbers[key] = n
 		default:
-			return nil, fmt.Errorf("the net tag has no option %q; it has hold, linear, angle, scale=, min= and max=", key)
+			return parsed, fmt.Errorf("the net tag has no option %q; it has hold, linear, angle, owner, scale=, min=, max= and bytes=", key)
 		}
 	}
-	return numbers, nil
+	return parsed, nil
 }

@@ -19,6 +19,8 @@ type Codec struct {
 	history *History
 	held    []int // columns, Generation first
 	blended []column
+	mask    mask
+	sparse  *sparse // nil unless rows are wide
 
 	coder    coder
 	plans    planModel
@@ -68,13 +70,18 @@ func NewCodec(fields []wire.Field, history *History) *Codec {
 			c.blended = append(c.blended, column{Fields + i, field.Blend == wire.Angle})
 		}
 	}
+	if c.mask = newMask(fields); len(fields) > wire.MaxFields {
+		c.sparse = newSparse(len(c.fields))
+	}
 	return c
 }
 
 // Encoding is a snapshot, coded by one list of plans.
 type Encoding struct {
 	Plans []Plan // one for each slot
-	Parts []Part
+	// Player is the one whose private fields it holds, or 0.
+	Player uint16
+	Parts  []Part
 	// Cost is the bytes that each slot added. It is rough for one slot, and right
 	// in sum.
 	Cost  []uint16
@@ -91,6 +98,7 @@ type Part struct {
 // the rest of e. There is always at least one part.
 func (c *Codec) Encode(e *Encoding, s *Snapshot) {
 	e.Parts, e.Cost, e.Bytes = e.Parts[:0], e.Cost[:0], e.Bytes[:0]
+	c.mask.player = e.Player
 	for slot := 0; slot < len(e.Plans) || len(e.Parts) == 0; {
 		part := Part{First: slot, Start: len(e.Bytes)}
 		c.forget()
@@ -135,6 +143,10 @@ func (c *Codec) forget() {
 	c.changed = odds{}
 	c.baseline = baseline{}
 	clear(c.fields)
+	if c.sparse != nil {
+		clear(c.sparse.wholeGaps)
+		clear(c.sparse.changeGaps)
+	}
 }
 
 // slot codes one slot, in either direction.
@@ -146,10 +158,7 @@ func (c *Codec) slot(s *Snapshot, slot int, plan Plan) error {
 			clear(s.Put(slot))
 		}
 	case Whole:
-		row := s.Put(slot)
-		for i := range row {
-			row[i] = c.coder.number(&c.fields[i].fromNothing, row[i])
-		}
+		return c.row(s, slot, nil, nil)
 	default:
 		if plan != c.baseline.plan && !c.lookUp(s, plan) {
 			return ErrBaseline
@@ -158,9 +167,33 @@ func (c *Codec) slot(s *Snapshot, slot int, plan Plan) error {
 		if near == nil || far == nil && c.baseline.far != nil {
 			return ErrBaseline
 		}
-		row := s.Put(slot)
+		if c.Private() && !c.coder.reading {
+			near, far = c.mask.row(1, c.baseline.near, slot), c.mask.row(2, c.baseline.far, slot)
+		}
+		return c.row(s, slot, near, far)
+	}
+	return nil
+}
+
+// row codes an entity against its rows in no baseline, in one or in two.
+func (c *Codec) row(s *Snapshot, slot int, near, far []int32) error {
+	row := s.Put(slot)
+	if c.Private() && !c.coder.reading {
+		row = c.mask.row(0, s, slot)
+	}
+	switch {
+	case c.sparse != nil:
+		if !c.sparseRow(row, near, far) {
+			s.known[slot] = false
+			return wire.ErrMalformed
+		}
+	case near == nil:
+		for i := range row {
+			row[i] = c.coder.number(&c.fields[i].fromNothing, row[i])
+		}
+	default:
 		c.heldFields(row, near)
-		c.blendedFields(row, near, far)
+		c.blendedFields(c.blended, row, near, far)
 	}
 	return nil
 }
@@ -215,10 +248,10 @@ func (c *Codec) heldFields(row, near []int32) {
 
 // blendedFields guesses along the line from far through near, where there is one.
 // Sums wrap at 32 bits, alike at both ends.
-func (c *Codec) blendedFields(row, near, far []int32) {
+func (c *Codec) blendedFields(columns []column, row, near, far []int32) {
 	line := far != nil && far[Generation] == near[Generation]
 	surprise := 0
-	for _, column := range c.blended {
+	for _, column := range columns {
 		i := column.index
 		guess, model := near[i], &c.fields[i].fromPoint
 		switch {

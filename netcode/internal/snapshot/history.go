@@ -13,7 +13,11 @@ import (
 type Snapshot struct {
 	Seq, Tick int64
 	Epoch     uint8
+	// Owners holds, by slot, the player who is sent the entity's private fields, or 0. Only a
+	// host fills it, and only for a game that has such fields.
+	Owners []uint16
 
+	time  time.Duration
 	width int
 	rows  []int32
 	known []bool
@@ -30,7 +34,7 @@ const (
 )
 
 // Time is the snapshot's server time.
-func (s *Snapshot) Time() time.Duration { return wire.TickTime(s.Tick) }
+func (s *Snapshot) Time() time.Duration { return s.time }
 
 // Slots is the number of rows, known or not.
 func (s *Snapshot) Slots() int { return len(s.known) }
@@ -64,6 +68,9 @@ const Window = 64
 
 // History is the last Window snapshots. Their memory is reused.
 type History struct {
+	// Ticks turns ticks into times. Set it before the first snapshot.
+	Ticks wire.Ticks
+
 	width int
 	ring  [Window]Snapshot
 }
@@ -82,7 +89,7 @@ func (h *History) At(seq int64) *Snapshot {
 // Begin adds a snapshot with no slots.
 func (h *History) Begin(seq, tick int64, epoch uint8) *Snapshot {
 	s := &h.ring[seq&(Window-1)]
-	*s = Snapshot{Seq: seq, Tick: tick, Epoch: epoch, width: h.width, rows: s.rows[:0], known: s.known[:0]}
+	*s = Snapshot{Seq: seq, Tick: tick, Epoch: epoch, Owners: s.Owners[:0], time: h.Ticks.Time(tick), width: h.width, rows: s.rows[:0], known: s.known[:0]}
 	return s
 }
 

@@ -54,9 +54,11 @@ func (p Plan) Present() bool { return p >= Whole }
 func (p Plan) ages() (near, far int64) { return int64(p >> ageBits), int64(p & (Window - 1)) }
 
 // Unchanged reports whether the plan has a baseline, and a slot of s is the same as in each of
-// its baselines. Such an entity costs next to nothing to send.
-func (h *History) Unchanged(s *Snapshot, slot int, plan Plan) bool {
+// its baselines, as far as a player may know. Such an entity costs next to nothing to send.
+func (c *Codec) Unchanged(s *Snapshot, slot int, plan Plan, player uint16) bool {
 	near, far := plan.ages()
-	same := func(age int64) bool { return slices.Equal(s.Row(slot), h.At(s.Seq-age).Row(slot)) }
+	c.mask.player = player
+	row := c.mask.row(0, s, slot)
+	same := func(age int64) bool { return slices.Equal(row, c.mask.row(1, c.history.At(s.Seq-age), slot)) }
 	return near != 0 && same(near) && (far == 0 || same(far))
 }

@@ -11,6 +11,7 @@ type Description struct {
 	Name        string  `json:"name"`
 	Entity      []Field `json:"entity"`
 	Input       []Field `json:"input"`
+	TickRate    Ticks   `json:"tickRate,omitempty"`
 	// Messages gives the Go kind of each event, each command and each of their fields,
 	// by a path such as "event Roster.members[].name".
 	Messages map[string]string `json:"messages"`

@@ -56,6 +56,8 @@ type Welcome struct {
 	Tick   int64   `json:"tick"`
 	Entity []Field `json:"entity"`
 	Input  []Field `json:"input"`
+	// TickRate is the game's. Times on this connection count in its ticks.
+	TickRate Ticks `json:"tickRate,omitempty"`
 	// Spectator says that the client watches. A host of release 1 seats everyone.
 	Spectator bool `json:"spectator,omitempty"`
 	// Features lists those of the client's that this connection uses.
@@ -69,23 +71,22 @@ type Field struct {
 	Scale float64 `json:"scale"` // the integer is the value times Scale, rounded
 	Min   int32   `json:"min"`   // bounds of the integer
 	Max   int32   `json:"max"`
+	// Owner says that the field is zero for all but the entity's owner.
+	Owner bool `json:"owner,omitempty"`
+	// Bytes, if not zero, says that a string of at most that length starts here. See Columns.
+	Bytes int `json:"bytes,omitempty"`
 }
 
 // MinScale keeps the value of every integer finite.
 const MinScale = 1e-9
 
-// maxTick is 70 years. Up to it, times cannot overflow.
+// maxTick is 70 years at TickRate. Up to it, times cannot overflow.
 const maxTick = 1 << 37
 
 // Valid reports whether a client can work with the welcome.
 func (w *Welcome) Valid() bool {
-	for _, f := range w.Entity {
-		if f.Scale < MinScale || f.Blend != Hold && f.Blend != Linear && f.Blend != Angle {
-			return false
-		}
-	}
-	return w.Rate >= 1 && w.Rate <= TickRate && len(w.Entity) <= MaxFields &&
-		ValidTick(w.Tick) && ValidTick(w.Seq)
+	return validEntity(w.Entity) && w.TickRate.Valid() && w.Rate >= 1 && w.Rate <= w.TickRate.MaxRate() &&
+		w.TickRate.Reaches(w.Tick) && ValidTick(w.Seq)
 }
 
 // ValidTick reports whether a host can have reached the tick.

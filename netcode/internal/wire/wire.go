@@ -26,8 +26,12 @@ const (
 	MaxEvent = 256 << 10
 	// MaxEntities bounds a world, and with it a client's memory.
 	MaxEntities = 1 << 14
-	// MaxFields bounds the fields of an entity or an input.
+	// MaxFields bounds the fields of an input, and of an entity that is not wide.
 	MaxFields = 30
+	// MaxEntityFields bounds those of any entity, so that a row fits a datagram whatever it holds.
+	MaxEntityFields = 128
+	// MaxStringBytes bounds a string in an entity.
+	MaxStringBytes = 64
 )
 
 // SeatWaits is how long a seat is held for a player whose connection broke.
@@ -35,22 +39,6 @@ const SeatWaits = 40 * time.Second
 
 // MaxRewind is how far back lag compensation reaches.
 const MaxRewind = 500 * time.Millisecond
-
-// TickRate is the number of simulation steps, and of inputs, in a second.
-const TickRate = 60
-
-// TickLength is the time between ticks, rounded. TickTime does not drift.
-const TickLength = time.Second / TickRate
-
-// TickTime is the server time of a tick.
-func TickTime(tick int64) time.Duration {
-	return time.Duration(tick/TickRate)*time.Second + time.Duration(tick%TickRate)*time.Second/TickRate
-}
-
-// TickAt is the latest tick whose time is not after t, for t >= 0.
-func TickAt(t time.Duration) int64 {
-	return int64(t/time.Second)*TickRate + int64(((t%time.Second+1)*TickRate-1)/time.Second)
-}
 
 // Widen returns the number closest to near whose low 16 bits are low. Counters
 // are 64 bits wide in memory and never wrap; only their low bits travel.

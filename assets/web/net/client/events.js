@@ -1,4 +1,4 @@
-import { MS, SECOND, tickTime } from "../wire/wire.js";
+import { MS, SECOND, TICK_RATE, tickTime } from "../wire/wire.js";
 
 /** @import {Json, Payload} from "../wire/message.js" */
 
@@ -19,14 +19,14 @@ const EPOCH_WAIT = SECOND;
 
 /** Holds events until the render time reaches them, so that they fit the picture. */
 export class EventQueue {
-  /** @type {(Payload & {size: number, overdue: boolean})[]} */
+  /** @type {(Payload & {time: number, size: number, overdue: boolean})[]} */
   #waiting = [];
   #bytes = 0;
   #dropped = 0;
 
-  /** @type {(event: Payload, size: number) => void} */
-  add(event, size) {
-    this.#waiting.push({ ...event, size, overdue: false });
+  /** @type {(event: Payload, size: number, tickRate?: number) => void} */
+  add(event, size, tickRate = TICK_RATE) {
+    this.#waiting.push({ ...event, time: tickTime(event.tick, tickRate), size, overdue: false });
     this.#bytes += size;
   }
 
@@ -70,7 +70,7 @@ export class EventQueue {
   deliver(frame, render, epoch) {
     let due = 0;
     for (const event of this.#waiting) {
-      const time = tickTime(event.tick);
+      const { time } = event;
       const laterEpoch = (event.epoch - epoch) << 24 > 0; // epochs wrap at 8 bits
       if (!event.overdue && (time > render || (laterEpoch && render - time < EPOCH_WAIT))) break;
       frame.events.push({ time: time / MS, type: event.type, value: event.value });

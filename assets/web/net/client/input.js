@@ -1,7 +1,7 @@
 // Numbered inputs, one for each tick of the host, and the packets that carry them.
 
 import { INPUT_FIELDS, MAX_INPUTS, writeInputPacket } from "../wire/input.js";
-import { TICK, TICK_RATE, widen } from "../wire/wire.js";
+import { MS, SECOND, widen } from "../wire/wire.js";
 import { STALE } from "./controls.js";
 
 /**
@@ -15,10 +15,10 @@ import { STALE } from "./controls.js";
 export const INPUTS_KEPT = 256;
 /** Input packets a second, at least. It keeps input flowing when snapshots are rare. */
 const MIN_PACKET_RATE = 10;
-/** How many inputs, beyond a round trip's worth, may be unacked. What piles up in an outage is lag after it. */
-const MAX_UNACKED = 15;
+/** What span of inputs, beyond a round trip's worth, may be unacked. What piles up in an outage is lag after it. */
+const MAX_UNACKED = 250 * MS;
 /** A length of the host's queue that bunching alone explains. */
-const TOLERABLE_QUEUE = 8;
+const TOLERABLE_QUEUE = 140 * MS;
 /** By how much each spare input at the host stretches a tick: too little to see, and enough to outrun a bad crystal. */
 const PACE_STEP = 0.02;
 /** The longest wait for the host's answer, in ticks, that PACE_STEP suits. Beyond it the pace would overshoot. */
@@ -40,11 +40,13 @@ export class InputQueue {
   received = 0;
   applied = 0;
   /** From the last input until the next. */
-  period = TICK;
+  period;
   /** Too many inputs are unacked, so the last tick made none. */
   paused = false;
   /** The period from the next input on. */
-  #nextPeriod = TICK;
+  #nextPeriod;
+  /** The length of a tick. */
+  #tick;
   #roundTripTicks = 0;
   #maxUnacked;
   #ticksPerSnapshot;
@@ -55,14 +57,17 @@ export class InputQueue {
    * @param {number} now
    * @param {Welcome} welcome
    */
-  constructor(now, { input, rate }) {
+  constructor(now, { input, rate, tickRate }) {
+    this.#tick = Math.trunc(SECOND / tickRate);
+    this.period = this.#tick;
+    this.#nextPeriod = this.#tick;
     this.row = ringOfRows(INPUT_FIELDS + input.length);
     /** The time of the last tick. */
     this.madeAt = now;
-    this.#ticksPerPacket = Math.trunc(TICK_RATE / Math.max(rate, MIN_PACKET_RATE));
+    this.#ticksPerPacket = Math.trunc(tickRate / Math.max(rate, MIN_PACKET_RATE));
     this.#ticksSincePacket = this.#ticksPerPacket;
-    this.#ticksPerSnapshot = Math.trunc(TICK_RATE / rate);
-    this.#maxUnacked = MAX_UNACKED + this.#ticksPerSnapshot + this.#ticksPerPacket;
+    this.#ticksPerSnapshot = Math.trunc(tickRate / rate);
+    this.#maxUnacked = Math.trunc(MAX_UNACKED / this.#tick) + this.#ticksPerSnapshot + this.#ticksPerPacket;
   }
 
   /**
@@ -74,10 +79,11 @@ export class InputQueue {
     if (applied < this.applied || applied + part.queued > this.made) return;
     this.applied = applied;
     this.received = Math.max(this.received, applied + part.queued);
-    this.#roundTripTicks = Math.trunc(part.roundTrip / TICK);
-    const spare = Math.max(part.spare, part.queued - this.#ticksPerPacket - TOLERABLE_QUEUE, -1);
+    this.#roundTripTicks = Math.trunc(part.roundTrip / this.#tick);
+    const tolerable = this.#ticksPerPacket + Math.trunc(TOLERABLE_QUEUE / this.#tick);
+    const spare = Math.max(part.spare, part.queued - tolerable, -1);
     const step = PACE_STEP * Math.min(PROMPT_FEEDBACK / (this.#roundTripTicks + this.#ticksPerSnapshot), 1);
-    this.#nextPeriod = TICK + Math.trunc(TICK * step * spare);
+    this.#nextPeriod = this.#tick + Math.trunc(this.#tick * step * spare);
   }
 
   /**

@@ -6,7 +6,7 @@ import { report } from "../diagnose/totals.js";
 import { AutoDelay } from "../timeline/autodelay.js";
 import { CARRY_ON, Clock } from "../timeline/clock.js";
 import { parseMessage } from "../wire/message.js";
-import { MS, SECOND, tickTime, VERSION } from "../wire/wire.js";
+import { MS, SECOND, STATE, tickTime, VERSION } from "../wire/wire.js";
 import { CommandQueue } from "./commands.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
@@ -80,6 +80,8 @@ export class Machine {
   #events = new EventQueue();
   #monitor = new Monitor();
   #dropNext = false;
+  /** If not, the delay is the default for the host's tick rate. */
+  #delayChosen = false;
   /** @type {Refusal | null} */
   #moveError = null;
 
@@ -116,7 +118,7 @@ export class Machine {
       {
         now: () => this.#now(),
         conditions: () => this.settings.link,
-        hello: (features) => ({ version: VERSION, name, room, password, token: this.token, features }),
+        hello: (ofLink) => ({ version: VERSION, name, room, password, token: this.token, features: [STATE, ...ofLink] }),
         datagram: (now, bytes) => this.#receiveDatagram(now, bytes),
         message: (now, text, size) => this.#receiveMessage(now, text, size),
         arrived: () => this.step(), // which keeps the seat while a hidden tab's timers sleep
@@ -138,7 +140,8 @@ export class Machine {
    * @param {Tuning} changes
    */
   tune(changes) {
-    this.settings = tuned(this.settings, changes);
+    this.settings = tuned(this.settings, changes, this.welcome?.tickRate);
+    if ("delay" in changes) this.#delayChosen = !!changes.delay;
   }
 
   /** Does what is due, and returns the ms until it should be called again. */
@@ -308,7 +311,7 @@ export class Machine {
     else if (welcome) this.#welcomed(now, welcome);
     else if (!stream) broken("a message came before the welcome");
     else if (scene) stream.addSetup(scene);
-    else if (event) this.#events.add(event, size);
+    else if (event) this.#events.add(event, size, stream.welcome.tickRate);
     if (this.#events.full && this.#isDrawing(now)) broken(`it sent over ${MAX_EVENT_BYTES >> 20} MB of events at once`);
     else while (this.#events.full) this.#events.shed();
   }
@@ -316,7 +319,7 @@ export class Machine {
   /** @type {(now: number, welcome: Welcome) => void} */
   #welcomed(now, welcome) {
     this.#clock.forget();
-    const hostRestarted = tickTime(welcome.tick) + CARRY_ON < this.#clock.render && !welcome.resumed;
+    const hostRestarted = tickTime(welcome.tick, welcome.tickRate) + CARRY_ON < this.#clock.render && !welcome.resumed;
     if (hostRestarted) this.#clock = new Clock();
     if (JSON.stringify(this.welcome?.entity) !== JSON.stringify(welcome.entity)) {
       this.#picture = null; // its entities have other fields
@@ -325,6 +328,7 @@ export class Machine {
     this.#events.expedite();
     this.welcome = welcome;
     this.token = welcome.token;
+    if (!this.#delayChosen) this.tune({ delay: 0 });
     this.#controls.bind(welcome.input);
     this.#stream = new Stream(now, welcome, {
       controls: this.#controls,

@@ -1,7 +1,9 @@
 // Client-side prediction and reconciliation of the own avatar.
 
 import { FIELDS, GENERATION } from "../snapshot/history.js";
+import { storeFields } from "../timeline/view.js";
 import { INPUT_EPOCH, INPUT_FIELDS } from "../wire/input.js";
+import { columnsOf, writeText } from "../wire/text.js";
 import { quantise } from "../wire/wire.js";
 import { INPUTS_KEPT, ringOfRows } from "./input.js";
 
@@ -31,10 +33,10 @@ export class Predictor {
   #row;
   /** The number of the input that the confirmed row follows. */
   #confirmed = 0;
-  /** A bit for each field that move has ever changed. The others cannot be mispredicted, and are drawn like any. */
-  #movedFields = 0;
+  /** 1 for each field that move has ever changed. The others cannot be mispredicted, and are drawn like any. */
+  #movedFields;
   /** Those of them that have been drawn from the prediction. */
-  #aheadFields = 0;
+  #aheadFields;
   /** What is left to fade of past corrections. */
   #offset;
 
@@ -58,6 +60,8 @@ export class Predictor {
     this.#row = ringOfRows(FIELDS + fields);
     this.#scratchRow = new Int32Array(FIELDS + fields);
     this.#shownValues = new Float64Array(fields);
+    this.#movedFields = new Uint8Array(fields);
+    this.#aheadFields = new Uint8Array(fields);
     this.#offset = new Float64Array(fields);
   }
 
@@ -105,7 +109,7 @@ export class Predictor {
     for (let number = applied + 1; number <= made; number++) this.predict(number);
     const offset = this.#offset;
     for (let i = 0; i < offset.length; i++) {
-      const fades = continuous && (this.#aheadFields >> i) & 1;
+      const fades = continuous && this.#aheadFields[i];
       offset[i] = fades ? offset[i] + this.#predictionError(i, before, this.#row(made)) : 0;
     }
   }
@@ -125,7 +129,7 @@ export class Predictor {
       this.#step(this.#scratchRow, this.#row(inputs.made), owner.controls.pending);
       drawer.blender.mix(values, this.#row(inputs.made), this.#scratchRow, 0, along);
       if (this.#shownAvatar === this.#avatar && !beforeCut) this.#bridgeNewFields(interpolated);
-      this.#aheadFields = this.#movedFields;
+      this.#aheadFields.set(this.#movedFields);
       drawer.blender.fade(values, this.#offset, moment.elapsed);
       this.#shownAvatar = this.#avatar;
       this.#shownEpoch = epoch;
@@ -134,7 +138,7 @@ export class Predictor {
     }
     const drawn = view.find(this.#shownAvatar);
     for (let i = 0; drawn && i < values.length; i++) {
-      if (beforeCut || this.#moved(i)) drawn[i] = values[i]; // a teleport is not drawn by halves
+      if (beforeCut || this.#movedFields[i]) drawn[i] = values[i]; // a teleport is not drawn by halves
     }
     return this.#shownAvatar;
   }
@@ -147,20 +151,15 @@ export class Predictor {
   #bridgeNewFields(interpolated) {
     const { inputs, drawer } = this.#stream;
     const predicted = this.#row(Math.max(inputs.made - 1, this.#confirmed));
-    const fresh = this.#movedFields & ~this.#aheadFields;
     for (let i = 0; i < this.#offset.length; i++) {
-      if ((fresh >> i) & 1) this.#offset[i] = drawer.blender.gap(i, predicted[FIELDS + i], interpolated[i]);
+      const fresh = this.#movedFields[i] && !this.#aheadFields[i];
+      if (fresh) this.#offset[i] = drawer.blender.gap(i, predicted[FIELDS + i], interpolated[i]);
     }
   }
 
   #enabled() {
     const { owner } = this.#stream;
     return owner.move && owner.settings().predict;
-  }
-
-  /** @param {number} field */
-  #moved(field) {
-    return (this.#movedFields >> field) & 1;
   }
 
   /**
@@ -174,12 +173,16 @@ export class Predictor {
     for (const [i, { name, scale }] of welcome.input.entries()) {
       this.#scratchInput[name] = sameEpoch ? input[INPUT_FIELDS + i] / scale : 0;
     }
-    for (const [i, { name, scale }] of welcome.entity.entries()) avatar[name] = from[FIELDS + i] / scale;
+    storeFields(avatar, welcome.entity, from, FIELDS);
     owner.move?.(avatar, this.#scratchInput, this.#setup);
     to[GENERATION] = from[GENERATION];
-    for (const [i, field] of welcome.entity.entries()) {
-      to[FIELDS + i] = quantise(avatar[field.name], field);
-      if (to[FIELDS + i] !== from[FIELDS + i]) this.#movedFields |= 1 << i;
+    for (let i = 0, end = 0; i < welcome.entity.length; i = end) {
+      const field = welcome.entity[i];
+      end = i + columnsOf(field);
+      if (field.bytes) writeText(to, FIELDS + i, field, avatar[field.name]);
+      else to[FIELDS + i] = quantise(avatar[field.name], field);
+      // A string is predicted whole or not at all.
+      for (let at = FIELDS + i; at < FIELDS + end; at++) if (to[at] !== from[at]) this.#movedFields.fill(1, i, end);
     }
   }
 
@@ -191,7 +194,7 @@ export class Predictor {
     const { welcome, owner } = this.#stream;
     const blended = welcome.entity.map(({ scale }, i) => this.#predictionError(i, predicted, truth) / scale);
     const held = welcome.entity.map(({ blend, scale }, i) =>
-      blend === "hold" && this.#moved(i) ? (predicted[FIELDS + i] - truth[FIELDS + i]) / scale : 0,
+      blend === "hold" && this.#movedFields[i] ? (predicted[FIELDS + i] - truth[FIELDS + i]) / scale : 0,
     );
     // Held fields, such as counters, have other units than a place, so the two are not summed.
     owner.monitor.reconciled(inputs, Math.hypot(...blended) || Math.hypot(...held));
@@ -202,7 +205,7 @@ export class Predictor {
    * @type {(field: number, predicted: Int32Array, truth: Int32Array) => number}
    */
   #predictionError(field, predicted, truth) {
-    if (!this.#moved(field)) return 0;
+    if (!this.#movedFields[field]) return 0;
     return this.#stream.drawer.blender.gap(field, truth[FIELDS + field], predicted[FIELDS + field]);
   }
 }

@@ -1,4 +1,5 @@
 import { DRAWINGS } from "../timeline/draw.js";
+import { TICK_RATE } from "../wire/wire.js";
 
 /**
  * @import {Conditions} from "../link/simulator.js"
@@ -7,7 +8,8 @@ import { DRAWINGS } from "../timeline/draw.js";
 
 /**
  * @typedef {object} Settings
- * @property {number} delay How far in the past the picture is, in ms, up to 1000. 0 means the default, 75.
+ * @property {number} delay How far in the past the picture is, in ms, up to 1000. 0 means the default: 75, or 2¼ ticks
+ *   in a game with under 30 a second.
  * @property {boolean} autoDelay Use the smallest delay that the link bears, in place of that one.
  * @property {boolean} predict Run the own avatar ahead, if there is a move function.
  * @property {Drawing} drawing
@@ -35,16 +37,16 @@ const LINK_LIMITS = { lag: 5000, jitter: 5000, loss: 1, burst: 1000, duplicate: 
 
 /**
  * Returns the settings with changes made, or throws a RangeError that names the one out of range.
- * @type {(settings: Settings, changes: Tuning) => Settings}
+ * @type {(settings: Settings, changes: Tuning, tickRate?: number) => Settings}
  */
-export function tuned(settings, changes) {
+export function tuned(settings, changes, tickRate = TICK_RATE) {
   const next = { ...settings, ...changes, link: { ...settings.link, ...changes.link } };
   checkRange("delay", next.delay, MAX_DELAY);
   for (const [name, most] of Object.entries(LINK_LIMITS)) {
     checkRange(name, next.link[/** @type {keyof Conditions} */ (name)], most);
   }
   if (!DRAWINGS.includes(next.drawing)) throw new RangeError(`drawing must be one of ${DRAWINGS.join(", ")}`);
-  return { ...next, delay: next.delay || DEFAULT_SETTINGS.delay };
+  return { ...next, delay: next.delay || Math.max(DEFAULT_SETTINGS.delay, Math.trunc(2250 / tickRate)) };
 }
 
 /** @type {(name: string, value: number, most: number) => void} */

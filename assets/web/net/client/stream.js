@@ -86,7 +86,7 @@ export class Stream {
     this.owner = owner;
     /** Between snapshots. */
     this.interval = Math.trunc(SECOND / welcome.rate);
-    this.buffer = new Buffer(welcome.entity);
+    this.buffer = new Buffer(welcome.entity, welcome.tickRate);
     this.drawer = new Drawer(this.buffer);
     this.inputs = new InputQueue(now, welcome);
     this.#acks = new Acks(owner.monitor.counts);
@@ -151,7 +151,7 @@ export class Stream {
     const lateness = isFirstPart ? clock.observe(now, time + heldAtHost, this.interval) + heldAtHost : 0;
     let needed = 0;
     if (snapshot === buffer.newest) {
-      if (isFirstPart && hadSnapshots) needed = clock.now(now) - tickTime(this.#latest.tick);
+      if (isFirstPart && hadSnapshots) needed = clock.now(now) - tickTime(this.#latest.tick, this.welcome.tickRate);
       this.#latest = part;
       this.inputs.ack(part);
       this.#predictor.reconcile(snapshot, part);

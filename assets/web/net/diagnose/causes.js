@@ -2,7 +2,7 @@
 // those before that one.
 
 import { MAX_DELAY } from "../client/settings.js";
-import { MS, SECOND, TICK, tickTime } from "../wire/wire.js";
+import { MS, SECOND, tickTime } from "../wire/wire.js";
 
 /**
  * @import {Arrival} from "../client/stream.js"
@@ -102,7 +102,7 @@ export class Causes {
     const steps = part.seq - after;
     if (steps <= 0 || !this.open) return;
     const gap = time - marks.newestTime;
-    const ticksSkipped = gap > steps * Math.trunc(SECOND / marks.rate) + 2 * TICK;
+    const ticksSkipped = gap > steps * Math.trunc(SECOND / marks.rate) + 2 * marks.tick;
     /** @type {Cause} */
     let cause = part.skipped || gap > delay ? "sparse" : "jitter";
     let due = now;
@@ -126,10 +126,11 @@ export class Causes {
    * gap, the gap was its own doing.
    * @param {Welcome} welcome
    */
-  welcomed({ rate, seq, tick, resumed }) {
+  welcomed({ rate, tickRate, seq, tick, resumed }) {
     this.conclude(Infinity);
     const covered = ((seq - (this.#marks.newestSeq() ?? 0)) * SECOND) / rate;
-    this.#outageCause = resumed && covered < (tickTime(tick) - this.#marks.newestTime) / 2 ? "stall" : "loss";
+    const gap = tickTime(tick, tickRate) - this.#marks.newestTime;
+    this.#outageCause = resumed && covered < gap / 2 ? "stall" : "loss";
   }
 
   /**

@@ -36,6 +36,8 @@ export class Marks {
   list = [];
   /** Snapshots a second. */
   rate = 0;
+  /** The length of a tick. */
+  tick = 0;
   /** The server time of the newest snapshot. It outlives the connection. */
   newestTime = 0;
 

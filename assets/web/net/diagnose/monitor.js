@@ -1,6 +1,6 @@
 // Takes what happens to a client, and makes its statistics.
 
-import { MS } from "../wire/wire.js";
+import { MS, SECOND } from "../wire/wire.js";
 import { Causes } from "./causes.js";
 import { Graphs } from "./graphs.js";
 import { Marks } from "./marks.js";
@@ -35,6 +35,7 @@ export class Monitor {
   welcomed(welcome) {
     this.#causes.welcomed(welcome);
     this.#marks.restart(welcome.rate);
+    this.#marks.tick = Math.trunc(SECOND / welcome.tickRate);
     this.watch.stop();
   }
 

@@ -1,6 +1,6 @@
 // One plain line on how the last seconds went, and why.
 
-import { MAX_REWIND, MS, SECOND, TICK } from "../wire/wire.js";
+import { MAX_REWIND, MS, SECOND } from "../wire/wire.js";
 import { STRAGGLER_WAIT } from "./causes.js";
 
 /**
@@ -12,8 +12,8 @@ import { STRAGGLER_WAIT } from "./causes.js";
 const VERDICT_SECONDS = 5;
 /** The usual time between frames from which motion does not look smooth. */
 const CHOPPY_OVER = SECOND / 24;
-/** About how long an input waits for its tick, at both ends together. */
-const INPUT_WAIT = 2 * TICK;
+/** About how many ticks an input waits, at both ends together. */
+const INPUT_WAIT = 2;
 
 /**
  * In the order that breaks a tie.
@@ -69,7 +69,7 @@ export function judge(causes, marks, { drawn, render, quiet, delay, drawing, tra
   } else if (cause !== "none") {
     const byTcp = transport === "websocket" && (cause === "loss" || cause === "jitter");
     verdict = `${frames} ${frames === 1 ? "frame" : "frames"} ${byTcp ? TCP_EXPLANATION : EXPLANATIONS[cause]}`;
-    const beyondReach = cure * MS + roundTrip + INPUT_WAIT > MAX_REWIND;
+    const beyondReach = cure * MS + roundTrip + INPUT_WAIT * marks.tick > MAX_REWIND;
     const warning = beyondReach ? ", but aim would miss: that is beyond lag compensation" : "";
     if (cure) verdict += ` A delay of ${cure} ms would have hidden it${warning}.`;
   } else if (causes.open || causes.suspects.length) {

@@ -1,7 +1,7 @@
 // The bodies of snapshot parts. Each field is guessed from up to two baselines, and only the error of the guess
 // is coded, at odds learnt within the part.
 
-import { ANGLE_STEPS, shortestTurn } from "../wire/wire.js";
+import { ANGLE_STEPS, MAX_FIELDS, shortestTurn } from "../wire/wire.js";
 import { AGE_MODEL, Decoder, FIRST_MODEL, NUMBER_MODEL } from "./arithmetic.js";
 import { GENERATION, WINDOW } from "./history.js";
 
@@ -30,7 +30,10 @@ const FAR_AGE = NEAR_AGE + AGE_MODEL;
 const FROM_NOTHING = FAR_AGE + AGE_MODEL;
 const FROM_POINT = FROM_NOTHING + NUMBER_MODEL;
 const FROM_LINE = FROM_POINT + NUMBER_MODEL;
-const COLUMN_MODELS = 5 * NUMBER_MODEL;
+// In a wide row it has two more, for the distance from it to the next field that is listed.
+const WHOLE_GAP = FROM_LINE + 3 * NUMBER_MODEL;
+const CHANGE_GAP = WHOLE_GAP + NUMBER_MODEL;
+const COLUMN_MODELS = 7 * NUMBER_MODEL;
 
 /** A line is followed in these parts of the distance between its baselines. */
 const REACH_UNIT = 4096;
@@ -43,6 +46,12 @@ export class Codec {
   #heldColumns;
   #blendedColumns;
   #isAngle;
+  #wide;
+  /**
+   * The columns of the current wide row that differ between its baselines.
+   * @type {number[]}
+   */
+  #movingColumns = [];
 
   /**
    * @param {Field[]} fields
@@ -52,7 +61,8 @@ export class Codec {
     const blends = ["hold", ...fields.map((field) => field.blend)]; // the generation comes first
     const columns = [...blends.keys()];
     this.#history = history;
-    this.#decoder = new Decoder(FROM_NOTHING + columns.length * COLUMN_MODELS);
+    this.#decoder = new Decoder(FROM_NOTHING + (columns.length + 1) * COLUMN_MODELS);
+    this.#wide = fields.length > MAX_FIELDS;
     this.#heldColumns = columns.filter((column) => blends[column] === "hold");
     this.#blendedColumns = columns.filter((column) => blends[column] !== "hold");
     this.#isAngle = blends.map((blend) => blend === "angle");
@@ -86,13 +96,17 @@ export class Codec {
   }
 
   /**
-   * Reads one row, and returns false if a baseline is missing.
+   * Reads one row, and returns false if a baseline is missing or the row makes no sense.
    * @type {(snapshot: Snapshot, slot: number, plan: number) => boolean}
    */
   #readSlot(snapshot, slot, plan) {
     if (plan === SKIP) return true;
     const { rows, width } = snapshot;
     const start = slot * width;
+    if (plan === WHOLE && this.#wide) {
+      rows.fill(0, start, start + width);
+      return this.#readListedFields(snapshot, slot, WHOLE_GAP, FROM_NOTHING);
+    }
     if (plan === ABSENT || plan === WHOLE) {
       for (let column = 0; column < width; column++) {
         rows[start + column] = plan === WHOLE ? this.#decoder.number(FROM_NOTHING + column * COLUMN_MODELS) : 0;
@@ -104,9 +118,46 @@ export class Codec {
     const far = farAge ? this.#history.at(snapshot.seq - farAge) : near;
     if (!near || !far || near.tick >= snapshot.tick || (farAge && far.tick >= near.tick)) return false;
     if (near.find(slot) < 0 || far.find(slot) < 0) return false;
+    if (this.#wide) return this.#readSparseRow(snapshot, slot, near, far);
     this.#readHeldFields(rows, start, near);
-    this.#readBlendedFields(snapshot, start, near, far);
+    this.#readBlendedFields(this.#blendedColumns, snapshot, start, near, far);
     return true;
+  }
+
+  /**
+   * A wide row lists the fields that were at rest and have changed. Those that were moving follow.
+   * @type {(snapshot: Snapshot, slot: number, near: Snapshot, far: Snapshot) => boolean}
+   */
+  #readSparseRow(snapshot, slot, near, far) {
+    const { rows, width } = snapshot;
+    const start = slot * width;
+    for (let at = start; at < start + width; at++) rows[at] = near.rows[at];
+    if (!this.#readListedFields(snapshot, slot, CHANGE_GAP, FROM_POINT)) return false;
+    const moving = this.#movingColumns;
+    moving.length = 0;
+    if (far.rows[start + GENERATION] !== near.rows[start + GENERATION]) return true;
+    for (const column of this.#blendedColumns) {
+      if (near.rows[start + column] !== far.rows[start + column]) moving.push(column);
+    }
+    this.#readBlendedFields(moving, snapshot, start, near, far);
+    return true;
+  }
+
+  /**
+   * Adds to each listed field its difference. It returns false if the list leaves the row.
+   * @type {(snapshot: Snapshot, slot: number, gapModel: number, model: number) => boolean}
+   */
+  #readListedFields({ rows, width, known }, slot, gapModel, model) {
+    for (let from = 0; ; ) {
+      const gap = this.#decoder.number(gapModel + from * COLUMN_MODELS);
+      if (gap === 0) return true;
+      if (gap < 0 || gap > width - from) {
+        known[slot] = 0;
+        return false;
+      }
+      from += gap;
+      rows[slot * width + from - 1] += this.#decoder.number(model + (from - 1) * COLUMN_MODELS);
+    }
   }
 
   /**
@@ -123,9 +174,9 @@ export class Codec {
 
   /**
    * Guesses along the line from far through near. With one baseline, far is near. Sums wrap at 32 bits, as in Go.
-   * @type {(snapshot: Snapshot, start: number, near: Snapshot, far: Snapshot) => void}
+   * @type {(columns: number[], snapshot: Snapshot, start: number, near: Snapshot, far: Snapshot) => void}
    */
-  #readBlendedFields({ rows, tick }, start, near, far) {
+  #readBlendedFields(columns, { rows, tick }, start, near, far) {
     const generation = near.rows[start + GENERATION];
     const continuous = rows[start + GENERATION] === generation;
     const onLine = continuous && far !== near && far.rows[start + GENERATION] === generation;
@@ -133,7 +184,7 @@ export class Codec {
       ? Math.min(Math.trunc(((tick - near.tick) * REACH_UNIT) / (near.tick - far.tick)), MAX_REACH)
       : 0;
     let surprise = 0;
-    for (const column of this.#blendedColumns) {
+    for (const column of columns) {
       const isAngle = this.#isAngle[column];
       const from = near.rows[start + column];
       const step = (from - far.rows[start + column]) | 0;

@@ -1,6 +1,6 @@
 // Recent worlds, as rows of integers.
 
-import { tickTime } from "../wire/wire.js";
+import { TICK_RATE, tickTime } from "../wire/wire.js";
 
 /** How many snapshots are kept, and so the greatest age of a baseline. */
 export const WINDOW = 64;
@@ -28,9 +28,13 @@ export class Snapshot {
   /** For each slot, 1 if its row has arrived. */
   known = new Uint8Array(0);
 
-  /** @param {number} width The columns in a row. */
-  constructor(width) {
+  /**
+   * @param {number} width The columns in a row.
+   * @param {number} tickRate
+   */
+  constructor(width, tickRate) {
     this.width = width;
+    this.tickRate = tickRate;
   }
 
   /**
@@ -38,7 +42,7 @@ export class Snapshot {
    * @type {(seq: number, tick: number, epoch: number) => void}
    */
   begin(seq, tick, epoch) {
-    Object.assign(this, { seq, tick, time: tickTime(tick), epoch, slots: 0 });
+    Object.assign(this, { seq, tick, time: tickTime(tick, this.tickRate), epoch, slots: 0 });
     this.known.fill(0);
   }
 
@@ -72,8 +76,8 @@ export class History {
   #ring;
 
   /** @param {number} fields How many an entity has. */
-  constructor(fields) {
-    this.#ring = Array.from({ length: WINDOW }, () => new Snapshot(FIELDS + fields));
+  constructor(fields, tickRate = TICK_RATE) {
+    this.#ring = Array.from({ length: WINDOW }, () => new Snapshot(FIELDS + fields, tickRate));
   }
 
   /**

@@ -71,10 +71,13 @@ export class Buffer {
    */
   tracks = [];
 
-  /** @param {Field[]} fields */
-  constructor(fields) {
+  /**
+   * @param {Field[]} fields
+   * @param {number} [tickRate]
+   */
+  constructor(fields, tickRate) {
     this.fields = fields;
-    this.history = new History(fields.length);
+    this.history = new History(fields.length, tickRate);
   }
 
   /**

@@ -1,13 +1,15 @@
 // A world at one moment, and how its fields blend. Values are in their fields' steps, unrounded.
 
 import { FIELDS } from "../snapshot/history.js";
+import { columnsOf, readText } from "../wire/text.js";
 import { ANGLE_STEPS, MS, shortestTurn } from "../wire/wire.js";
 
 /** @import {Field} from "../wire/message.js" */
 
 /**
- * Fields by their names in the game's Go struct, in real units. Booleans are 0 or 1.
- * @typedef {Record<string, number>} Values
+ * Fields by their names in the game's Go struct, in real units. Strings are strings, and all else is a number:
+ * booleans are 0 or 1.
+ * @typedef {Record<string, any>} Values
  */
 
 /** @typedef {Values & {id: number}} Entity */
@@ -22,6 +24,18 @@ const [HOLD, LINEAR, ANGLE] = BLENDS.keys();
 
 /** @param {number} steps */
 const withinOneTurn = (steps) => steps - ANGLE_STEPS * Math.floor(steps / ANGLE_STEPS);
+
+/**
+ * Sets an entity's fields from the steps that start at row[start].
+ * @type {(entity: Values, fields: Field[], row: ArrayLike<number>, start: number) => Values}
+ */
+export function storeFields(entity, fields, row, start) {
+  for (let i = 0; i < fields.length; i += columnsOf(fields[i])) {
+    const field = fields[i];
+    entity[field.name] = field.bytes ? readText(row, start + i, field) : row[start + i] / field.scale;
+  }
+  return entity;
+}
 
 /** Blends the rows of one kind of entity. */
 export class Blender {
@@ -109,12 +123,13 @@ export class View {
   toEntities(entities) {
     const { fields, shown } = this;
     while (this.#pool.length < shown.length) {
-      this.#pool.push(Object.fromEntries([...fields.map((field) => [field.name, 0]), ["id", 0]]));
+      // A copy has a fixed shape, which an object that grew by many members has not.
+      this.#pool.push({ ...storeFields({}, fields, shown[0].values, 0), id: 0 });
     }
     for (let index = 0; index < shown.length; index++) {
       const entity = this.#pool[index];
       const { slot, values } = shown[index];
-      for (let i = 0; i < fields.length; i++) entity[fields[i].name] = values[i] / fields[i].scale;
+      storeFields(entity, fields, values, 0);
       entity.id = slot + 1;
       entities[index] = entity;
     }

@@ -1,6 +1,7 @@
 // Reliable messages from the host: JSON objects with one member set.
 
-import { TICK_RATE, validTick } from "./wire.js";
+import { columnsOf, MAX_STRING_BYTES } from "./text.js";
+import { MAX_FIELDS, TICK_RATE, validTick } from "./wire.js";
 
 /**
  * A value of the game's own, as the host sent it. Its shape is not checked.
@@ -20,6 +21,8 @@ import { TICK_RATE, validTick } from "./wire.js";
  * @property {number} scale The integer is the value times this, rounded.
  * @property {number} min The bounds of the integer.
  * @property {number} max
+ * @property {boolean} owner It is zero for all but the entity's owner.
+ * @property {number} bytes If not 0, a string of at most that length starts here.
  */
 
 /**
@@ -30,6 +33,7 @@ import { TICK_RATE, validTick } from "./wire.js";
  * @property {string} room
  * @property {string} token Resumes the seat.
  * @property {boolean} resumed
+ * @property {number} tickRate Ticks a second.
  * @property {number} rate Snapshots a second.
  * @property {number} seq Close to the first snapshot's, whose header has only the low 16 bits.
  * @property {number} tick Likewise.
@@ -49,7 +53,10 @@ import { TICK_RATE, validTick } from "./wire.js";
  */
 
 const MAX_MESSAGE_BYTES = 256 << 10;
-const MAX_FIELDS = 30;
+const MAX_ENTITY_FIELDS = 128;
+const MIN_TICK_RATE = 10;
+const MAX_TICK_RATE = 128;
+const MAX_SNAPSHOT_RATE = 64;
 /** Keeps the value of every integer finite. */
 const MIN_SCALE = 1e-9;
 const MAX_REFUSAL_LENGTH = 200;
@@ -58,7 +65,7 @@ const MAX_REFUSAL_LENGTH = 200;
 const INTEGER = 0;
 const NUMBER = 0.5;
 const ANYTHING = null;
-const FIELD_SHAPE = { name: "", blend: "", scale: NUMBER, min: INTEGER, max: INTEGER };
+const FIELD_SHAPE = { name: "", blend: "", scale: NUMBER, min: INTEGER, max: INTEGER, owner: false, bytes: INTEGER };
 const PAYLOAD_SHAPE = { type: "", value: ANYTHING, epoch: INTEGER, tick: INTEGER };
 const MESSAGE_SHAPES = {
   bye: { code: "", text: "" },
@@ -68,6 +75,7 @@ const MESSAGE_SHAPES = {
     room: "",
     token: "",
     resumed: false,
+    tickRate: INTEGER,
     rate: INTEGER,
     seq: INTEGER,
     tick: INTEGER,
@@ -102,6 +110,7 @@ export function parseMessage(text, size) {
   if (bye) {
     bye.text = plainLine(bye.text) || "the host ended the connection";
   } else if (welcome) {
+    welcome.tickRate ||= TICK_RATE;
     if (!validWelcome(welcome)) return { violation: "its welcome makes no sense" };
   } else if (payload && !(validTick(payload.tick) && payload.epoch >= 0 && payload.epoch < 256)) {
     return { violation: "an event has an impossible time" };
@@ -126,16 +135,26 @@ function conform(value, shape) {
 }
 
 /** @param {Welcome} welcome */
-function validWelcome({ rate, seq, tick, entity, input }) {
-  return rate >= 1 && rate <= TICK_RATE && validTick(seq) && validTick(tick) && [entity, input].every(validFields);
+function validWelcome({ tickRate, rate, seq, tick, entity, input }) {
+  return (
+    tickRate >= MIN_TICK_RATE &&
+    tickRate <= MAX_TICK_RATE &&
+    rate >= 1 &&
+    rate <= Math.min(tickRate, MAX_SNAPSHOT_RATE) &&
+    validTick(seq) &&
+    validTick(tick) &&
+    entity.length <= MAX_ENTITY_FIELDS &&
+    input.length <= MAX_FIELDS &&
+    entity.every(validField) &&
+    input.every(validField)
+  );
 }
 
-/** @param {Field[]} fields */
-function validFields(fields) {
-  /** @param {Field} field */
-  const valid = ({ scale, blend }) =>
-    scale >= MIN_SCALE && scale < Infinity && ["hold", "linear", "angle"].includes(blend);
-  return fields.length <= MAX_FIELDS && fields.every(valid);
+/** @type {(field: Field, index: number, fields: Field[]) => boolean} */
+function validField(field, index, fields) {
+  const { scale, blend, bytes } = field;
+  const fits = bytes >= 0 && bytes <= MAX_STRING_BYTES && index + columnsOf(field) <= fields.length;
+  return fits && scale >= MIN_SCALE && scale < Infinity && ["hold", "linear", "angle"].includes(blend);
 }
 
 /** Matches a flag that is made of tag characters, to keep it, or else an invisible character. */

@@ -9,9 +9,12 @@ export const VERSION = 1;
 
 export const MS = 1e6;
 export const SECOND = 1e9;
-/** Steps of the host's simulation in a second. */
+/** Steps of the host's simulation in a second, unless the welcome names another rate. */
 export const TICK_RATE = 60;
-export const TICK = Math.trunc(SECOND / TICK_RATE);
+/** The feature of a client that can take strings, wide rows and any tick rate. */
+export const STATE = "state";
+/** An entity with more fields than this is wide, and coded sparsely. An input has no more. */
+export const MAX_FIELDS = 30;
 
 /** The number of integers in the full turn of an angle field. */
 export const ANGLE_STEPS = 4096;
@@ -29,9 +32,9 @@ export const clamp = (value, least, most) => Math.max(least, Math.min(value, mos
 
 /**
  * Returns the server time of a tick.
- * @param {number} tick
+ * @type {(tick: number, tickRate: number) => number}
  */
-export const tickTime = (tick) => Math.trunc((tick * SECOND) / TICK_RATE);
+export const tickTime = (tick, tickRate) => Math.trunc((tick * SECOND) / tickRate);
 
 /**
  * Reports whether a host can have reached the tick.

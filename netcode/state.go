@@ -1,0 +1,63 @@
+package netcode
+
+// SetOwner makes p the one player who is sent an entity's private fields: those tagged
+// `net:"owner"`. It lasts until p leaves. With nil, as at first, the owner is the player whose
+// avatar the entity is, or nobody.
+func (r *Room[E, I]) SetOwner(id ID, p *Player[I]) {
+	if e := r.Get(id); e != nil && p != nil {
+		r.owned[int(id-1)] = ownership[E, I]{e, p}
+	} else if e != nil {
+		delete(r.owned, int(id-1))
+	}
+}
+
+// ownership is what [Room.SetOwner] said of a slot. It lapses when the entity or the player goes.
+type ownership[E, I any] struct {
+	entity *E
+	player *Player[I]
+}
+
+// Owners implements room.World.
+func (w *world[E, I]) Owners(bySlot []uint16) {
+	here := func(p *Player[I]) bool { return p != nil && w.bySeat[p.seat] == p }
+	for slot, removed := range w.removals {
+		if slot < len(bySlot) && w.entities[slot] == nil && here(removed.owner) {
+			bySlot[slot] = uint16(removed.owner.ID())
+		}
+	}
+	for _, p := range w.players {
+		if id := p.Avatar(); id != 0 {
+			bySlot[id-1] = uint16(p.ID())
+		}
+	}
+	for slot, o := range w.owned {
+		e := w.Get(ID(slot + 1))
+		if removed := w.removals[slot]; e == nil && removed != nil && slot < len(bySlot) {
+			e = removed.entity // in its last step
+		}
+		if e == o.entity && here(o.player) {
+			bySlot[slot] = uint16(o.player.ID())
+		} else {
+			delete(w.owned, slot)
+		}
+	}
+}
+
+// EmitAt is [Room.Emit] for those who can see a place now: the players and spectators to whom
+// an entity like place would be visible. Pass an entity of the room, or make one up, such as
+// &Thing{X: x, Y: y}. Nothing of the event reaches the others.
+func (r *Room[E, I]) EmitAt(place *E, event any) {
+	message := r.core.Event(r.encode(event))
+	for _, group := range [...][]*Player[I]{r.players, r.spectators} {
+		for _, p := range group {
+			if !p.Away() && r.sees(p, place) {
+				p.seat.Send(message)
+			}
+		}
+	}
+}
+
+// sees reports whether e would be shown to p.
+func (r *Room[E, I]) sees(p *Player[I], e *E) bool {
+	return r.rules.Visible == nil || r.rules.Visible(p, e)
+}
