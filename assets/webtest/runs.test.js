@@ -45,10 +45,14 @@ function frameRows(client) {
 
 const snakeCase = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
-function figures({ watched, transport: _, totals, ...s }) {
+function figures({ watched, transport, totals, ...s }) {
   return {
     ...s,
-    totals: Object.fromEntries(Object.entries(totals).map(([name, count]) => [snakeCase(name), count])),
+    totals: {
+      transport,
+      path: transport && "direct",
+      ...Object.fromEntries(Object.entries(totals).map(([name, count]) => [snakeCase(name), count])),
+    },
     fates: s.timeline.map((mark) => mark.fate[0]).join(""),
     badFrames: s.badFrames.map((run) => [run.from, run.to, run.frames, run.cause, run.cure]),
     timeline: digest(s.timeline, (mark) => [mark.seq, mark.time / 1000, mark.bytes, mark.lateness]),
