@@ -18,7 +18,7 @@ func unindented(t *testing.T, path string) string {
 
 func TestTutorialQuotesPongAsItIs(t *testing.T) {
 	var source string
-	for _, name := range []string{"main.go", "rules.go", "window.go", "rules_test.go", "web/index.html"} {
+	for _, name := range []string{"main.go", "rules.go", "window.go", "rules_test.go", "web/index.html", "web/js.html"} {
 		source += unindented(t, "pong/"+name)
 	}
 	fenced := regexp.MustCompile("(?s)```(?:go|js)(\n.*?)```")

@@ -6,7 +6,9 @@ import (
 	"log"
 	"net/http"
 
+	"example.com/hindsight/assets"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/rtc"
 )
 
 func main() {
@@ -14,16 +16,18 @@ func main() {
 	listen := flag.String("listen", ":7777", "host on this `address`")
 	headless := flag.Bool("headless", false, "host without playing, and serve the folder web to browsers")
 	flag.Parse()
+	webRTC := rtc.New(rtc.Options{}) // datagrams for browsers
 	if *join != "" {
-		play(must(netcode.Dial(pong, *join, netcode.ClientOptions{})))
+		play(must(netcode.Dial(pong, *join, netcode.ClientOptions{Extension: webRTC})))
 		return
 	}
-	server := must(netcode.NewServer(pong, rules, netcode.ServerOptions{MaxPlayers: 2}))
+	server := must(netcode.NewServer(pong, rules, netcode.ServerOptions{MaxPlayers: 2, Extensions: []netcode.Extension{webRTC}}))
 	defer server.Close()
 	addr := must(server.Listen(*listen))
 	log.Println("hosting on", addr)
 	if *headless {
 		http.Handle("/ws", server.Bridge())
+		http.Handle("/hindsight/", http.StripPrefix("/hindsight", http.FileServerFS(assets.Client())))
 		http.Handle("/", http.FileServer(http.Dir("web")))
 		check(http.ListenAndServe(addr.String(), nil))
 	}
