@@ -22,7 +22,7 @@ import { upgrade } from "./link/upgrade.js";
 /** @typedef {import("./client/predict.js").Move} Move */
 /** @typedef {import("./client/settings.js").Settings} Settings */
 /** @typedef {import("./client/settings.js").Tuning} Tuning */
-/** @typedef {import("./diagnose/monitor.js").Stats} Stats */
+/** @typedef {ReturnType<Machine["stats"]>} Stats */
 /** @typedef {import("./diagnose/totals.js").Totals} Totals */
 /** @typedef {import("./link/simulator.js").Conditions} Conditions */
 /** @typedef {import("./timeline/draw.js").Drawing} Drawing */
@@ -32,9 +32,12 @@ import { upgrade } from "./link/upgrade.js";
 /** @typedef {import("./wire/message.js").Refusal} Refusal */
 /** @typedef {import("./wire/message.js").Welcome} Welcome */
 
+/** @typedef {(url: URL) => import("./link/link.js").Dialer} Transport */
+
 /**
- * With datagrams set to false, the client stays on the WebSocket.
- * @typedef {import("./client/machine.js").JoinOptions & {datagrams?: boolean}} Options
+ * With datagrams set to false, the client stays on the WebSocket. To join through a hub, give the invitation as the
+ * URL, and link/invitation.js's function as dialer.
+ * @typedef {import("./client/machine.js").JoinOptions & {datagrams?: boolean, dialer?: Transport}} Options
  */
 
 /**
@@ -67,7 +70,8 @@ export function connect(url, options = {}) {
   const address = new URL(url, globalThis.location?.href);
   address.protocol = address.protocol.replace("http", "ws");
   const socket = webSocket(address);
-  const dial = options.datagrams !== false && "RTCPeerConnection" in globalThis ? upgrade(socket, address) : socket;
+  const direct = options.datagrams !== false && "RTCPeerConnection" in globalThis ? upgrade(socket, address) : socket;
+  const dial = options.dialer?.(address) ?? direct;
   const machine = new RunningMachine({ ...options, dial: impair(dial), now: () => performance.now() });
   machine.run();
   return machine;

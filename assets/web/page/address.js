@@ -2,8 +2,11 @@
 
 const query = new URLSearchParams(location.search);
 
-/** The game's WebSocket. It is relative to the page, which may lie under a proxy's prefix. */
-export const GAME_URL = "ws";
+/** Whether the page is an invitation, served by a hub. game/session/hub.go has the twin of this pattern. */
+export const invited = /\/([2-9]([a-z\d-]|%20){9,16}|play)$/i.test(location.pathname);
+
+/** The invitation, or else the game's WebSocket. That is relative to the page, which may lie under a proxy's prefix. */
+export const GAME_URL = invited ? location.href : "ws";
 
 /** The room to join, or "" for the first with a free seat. */
 export const room = query.get("room") ?? "";

@@ -1,9 +1,10 @@
 // The game in progress: the connection, and what the page keeps beside it.
 
 import { connect } from "../net/index.js";
+import { invitation } from "../net/link/invitation.js";
 import { Contact } from "../scene/contact.js";
 import { move } from "../scene/move.js";
-import { GAME_URL, room, simulatedLink } from "./address.js";
+import { GAME_URL, invited, room, simulatedLink } from "./address.js";
 import { News } from "./news.js";
 import { Outbox } from "./outbox.js";
 import { giveUpSeat, seat, storeSeat } from "./seat.js";
@@ -18,6 +19,7 @@ export class Game {
     token: seat.token,
     room,
     move,
+    dialer: invited ? invitation : undefined,
     settings: { link: simulatedLink() },
   });
   news = new News();

@@ -41,6 +41,7 @@ export class Connection {
   error = null;
   /** What carries the snapshots, or last did. */
   transport = "websocket";
+  path = "direct";
   #dial;
   #listener;
   #counts;
@@ -86,7 +87,7 @@ export class Connection {
     } else if (this.#hasSeat && now - this.#lostAt > RESUME_WITHIN) {
       this.end({ code: "lost", text: "the connection to the host was lost" });
     } else if (this.#link) {
-      if (now - this.#dialledAt >= ANSWER_WITHIN) this.drop(now);
+      if (now - this.#dialledAt >= Math.max(ANSWER_WITHIN, (this.#link.answerWithin ?? 0) * MS)) this.drop(now);
     } else if (now >= this.#redialAt) {
       this.#open(now);
     }
@@ -112,6 +113,7 @@ export class Connection {
     this.#heardAt = now;
     this.#excused = false;
     this.transport = this.#link?.transport?.() ?? this.transport;
+    this.path = this.#link?.path?.() ?? this.path;
   }
 
   /** @param {Uint8Array<ArrayBuffer>} bytes */
@@ -129,13 +131,13 @@ export class Connection {
 
   /**
    * Gives up the link. Another follows, unless the refusal is final or there never was a seat.
-   * @type {(now: number, refusal?: Refusal) => void}
+   * @type {(now: number, refusal?: Refusal, why?: string) => void}
    */
-  drop(now, refusal) {
+  drop(now, refusal, why = "no answer from the host: check that it is running") {
     if (refusal && !(this.#hasSeat && TRANSIENT.includes(refusal.code))) {
       this.error = refusal;
     } else if (!this.#hasSeat) {
-      this.error = { code: "no-answer", text: "no answer from the host: check that it is running" };
+      this.error = { code: "no-answer", text: why };
     }
     if (this.#interval) this.#lostAt = Math.max(this.#heardAt, now - SILENCE);
     this.#redialAt = Math.max(now, this.#dialledAt + REDIAL_AFTER);
@@ -173,7 +175,7 @@ export class Connection {
             this.#counts.bytesIn += size;
             listener.message(at, text, size);
           }),
-        closed: () => arrive((at) => this.drop(at)),
+        closed: (why) => arrive((at) => this.drop(at, undefined, why)),
       },
       listener.conditions,
     );

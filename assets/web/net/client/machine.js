@@ -206,7 +206,11 @@ export class Machine {
   /** Returns all that the client knows of its link and its picture, as a value that the caller owns. */
   stats() {
     const state = { delay: this.#delay(), drawing: this.settings.drawing, transport: this.#connection.transport };
-    return this.#monitor.stats(this.#now(), this.#clock, state, this.#stream?.buffer);
+    return {
+      ...this.#monitor.stats(this.#now(), this.#clock, state, this.#stream?.buffer),
+      /** "direct", or "relay" through a hub. */
+      path: this.#connection.path,
+    };
   }
 
   /** Returns the counts since the client was made, under the names that a Go client's totals have in JSON. */

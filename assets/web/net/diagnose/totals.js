@@ -38,9 +38,9 @@ export class Counts {
 
 /**
  * Returns the counts under their JSON names, with the state of the link.
- * @param {Stats} stats
+ * @param {Stats & {path: string}} stats
  */
-export function report({ totals, transport, rate, delay, roundTrip, jitter, verdict }) {
+export function report({ totals, transport, path, rate, delay, roundTrip, jitter, verdict }) {
   return {
     frames: totals.frames,
     starved_frames: totals.starvedFrames,
@@ -63,7 +63,7 @@ export function report({ totals, transport, rate, delay, roundTrip, jitter, verd
     hitch_frames: totals.hitchFrames,
     sparse_frames: totals.sparseFrames,
     transport,
-    path: "direct",
+    path,
     starved_share: totals.starvedFrames / Math.max(totals.frames, 1),
     rate,
     delay_ms: delay,

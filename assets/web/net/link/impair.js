@@ -33,7 +33,7 @@ export function impair(dial, random = Math.random) {
           if (!down.sendReliably(() => receiver.message(text))) overflow();
           land();
         },
-        closed: () => down.sendReliably(receiver.closed),
+        closed: (why) => down.sendReliably(() => receiver.closed(why)),
       },
       conditions,
     );

@@ -9,6 +9,8 @@
  * @property {(text: string) => void} sendMessage It arrives once and in order, and waits for the link to come up.
  * @property {() => void} close Messages that were sent get a moment to arrive.
  * @property {() => string} [transport] Names what carries datagrams at present.
+ * @property {() => string} [path] "relay" if they pass through a hub, and else "direct".
+ * @property {number} [answerWithin] The ms that a slow transport needs to bring a welcome.
  * @property {string[]} [features] Protocol features that the link handles itself, for the hello.
  */
 
@@ -17,7 +19,7 @@
  * @typedef {object} Receiver
  * @property {(bytes: Uint8Array) => void} datagram
  * @property {(text: string) => void} message
- * @property {() => void} closed The link ended by itself, or never came up.
+ * @property {(why?: string) => void} closed The link ended by itself, or never came up.
  */
 
 /**

@@ -7,6 +7,7 @@ import { MAX_BACKLOG } from "./link.js";
  * @property {RTCIceServer[]} [iceServers] STUN and TURN servers.
  * @property {(bytes: Uint8Array) => void} datagram
  * @property {(text: string) => void} [message] With it, there is a reliable and ordered channel too.
+ * @property {(text: string) => void} [candidate] Is given each of this end's candidates, as an SDP attribute.
  * @property {() => void} [opened] The channels are ready to send.
  * @property {() => void} [failed] The connection has failed, or the host has closed it.
  */
@@ -25,7 +26,7 @@ export class Peer {
    * It throws if the browser forbids WebRTC.
    * @param {PeerOptions} options
    */
-  constructor({ iceServers = [], datagram, message, opened, failed }) {
+  constructor({ iceServers = [], datagram, message, candidate, opened, failed }) {
     const connection = new RTCPeerConnection({ iceServers });
     this.#connection = connection;
     // Unordered, but reliable. Told never to resend, Chromium skips only one gap a round trip, and under heavy loss
@@ -39,6 +40,7 @@ export class Peer {
     }
     (this.#messages ?? this.#datagrams).onopen = () => opened?.();
     this.#datagrams.onclose = () => failed?.();
+    connection.onicecandidate = (event) => event.candidate?.candidate && candidate?.(event.candidate.candidate);
     connection.onconnectionstatechange = () => connection.connectionState === "failed" && failed?.();
   }
 
@@ -55,9 +57,28 @@ export class Peer {
    */
   async accept(answer, candidates = []) {
     await this.#connection.setRemoteDescription({ type: "answer", sdp: answer });
-    await Promise.allSettled(
-      candidates.map((candidate) => this.#connection.addIceCandidate({ candidate, sdpMLineIndex: 0 })),
-    );
+    await Promise.all(candidates.map((candidate) => this.addCandidate(candidate)));
+  }
+
+  /**
+   * Takes one more of the host's candidates, after its answer.
+   * @param {string} candidate
+   */
+  async addCandidate(candidate) {
+    await this.#connection.addIceCandidate({ candidate, sdpMLineIndex: 0 }).catch(() => {});
+  }
+
+  /** Reports whether the packets go by a TURN server. It returns nothing while no path is chosen. */
+  async relayed() {
+    const stats = await this.#connection.getStats().catch(() => undefined);
+    /** @type {RTCIceCandidatePairStats | undefined} */
+    let pair;
+    stats?.forEach((entry) => {
+      // Firefox marks the pair itself.
+      pair ??= entry.selected ? entry : stats.get(entry.selectedCandidatePairId);
+    });
+    const ends = [pair?.localCandidateId, pair?.remoteCandidateId];
+    return pair && ends.some((id) => stats?.get(id ?? "")?.candidateType === "relay");
   }
 
   /**

@@ -21,6 +21,7 @@ export function showFigures(stats) {
     late: stats.totals.late,
     "frame rate": `${Math.round(stats.frameRate)} fps`,
     transport: TRANSPORTS[stats.transport] ?? stats.transport,
+    path: stats.path,
   };
   byId("figures").replaceChildren(
     ...Object.entries(figures).map(([name, value]) => element("div", element("small", name), `${value}`)),
