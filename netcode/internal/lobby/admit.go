@@ -79,7 +79,7 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 
 // startHook has the hook judge a newcomer, on a goroutine of its own.
 func (l *Lobby) startHook(c *connection, data string) *wire.Refusal {
-	from := l.addresses[c.prefix]
+	from := c.address
 	if l.hooks >= maxHooks || c.limited() && from.hooks >= l.MaxPerAddress {
 		return wire.Refuse(wire.CodeBusy, "the host is checking too many players; try again later")
 	}

@@ -38,6 +38,7 @@ type connection struct {
 	messages clock.Allowance
 
 	// Guarded by the lobby's lock.
+	address     *address     // what its prefix uses of the host
 	application *application // nil before the hello
 	seat        *seat
 }

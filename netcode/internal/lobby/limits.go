@@ -1,6 +1,7 @@
 package lobby
 
 import (
+	"cmp"
 	"net/netip"
 	"slices"
 	"time"
@@ -23,6 +24,7 @@ const (
 // address is what one address prefix uses of the host.
 type address struct {
 	connections int
+	unseated    int // of those, as mostExpendable last counted them
 	hooks       int // calls of Admit that have not returned
 	// lingering holds, oldest first, the times at which its links were closed. Each takes
 	// memory for link.Linger more.
@@ -56,7 +58,8 @@ func (l *Lobby) Accept(out link.Link, from link.Origin) (link.Receiver, error) {
 	if l.addresses[c.prefix] == nil {
 		l.addresses[c.prefix] = &address{}
 	}
-	l.addresses[c.prefix].connections++
+	c.address = l.addresses[c.prefix]
+	c.address.connections++
 	l.connections[c] = struct{}{}
 	l.keepSweeping()
 	return c, nil
@@ -98,17 +101,19 @@ func (l *Lobby) checkLimits(c *connection) *wire.Refusal {
 // mostExpendable returns the connection that gives way when the host is full: the oldest
 // without a seat, of the address that has most such. It returns nil if all have seats.
 func (l *Lobby) mostExpendable() *connection {
-	var unseated []*connection
-	count := map[netip.Prefix]int{}
+	unseated := make([]*connection, 0, minConnections)
 	for c := range l.connections {
 		if c.seat == nil && !c.origin.Local {
 			unseated = append(unseated, c)
-			count[c.prefix]++
+			c.address.unseated = 0
 		}
+	}
+	for _, c := range unseated {
+		c.address.unseated++
 	}
 	var worst *connection
 	for _, c := range unseated {
-		if worst == nil || count[c.prefix] > count[worst.prefix] || count[c.prefix] == count[worst.prefix] && c.opened < worst.opened {
+		if worst == nil || cmp.Or(c.address.unseated-worst.address.unseated, cmp.Compare(worst.opened, c.opened)) > 0 {
 			worst = c
 		}
 	}
@@ -121,10 +126,9 @@ func (l *Lobby) removeConnection(c *connection) {
 		return
 	}
 	delete(l.connections, c)
-	a, now := l.addresses[c.prefix], l.Clock.Now()
-	a.connections--
+	c.address.connections--
 	if c.limited() {
-		a.lingering = append(a.lingering, now)
+		c.address.lingering = append(c.address.lingering, l.Clock.Now())
 	}
 }
 
