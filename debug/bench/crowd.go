@@ -6,6 +6,7 @@ import (
 
 	"example.com/hindsight/game/session"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/rtc"
 	"example.com/hindsight/scenes"
 )
 
@@ -35,6 +36,9 @@ func seatCrowd(p *party, l load) (crowd, error) {
 	var c crowd
 	for i, link := range links {
 		client := netcode.ClientOptions{Settings: netcode.Settings{Link: link}}
+		if l.transport == webRTC {
+			client.Extension = rtc.New(rtc.Options{})
+		}
 		c = append(c, session.NewBots(address, session.BotOptions{Scenes: scenes.All(), Seed: uint64(i + 1), Client: client}))
 	}
 	seated, bots := 0, l.rooms*l.each

@@ -15,6 +15,7 @@ type transport string
 const (
 	udp       transport = ""
 	webSocket transport = "WebSocket"
+	webRTC    transport = "WebRTC"
 )
 
 // load is a host and the bots that play on it.

@@ -22,7 +22,7 @@ var layers = []struct{ packages, imports string }{
 	{"game/cli", "game game/internal/spool game/session scenes/scene netcode netcode/hub"},
 	{"game/session", "game/internal/spool netcode netcode/hub netcode/portmap scenes/scene assets"},
 	{"game/...", "game/internal/... game/session scenes/scene debug/... assets netcode netcode/hub"},
-	{"debug/bench", "game/cli/clitest game/session scenes scenes/scene netcode netcode/nettest"},
+	{"debug/bench", "game/cli/clitest game/session scenes scenes/scene netcode netcode/nettest netcode/rtc"},
 	{"debug/...", "debug/... netcode"},
 	{"scenes/scene", "scenes/internal/squeeze netcode"},
 	{"scenes/internal/...", "scenes/scene netcode netcode/nettest"},
