@@ -42,7 +42,7 @@ func (w *window) startHost(choice menu.Choice) {
 	password := w.menu.HostPassword()
 	// As a task, it also waits for the last host to free the port.
 	w.tasks.Add(func() func() {
-		server, err := w.options.StartHost(choice.Scene, choice.Bots, password)
+		server, err := w.options.startHost(choice, password)
 		var invitations []session.Invitation
 		if err == nil {
 			invitations = server.Invitations()
@@ -67,9 +67,29 @@ func (w *window) host(server *session.Server, invitations []session.Invitation, 
 	}
 	game := hud.Game{Place: "your game", Invitations: invitations, Locked: password != ""}
 	m := &match{client: client, server: server, fromOptions: fromOptions}
+	server.WatchHub(m.registered)
 	if w.enter(m, game); open {
 		w.forward(m)
 	}
+}
+
+func (o *Options) startHost(choice menu.Choice, password string) (*session.Server, error) {
+	switch {
+	case o.StartHostVia != nil:
+		return o.StartHostVia(choice.Scene, choice.Bots, password, choice.Via)
+	case choice.Via.URL != "":
+		return nil, errors.New("this program cannot host through a hub")
+	}
+	return o.StartHost(choice.Scene, choice.Bots, password)
+}
+
+// registered passes the hub's answer on to the window's goroutine.
+func (m *match) registered(way session.Invitation, err error) {
+	result := hud.Registration{Invitation: way}
+	if err != nil {
+		result.Problem = sentence(err) + "."
+	}
+	m.registration.Store(&result)
 }
 
 // forward asks the home router to forward the port of a match's server.

@@ -42,6 +42,10 @@ type Options struct {
 	// StartHost starts a host for the menu, with that many bots; password may be
 	// empty. It is called off the window's goroutine. The window closes the host.
 	StartHost func(scene string, bots int, password string) (*session.Server, error)
+	// StartHostVia, if set, is called in its place, with the hub that the player has chosen,
+	// if any. Via is the choice that the menu starts with.
+	StartHostVia func(scene string, bots int, password string, via session.Via) (*session.Server, error)
+	Via          session.Via
 	// Open has the window ask the home router to forward Host's port, and ticks that
 	// box in the menu. OnForward, if set, hears what [session.Server.Forward] reports.
 	Open      bool

@@ -4,6 +4,7 @@ package game
 
 import (
 	"image"
+	"strings"
 	"sync/atomic"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 	"example.com/hindsight/game/internal/stage"
 	"example.com/hindsight/game/session"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/hub"
 	"example.com/hindsight/scenes/scene"
 )
 
@@ -37,7 +39,8 @@ type match struct {
 	seated          bool // it has shown a world
 	recordingFailed bool // and the player has been told
 
-	forwarding atomic.Pointer[hud.Forwarding] // the router's latest answer, until the HUD has it
+	forwarding   atomic.Pointer[hud.Forwarding]   // the router's latest answer, until the HUD has it
+	registration atomic.Pointer[hud.Registration] // and the hub's
 
 	hud     *hud.HUD
 	overlay *debug.Overlay
@@ -63,6 +66,9 @@ func (w *window) updateMatch() {
 
 	if result := m.forwarding.Swap(nil); result != nil {
 		m.hud.Forwarded(*result)
+	}
+	if result := m.registration.Swap(nil); result != nil {
+		m.hud.Registered(*result)
 	}
 
 	if err := m.client.RecordErr(); err != nil && !m.recordingFailed {
@@ -186,6 +192,11 @@ func (w *window) seated() {
 	m.seated, w.failure = true, nil
 	if m.address != "" {
 		w.remember(func(s *prefs.Settings) { s.Visit(m.address) })
+	}
+	// Only an invitation keeps the scheme http or https. Its hub then serves for bare codes.
+	if url, err := hub.ParseURL(m.address); err == nil && strings.HasPrefix(m.address, "http") {
+		w.menu.SetHub(url)
+		w.rememberHub()
 	}
 }
 

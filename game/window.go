@@ -67,6 +67,8 @@ func (w *window) open() {
 	client.Name = cmp.Or(client.Name, w.settings.Name)
 	w.menu = menu.New(w.options.Scenes, w.options.Scene, client, w.fonts.Want)
 	w.menu.Open = w.options.Open
+	w.menu.SetVia(w.options.Via)
+	w.menu.SetHub(w.settings.Hub)
 	w.startFromOptions()
 	if warning != nil {
 		w.warn(warning)
@@ -160,10 +162,17 @@ func (w *window) updateMenu() {
 	if name := w.menu.Name(); name != w.settings.Name {
 		w.remember(func(s *prefs.Settings) { s.Name = name })
 	}
+	w.rememberHub()
 	if choice.Address != "" {
 		w.join(choice.Address, choice.WithPassword, false)
 	} else {
 		w.startHost(choice)
+	}
+}
+
+func (w *window) rememberHub() {
+	if url := w.menu.Hub(); url != w.settings.Hub {
+		w.remember(func(s *prefs.Settings) { s.Hub = url })
 	}
 }
 

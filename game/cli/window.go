@@ -17,18 +17,18 @@ import (
 func (r *run) windowOptions() game.Options {
 	return game.Options{
 		Client: r.client, Scenes: r.host.Scenes, Scene: r.host.Scene,
-		StartHost: r.hostFromMenu, Open: r.open, OnForward: r.printForwarding,
+		StartHostVia: r.hostFromMenu, Via: r.host.Via, Open: r.open, OnForward: r.printForwarding,
 		Overlay: r.overlay, Unattended: r.duration > 0,
 		OnFrame: r.tracer.Frame, OnLeave: r.leave, Logger: r.logger, Warnings: r.warnings,
 	}
 }
 
-func (r *run) hostFromMenu(name string, bots int, password string) (*session.Server, error) {
+func (r *run) hostFromMenu(name string, bots int, password string, via session.Via) (*session.Server, error) {
 	options := r.host
 	if name != options.Scene {
 		options.Scene, options.Entities = name, 0
 	}
-	options.Company, options.Server.Password = bots, password
+	options.Company, options.Server.Password, options.Via = bots, password, via
 	return r.startHost(options)
 }
 

@@ -14,9 +14,7 @@ import (
 // Join starts to connect to a host, at an address or invitation as people type and paste it.
 // It does not wait: see the client's Wait, Done and Err.
 func Join(address string, options netcode.ClientOptions) (*scene.Client, error) {
-	if options.Extension == nil {
-		options.Extension = hub.Join()
-	}
+	options.Extension = hub.Join(options.Extension)
 	return netcode.Dial(scene.Game(), address, options)
 }
 

@@ -24,6 +24,7 @@ import (
 	"example.com/hindsight/netcode/hub/internal/traverse"
 	"example.com/hindsight/netcode/internal/extension"
 	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/udp"
 )
 
@@ -40,8 +41,11 @@ type ViaOptions struct {
 // Via returns the extension that keeps a server registered at the hub with that URL,
 // through outages and restarts of either. The server need not listen. Its code follows
 // from its key, so with [netcode.ServerOptions.Key] an invitation outlasts the process.
-// [netcode.NewServer] fails if the URL is bad.
+// [netcode.NewServer] fails if the URL is bad. With an empty one the extension does nothing.
 func Via(url string, options ViaOptions) netcode.Extension {
+	if url == "" {
+		return new(extension.Hooks)
+	}
 	if options.Report == nil {
 		options.Report = logReport
 	}
@@ -71,10 +75,16 @@ func logReport(invitation string, err error) {
 	}
 }
 
-// Join returns the extension with which [netcode.Dial] takes invitations. It leaves other
-// addresses as they are. It needs UDP sockets, so it does not work under GOOS=js.
-func Join() netcode.Extension {
-	return &extension.Hooks{Invited: traverse.Dialer}
+// Join returns the extension with which [netcode.Dial] takes invitations. Other addresses
+// are left to the extensions in others, such as package rtc's. Joining by invitation needs
+// UDP sockets, so it does not work under GOOS=js.
+func Join(others ...netcode.Extension) netcode.Extension {
+	return &extension.Hooks{Invited: traverse.Dialer, Bridged: func(dial link.Dialer, url string, meter *link.Meter) link.Dialer {
+		for _, other := range others {
+			dial = extension.Bridged(other, dial, url, meter)
+		}
+		return dial
+	}}
 }
 
 // ParseURL returns a hub's URL in the form that invitations begin with. It takes an

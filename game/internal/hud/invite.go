@@ -14,11 +14,12 @@ import (
 )
 
 type invitation struct {
-	forwarding Forwarding
-	shown      int // index in the HUD's invitations
-	url        string
-	modules    [][]bool // of url's QR code, with its quiet border
-	copying    task.Queue
+	forwarding   Forwarding
+	registration Registration
+	shown        int // index in the HUD's invitations
+	url          string
+	modules      [][]bool // of url's QR code, with its quiet border
+	copying      task.Queue
 }
 
 // Forwarding is what has come of asking the home router to forward the port. The
@@ -40,17 +41,21 @@ func (h *HUD) Forwarded(state Forwarding) {
 	}
 }
 
-// invitations returns the ways in, with the one from the internet first.
-func (h *HUD) invitations() []session.Invitation {
-	if outside := h.invitation.forwarding.Outside; outside.URL != "" {
-		return append([]session.Invitation{outside}, h.game.Invitations...)
+// invitations returns the ways in, with those from the internet first.
+func (h *HUD) invitations() (all []session.Invitation) {
+	for _, way := range []session.Invitation{h.invitation.registration.Invitation, h.invitation.forwarding.Outside} {
+		if way.URL != "" {
+			all = append(all, way)
+		}
 	}
-	return h.game.Invitations
+	return append(all, h.game.Invitations...)
 }
 
 // reach says from where an invitation works, and whether that deserves a warning.
 func (h *HUD) reach(way session.Invitation) (words string, warn bool) {
-	switch state := h.invitation.forwarding; {
+	switch state, hub := h.invitation.forwarding, h.invitation.registration; {
+	case way == hub.Invitation:
+		return hub.reach()
 	case way == state.Outside && !h.game.Locked:
 		return "This works from the internet. There is no password, so anyone can join.", true
 	case way == state.Outside:
@@ -59,12 +64,14 @@ func (h *HUD) reach(way session.Invitation) (words string, warn bool) {
 		return "This address works on this machine alone.", true
 	case state.Problem != "":
 		return "This works on your own network alone. " + state.Problem, true
+	case hub.Problem != "":
+		return "This works on your own network alone. " + hub.Problem, true
 	case state.Waiting:
 		return "This works on your own network. Asking the router to open it to the internet…", false
-	case state.Outside.URL != "":
+	case state.Outside.URL != "" || hub.Invitation.URL != "":
 		return "This works on your own network.", false
 	}
-	return "This works on your own network. For friends elsewhere, tick “Open to the internet” when you host.", false
+	return "This works on your own network. For friends elsewhere, host through a hub, or tick “Open to the internet”.", false
 }
 
 func (h *HUD) invite() {
@@ -116,8 +123,8 @@ func (h *HUD) copyLine(r *ui.Rect, caption, text string) {
 	f.Round(line, 4, ui.Backdrop)
 	line = line.Inset(10, 0)
 	style := ui.Style{Size: 15, Color: ui.Accent, Bold: true}
-	if f.Measure(text, style) > line.W {
-		style.Size = 10 // an IPv6 address
+	for style.Size > 9 && f.Measure(text, style) > line.W {
+		style.Size-- // an invitation, or an IPv6 address
 	}
 	f.Label(line, text, style)
 }

@@ -13,6 +13,7 @@ import (
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/game/internal/form"
 	"example.com/hindsight/game/internal/stage"
+	"example.com/hindsight/game/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )
@@ -43,6 +44,7 @@ type Choice struct {
 	Scene        string
 	Open         bool // ask the home router to forward the port
 	Bots         int
+	Via          session.Via // the hub to register at, if any
 }
 
 // Menu holds what has been typed and picked.
@@ -61,6 +63,7 @@ type Menu struct {
 	titles                  []string
 	scene, bots             int
 	search                  search
+	hub                     hubChoice
 	list                    form.List
 
 	notice string
@@ -72,7 +75,7 @@ type Menu struct {
 func New(scenes []scene.Scene, first string, client netcode.ClientOptions, onText func(string)) *Menu {
 	m := &Menu{
 		name:     form.Field{Limit: netcode.MaxNameLength, Prompt: "What shall we call you?"},
-		address:  form.Field{Limit: maxAddress, Prompt: "192.168.1.20, or a URL"},
+		address:  form.Field{Limit: maxAddress, Prompt: "An invitation, a code, an address"},
 		password: form.Field{Limit: max(maxSecret, len(client.Password)), Prompt: "None", Secret: true},
 		scenes:   scenes, bots: usualBots,
 		scene: max(0, slices.IndexFunc(scenes, func(s scene.Scene) bool { return s.Name == first })),
@@ -80,6 +83,7 @@ func New(scenes []scene.Scene, first string, client netcode.ClientOptions, onTex
 	for _, s := range scenes {
 		m.titles = append(m.titles, s.Title)
 	}
+	m.hub.field = form.Field{Limit: maxAddress, Prompt: "None"}
 	m.form.OnText = onText
 	m.name.Set(client.Name)
 	m.password.Set(client.Password)
@@ -143,6 +147,9 @@ func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
 	default:
 		choice = Choice{Address: m.address.Text(), WithPassword: withPassword}
 	}
+	if !m.withHub(&choice) {
+		return choice, false
+	}
 	m.notice = ""
 	f.Blur()
 	return choice, true
@@ -180,7 +187,7 @@ func (m *Menu) card(r ui.Rect, title string) ui.Rect {
 // identity reports whether the player asked to join from the password's field.
 func (m *Menu) identity(r ui.Rect) (join bool) {
 	f := &m.form
-	left, right := r.Column(0, 2, gutter+36), r.Column(1, 2, gutter+36)
+	left, right := r.Column(0, 3, gutter), r.Column(1, 3, gutter)
 	f.Caption(&left, "Your name")
 	if f.Input("name", left.CutTop(fieldHeight), &m.name) {
 		f.Focus = "host"
@@ -191,6 +198,7 @@ func (m *Menu) identity(r ui.Rect) (join bool) {
 			f.Focus = "host"
 		}
 	}
+	m.hubField(r.Column(2, 3, gutter))
 	return join
 }
 
@@ -202,8 +210,10 @@ func (m *Menu) hosting(r ui.Rect) (host bool) {
 	f.Caption(&r, "Scene")
 	f.Grid("scene", r.CutTop(2*fieldHeight+4), m.titles, &m.scene)
 	r.CutTop(8)
+	top := r.Y + 8
 	f.Caption(&r, "Bots")
-	step := f.Spinner("bots", r.CutTop(fieldHeight), strconv.Itoa(m.bots))
+	step := f.Spinner("bots", r.CutTop(fieldHeight).Column(0, 3, 0), strconv.Itoa(m.bots))
+	m.hubBoxes(ui.Rect{X: r.X + r.W/3 + gutter, Y: top, W: 2*r.W/3 - gutter, H: r.Y - top})
 	m.bots = min(max(m.bots+step, 0), maxBots)
 	r.CutTop(10)
 	f.Check("open", r.CutTop(24), "Open to the internet, through my router", &m.Open)
@@ -213,6 +223,10 @@ func (m *Menu) hosting(r ui.Rect) (host bool) {
 		words, small.Color = "Set a password above, or anyone can join.", ui.Warn
 	case m.Open:
 		words = "Anyone with the address and the password can join."
+	case m.hub.listed && m.password.Text() == "":
+		words = "Anyone who looks at the hub can join."
+	case m.hub.invite:
+		words = "Friends in any home can join by your link."
 	}
 	f.Label(r.CutTop(22), words, small)
 	label := "Host and play"
@@ -231,8 +245,12 @@ func (m *Menu) joining(r ui.Rect) (join bool) {
 	join = f.Input("address", row, &m.address)
 	join = f.Action("join", button, "Join", true) || join
 	r.CutTop(10)
-	if f.Action("find", r.CutTop(32), "Find LAN games", false) {
+	finders := r.CutTop(32)
+	if f.Action("find", finders.Column(0, 2, 8), "Find LAN games", false) {
 		m.search.start(f.OnText)
+	}
+	if f.Action("list", finders.Column(1, 2, 8), "Games on the hub", false) {
+		m.listHub()
 	}
 	r.CutTop(4)
 	if picked := m.hosts(r); picked != nil {
@@ -266,7 +284,7 @@ func (m *Menu) hosts(r ui.Rect) (picked *entry) {
 	}
 	first, rows := f.Scroll(&m.list, r, ids, height+gap)
 	for i := first; i < first+rows; i++ {
-		if f.Row(ids[i], r.CutTop(height), entries[i].address, entries[i].remark) {
+		if f.Row(ids[i], r.CutTop(height), entries[i].label(), entries[i].remark) {
 			picked = &entries[i]
 		}
 		r.CutTop(gap)

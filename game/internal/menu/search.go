@@ -52,15 +52,19 @@ func (s *search) entries() []entry {
 	return slices.Clip(s.found)
 }
 
+func remark(about string, players, seats int, ping time.Duration, locked bool) string {
+	text := fmt.Sprintf("%s · %d/%d · %d ms", about, players, seats, ping.Milliseconds())
+	if locked {
+		text += " · locked"
+	}
+	return text
+}
+
 // describe puts the outcome of a search into words, with the nearest host first.
 func describe(hosts []netcode.Host, err error) (status string, found []entry) {
 	slices.SortFunc(hosts, func(a, b netcode.Host) int { return cmp.Compare(a.Ping, b.Ping) })
 	for _, h := range hosts {
-		remark := fmt.Sprintf("%s · %d/%d · %d ms", h.About, h.Players, h.MaxPlayers, h.Ping.Milliseconds())
-		if h.Password {
-			remark += " · locked"
-		}
-		found = append(found, entry{h.Addr.String(), remark, h.Password})
+		found = append(found, entry{h.Addr.String(), remark(h.About, h.Players, h.MaxPlayers, h.Ping, h.Password), h.Password})
 	}
 	switch {
 	case len(found) == 1:

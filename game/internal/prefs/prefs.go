@@ -34,6 +34,7 @@ type Settings struct {
 	Name   string   `json:"name"`
 	Recent []string `json:"recent,omitempty"` // hosts' addresses, latest first
 	Muted  bool     `json:"muted"`
+	Hub    string   `json:"hub,omitempty"` // its URL
 }
 
 type contents struct {
@@ -43,7 +44,7 @@ type contents struct {
 }
 
 // knownKeys are the keys of contents.
-var knownKeys = []string{"version", "name", "recent", "muted"}
+var knownKeys = []string{"version", "name", "recent", "muted", "hub"}
 
 // Visit puts a host first among the recent ones, less any part of a URL that
 // could be a secret.

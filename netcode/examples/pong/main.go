@@ -8,20 +8,22 @@ import (
 
 	"example.com/hindsight/assets"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/hub"
 	"example.com/hindsight/netcode/rtc"
 )
 
 func main() {
-	join := flag.String("join", "", "join the host at this `address` instead of hosting")
+	join := flag.String("join", "", "join the host at this `address` or invitation instead of hosting")
 	listen := flag.String("listen", ":7777", "host on this `address`")
+	via := flag.String("via", "", "invite friends in other homes through the hub at this `URL`")
 	headless := flag.Bool("headless", false, "host without playing, and serve the folder web to browsers")
 	flag.Parse()
 	webRTC := rtc.New(rtc.Options{}) // datagrams for browsers
 	if *join != "" {
-		play(must(netcode.Dial(pong, *join, netcode.ClientOptions{Extension: webRTC})))
+		play(must(netcode.Dial(pong, *join, netcode.ClientOptions{Extension: hub.Join(webRTC)})))
 		return
 	}
-	server := must(netcode.NewServer(pong, rules, netcode.ServerOptions{MaxPlayers: 2, Extensions: []netcode.Extension{webRTC}}))
+	server := must(netcode.NewServer(pong, rules, netcode.ServerOptions{MaxPlayers: 2, Extensions: []netcode.Extension{webRTC, hub.Via(*via, hub.ViaOptions{})}}))
 	defer server.Close()
 	addr := must(server.Listen(*listen))
 	log.Println("hosting on", addr)
