@@ -21,8 +21,7 @@ function digest(rows, columns) {
   return sums;
 }
 
-function frameRows(client) {
-  const f = client.frame();
+function frameRows(client, f) {
   const entities = digest(f.entities, (e) => [e.id, e.X, e.Y, e.Turn, e.Tag]);
   const rows = [
     [
@@ -49,8 +48,8 @@ function figures({ watched, transport, totals, ...s }) {
   return {
     ...s,
     totals: {
-      transport,
-      path: transport && "direct",
+      transport: totals.packets ? transport : "",
+      path: totals.packets ? "direct" : "",
       ...Object.fromEntries(Object.entries(totals).map(([name, count]) => [snakeCase(name), count])),
     },
     fates: s.timeline.map((mark) => mark.fate[0]).join(""),
@@ -67,7 +66,7 @@ function figures({ watched, transport, totals, ...s }) {
 
 /** Returns a function that makes one call of a new client, and returns what came of it. */
 function player() {
-  let [now, out, receiver] = [0, [], null];
+  let [now, out, receiver, frame] = [0, [], null, null];
   const dial = (to) => {
     receiver = to;
     out.push([">dial"]);
@@ -84,7 +83,11 @@ function player() {
     closed: () => receiver.closed(),
     input: (Walk, Spin) => client.setInput({ Walk, Spin }),
     send: (value) => client.send("bell", value),
-    frame: () => out.push(...frameRows(client)),
+    frame: () => {
+      frame = client.frame();
+      out.push(...frameRows(client, frame));
+    },
+    cards: () => out.push(...frame.entities.map((e) => [">card", e.id, e.Label, e.Hand, e.Ammo, e[`Spare[${e.id * 7}]`]])),
     stats: () => out.push([">stats", figures(client.stats())]),
   };
   return ([call, gap, ...args]) => {
@@ -96,7 +99,7 @@ function player() {
   };
 }
 
-for (const file of ["messages", "run-clean", "run-rough", "run-crowd", "run-behind", "run-outage", "run-far"]) {
+for (const file of ["messages", "run-clean", "run-rough", "run-crowd", "run-behind", "run-outage", "run-far", "run-state"]) {
   const runs = [];
   for (const [i, row] of read(file).entries()) {
     if (row[0] === "run") runs.push({ name: row[1], calls: [] });

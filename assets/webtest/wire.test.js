@@ -4,6 +4,7 @@ import { Codec } from "../web/net/snapshot/codec.js";
 import { History } from "../web/net/snapshot/history.js";
 import { writeInputPacket } from "../web/net/wire/input.js";
 import { parsePart } from "../web/net/wire/part.js";
+import { readText, writeText } from "../web/net/wire/text.js";
 import { fromBase64, read, toBase64 } from "./vectors.js";
 
 test("parts are read or refused as in Go", () => {
@@ -17,6 +18,15 @@ test("parts are read or refused as in Go", () => {
 test("input packets have Go's bytes", () => {
   for (const [text, report] of read("reports")) {
     if (report) assert.equal(toBase64(writeInputPacket(report).datagram), text);
+  }
+});
+
+test("strings are packed and cut as in Go", () => {
+  const [field, ...cases] = read("strings");
+  for (const [text, row, cut] of cases) {
+    const packed = new Int32Array(row.length);
+    writeText(packed, 0, field, text);
+    assert.deepEqual([[...packed], readText(row, 0, field)], [row, cut]);
   }
 });
 
