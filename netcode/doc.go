@@ -1,5 +1,6 @@
 // Package netcode makes a real-time game multiplayer. A server runs the game's
-// rules 60 times a second and alone decides what happens. Clients send input, and
+// rules, by default 60 times a second, and alone decides what happens.
+// Clients send input, and
 // draw the world 75 ms in the past, between two snapshots, so that lost and late
 // packets do not show.
 //

@@ -44,12 +44,12 @@ function frameRows(client, f) {
 
 const snakeCase = (name) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
-function figures({ watched, transport, totals, ...s }) {
+function figures({ watched, transport, path, totals, ...s }) {
   return {
     ...s,
     totals: {
       transport: totals.packets ? transport : "",
-      path: totals.packets ? "direct" : "",
+      path: totals.packets ? path : "",
       ...Object.fromEntries(Object.entries(totals).map(([name, count]) => [snakeCase(name), count])),
     },
     fates: s.timeline.map((mark) => mark.fate[0]).join(""),

@@ -1,7 +1,6 @@
 package room
 
 import (
-	"slices"
 	"time"
 
 	"example.com/hindsight/netcode/internal/replicate"
@@ -49,10 +48,20 @@ func (r *Room) addLastSteps(s *snapshot.Snapshot) {
 		}
 		row, before := s.Put(slot), r.history.At(s.Seq-1).Row(slot)
 		r.captureRow(slot, row)
-		r.present[slot] = r.Slots.taken[slot] || before != nil && before[snapshot.Generation] != 0 && !slices.Equal(row, before)
+		r.present[slot] = r.Slots.taken[slot] || before != nil && before[snapshot.Generation] != 0 && r.differInPublic(row, before)
 	}
 	r.Slots.lastSteps = r.Slots.lastSteps[:0]
 	clear(r.Slots.taken)
+}
+
+// differInPublic compares two rows without their private fields, whose changes must not show to others.
+func (r *Room) differInPublic(a, b []int32) bool {
+	for i, field := range r.game.Entity {
+		if !field.Owner && a[snapshot.Fields+i] != b[snapshot.Fields+i] {
+			return true
+		}
+	}
+	return a[snapshot.Generation] != b[snapshot.Generation]
 }
 
 func (r *Room) captureRow(slot int, row []int32) {
