@@ -139,6 +139,7 @@ func (o *Overlay) Draw(screen *ebiten.Image, worldToScreen ebiten.GeoM) {
 	}
 
 	o.live.Begin(o.layout.scale, ui.Pointer{})
+	o.drawPrediction()
 	o.drawWorld()
 	o.live.Draw(screen)
 	o.controls.Draw(screen)

@@ -3,7 +3,6 @@ package netcode
 import (
 	"time"
 
-	"example.com/hindsight/netcode/internal/timeline"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -69,11 +68,10 @@ func (m *mover[E, I]) step(avatar *E, input I, setup any, renderTime time.Durati
 	m.steps++
 }
 
-// predict sets the avatar's predicted fields in view, the world at renderTime, to what the
+// predict sets the avatar's predicted fields in values, its row at renderTime, to what the
 // player's screen had for them. That is the first step given at that time or later, or the
 // last step if that input is still to be applied.
-func (m *mover[E, I]) predict(view *timeline.View, id ID, avatar *E, renderTime time.Duration) {
-	values := view.Find(int(id) - 1)
+func (m *mover[E, I]) predict(values []float64, avatar *E, renderTime time.Duration) {
 	if values == nil || avatar != m.avatar || m.steps == 0 {
 		return
 	}

@@ -58,6 +58,9 @@ func (c *Client[E, I]) start(config client.Config) {
 	c.monitor = diagnose.NewMonitor(&c.meter, c.replay)
 	config.Inputs, config.Game, config.Monitor = len(c.row), &c.game, c.monitor
 	config.Identity = c.game.identity
+	if c.game.step != nil {
+		config.World = newForecaster(&c.game)
+	}
 	c.machine = client.New(config)
 	c.tune(c.settings)
 }
@@ -120,6 +123,10 @@ func (c *Client[E, I]) Frame() (frame Frame[E]) {
 			f.Player = welcome.Player
 		}
 		f.Entities = entitiesOf(f.Entities, &p.View, c.game.bound)
+		f.Ahead = f.Ahead[:0]
+		for _, id := range p.Ahead {
+			f.Ahead = append(f.Ahead, ID(id))
+		}
 		f.Events, f.EventsDropped = f.Events[:0], p.EventsDropped
 		for _, event := range p.Events {
 			f.Events = append(f.Events, Event(event))
@@ -190,7 +197,7 @@ func (c *Client[E, I]) tune(s Settings) {
 	c.sim.Set(link.Conditions(s.Link))
 	c.machine.Settings = client.Settings{
 		Delay: s.Delay, AutoDelay: s.AutoDelay, Drawing: timeline.Drawing(s.Drawing),
-		Predict: !s.NoPrediction && c.game.move != nil && !c.replay,
+		Predict: !s.NoPrediction && (c.game.move != nil || c.game.step != nil) && !c.replay,
 	}
 }
 

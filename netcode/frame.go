@@ -46,8 +46,11 @@ type Frame[E any] struct {
 	// Player is this client's [Player.ID], and Own its avatar or zero.
 	Player int
 	Own    ID
-	// Predicted says that Own is drawn ahead of the rest, by [Game.Move].
+	// Predicted says that Own is drawn ahead of the rest, by [Game.Move] or [Game.Step].
 	Predicted bool
+	// Ahead lists, in order, the entities that are drawn wholly or partly as [Game.Step]
+	// predicts them.
+	Ahead []ID
 }
 
 // Get returns the entity with that id, such as Own, or nil if the frame has none.

@@ -1,6 +1,7 @@
 package netcode
 
 import (
+	"errors"
 	"fmt"
 	"reflect"
 
@@ -72,6 +73,20 @@ type Game[E, I any] struct {
 	// may be called from any goroutine. setup is the value given to [Room.Reset], or nil.
 	Move func(avatar *E, input I, setup any)
 
+	// Step, if set, advances the world by one tick, after Move and before [Rules.Tick]. The
+	// server calls it on all entities. A client calls it ahead of the server on those that it
+	// predicts, and again from the server's state whenever the two disagree; the difference
+	// fades. It must depend on nothing but its World and the fields that are sent, which are
+	// rounded to their steps before each call. Package nettest fails a test in which it does
+	// not, and names the field. It may be called from any goroutine.
+	Step func(world *World[E, I])
+
+	// Predict says whether the player of an avatar predicts e with Step, such as a ball that is
+	// near. The avatar and what it has spawned always are predicted, and with nil nothing else
+	// is. The answer may change at any time: the entity then glides from one way of drawing to
+	// the other. Like Step, it may go by sent fields alone.
+	Predict func(avatar, e *E) bool
+
 	// Earlier lists the fingerprints of released versions of the game that were built on
 	// netcode's release 1, and that this version only adds to. Those cannot describe their
 	// types. Without the list they are recognised across a few additions only. A host logs
@@ -90,6 +105,8 @@ type contract[E, I any] struct {
 	input            *schema.Struct[I]
 	events, commands schema.Types
 	move             func(*E, I, any)
+	step             func(*World[E, I])
+	predict          func(avatar, e *E) bool
 	name             string
 	ticks            wire.Ticks
 	identity         *schema.Identity
@@ -97,7 +114,7 @@ type contract[E, I any] struct {
 }
 
 func (g Game[E, I]) compile() (*contract[E, I], error) {
-	c := &contract[E, I]{move: g.Move, name: g.Name}
+	c := &contract[E, I]{move: g.Move, step: g.Step, predict: g.Predict, name: g.Name}
 	if g.TickRate != TickRate {
 		c.ticks = wire.Ticks(g.TickRate)
 	}
@@ -119,6 +136,9 @@ func (g Game[E, I]) compile() (*contract[E, I], error) {
 	}
 	if c.identity, err = schema.NewIdentity(g.Name, c.ticks, c.entity.Fields, c.input.Fields, c.events, c.commands, g.Earlier); err != nil {
 		return nil, fmt.Errorf("netcode: Game.Earlier: %w", err)
+	}
+	if g.Predict != nil && g.Step == nil {
+		return nil, errors.New("netcode: Game.Predict is set, but there is no Game.Step to predict with")
 	}
 	c.fingerprint = c.identity.Description.Fingerprint
 	return c, nil

@@ -29,7 +29,8 @@ func (c *Client[E, I]) stats(now time.Duration) Stats {
 			return BadFrame{b.From, b.To, b.Frames, Cause(b.Cause), b.Cure}
 		}),
 		Verdict: r.Verdict, Cause: Cause(r.Cause), Cure: r.Cure,
-		Watched: watchedOf(machine.Watch.Report(machine.Buffer())),
+		Watched:    watchedOf(machine.Watch.Report(machine.Buffer())),
+		Prediction: c.prediction(),
 		Totals: Totals{
 			Transport: machine.Route.Transport, Path: machine.Route.Path(),
 			Frames: t.Frames, StarvedFrames: t.StarvedFrames, ClockJumps: counts.ClockJumps, Reconnects: counts.Reconnects,

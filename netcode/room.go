@@ -22,6 +22,8 @@ type Room[E, I any] struct {
 	players    []*Player[I]
 	spectators []*Player[I]
 	setup      any
+	stepper    *stepper[E, I] // nil without Game.Step
+	seen       seenScratch[E]
 
 	owned  map[int]ownership[E, I] // by slot
 	movers map[*Player[I]]*mover[E, I]
@@ -159,13 +161,17 @@ func (r *Room[E, I]) Kick(p *Player[I], reason string) { r.core.Kick(p.seat, rea
 // gave this tick's input or, during [Rules.Command], that command. Judge aim by
 // it. It reaches back at most 500 ms, whatever the client claims. An entity in it
 // may have been removed since. The player's own avatar is where [Game.Move] had
-// predicted it, to within a step.
+// predicted it, to within a step, and what [Game.Step] predicts is as it is now. It
+// builds the whole world: [Room.SeenOne] is far cheaper.
 func (r *Room[E, I]) Seen(p *Player[I]) []Entity[E] {
 	view := r.core.Seen(p.seat)
 	if m := r.movers[p]; m != nil {
-		m.predict(view, p.Avatar(), r.Get(p.Avatar()), r.core.RenderTime(p.seat))
+		m.predict(view.Find(int(p.Avatar())-1), r.Get(p.Avatar()), r.core.RenderTime(p.seat))
 	}
 	seen := entitiesOf(nil, view, r.game.entity)
+	for i := range seen {
+		r.bringForward(p, seen[i].ID, &seen[i].State)
+	}
 	if r.rules.Visible == nil {
 		return seen
 	}

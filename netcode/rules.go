@@ -66,6 +66,7 @@ type Player[I any] struct {
 	viewer replicate.Viewer
 	input  I
 	fresh  bool
+	moves  bool // the avatar takes a step by input in this tick
 }
 
 // ID is the lowest number from 1 that was free in the room when the player came, so

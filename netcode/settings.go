@@ -28,7 +28,7 @@ type Settings struct {
 	// AutoDelay sets Delay aside, and keeps to the least that the link has borne
 	// in the last few seconds.
 	AutoDelay bool
-	// NoPrediction draws the own avatar in the past like all else.
+	// NoPrediction draws the own avatar, and what [Game.Step] would predict, in the past like all else.
 	NoPrediction bool
 	// Drawing picks how frames are made from snapshots.
 	Drawing Drawing

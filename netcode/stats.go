@@ -38,6 +38,8 @@ type Stats struct {
 	// Watched follows the entity picked by [Client.Watch]. Its ID is zero if none is.
 	Watched Watched
 
+	Prediction Prediction
+
 	Totals Totals
 }
 

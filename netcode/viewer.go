@@ -26,7 +26,7 @@ func (v *viewer[E, I]) Visible(slot int) bool {
 }
 
 func (v *viewer[E, I]) seesLastStep(removed *removal[E, I]) bool {
-	if removed.owner == v.player && v.game.move != nil {
+	if removed.owner == v.player && (v.game.move != nil || v.game.step != nil) {
 		return false // its prediction is past that step, and would jump back
 	}
 	// A rule may count on things that went with the entity. If it fails, the entity stays hidden.

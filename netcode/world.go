@@ -18,6 +18,9 @@ type world[E, I any] struct {
 func newWorld[E, I any](game *contract[E, I], core *room.Room, rules func(*Room[E, I]) Rules[E, I]) room.World {
 	r := &Room[E, I]{game: game, core: core, movers: map[*Player[I]]*mover[E, I]{}, removals: map[int]*removal[E, I]{}}
 	r.owned = map[int]ownership[E, I]{}
+	if game.step != nil {
+		r.stepper = newStepper(r)
+	}
 	r.rules = rules(r)
 	return &world[E, I]{r, map[*room.Seat]*Player[I]{}}
 }
@@ -86,7 +89,7 @@ func without[I any](players []*Player[I], p *Player[I]) []*Player[I] {
 func (w *world[E, I]) Input(seat *room.Seat, input []int32, fresh, move bool) {
 	p := w.bySeat[seat]
 	w.game.input.Store(&p.input, input)
-	p.fresh = fresh
+	p.fresh, p.moves = fresh, move
 	if avatar := w.Get(p.Avatar()); move && avatar != nil && w.game.move != nil {
 		w.movers[p].step(avatar, p.input, w.setup, w.core.RenderTime(seat))
 	}
@@ -100,7 +103,12 @@ func (w *world[E, I]) Command(seat *room.Seat, payload wire.Payload) error {
 	return err
 }
 
-func (w *world[E, I]) Tick() { call(w.rules.Tick) }
+func (w *world[E, I]) Tick() {
+	if w.stepper != nil {
+		w.stepper.run()
+	}
+	call(w.rules.Tick)
+}
 
 func (w *world[E, I]) Capture(slot int, fields []int32) {
 	e := w.entities[slot]

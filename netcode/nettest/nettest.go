@@ -9,6 +9,9 @@
 //	network.Run(time.Second)
 //	// ann.Last is the frame that she sees now.
 //
+// Each tick of a [netcode.Game.Step] is run twice, the second time on nothing but the fields
+// that are sent. If the results differ, the test fails with the name of the field.
+//
 // Everything, the rules included, runs on the goroutine that calls Run. Do not call
 // a client's Wait, which would wait for that goroutine.
 package nettest
@@ -127,6 +130,7 @@ func (p *Player[E, I]) frame(now time.Duration) (time.Duration, bool) {
 	}
 	p.Last = p.Frame()
 	p.Last.Entities, p.Last.Events = slices.Clone(p.Last.Entities), slices.Clone(p.Last.Events)
+	p.Last.Ahead = slices.Clone(p.Last.Ahead)
 	for _, event := range p.Last.Events {
 		p.Events = append(p.Events, event.Value)
 	}

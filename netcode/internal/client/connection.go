@@ -138,7 +138,7 @@ func (m *Machine) deliver(now time.Duration, message wire.Message, size int) err
 		return errors.New("an event has an impossible time")
 	case message.Scene != nil:
 		m.stream.setups.add(payload.Epoch, value)
-	case value != nil:
+	case value != nil && !m.wasPredicted(payload, value):
 		m.events.add(payload, m.welcome.TickRate.Time(payload.Tick), value, size)
 	}
 	if m.events.full() {

@@ -21,6 +21,7 @@ type Picture struct {
 	View      timeline.View
 	Own       uint16
 	Predicted bool
+	Ahead     []uint16
 
 	Events        []Event
 	EventsDropped int
@@ -41,6 +42,7 @@ func (m *Machine) Frame(now time.Duration) *Picture {
 	p.Events, p.EventsDropped = p.Events[:0], 0
 	if m.Redraw(now) {
 		m.events.deliver(p, p.Moment.Render)
+		m.deliverPredicted(p)
 	} else if m.err != nil { // the final events may say why the game ended
 		m.events.expedite()
 		m.events.deliver(p, 0)
@@ -93,7 +95,12 @@ func (m *Machine) Redraw(now time.Duration) bool {
 	s.buffer.Draw(&p.View, moment, m.Settings.Drawing)
 
 	m.makeInputs(now)
-	predicted := m.drawAvatar(p, now)
+	var predicted uint16
+	if p.Ahead = p.Ahead[:0]; m.config.World != nil {
+		predicted = m.drawWorld(p, now)
+	} else {
+		predicted = m.drawAvatar(p, now)
+	}
 	switch next := s.latest.Avatar; {
 	case predicted != 0:
 		p.Own = predicted

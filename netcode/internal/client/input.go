@@ -85,7 +85,11 @@ func (m *Machine) makeInputs(now time.Duration) {
 		q.paused = q.made-q.received >= q.limit+q.roundTrip || q.made-q.applied >= inputsKept-1
 		if !q.paused {
 			q.made++
+			pressed := m.controls.pressed // a press keeps the picture that it was aimed by
 			m.controls.take(q.row(q.made), q.madeAt)
+			if m.config.World != nil && !pressed {
+				m.alignSeen(q.row(q.made), q.madeAt)
+			}
 			m.predict(q.made)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"example.com/hindsight/netcode/internal/diagnose"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/record"
+	"example.com/hindsight/netcode/internal/rollback"
 	"example.com/hindsight/netcode/internal/schema"
 	"example.com/hindsight/netcode/internal/timeline"
 	"example.com/hindsight/netcode/internal/wire"
@@ -63,6 +64,7 @@ type Config struct {
 	Inputs   int              // fields in an input
 	Identity *schema.Identity // of the game, for a hello that has a fingerprint
 	Game     Game
+	World    rollback.Game // nil unless the game has a step function, which then does all predicting
 	Monitor  *diagnose.Monitor
 	// AnswerWithin gives a slow transport longer than the usual time to bring a welcome.
 	AnswerWithin time.Duration

@@ -34,6 +34,7 @@ type stream struct {
 
 	inputs    inputQueue
 	predictor predictor
+	world     worldPrediction
 }
 
 func newStream(now time.Duration, w *wire.Welcome, inputs int) *stream {
@@ -98,7 +99,11 @@ func (m *Machine) receive(now time.Duration, datagram []byte) {
 		}
 		s.seq, s.tick, s.latest = seq, tick, header
 		s.inputs.ack(&header)
-		m.reconcile(into, &header)
+		if m.config.World != nil {
+			s.world.notePart(seq)
+		} else {
+			m.reconcile(into, &header)
+		}
 	}
 	arrival.Delay, arrival.Transport = m.Delay(), link.RouteOf(m.connection.link).Transport
 	m.config.Monitor.Arrived(now, arrival)
