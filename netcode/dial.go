@@ -12,6 +12,7 @@ import (
 	"example.com/hindsight/netcode/internal/extension"
 	"example.com/hindsight/netcode/internal/fallback"
 	"example.com/hindsight/netcode/internal/handshake"
+	"example.com/hindsight/netcode/internal/invite"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/wire"
@@ -76,8 +77,11 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 	if err != nil {
 		return nil, err
 	}
+	if to.invitation.Code == invite.Play && extension.HooksOf(options.Extension).Invited == nil {
+		to = to.asFolder()
+	}
 	if to.invitation.Code != "" {
-		return dialInvitation(compiled, to.invitation, credentials, options)
+		return dialInvitation(compiled, to, credentials, options)
 	}
 	if to.bridge != "" && !credentials.NeedsKey() {
 		credentials = handshake.Credentials{} // a plain WebSocket, with the password in the hello

@@ -35,6 +35,7 @@ type options struct {
 
 	hub        bool
 	hubOptions session.HubOptions
+	fleet      fleetOptions
 
 	overlay, predict, json bool
 	duration               time.Duration
@@ -129,6 +130,7 @@ func (o *options) groups(program Program) []group {
 			{"max-per-address", "N", hosts | runsHub, count(&server.MaxPerAddress, 1, 1<<20), "connections (at a hub: hosts) from one address, loopback aside (default 64)"},
 		}},
 		o.hubFlags(),
+		o.fleetFlags(),
 		{"Studying the netcode", []option{
 			{"overlay", "", windows, boolean(&o.overlay), "start with the overlay shown (F3 toggles it)"},
 			{"delay", "D", viewers, delay(&o.client.Settings), "how far in the past the world is drawn (default 75ms), or auto"},
@@ -163,7 +165,7 @@ func parse(program Program) (*options, error) {
 	if err := o.checkModes(given); err != nil {
 		return nil, err
 	}
-	return o, cmp.Or(o.host.Check(), o.checkValues())
+	return o, cmp.Or(o.host.Check(), o.checkValues(), o.completeFleet(program.Getenv))
 }
 
 // read sets the flags in args, and returns those that it met.

@@ -42,11 +42,18 @@ func (r *run) runHub(ctx context.Context) error {
 	options.Listen, options.TLSCert, options.TLSKey = r.host.Listen, r.host.TLSCert, r.host.TLSKey
 	options.Server.Proxies, options.Server.MaxPerAddress = r.host.Server.Proxies, r.host.Server.MaxPerAddress
 	options.Logger = r.logger
+	var err error
+	if options.Server.Cluster, err = r.fleet.cluster(r.logger); err != nil {
+		return err
+	}
 	running, err := session.StartHub(options)
 	if err != nil {
 		return err
 	}
 	r.printf("Hub on port %d (UDP and TCP).\n  Hosts use:   game -host -via %s\n", running.Addr().Port(), running.URL())
+	if options.Server.PoolKey != "" {
+		r.printf("  The pool:    game -join %[1]splay   or open   %[1]splay\n", running.URL())
+	}
 	<-ctx.Done()
 	r.logger.Info("shutting down", "reason", context.Cause(ctx))
 	return running.Close()

@@ -19,7 +19,7 @@ const (
 var layers = []struct{ packages, imports string }{
 	{".", "game game/cli game/session scenes"},
 	{"game/cli/clitest", "netcode"},
-	{"game/cli", "game game/internal/spool game/session scenes/scene netcode netcode/hub"},
+	{"game/cli", "game game/internal/spool game/session scenes/scene netcode netcode/hub netcode/hub/cluster"},
 	{"game/session", "game/internal/spool netcode netcode/hub netcode/portmap scenes/scene assets"},
 	{"game/...", "game/internal/... game/session scenes/scene debug/... assets netcode netcode/hub"},
 	{"debug/bench", "game/cli/clitest game/session scenes scenes/scene netcode netcode/nettest netcode/rtc"},
@@ -32,6 +32,7 @@ var layers = []struct{ packages, imports string }{
 	{"netcode", "netcode/internal/..."},
 	{"netcode/internal/...", "netcode/internal/..."},
 	{"netcode/rtc", "netcode netcode/internal/..."},
+	{"netcode/hub/cluster", "netcode/hub netcode/hub/internal/... netcode/internal/..."},
 	{"netcode/hub/...", "netcode netcode/internal/... netcode/hub/internal/..."},
 	{"netcode/nettest", "netcode netcode/internal/..."},
 	{"assets", ""},
@@ -94,10 +95,11 @@ func TestPackagesImportOnlyWhatTheirLayerAllows(t *testing.T) {
 func TestHeavyLibrariesStayWhereTheyBelong(t *testing.T) {
 	t.Parallel()
 	for build, banned := range map[string][]string{
-		"./netcode ./netcode/nettest": {ebitengine, chipmunk, "github.com/pion/webrtc", "github.com/pion/ice"},
-		"./game/session":              {ebitengine, chipmunk},
-		"./scenes/...":                {ebitengine},
-		"-tags server .":              {ebitengine, "github.com/ebitengine/"},
+		"./netcode ./netcode/nettest":          {ebitengine, chipmunk, "github.com/pion/webrtc", "github.com/pion/ice"},
+		"./netcode/hub ./netcode/examples/...": {"github.com/nats-io/"},
+		"./game/session":                       {ebitengine, chipmunk},
+		"./scenes/...":                         {ebitengine},
+		"-tags server .":                       {ebitengine, "github.com/ebitengine/"},
 	} {
 		for _, words := range goList(t, append([]string{"-deps"}, strings.Fields(build)...)...) {
 			if slices.ContainsFunc(banned, func(prefix string) bool { return strings.HasPrefix(words[0], prefix) }) {

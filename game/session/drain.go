@@ -37,10 +37,11 @@ func (r *room) drain() {
 	call(r.rules.Drain)
 }
 
-// endIfDrained ends a draining room in which only the host's own bots still play.
+// endIfDrained ends a draining room in which only the host's own bots still play, or whose
+// players can move to another host and have no round to finish.
 func (r *room) endIfDrained() {
 	plays := func(m *member) bool { return !m.Spectator() && (!m.bot || !m.Local()) }
-	if r.draining && r.roster.first(plays) == nil {
+	if r.draining && (r.roster.first(plays) == nil || r.pooled && r.rules.Drain == nil) {
 		r.End("the host left")
 	}
 }

@@ -97,7 +97,7 @@ func Host(options HostOptions) (*Server, error) {
 	library := options.Server
 	library.Extensions = append(slices.Clip(library.Extensions), rtc.New(rtc.Options{}))
 	if options.Via.URL != "" {
-		library.Extensions = append(library.Extensions, s.registration.extension(options.Via))
+		library.Extensions = append(library.Extensions, s.registration.extension(options.Via, s.poolOptions()))
 	}
 	library.Admit, library.MaxOpenedRooms = admit(library.Admit), options.PrivateRooms
 	library.Describe = func() string { return s.sceneOf(firstRoom).Title }
@@ -153,7 +153,7 @@ func (o HostOptions) startingScene() (int, error) {
 func (s *Server) rules(room *scene.Room) scene.Rules {
 	config := roomConfig{
 		scenes: s.options.Scenes, first: s.first, entities: s.options.Entities, seed: s.options.Seed,
-		drainLeft: s.drainLeft,
+		drainLeft: s.drainLeft, pooled: s.options.Via.PoolKey != "" && !room.Private(),
 		onScene: func(index int) {
 			if !room.Private() {
 				s.showing.Store(room.Name(), index)

@@ -31,10 +31,11 @@ type HubOptions struct {
 
 // Hub is a running hub, with the game's page. It is safe for concurrent use.
 type Hub struct {
-	server *hub.Server
-	addr   netip.AddrPort
-	secure bool
-	close  func() error
+	server     *hub.Server
+	addr       netip.AddrPort
+	secure     bool
+	hasCluster bool
+	close      func() error
 }
 
 // StartHub starts a hub. Its errors name the cause and the way out.
@@ -52,7 +53,7 @@ func StartHub(options HubOptions) (*Hub, error) {
 	if err != nil {
 		return nil, errors.Join(err, server.Close())
 	}
-	h := &Hub{server: server, addr: addr, secure: certificate != nil}
+	h := &Hub{server: server, addr: addr, secure: certificate != nil, hasCluster: options.Server.Cluster != nil}
 	web := serveHTTP(server.Share(listener), h.routes(), certificate, logger)
 	h.close = sync.OnceValue(func() error {
 		err := errors.Join(web.Close(), server.Close())
@@ -79,7 +80,7 @@ func (h *Hub) Close() error { return h.close() }
 
 // invitationPath matches the paths that get the game's page. It takes mistyped codes too,
 // since the page can say what is wrong. assets/web/page/address.js has its twin.
-var invitationPath = regexp.MustCompile(`^/[2-9][[:alnum:] -]{9,16}$`)
+var invitationPath = regexp.MustCompile(`^/([2-9][[:alnum:] -]{9,16}|(?i:play))$`)
 
 func (h *Hub) routes() http.Handler {
 	page, metrics := pageHandler(assets.Web()), metricsHandler(h.collect)
@@ -93,6 +94,8 @@ func (h *Hub) routes() http.Handler {
 		switch path := r.URL.Path; {
 		case strings.HasPrefix(path, "/hub/"):
 			h.server.ServeHTTP(w, r)
+		case path == "/rooms":
+			h.serveRooms(w, r)
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:
 			w.Header().Set("Allow", "GET, HEAD")
 			http.Error(w, "Only GET and HEAD are served.", http.StatusMethodNotAllowed)
@@ -124,8 +127,22 @@ func (h *Hub) collect(out chan<- prometheus.Metric) {
 		{"joins_total", counter, float64(stats.Joins), "Players who were introduced to a host."},
 		{"relayed_bytes_total", counter, float64(stats.RelayedBytes), "Payload that the relay passed on."},
 		{"dropped_packets_total", counter, float64(stats.DroppedPackets), "Packets that the relay dropped because of a limit."},
+		{"pool_hosts", gauge, float64(stats.PoolHosts), "Hosts of the pool, at any hub."},
+		{"pool_players", gauge, float64(stats.PoolPlayers), "Their players."},
+		{"pool_free_seats", gauge, float64(stats.FreeSeats), "Their public seats to which a player can be sent."},
+		{"placements_total", counter, float64(stats.Placements), "Players for whom this hub chose a host."},
+		{"placement_retries_total", counter, float64(stats.PlacementRetries), "Hosts that were asked for a seat in vain."},
+		{"remote_hosts", gauge, float64(stats.RemoteHosts), "Hosts that are connected to other hubs."},
 	} {
 		out <- prometheus.MustNewConstMetric(prometheus.NewDesc("hindsight_hub_"+m.name, m.help, nil, nil), m.kind, m.value)
+	}
+	if h.hasCluster {
+		connected := 0.0
+		if stats.Clustered {
+			connected = 1
+		}
+		desc := prometheus.NewDesc("hindsight_hub_nats_connected", "1, or 0 while this hub serves only its own hosts.", nil, nil)
+		out <- prometheus.MustNewConstMetric(desc, gauge, connected)
 	}
 	refusals := prometheus.NewDesc("hindsight_hub_refusals_total", "Hosts, players and relays turned away.", []string{"reason"}, nil)
 	for reason, n := range stats.Refusals {

@@ -23,6 +23,7 @@ type roomConfig struct {
 	first    int
 	entities int
 	seed     uint64
+	pooled   bool // see [scene.Config.Pooled]
 
 	onScene func(index int) // told of each scene that starts, and of the first again at the end
 	onTick  func()          // called after each tick; may be nil
@@ -68,7 +69,10 @@ func (r *room) start(index int) {
 	if index == r.first && r.entities > 0 {
 		entities = r.entities
 	}
-	r.rules = next.Start(r.Room, scene.Config{Entities: entities, Dice: newRand(r.seed, 0)})
+	r.rules = next.Start(r.Room, scene.Config{Entities: entities, Dice: newRand(r.seed, 0), Pooled: r.pooled})
+	if r.draining {
+		call(r.rules.Drain)
+	}
 	if r.rules.Visible != nil {
 		// A room's rules are fixed when it is made, so passing this on would cost every
 		// scene a call for each player and entity in each snapshot.

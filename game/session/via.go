@@ -13,6 +13,8 @@ type Via struct {
 	URL string
 	// Listed shows the game to everyone who asks the hub.
 	Listed bool
+	// PoolKey, unless empty, makes the host one of the hub's pool, in Region if that is set.
+	PoolKey, Region string
 }
 
 // registration is what a server last heard from its hub.
@@ -24,8 +26,8 @@ type registration struct {
 }
 
 // extension returns what keeps the server registered, and r up to date.
-func (r *registration) extension(via Via) netcode.Extension {
-	return hub.Via(via.URL, hub.ViaOptions{Listed: via.Listed, Report: func(url string, err error) {
+func (r *registration) extension(via Via, pool *hub.PoolOptions) netcode.Extension {
+	return hub.Via(via.URL, hub.ViaOptions{Listed: via.Listed, Pool: pool, Report: func(url string, err error) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if r.err = err; err == nil {

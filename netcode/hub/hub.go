@@ -36,12 +36,15 @@ type ViaOptions struct {
 	// when it is not registered. It is called from one goroutine, and must not block or
 	// close the server. Nil logs to [slog.Default].
 	Report func(invitation string, err error)
+	// Pool, unless nil, also takes the players whom the hub places.
+	Pool *PoolOptions
 }
 
 // Via returns the extension that keeps a server registered at the hub with that URL,
 // through outages and restarts of either. The server need not listen. Its code follows
 // from its key, so with [netcode.ServerOptions.Key] an invitation outlasts the process.
-// [netcode.NewServer] fails if the URL is bad. With an empty one the extension does nothing.
+// [netcode.NewServer] fails if the URL or an option is bad. With an empty URL the extension
+// does nothing.
 func Via(url string, options ViaOptions) netcode.Extension {
 	if url == "" {
 		return new(extension.Hooks)
@@ -54,8 +57,12 @@ func Via(url string, options ViaOptions) netcode.Extension {
 		if err != nil {
 			return extension.Service{}, err
 		}
+		seats, err := options.Pool.seats(server)
+		if err != nil {
+			return extension.Service{}, err
+		}
 		host := traverse.StartHost(traverse.HostConfig{
-			Hub: hub, Lobby: server.Lobby, Report: options.Report,
+			Hub: hub, Lobby: server.Lobby, Report: options.Report, Pool: seats,
 			UDP: udp.Config{Host: server.Handshake, Sim: server.Sim, Meter: server.Meter},
 			Status: func() signal.Status {
 				status := signal.Status{Listed: options.Listed}

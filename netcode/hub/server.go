@@ -27,6 +27,16 @@ type ServerOptions struct {
 	RelayRate int
 	// Proxies lists the reverse proxies whose X-Forwarded-For header is believed.
 	Proxies []netip.Prefix
+
+	// PoolKey, unless empty, gives the hub a pool of the hosts that know it: see [PoolOptions].
+	// It must have 16 bytes or more.
+	PoolKey string
+	// Cluster, unless nil, has the hub serve as one with others. They need the same PoolKey.
+	Cluster Cluster
+	// Advertise is a host name or address, with or without a port, that leads to this hub
+	// and to no other. Players and hosts find its relay there. It is needed where hubs share
+	// a name, or in a cluster where a proxy or a NAT hides a hub's own address.
+	Advertise string
 }
 
 // Server is a hub. It runs no game and stores nothing. It needs one port number, for both
@@ -40,6 +50,7 @@ type ServerOptions struct {
 type Server struct {
 	broker *broker.Broker
 	relay  *relay.Relay
+	shared broker.SharedDirectory // nil without a cluster
 
 	mu     sync.Mutex
 	ports  []*udp.Listener
@@ -54,6 +65,15 @@ type ServerStats struct {
 	DroppedPackets int64 // that the relay did not pass on, because of a limit
 	// Refusals counts hosts, players and relays that were refused, by the reason's code.
 	Refusals map[string]int64
+
+	// The pool, over the whole cluster. FreeSeats are those to which a player can be sent.
+	PoolHosts, PoolPlayers, FreeSeats int
+	// Placements counts the players for whom this hub chose a host, and PlacementRetries
+	// the hosts that it asked in vain.
+	Placements, PlacementRetries int64
+	// Clustered says that the other hubs can be reached. RemoteHosts are registered there.
+	Clustered   bool
+	RemoteHosts int
 }
 
 // NewServer returns a hub that nobody can reach yet.
@@ -61,14 +81,30 @@ func NewServer(options ServerOptions) (*Server, error) {
 	if min(options.MaxHosts, options.MaxPerAddress, options.MaxRelayed, options.RelayRate) < 0 {
 		return nil, errors.New("hub: no limit in ServerOptions may be negative")
 	}
+	if err := checkPoolKey(options.PoolKey); options.PoolKey != "" && err != nil {
+		return nil, err
+	}
+	advertised, err := parseAdvertised(options.Advertise)
+	if err != nil {
+		return nil, err
+	}
 	r, err := relay.New(relay.Limits{Players: cmp.Or(options.MaxRelayed, 512), Rate: cmp.Or(options.RelayRate, 12_500_000)})
 	if err != nil {
 		return nil, err
 	}
-	return &Server{relay: r, broker: broker.New(broker.Config{
-		Directory: new(broker.Local), Relay: r, Proxies: options.Proxies,
+	s := &Server{relay: r}
+	var directory broker.Directory = new(broker.Local)
+	if options.Cluster != nil {
+		if s.shared, err = broker.Join(options.Cluster); err != nil {
+			return nil, errors.Join(err, r.Close())
+		}
+		directory = s.shared
+	}
+	s.broker = broker.New(broker.Config{
+		Directory: directory, Relay: r, Proxies: options.Proxies, PoolKey: options.PoolKey, Advertised: advertised,
 		MaxHosts: cmp.Or(options.MaxHosts, 4096), PerAddress: cmp.Or(options.MaxPerAddress, 64),
-	})}, nil
+	})
+	return s, nil
 }
 
 // Listen answers STUN and TURN on a UDP address such as ":7777". It returns the address
@@ -109,10 +145,17 @@ func (s *Server) ServeHTTP(w http.ResponseWriter, r *http.Request) { s.broker.Se
 func (s *Server) Stats() ServerStats {
 	refusals := s.broker.Refusals()
 	refusals["relay-full"] = s.relay.Refused.Load()
-	return ServerStats{
+	census := s.broker.Census()
+	stats := ServerStats{
 		Hosts: s.broker.Hosts(), Relayed: s.relay.Players(), Joins: s.broker.Sessions.Load(),
 		RelayedBytes: s.relay.Bytes.Load(), DroppedPackets: s.relay.Dropped.Load(), Refusals: refusals,
+		PoolHosts: census.Hosts, PoolPlayers: census.Players, FreeSeats: census.FreeSeats,
+		Placements: s.broker.Placements.Load(), PlacementRetries: s.broker.Retries.Load(),
 	}
+	if s.shared != nil {
+		stats.Clustered, stats.RemoteHosts = s.shared.Connected(), s.shared.RemoteHosts()
+	}
+	return stats
 }
 
 // Close ends the relay and every connection, and frees the UDP ports. Games on a direct
@@ -125,6 +168,9 @@ func (s *Server) Close() error {
 	}
 	s.closed = true
 	s.broker.Close()
+	if s.shared != nil {
+		s.shared.Close()
+	}
 	err := s.relay.Close()
 	for _, port := range s.ports {
 		err = errors.Join(err, port.Close())

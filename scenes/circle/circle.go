@@ -56,9 +56,17 @@ type game struct {
 	players       []*player // in the order in which they joined
 	ticks         int
 	round         round
+	draining      bool // the room ends with this round
 }
 
-func start(room *scene.Room, config scene.Config) scene.Rules { return newGame(room, config).rules() }
+func start(room *scene.Room, config scene.Config) scene.Rules {
+	g := newGame(room, config)
+	rules := g.rules()
+	if config.Pooled {
+		rules.Drain = func() { g.draining = true }
+	}
+	return rules
+}
 
 func (g *game) rules() scene.Rules {
 	return scene.Rules{Tick: g.tick, Join: g.join, Leave: g.leave, Away: g.away, Back: g.back, Importance: scene.PlayersFirst}

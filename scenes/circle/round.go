@@ -38,6 +38,8 @@ func (g *game) advanceRound() {
 	r := &g.round
 	r.left--
 	switch {
+	case g.draining && r.phase == scene.Countdown:
+		g.room.End("the host is shutting down")
 	case r.left > 0:
 		if r.left%boardGap == 0 {
 			g.publish()

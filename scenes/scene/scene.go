@@ -52,6 +52,9 @@ type Scene struct {
 type Config struct {
 	Entities int // from 1 to the scene's MaxEntities
 	Dice     *rand.Rand
+	// Pooled says that the players go on at another host if the room ends during a drain.
+	// It then ends at once, unless the scene has a Drain rule and picks a better moment.
+	Pooled bool
 }
 
 // Bot picks a player's input from the frame that the player would see. It is

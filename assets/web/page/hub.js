@@ -51,5 +51,13 @@ byId("join").onsubmit = (event) => {
   if (/^[2-9][0-9A-Z]{11}$/.test(code)) location.assign(code.replace(/(....)(?=.)/g, "$1-"));
   else byId("status").textContent = "A code has 12 letters and digits, as in 7K3M-9XPD-4RTW.";
 };
+byId("pool").onsubmit = (event) => {
+  event.preventDefault();
+  location.assign(`play${location.search}`);
+};
+fetch("rooms").then(
+  (response) => (byId("pool").hidden = !response.ok),
+  () => {}, // refresh says that the hub does not answer
+);
 byId("command").textContent = `game -host -listed -via ${new URL(".", location.href)}`;
 refresh();

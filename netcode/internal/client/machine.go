@@ -193,6 +193,8 @@ func (m *Machine) drop(now time.Duration, cause error) {
 		}
 	case refused && (m.welcome == nil || refusal.Code != wire.CodeTimeout && refusal.Code != wire.CodeBusy):
 		m.end(refusal)
+	case m.welcome == nil && errors.Is(cause, link.ErrRedial):
+		m.hangUp()
 	case m.welcome == nil && cause != nil:
 		m.end(unreached{fmt.Errorf("cannot connect to %s: %w", m.config.Host, cause)})
 	case m.welcome == nil:

@@ -10,6 +10,7 @@ import (
 	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/invite"
 	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/lobby"
 	"example.com/hindsight/netcode/internal/udp"
 )
 
@@ -24,7 +25,7 @@ type Hooks struct {
 	// Bridged wraps the dialer of a client that joins the WebSocket at url.
 	Bridged func(dial link.Dialer, url string, meter *link.Meter) link.Dialer
 	// Invited returns the dialer of a client that joins by an invitation.
-	Invited func(invite.Invitation, udp.Config) link.Dialer
+	Invited func(invite.Invitation, invite.Wish, udp.Config) link.Dialer
 }
 
 func (h *Hooks) hooks() *Hooks { return h }
@@ -53,6 +54,10 @@ type Server struct {
 	Sim       *link.Simulator // of ServerOptions.Link
 	Meter     *link.Meter
 	Logger    *slog.Logger // may be nil
+
+	Stats           func() lobby.Stats
+	OpenPrivateRoom func() (name string, err error)
+	Watching        bool // spectators are let in
 }
 
 // Service is an extension at work in one server. Any of its members may be nil.

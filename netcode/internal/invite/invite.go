@@ -30,6 +30,15 @@ const (
 // Code names a host at a hub, as in "7K3M-9XPD-4RTW".
 type Code string
 
+// Play stands in place of a code for any free seat in the hub's pool of hosts.
+const Play Code = "play"
+
+// Wish is what a player who joins by Play asks of the pool. All of it may be zero.
+type Wish struct {
+	Room, Region string
+	Spectate     bool
+}
+
 // Invitation is a parsed invitation.
 type Invitation struct {
 	Hub  string // an http:// or https:// URL that ends in a slash

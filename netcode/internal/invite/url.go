@@ -12,17 +12,24 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
+// ErrNoHub says that a server has no route of a hub.
+var ErrNoHub = errors.New("not as a hub (404 Not Found)")
+
 // Parse takes an invitation without its query: a hub as [ParseHub] takes it, a slash and
-// a code. ok is false for a text that does not end in anything like a code, and so for
+// a code or [Play]. ok is false for a text that does not end in anything like a code, and so for
 // one that ends in a slash.
 func Parse(text string, defaultPort int) (invitation Invitation, ok bool, err error) {
 	hub, last := path.Split(text)
 	last = strings.ReplaceAll(last, "%20", " ")
-	if hub == "" || strings.HasSuffix(hub, "//") || !resemblesCode(last) {
+	if hub == "" || strings.HasSuffix(hub, "//") || !resemblesCode(last) && !strings.EqualFold(last, string(Play)) {
 		return Invitation{}, false, nil
 	}
 	if invitation.Hub, err = hubURL(hub, defaultPort); err != nil {
 		return Invitation{}, false, nil //nolint:nilerr // it may be an address of another kind
+	}
+	if strings.EqualFold(last, string(Play)) {
+		invitation.Code = Play
+		return invitation, true, nil
 	}
 	invitation.Code, err = ParseCode(last)
 	return invitation, true, err

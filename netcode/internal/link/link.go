@@ -52,6 +52,8 @@ type Origin struct {
 	Trusted bool
 	// Local says that the player is in the host's own process.
 	Local bool
+	// Placement is nil unless a hub's pool has sent the player.
+	Placement *Placement
 }
 
 // Lobby is the server as its transports see it. It is safe for concurrent use,

@@ -62,7 +62,7 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 		return why
 	}
 	c.application = &application{
-		name: wire.CleanText(hello.Name, wire.MaxName), room: wire.CleanText(hello.Room, wire.MaxName),
+		name: wire.CleanText(hello.Name, wire.MaxName), room: c.wantedRoom(hello.Room),
 		spectator: hello.Spectate, keyframes: hello.Keyframes, features: l.Features.Common(hello.Features),
 	}
 	if revoked, ok := l.revoked[hello.Token]; ok {

@@ -106,9 +106,10 @@ func (c *connection) end(why *wire.Refusal) {
 	if c.ended.Swap(true) {
 		return
 	}
+	c.settle()
 	c.lobby.notify(func() { c.lobby.connectionEnded(c, why) })
 	if why != nil && why.Code != wire.CodeQuit {
-		c.link.SendMessage(wire.Message{Bye: why}.Marshal())
+		c.link.SendMessage(wire.Message{Bye: c.farewell(why)}.Marshal())
 	}
 	c.link.Close()
 }

@@ -117,7 +117,7 @@ func (in *instance) Crashed(cause any, stack []byte) {
 	l.log.crashed("room crashed", cause, stack, "room", in.entry.Name)
 	failure := fmt.Errorf("the rules of room %s panicked: %v", in.entry.Name, cause)
 	l.notify(func() {
-		if (l.draining || l.closed) && len(l.failures) < maxFailures {
+		if (l.draining.Load() || l.closed) && len(l.failures) < maxFailures {
 			l.failures = append(l.failures, failure)
 		}
 	})

@@ -14,6 +14,7 @@ import (
 	"log/slog"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/hindsight/netcode/internal/room"
@@ -50,11 +51,12 @@ type Lobby struct {
 	counters      room.Counters
 	notifications notifications
 
-	mu               sync.Mutex // taken through lock
-	draining, closed bool
-	sweeping         bool          // a sweep is scheduled
-	finished         chan struct{} // closed once the last room has finished, when draining or closed
-	failures         []error       // of rooms that crashed since then
+	mu       sync.Mutex // taken through lock
+	closed   bool
+	draining atomic.Bool   // also read without the lock
+	sweeping bool          // a sweep is scheduled
+	finished chan struct{} // closed once the last room has finished, when draining or closed
+	failures []error       // of rooms that crashed since then
 
 	connections map[*connection]struct{}
 	addresses   map[netip.Prefix]*address

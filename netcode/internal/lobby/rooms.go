@@ -132,7 +132,7 @@ func (l *Lobby) run(e *entry) *instance {
 func (l *Lobby) stopIfIdle(in *instance) {
 	switch {
 	case in.entry.running != in:
-	case l.draining && in.players == 0:
+	case l.draining.Load() && in.players == 0:
 		l.stop(in, shutdown)
 	case len(in.seats) == 0 && !in.entry.AlwaysOn:
 		l.stop(in, wire.Refuse(wire.CodeEnded, "the room has ended"))

@@ -63,7 +63,7 @@ func (l *Lobby) place(c *connection) *wire.Refusal {
 		return why
 	}
 	app := c.application
-	e, displaced, why := l.pickRoom(app.room, app.spectator)
+	e, displaced, why := l.pickRoomFor(c)
 	if why != nil {
 		return why
 	}
@@ -102,6 +102,7 @@ func (l *Lobby) connect(c *connection, s *seat) *wire.Refusal {
 	c.application.commands = nil
 	c.seat, s.conn, s.prefix = s, c, c.prefix
 	c.seated.Store(seated)
+	c.settle()
 	return nil
 }
 

@@ -31,7 +31,7 @@ func (l *Lobby) closedToNewcomers() *wire.Refusal {
 	switch {
 	case l.closed:
 		return shutdown
-	case l.draining:
+	case l.draining.Load():
 		return draining
 	}
 	return nil
@@ -41,7 +41,7 @@ func (l *Lobby) signalIfFinished() {
 	select {
 	case <-l.finished:
 	default:
-		if (l.draining || l.closed) && len(l.unfinished) == 0 {
+		if (l.draining.Load() || l.closed) && len(l.unfinished) == 0 {
 			close(l.finished)
 		}
 	}
@@ -51,8 +51,8 @@ func (l *Lobby) signalIfFinished() {
 // ends. It reports the rooms that crashed meanwhile.
 func (l *Lobby) Drain(ctx context.Context) error {
 	l.lock()
-	if !l.draining {
-		l.draining = true
+	if !l.draining.Load() {
+		l.draining.Store(true)
 		for _, e := range slices.Clone(l.ordered) {
 			if in := e.running; in != nil {
 				in.room.Drain()

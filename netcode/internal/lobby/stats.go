@@ -33,7 +33,7 @@ func (l *Lobby) Stats() Stats {
 	l.lock()
 	defer l.mu.Unlock()
 	stats := Stats{
-		Connections: len(l.connections), Draining: l.draining,
+		Connections: len(l.connections), Draining: l.draining.Load(),
 		Ticks: l.counters.Ticks.Load(), TickTime: time.Duration(l.counters.TickTime.Load()),
 		PacketsSent: l.counters.PacketsSent.Load(), PacketsLost: l.counters.PacketsLost.Load(),
 		Refusals: maps.Clone(l.refusals), LogLinesDropped: l.log.dropped.Load(),

@@ -8,17 +8,19 @@
 
 import { LINGER } from "./link.js";
 import { Peer } from "./peer.js";
+import { pool } from "./pool.js";
 
 /** @import {Dialer, Receiver} from "./link.js" */
+/** @import {Ask} from "./pool.js" */
 
 /**
  * What the hub sends. One field is set.
  * @typedef {object} Signal
- * @property {{relay: {host?: string, port?: number, username: string, password: string}}} [start]
+ * @property {{relay: {host?: string, port?: number, username: string, password: string}, host?: string}} [start]
  * @property {{sdp: string}} [description]
  * @property {string} [candidate]
  * @property {string} [problem] that the host has met
- * @property {{text: string}} [bye]
+ * @property {{code: string, text: string}} [bye]
  */
 
 const VERSION = "1";
@@ -38,8 +40,9 @@ const PATH_EVERY = 1000;
  * @type {(url: URL) => Dialer}
  */
 export function invitation(url) {
-  return (receiver) => {
-    const call = new Call(url, receiver);
+  /** @type {Ask} */
+  const ask = (receiver, wish, placed) => {
+    const call = new Call(url, receiver, wish, placed);
     return {
       answerWithin: ANSWER_WITHIN,
       transport: () => "webrtc",
@@ -49,6 +52,7 @@ export function invitation(url) {
       close: () => call.close(),
     };
   };
+  return /\/play$/i.test(url.pathname) ? pool(ask, ANSWER_WITHIN) : (receiver) => ask(receiver, {}, () => {});
 }
 
 /** One attempt to reach the host, and the connection that comes of it. */
@@ -57,6 +61,7 @@ class Call {
   peer;
   path = "direct";
   #receiver;
+  #placed;
   #hub;
   #socket;
   /**
@@ -81,13 +86,15 @@ class Call {
   /**
    * @param {URL} url with the scheme ws or wss
    * @param {Receiver} receiver
+   * @param {Record<string, string>} wish what to ask of a pool
+   * @param {(host: string) => void} placed
    */
-  constructor(url, receiver) {
+  constructor(url, receiver, wish, placed) {
+    this.#placed = placed;
     this.#receiver = receiver;
     this.#hub = new URL(".", url);
     const route = new URL("hub/join", url);
-    for (const name of ["room", "region"]) {
-      const value = url.searchParams.get(name);
+    for (const [name, value] of Object.entries({ region: url.searchParams.get("region"), ...wish })) {
       if (value) route.searchParams.set(name, value);
     }
     route.searchParams.set("code", url.pathname.slice(this.#hub.pathname.length).replaceAll("%20", ""));
@@ -122,6 +129,7 @@ class Call {
 
   /** @param {Signal} signal */
   async #handle({ start, description, candidate, problem, bye }) {
+    if (start?.host) this.#placed(start.host);
     if (start && !this.peer) await this.#offer(start.relay);
     if (description) {
       await this.peer?.accept(description.sdp);
@@ -130,7 +138,9 @@ class Call {
     if (candidate) await this.peer?.addCandidate(candidate);
     if (problem) this.#hostProblems.add(problem);
     if (problem && problem !== "no-udp") this.#after(LAST_CHANCE, () => this.#giveUp());
-    if (bye && this.#unsent) this.#fail(bye.text);
+    // What the pool says of seats and rooms is final, as it would be from a host.
+    if (bye?.code === "full" || bye?.code === "no-room") this.#receiver.message(JSON.stringify({ bye: { ...bye, ofHub: true } }));
+    else if (bye && this.#unsent) this.#fail(bye.text);
   }
 
   /** @param {NonNullable<Signal["start"]>["relay"]} ticket */

@@ -7,14 +7,17 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"net"
 	"net/http"
 	"net/netip"
+	"net/url"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"example.com/hindsight/netcode/hub/internal/limit"
+	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/relay"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/link"
@@ -44,6 +47,9 @@ type Config struct {
 	Relay                *relay.Relay
 	MaxHosts, PerAddress int // hosts, in all and from one address
 	Proxies              []netip.Prefix
+	PoolKey              string // empty for no pool
+	// Advertised, if it has a Host, is where this hub's relay is reached, and no other's.
+	Advertised signal.Ticket
 }
 
 // Broker is safe for concurrent use.
@@ -52,10 +58,16 @@ type Broker struct {
 	Port atomic.Uint32
 	// Sessions counts the players who were introduced to a host.
 	Sessions atomic.Int64
+	// Placements counts those of them for whom the hub chose the host, and Retries the hosts
+	// that were asked in vain.
+	Placements, Retries atomic.Int64
 
 	config            Config
 	hosts, joining    limit.Count
 	guesses, connects limit.Rate
+	opens             limit.Rate
+	placer            pool.Placer
+	census            censusCache
 	ctx               context.Context
 	cancel            context.CancelFunc
 
@@ -72,7 +84,9 @@ func New(config Config) *Broker {
 		hosts:   limit.Count{Total: config.MaxHosts, PerAddress: config.PerAddress},
 		joining: limit.Count{Total: maxJoining, PerAddress: connectBurst},
 		guesses: limit.Rate{Burst: guessBurst, Every: guessEvery}, connects: limit.Rate{Burst: connectBurst, Every: connectEvery},
+		opens: limit.Rate{Burst: openBurst, Every: openEvery},
 	}
+	b.placer.Members = b.members
 	b.ctx, b.cancel = context.WithCancel(context.Background())
 	return b
 }
@@ -88,6 +102,8 @@ func (b *Broker) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/json")
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		_, _ = w.Write(b.games()) // fails only if the reader left
+	case "/" + signal.RouteRooms:
+		b.serveRooms(w, r)
 	default:
 		http.NotFound(w, r)
 	}
@@ -97,7 +113,8 @@ func (b *Broker) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 type client struct {
 	*signal.Conn
 	origin link.Origin
-	code   string // as a player gave it
+	query  url.Values
+	local  netip.Addr // this end of its connection
 	// relayPort is for its tickets: 0, or the relay's own port if a proxy stands between.
 	relayPort uint16
 }
@@ -105,11 +122,14 @@ type client struct {
 // accept serves a WebSocket, and sends it the refusal that serve returns, if any.
 func (b *Broker) accept(w http.ResponseWriter, r *http.Request, serve func(client) *wire.Refusal) {
 	query := r.URL.Query()
-	c := client{Conn: signal.Accept(w, r), origin: ws.OriginOf(r, b.config.Proxies), code: query.Get("code")}
+	c := client{Conn: signal.Accept(w, r), origin: ws.OriginOf(r, b.config.Proxies), query: query}
 	if c.Conn == nil {
 		return
 	}
 	defer c.Close()
+	if local, ok := r.Context().Value(http.LocalAddrContextKey).(*net.TCPAddr); ok {
+		c.local = local.AddrPort().Addr().Unmap()
+	}
 	if r.Header.Get("X-Forwarded-For") != "" {
 		c.relayPort = uint16(b.Port.Load())
 	}
@@ -135,7 +155,12 @@ func (b *Broker) games() []byte {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if time.Since(b.listedAt) > listEvery {
-		games := slices.DeleteFunc(b.config.Directory.List(), func(l signal.Listing) bool { return !l.Listed })
+		games := []signal.Listing{}
+		for host := range b.config.Directory.All {
+			if listing := host.Listing(); listing.Listed {
+				games = append(games, listing)
+			}
+		}
 		slices.SortFunc(games, func(a, b signal.Listing) int { return cmp.Or(b.Players-a.Players, cmp.Compare(a.Code, b.Code)) })
 		b.list, _ = json.Marshal(signal.Games{Games: games[:min(len(games), maxListed)]}) // strings and numbers cannot fail
 		b.listedAt = time.Now()

@@ -5,6 +5,7 @@ import (
 	"net/netip"
 	"sync"
 
+	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/invite"
 	"example.com/hindsight/netcode/internal/wire"
@@ -18,8 +19,8 @@ type Directory interface {
 	Add(host Host) (remove func())
 	// Find returns the host with a code, or nil.
 	Find(ctx context.Context, code invite.Code) Host
-	// List returns every host, listed or not.
-	List() []signal.Listing
+	// All yields every host, listed or not. yield must not call the directory.
+	All(yield func(Host) bool)
 }
 
 // Host is a registered host. Its methods never block, and are safe for concurrent use.
@@ -27,6 +28,10 @@ type Host interface {
 	Listing() signal.Listing
 	// Addr is the address from which it has registered.
 	Addr() netip.Addr
+	// Member is nil unless it is in the pool, and has reported its load.
+	Member() *pool.Member
+	// Remote says that it is connected to another hub.
+	Remote() bool
 	// Open sends start to the host, and passes its messages of that session to reply,
 	// which never blocks. A Bye is the last.
 	Open(start signal.Start, reply func(signal.Message)) Session
@@ -74,13 +79,13 @@ func (d *Local) Find(_ context.Context, code invite.Code) Host {
 	return d.hosts[code]
 }
 
-// List implements Directory.
-func (d *Local) List() []signal.Listing {
+// All implements Directory.
+func (d *Local) All(yield func(Host) bool) {
 	d.mu.RLock()
 	defer d.mu.RUnlock()
-	listings := make([]signal.Listing, 0, len(d.hosts))
 	for _, host := range d.hosts {
-		listings = append(listings, host.Listing())
+		if !yield(host) {
+			return
+		}
 	}
-	return listings
 }

@@ -6,8 +6,10 @@ import (
 	"crypto/rand"
 	"net/netip"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/invite"
 	"example.com/hindsight/netcode/internal/wire"
@@ -24,11 +26,14 @@ func (b *Broker) serveHost(c client) *wire.Refusal {
 		return wire.Refuse(signal.CodeHosts, "the hub is full: it takes %d hosts, and %d from one address", b.hosts.Total, b.hosts.PerAddress)
 	}
 	defer b.hosts.Release(c.origin.Addr)
-	code := b.challenge(c)
-	if code == "" {
-		return wire.Refuse(wire.CodeProtocol, "the host did not prove its key")
+	code, pooled, why := b.challenge(c)
+	if why != nil {
+		return why
 	}
-	h := &connectedHost{client: c, code: code, replies: map[uint64]func(signal.Message){}}
+	if pooled {
+		c.AllowLoads()
+	}
+	h := &connectedHost{client: c, code: code, pooled: pooled, replies: map[uint64]func(signal.Message){}}
 	defer h.endSessions()
 	defer b.config.Directory.Add(h)()
 	c.Send(signal.Message{Registered: code})
@@ -41,23 +46,31 @@ func (b *Broker) serveHost(c client) *wire.Refusal {
 	}
 }
 
-// challenge returns the code whose key the host proves to have, or "".
-func (b *Broker) challenge(c client) invite.Code {
+// challenge returns the code whose key the host proves to have, and whether it joins the pool.
+func (b *Broker) challenge(c client) (code invite.Code, pooled bool, why *wire.Refusal) {
 	ctx, cancel := context.WithTimeout(b.ctx, registerWithin)
 	defer cancel()
 	nonce := []byte(rand.Text())
 	c.Send(signal.Message{Challenge: nonce})
 	m, err := c.Receive(ctx)
-	if err != nil || m.Register == nil || !bytes.Equal(m.Register.Value, nonce) {
-		return ""
+	if err == nil && m.Register != nil && bytes.Equal(m.Register.Value, nonce) {
+		code = m.Register.Signer(signal.ForRegistration)
 	}
-	return m.Register.Signer(signal.ForRegistration)
+	switch {
+	case code == "":
+		return "", false, wire.Refuse(wire.CodeProtocol, "the host did not prove its key")
+	case m.PoolProof != nil:
+		return code, true, b.checkPoolProof(m.PoolProof, nonce, code)
+	}
+	return code, false, nil
 }
 
 // connectedHost is a Host that has a WebSocket to this hub.
 type connectedHost struct {
 	client client
 	code   invite.Code
+	pooled bool
+	member atomic.Pointer[pool.Member]
 
 	mu          sync.Mutex
 	status      signal.Status
@@ -66,6 +79,8 @@ type connectedHost struct {
 }
 
 func (h *connectedHost) Addr() netip.Addr        { return h.client.origin.Addr }
+func (h *connectedHost) Member() *pool.Member    { return h.member.Load() }
+func (h *connectedHost) Remote() bool            { return false }
 func (h *connectedHost) Evict(why *wire.Refusal) { h.client.Refuse(why) }
 
 func (h *connectedHost) Listing() signal.Listing {
@@ -97,7 +112,11 @@ func (h *connectedHost) route(m signal.Message) {
 	switch reply := h.replies[m.Session]; {
 	case m.Status != nil:
 		h.status = m.Status.Cleaned()
+	case m.Load != nil && h.pooled:
+		h.member.Store(pool.NewMember(h.code, *m.Load))
 	case reply == nil: // the player has gone
+	case m.Grant != nil && h.pooled:
+		reply(signal.Message{Grant: m.Grant})
 	case m.Bye != nil:
 		delete(h.replies, m.Session)
 		reply(signal.Message{Bye: m.Bye.Cleaned()})

@@ -1,7 +1,9 @@
 package broker
 
 import (
+	"cmp"
 	"context"
+	"strings"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/invite"
@@ -14,7 +16,10 @@ const (
 	maxCandidateBytes = 256
 )
 
-var errBusy = wire.Refuse(wire.CodeBusy, "the hub is busy; try again in a moment")
+var (
+	errBusy    = wire.Refuse(wire.CodeBusy, "the hub is busy; try again in a moment")
+	errGuesses = wire.Refuse(signal.CodeGuesses, "the hub has had too many unknown codes from your address; wait a moment, and check the code")
+)
 
 // servePlayer introduces a player to the host whose code it names.
 func (b *Broker) servePlayer(c client) *wire.Refusal {
@@ -24,6 +29,9 @@ func (b *Broker) servePlayer(c client) *wire.Refusal {
 	defer b.joining.Release(c.origin.Addr)
 	ctx, cancel := context.WithTimeout(b.ctx, signal.SessionLifetime)
 	defer cancel()
+	if strings.EqualFold(c.query.Get("code"), string(invite.Play)) {
+		return b.place(ctx, c)
+	}
 	host, why := b.find(ctx, c)
 	if why != nil {
 		return why
@@ -34,12 +42,12 @@ func (b *Broker) servePlayer(c client) *wire.Refusal {
 // find counts each unknown code as a guess. An address that has guessed too often is
 // refused even a right code, since it could otherwise go on guessing.
 func (b *Broker) find(ctx context.Context, c client) (Host, *wire.Refusal) {
-	code, err := invite.ParseCode(c.code)
+	code, err := invite.ParseCode(c.query.Get("code"))
 	if err != nil {
 		return nil, wire.Refuse(signal.CodeUnknown, "%v", err)
 	}
 	if !b.guesses.Take(c.origin.Addr) {
-		return nil, wire.Refuse(signal.CodeGuesses, "the hub has had too many unknown codes from your address; wait a moment, and check the code")
+		return nil, errGuesses
 	}
 	host := b.config.Directory.Find(ctx, code)
 	if host == nil {
@@ -51,19 +59,41 @@ func (b *Broker) find(ctx context.Context, c client) (Host, *wire.Refusal) {
 
 // introduce passes messages between a player and a host until the player hangs up.
 func (b *Broker) introduce(ctx context.Context, c client, host Host) *wire.Refusal {
-	playerTicket, hostTicket, ok := b.config.Relay.Tickets(host.Addr())
+	toPlayer, toHost, ok := b.starts(c, host)
 	if !ok {
 		return errBusy
 	}
 	b.Sessions.Add(1)
-	playerTicket.Port = c.relayPort
-	c.Send(signal.Message{Start: &signal.Start{Relay: playerTicket}})
-	session := host.Open(signal.Start{Relay: hostTicket, Player: c.origin.Addr.String()}, func(m signal.Message) {
-		if c.Send(m); m.Bye != nil {
-			c.Close()
-		}
-	})
+	c.Send(signal.Message{Start: &toPlayer})
+	session := host.Open(toHost, c.forward)
 	defer session.Close()
+	return c.pass(ctx, session)
+}
+
+// starts returns the first messages of a session, or false if the relay has too many. Both
+// ends use the relay of the player's hub, so the host of another hub must be told where that is.
+func (b *Broker) starts(c client, host Host) (toPlayer, toHost signal.Start, ok bool) {
+	toPlayer.Relay, toHost.Relay, ok = b.config.Relay.Tickets(host.Addr())
+	toPlayer.Relay.Port, toHost.Player = c.relayPort, c.origin.Addr.String()
+	switch at := b.config.Advertised; {
+	case at.Host != "":
+		port := cmp.Or(at.Port, uint16(b.Port.Load()))
+		toPlayer.Relay.Host, toPlayer.Relay.Port, toHost.Relay.Host, toHost.Relay.Port = at.Host, port, at.Host, port
+	case host.Remote() && c.local.IsValid():
+		toHost.Relay.Host, toHost.Relay.Port = c.local.String(), uint16(b.Port.Load())
+	}
+	return toPlayer, toHost, ok
+}
+
+// forward gives a player a message of its host.
+func (c client) forward(m signal.Message) {
+	if c.Send(m); m.Bye != nil {
+		c.Close()
+	}
+}
+
+// pass gives a host the messages of a player, until that hangs up.
+func (c client) pass(ctx context.Context, session Session) *wire.Refusal {
 	for i := range maxPlayerMessages {
 		m, err := c.Receive(ctx)
 		if err != nil {

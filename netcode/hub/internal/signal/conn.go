@@ -13,6 +13,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
+	"example.com/hindsight/netcode/internal/invite"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -33,6 +34,7 @@ const (
 type Conn struct {
 	socket *websocket.Conn
 	outbox outbox
+	limit  atomic.Int64    // bytes of a message
 	rtt    atomic.Int64    // a time.Duration
 	ctx    context.Context // ends with the connection
 	cancel context.CancelFunc
@@ -53,6 +55,9 @@ func Dial(ctx context.Context, hub, route string, query url.Values) (*Conn, erro
 
 // NotAHub is the error for a server that answers with the wrong HTTP status.
 func NotAHub(hub string, status int) error {
+	if status == http.StatusNotFound {
+		return fmt.Errorf("%s answers, but %w", hub, invite.ErrNoHub)
+	}
 	return fmt.Errorf("%s answers, but not as a hub (%d %s)", hub, status, http.StatusText(status))
 }
 
@@ -81,6 +86,7 @@ func newConn(socket *websocket.Conn) *Conn {
 	socket.SetReadLimit(maxMessage)
 	c := &Conn{socket: socket, outbox: outbox{wake: make(chan struct{}, 1)}}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
+	c.limit.Store(maxMessage)
 	go c.write()
 	go c.ping()
 	return c
@@ -102,7 +108,7 @@ func (c *Conn) Receive(ctx context.Context) (Message, error) {
 // Send queues a message. It drops one that is too long for the far end, so that what a
 // player sends cannot end a host's connection.
 func (c *Conn) Send(m Message) {
-	if b, _ := json.Marshal(m); len(b) <= maxMessage && !c.outbox.add(b) { // a Message always encodes
+	if b, _ := json.Marshal(m); int64(len(b)) <= c.limit.Load() && !c.outbox.add(b) { // a Message always encodes
 		c.cancel()
 	}
 }

@@ -39,6 +39,12 @@ type Message struct {
 	// Status comes from a host, after that and whenever it changes.
 	Status *Status `json:"status,omitempty"`
 
+	// A host of the pool sends PoolProof with Register, Load as it does Status, and Grant
+	// as its first message of a session whose Start has a Request.
+	PoolProof []byte `json:"pool_proof,omitempty"`
+	Load      *Load  `json:"load,omitempty"`
+	Grant     *Grant `json:"grant,omitempty"`
+
 	// Session tells a host's players apart.
 	Session uint64 `json:"session,omitempty"`
 	// Start is the hub's first message of a session, to each end.
@@ -94,6 +100,9 @@ type Start struct {
 	Relay Ticket `json:"relay"`
 	// Player is the player's IP address. Only the host gets it.
 	Player string `json:"player,omitempty"`
+	// With the pool, the host also gets a Request, and the player the code of its Host.
+	Request *Request    `json:"request,omitempty"`
+	Host    invite.Code `json:"host,omitempty"`
 }
 
 // Ticket says where one end finds STUN and TURN, and gives its credentials.

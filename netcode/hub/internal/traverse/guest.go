@@ -13,12 +13,13 @@ import (
 
 // guest is the host's side of one player's session.
 type guest struct {
-	host   *Host
-	start  signal.Start
-	inbox  chan signal.Message
-	send   func(signal.Message)
-	socket *socket
-	origin link.Origin
+	host      *Host
+	start     signal.Start
+	inbox     chan signal.Message
+	send      func(signal.Message)
+	socket    *socket
+	origin    link.Origin
+	placement *link.Placement // nil unless the pool sent the player
 }
 
 // connect finds a path to the player. It returns a function that carries the game until
@@ -36,7 +37,7 @@ func (g *guest) connect() (play func()) {
 	if offer == nil || err != nil {
 		return nil
 	}
-	g.origin = link.Origin{Addr: addr.Unmap().WithZone("")}
+	g.origin = link.Origin{Addr: addr.Unmap().WithZone(""), Placement: g.placement}
 	if g.socket, err = openSocket(ctx, g.host.config.Hub, g.start.Relay); err == nil {
 		if offer.SDP != "" {
 			play, err = g.connectBrowser(ctx, offer.SDP)

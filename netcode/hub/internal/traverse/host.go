@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/invite"
 	"example.com/hindsight/netcode/internal/link"
@@ -36,6 +37,7 @@ type HostConfig struct {
 	Lobby  link.Lobby
 	UDP    udp.Config // with the Host
 	Status func() signal.Status
+	Pool   *pool.Seats // or nil
 	// Report is told the invitation each time that the host has registered, and the reason
 	// each time that it is not for a new one.
 	Report func(invitation string, err error)
@@ -50,6 +52,7 @@ type Host struct {
 	ctx        context.Context
 	cancel     context.CancelFunc
 	running    sync.WaitGroup
+	reporting  sync.Mutex
 }
 
 // StartHost starts to register. The code depends on the server's key and the hub's URL
@@ -116,7 +119,12 @@ func (h *Host) register(registered func()) error {
 		case err != nil:
 			return errors.New("the connection to the hub was lost")
 		case m.Challenge != nil:
-			hub.Send(signal.Message{Register: signal.Sign(h.key, signal.ForRegistration, m.Challenge)})
+			answer := signal.Message{Register: signal.Sign(h.key, signal.ForRegistration, m.Challenge)}
+			if seats := h.config.Pool; seats != nil {
+				answer.PoolProof = signal.PoolProof(seats.Key, m.Challenge, h.invitation.Code)
+				hub.AllowLoads()
+			}
+			hub.Send(answer)
 		case m.Registered != "" && !isRegistered:
 			isRegistered = true
 			h.running.Go(func() { h.sendStatus(ctx, hub) })
@@ -134,7 +142,8 @@ func (h *Host) register(registered func()) error {
 
 func (h *Host) sendStatus(ctx context.Context, hub *signal.Conn) {
 	var sent signal.Status
-	for {
+	for first := true; ; first = false {
+		h.reportLoad(hub, first)
 		if status := h.config.Status(); status != sent {
 			sent = status
 			hub.Send(signal.Message{Status: &status})
@@ -159,8 +168,13 @@ func (h *Host) startGuest(hub *signal.Conn, start signal.Message, sessions *sync
 		g.send(signal.Message{Bye: wire.Refuse(wire.CodeBusy, "too many players are joining this host; try again in a moment")})
 		return
 	}
+	if !g.grant(hub) {
+		<-h.joining
+		return
+	}
 	sessions.Store(start.Session, g.inbox)
 	h.running.Go(func() {
+		defer g.settle()
 		play := g.connect()
 		sessions.Delete(start.Session)
 		<-h.joining

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/url"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/invite"
@@ -32,11 +32,18 @@ var errImpostor = wire.Refuse(handshake.CodeHostKey, "the host that answered cou
 
 // Dialer returns the dialer of an invitation. Each link finds a path of its own, and is
 // sealed to the key behind the code.
-func Dialer(invitation invite.Invitation, config udp.Config) link.Dialer {
+func Dialer(invitation invite.Invitation, wish invite.Wish, config udp.Config) link.Dialer {
+	var player *pool.Player
+	if invitation.Code == invite.Play {
+		player = pool.NewPlayer(wish)
+	}
 	return func(r link.Receiver) link.Link {
+		if player != nil {
+			r = player.Watch(r)
+		}
 		var found atomic.Pointer[path]
 		dial := udp.DialOver(func(ctx context.Context) (net.Conn, error) {
-			j := &join{invitation: invitation}
+			j := &join{invitation: invitation, pool: player}
 			if err := j.run(ctx); err != nil {
 				return nil, err
 			}
@@ -64,6 +71,7 @@ func (p vouchedPath) HostKey() handshake.PublicKey { return p.key }
 // join is one attempt of a player to reach a host.
 type join struct {
 	invitation invite.Invitation
+	pool       *pool.Player // nil unless the invitation is to the pool
 	hub        *signal.Conn
 	path       *path
 	hostKey    handshake.PublicKey
@@ -77,7 +85,7 @@ type join struct {
 func (j *join) run(ctx context.Context) (err error) {
 	dialing, cancel := context.WithTimeout(ctx, hubWithin)
 	defer cancel()
-	if j.hub, err = signal.Dial(dialing, j.invitation.Hub, signal.RouteJoin, url.Values{"code": {string(j.invitation.Code)}}); err != nil {
+	if j.hub, err = signal.Dial(dialing, j.invitation.Hub, signal.RouteJoin, j.query()); err != nil {
 		return err
 	}
 	defer j.hub.Close()
@@ -88,6 +96,7 @@ func (j *join) run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	j.placed(m.Start)
 	s, err := openSocket(ctx, j.invitation.Hub, m.Start.Relay)
 	if err != nil {
 		return err
@@ -108,7 +117,7 @@ func (j *join) await(ctx context.Context, whom string, wanted func(signal.Messag
 		m, err := j.hub.Receive(ctx)
 		switch refusal, refused := errors.AsType[*wire.Refusal](err); {
 		case refused:
-			return m, errors.New(refusal.Text)
+			return m, j.hubRefusal(refusal)
 		case ctx.Err() != nil:
 			return m, fmt.Errorf("%s does not answer", whom)
 		case err != nil:

@@ -1,0 +1,19 @@
+package link
+
+import "errors"
+
+// ErrRedial ends a link whose dialer has another host to try. The client dials again, even
+// if it has never had a seat, so the dialer must bound how often it says this.
+var ErrRedial = errors.New("another host is to be tried")
+
+// Placement says that a hub's pool has sent a connection here.
+type Placement struct {
+	// Room stands in for the room that the hello names, which may be a name in the pool. If
+	// the hello names none, it is the first to be tried. It may be empty.
+	Room string
+	// MoveOn has a room that ends during a drain say wire.CodeDraining, on which the client
+	// asks the pool for another host.
+	MoveOn bool
+	// Settle ends the reservation of a seat. It never blocks, and may be called again.
+	Settle func()
+}
