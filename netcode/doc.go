@@ -1,8 +1,7 @@
 // Package netcode makes a real-time game multiplayer. A server runs the game's
 // rules, by default 60 times a second, and alone decides what happens.
-// Clients send input, and
-// draw the world 75 ms in the past, between two snapshots, so that lost and late
-// packets do not show.
+// Clients send input, and draw the world 75 ms in the past, between two snapshots, so
+// that lost and late packets do not show.
 //
 // This program hosts a game on port 7777, joins it, and walks to the right:
 //

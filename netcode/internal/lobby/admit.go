@@ -58,8 +58,10 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 	if why := l.checkPassword(c.origin, hello.Password); why != nil {
 		return why
 	}
-	if why := l.CheckGame(hello); why != nil {
-		return why
+	if l.CheckGame != nil {
+		if why := l.CheckGame(hello); why != nil {
+			return why
+		}
 	}
 	c.application = &application{
 		name: wire.CleanText(hello.Name, wire.MaxName), room: c.wantedRoom(hello.Room),

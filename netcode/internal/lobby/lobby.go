@@ -27,7 +27,7 @@ const sweepEvery = 500 * time.Millisecond
 // Config is a server's settings, complete and checked. See netcode.ServerOptions.
 type Config struct {
 	room.Game
-	// CheckGame refuses a hello whose game cannot play with this one.
+	// CheckGame refuses a hello whose game cannot play with this one. Nil takes any.
 	CheckGame func(*wire.Hello) *wire.Refusal
 	// Features are those that the host uses with any client that names them.
 	Features wire.Features
