@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -124,10 +125,11 @@ func TestPageJoinsByInvitation(t *testing.T) {
 	for _, pair := range homePairs(homePair{lab.Cone, lab.Cone}, homePair{lab.Cone, lab.NoUDP}) {
 		t.Run(pair.String(), func(t *testing.T) {
 			w := newTown(t)
-			_, invitation := w.host(w.Home(pair.host, homeLine).Machine())
+			_, invitation := w.host(w.Home(pair.host, homeLine).Machine(), "-listed")
 			tab := w.Home(pair.player, homeLine).Machine().Chromium(chromedp.WindowSize(320, 300))
-			w.Check(chromedp.Do(tab, chromedp.Navigate(invitation)))
-			w.awaitPage(tab, `!play.disabled`)
+			w.Check(chromedp.Do(tab, chromedp.Navigate(invitation[:strings.LastIndex(invitation, "/")])))
+			w.awaitPage(tab, `games.innerText.includes("0/64") && (games.firstChild.click(), true)`)
+			w.awaitPage(tab, fmt.Sprintf(`location.href == %q && !play.disabled`, invitation))
 			began := time.Now()
 			w.awaitPage(tab, `play.click(), true`)
 			w.awaitPage(tab, `hindsight.totals()?.snapshots > 0`)
