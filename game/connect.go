@@ -12,6 +12,7 @@ import (
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/game/internal/hud"
 	"example.com/hindsight/game/internal/menu"
+	"example.com/hindsight/game/internal/rooms"
 	"example.com/hindsight/game/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
@@ -59,7 +60,10 @@ func (w *window) startHost(choice menu.Choice) {
 
 func (w *window) host(server *session.Server, invitations []session.Invitation, open, fromOptions bool) {
 	password := w.menu.HostPassword()
-	client, err := w.connect(password, server.Join)
+	client, err := w.connect(password, func(o netcode.ClientOptions) (*scene.Client, error) {
+		o.Spectate = false // -watch was meant for the game of -join
+		return server.Join(o)
+	})
 	if err != nil {
 		w.closeLater(server.Close)
 		w.fail(err, fromOptions)
@@ -115,14 +119,30 @@ func (w *window) join(typed string, passwordGiven, fromOptions bool) {
 		if passwordGiven {
 			w.menu.GivePassword(m.address)
 		}
-		m.client, err = w.connect(w.menu.JoinPassword(m.address), func(o netcode.ClientOptions) (*scene.Client, error) { return session.Join(m.address, o) })
+		m.client, err = w.connect(w.menu.JoinPassword(m.address), func(o netcode.ClientOptions) (*scene.Client, error) {
+			room, watch := rooms.Wanted(m.address)
+			if o.Spectate = watch || o.Spectate && fromOptions; room != "" && !fromOptions {
+				o.Room = room // what the player picked outweighs -room
+			}
+			return session.Join(m.address, o)
+		})
 	}
 	if err != nil {
 		w.menu.Retry(typed)
 		w.fail(err, fromOptions)
 		return
 	}
-	w.enter(m, hud.Game{Place: session.Public(m.address)})
+	w.enter(m, hud.Game{
+		Place: session.Public(m.address), Locked: w.menu.JoinPassword(m.address) != "",
+		InviteTo: func(room string) session.Invitation { return rooms.Invitation(m.address, room) },
+	})
+}
+
+// takeSeat makes a spectator a player of the same room.
+func (w *window) takeSeat() {
+	address := rooms.Address(w.match.address, w.match.client.Seat().Room, false)
+	w.leave()
+	w.join(address, false, false)
 }
 
 // connect makes a client with the name that the menu holds.
@@ -188,7 +208,7 @@ func (w *window) disconnected(reason error) {
 // fail shows in the menu why a match could not start or go on.
 func (w *window) fail(reason error, fromOptions bool) {
 	tint := ui.Bad
-	if errors.Is(reason, netcode.ErrHostLeft) {
+	if errors.Is(reason, netcode.ErrHostLeft) || errors.Is(reason, netcode.ErrEnded) {
 		tint = ui.Accent // nothing went wrong
 	}
 	w.menu.Tell(sentence(reason), tint)

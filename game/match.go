@@ -4,6 +4,7 @@ package game
 
 import (
 	"image"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -161,7 +162,7 @@ func (w *window) drawMatch(screen *ebiten.Image) {
 	unit := w.unit(matchWidth, matchHeight)
 	m.view = stage.Fit(m.room.Manifest, m.hud.Arena())
 	picture := stage.Picture{Frame: m.frame, Room: &m.room, View: m.view, Unit: unit}
-	if m.playback == nil {
+	if m.playback == nil && !m.hud.Watching() {
 		picture.Aim = &m.input
 	}
 	w.stage.Draw(screen, picture)
@@ -206,7 +207,7 @@ func (w *window) findFonts(events []netcode.Event) {
 		case scene.Line:
 			w.fonts.Want(value.Name + value.Text)
 		case scene.Roster:
-			for _, member := range value.Members {
+			for _, member := range slices.Concat(value.Members, value.Spectators) {
 				w.fonts.Want(member.Name)
 			}
 		}

@@ -43,6 +43,7 @@ func sanitizeEvent(event any) any {
 	case scene.Roster:
 		e.Room = cut(e.Room, maxLabelBytes)
 		e.Members = each(e.Members, maxRows, func(m *scene.Member) { m.Name = cut(m.Name, maxLabelBytes) })
+		e.Spectators = each(e.Spectators, maxRows, func(m *scene.Member) { m.Name = cut(m.Name, maxLabelBytes) })
 		e.Scenes = each(e.Scenes, maxListed, func(title *string) { *title = cut(*title, maxLabelBytes) })
 		return e
 	}

@@ -181,6 +181,8 @@ func (w *window) handle(request hud.Request) {
 	case hud.Leave:
 		w.leave()
 		w.menu.Debounce()
+	case hud.TakeSeat:
+		w.takeSeat()
 	case hud.ToggleSound:
 		muted := !w.settings.Muted
 		w.speaker.Muted = muted

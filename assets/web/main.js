@@ -7,7 +7,7 @@ import { byId } from "./page/dom.js";
 import { drawDrift } from "./page/drift.js";
 import { game, startGame, stopGame } from "./page/game.js";
 import { resetHud, showHud } from "./page/hud/hud.js";
-import { openLobby, showConnecting, showEnd } from "./page/lobby.js";
+import { aimAt, openLobby, showConnecting, showEnd } from "./page/lobby.js";
 import { seat } from "./page/seat.js";
 import { playSounds } from "./page/sound/sound.js";
 import { drawStage } from "./page/stage/stage.js";
@@ -60,7 +60,7 @@ function play(game, frame, now) {
   showScreen("game");
   byId("game").toggleAttribute("inert", now - joinedAt < DOUBLE_CLICK);
   game.contact.apply(frame);
-  const input = readControls(frame);
+  const input = game.client.seat.spectator ? {} : readControls(frame);
   game.client.setInput(input);
   showHud(game, frame);
   drawStage(frame, game.news, input);
@@ -88,6 +88,14 @@ requestAnimationFrame(function loop(now) {
 
 // For scripts and tests: the fields of "client" in the executable's -json output.
 Object.assign(window, { hindsight: { totals: () => game?.client.totals() } });
+
+byId("sit").onclick = () => {
+  if (!game) return;
+  const { room } = game.client.seat;
+  end({ code: "closed", text: "" });
+  aimAt(room, false);
+  join();
+};
 
 openLobby({
   onPlay() {

@@ -28,6 +28,20 @@ function seated() {
   return rig;
 }
 
+test("join data and the wish to watch go in the hello, and the welcome tells the seat", () => {
+  const rig = { sent: [] };
+  const dial = (receiver) => {
+    rig.host = receiver;
+    return { sendDatagram() {}, sendMessage: (text) => rig.sent.push(JSON.parse(text)), close() {} };
+  };
+  const client = new Machine({ dial, now: () => 0, joinData: "archer", spectate: true });
+  client.step();
+  assert.deepEqual([rig.sent[0].hello.data, rig.sent[0].hello.spectate, client.seat.room], ["archer", true, ""]);
+  const seat = { room: "K7PX2MQD", name: "Eve", resumed: true, spectator: true };
+  rig.host.message(JSON.stringify({ welcome: { ...JSON.parse(arrivals[0][2]).welcome, ...seat } }));
+  assert.deepEqual(client.seat, seat);
+});
+
 test("damaged datagrams throw nothing, and give finite frames and bounded figures", () => {
   let drawn = 0;
   for (let seed = 1; seed <= 30; seed++) {

@@ -2,6 +2,7 @@ package session
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"example.com/hindsight/scenes/scene"
@@ -29,12 +30,20 @@ func (s *Server) drainLeft() time.Duration {
 func (r *room) drain() {
 	notice := "The host is shutting down once you have finished"
 	if left := r.drainLeft(); left > 0 {
-		notice = "The host is shutting down in " + max(left.Round(time.Second), time.Second).String()
+		notice = "The host is shutting down in " + spoken(left)
 		r.roster.closes, r.roster.changed = r.Time()+left, true
 	}
 	r.draining = true
 	r.broadcast(scene.Line{Text: notice}) // clients of release 1 show this, and no countdown
 	call(r.rules.Drain)
+}
+
+// spoken writes a time as "45 s" or "10 min".
+func spoken(d time.Duration) string {
+	if d < 2*time.Minute {
+		return fmt.Sprintf("%.0f s", max(d.Seconds(), 1))
+	}
+	return fmt.Sprintf("%.0f min", d.Minutes())
 }
 
 // endIfDrained ends a draining room in which only the host's own bots still play, or whose

@@ -6,12 +6,34 @@ const query = new URLSearchParams(location.search);
 export const invited = /\/([2-9]([a-z\d-]|%20){9,16}|play)$/i.test(location.pathname);
 
 /** The invitation, or else the game's WebSocket. That is relative to the page, which may lie under a proxy's prefix. */
-export const GAME_URL = invited ? location.href : "ws";
+export const gameURL = () => (invited ? location.href : "ws");
 
 /** The room to join, or "" for the first with a free seat. */
-export const room = query.get("room") ?? "";
+export let room = query.get("room") ?? "";
+/** Whether to watch, without taking a seat. */
+export let watch = !["0", "false", null].includes(query.get("watch"));
 export const givenName = query.get("name") ?? "";
 export const joinsAtOnce = givenName !== "";
+
+/** Whether there is a list of rooms beside the page. An invitation to one host has none. */
+export const listsRooms = /\/(play|index\.html)?$/.test(location.pathname);
+
+/**
+ * Changes the room to join, in the URL too, so that a reload returns to it.
+ * @type {(name: string, asSpectator: boolean) => void}
+ */
+export function setRoom(name, asSpectator) {
+  [room, watch] = [name, asSpectator];
+  const url = new URL(location.href);
+  for (const [key, value] of Object.entries({ room, watch: watch ? "1" : "" })) {
+    if (value) url.searchParams.set(key, value);
+    else url.searchParams.delete(key);
+  }
+  history.replaceState(history.state, "", url);
+}
+
+/** Returns the URL that lets a friend into a room. @type {(name: string) => string} */
+export const linkTo = (name) => `${location.origin}${location.pathname}?${new URLSearchParams({ room: name })}`;
 
 /** The most that lag and jitter may be, in ms. */
 const MAX_LAG = 5000;

@@ -30,6 +30,9 @@ export function tinted(target, color) {
 /** @type {(target: Element, pressed: boolean) => void} */
 export const setPressed = (target, pressed) => target.setAttribute("aria-pressed", `${pressed}`);
 
+/** Writes whole seconds as 1:05. @type {(seconds: number) => string} */
+export const clock = (seconds) => `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}`;
+
 /** What each element was last filled from, as JSON. @type {Map<string, string>} */
 const filledFrom = new Map();
 

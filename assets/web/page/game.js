@@ -4,7 +4,7 @@ import { connect } from "../net/index.js";
 import { invitation } from "../net/link/invitation.js";
 import { Contact } from "../scene/contact.js";
 import { move } from "../scene/move.js";
-import { GAME_URL, invited, room, simulatedLink } from "./address.js";
+import { gameURL, invited, room, simulatedLink, watch } from "./address.js";
 import { News } from "./news.js";
 import { Outbox } from "./outbox.js";
 import { giveUpSeat, seat, storeSeat } from "./seat.js";
@@ -13,11 +13,12 @@ import { reloadIfOutdated } from "./upgrade.js";
 /** @import {Frame, Refusal} from "../net/index.js" */
 
 export class Game {
-  client = connect(GAME_URL, {
+  client = connect(gameURL(), {
     name: seat.name,
     password: seat.password,
     token: seat.token,
     room,
+    spectate: watch,
     move,
     dialer: invited ? invitation : undefined,
     settings: { link: simulatedLink() },

@@ -13,7 +13,7 @@ import { givenName, room } from "./address.js";
  * @property {Outgoing[]} outgoing the player's lines of chat that the host has not confirmed
  */
 
-const KEY = `hindsight ${location.pathname} ${room}`;
+const key = () => `hindsight ${location.pathname} ${room}`;
 
 /** @type {Seat} */
 export const seat = { name: givenName, password: "", token: "", wanted: false, outgoing: [], ...take() };
@@ -30,8 +30,8 @@ export function giveUpSeat() {
  */
 function take() {
   try {
-    const stored = JSON.parse(sessionStorage.getItem(KEY) ?? "{}");
-    sessionStorage.removeItem(KEY);
+    const stored = JSON.parse(sessionStorage.getItem(key()) ?? "{}");
+    sessionStorage.removeItem(key());
     return stored;
   } catch {
     return {}; // storage is forbidden, so a reload joins anew
@@ -40,7 +40,7 @@ function take() {
 
 export function storeSeat() {
   try {
-    if (seat.wanted || seat.token) sessionStorage.setItem(KEY, JSON.stringify(seat));
+    if (seat.wanted || seat.token) sessionStorage.setItem(key(), JSON.stringify(seat));
   } catch {
     // As in take.
   }

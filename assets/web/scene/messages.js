@@ -38,7 +38,11 @@
  * @property {string} [room]
  * @property {Member[]} members longest present first
  * @property {number} [leader] the player who may switch scene
+ * @property {number} [host] the player who may kick and ban
  * @property {string[]} scenes their titles
+ * @property {Member[]} [spectators]
+ * @property {boolean} [private] whether room is a code, which lets in whoever is told it
+ * @property {number} [closes] the server time at which a draining host shuts down, ms
  */
 
 /** @typedef {{player: number, name: string, bot?: boolean, away?: boolean}} Member */

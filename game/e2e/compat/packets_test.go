@@ -133,8 +133,17 @@ func TestARelease1HostsPacketsLeadToAGame(t *testing.T) {
 			check(t, err)
 			defer client.Close()
 
-			in := &inbox{conn: accept()}
-			in.until(t, "a hello", func() bool { return len(in.messages) > 0 })
+			greeted := func() *inbox {
+				in := &inbox{conn: accept()}
+				in.until(t, "a hello", func() bool { return len(in.messages) > 0 })
+				return in
+			}
+			in := greeted()
+			// The game has grown, so the client offers release 1's fingerprint only after a refusal.
+			if first := in.messages[0].Hello; first != nil && first.Schema != fingerprint {
+				in.send(w.firstMessage(`{"bye":{"code":"schema","text":"another game"}}`))
+				in = greeted()
+			}
 			hello := in.messages[0].Hello
 			if hello == nil || hello.Version != 1 || hello.Schema != fingerprint || (w.webSocket && hello.Password != w.password) {
 				t.Fatalf("a release 1 host refuses %s", must(json.Marshal(in.messages[0])))

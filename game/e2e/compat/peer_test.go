@@ -1,6 +1,7 @@
 package compat_test
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"net"
@@ -40,7 +41,7 @@ type conn interface {
 	receive() (payload, error)
 }
 
-// udpSocket answers whoever wrote to it last.
+// udpSocket answers whoever knocked last.
 type udpSocket struct {
 	*net.UDPConn
 	peer *net.UDPAddr
@@ -62,8 +63,10 @@ func (s *udpSocket) read() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s.peer == nil {
+	if s.peer == nil || bytes.HasPrefix(packet, []byte{'H', 'I', 'N', 'D', 1, 0, kindKnock}) {
 		s.peer = from
+	} else if from.Port != s.peer.Port {
+		return s.read() // the last words of an earlier connection
 	}
 	s.log = append(s.log, packet[:n])
 	return packet[:n], nil
@@ -162,6 +165,17 @@ func (w way) listen(t *testing.T) (address string, accept func() conn) {
 			return nil
 		}
 	}
+}
+
+// firstMessage returns the payload that carries a connection's first reliable message.
+func (w way) firstMessage(text string) payload {
+	if w.webSocket {
+		return payload{channelMessage, []byte(text)}
+	}
+	const push, window = 81, 128
+	segment := []byte{4: push, 6: window, 19: 0} // conv, time, sn and una are 0
+	segment = le.AppendUint32(le.AppendUint32(segment, uint32(4+len(text))), uint32(len(text)))
+	return payload{channelKCP, append(segment, text...)}
 }
 
 // message is what these tests read of a reliable message.

@@ -21,8 +21,11 @@ func (h *HUD) topBar() {
 	button("Menu", menuPanel)
 	button("Help", helpPanel)
 	button("Players", playersPanel)
-	if len(h.game.Invitations) > 0 {
+	if h.canInvite() {
 		button("Invite", invitePanel)
+	}
+	if h.Watching() && h.game.Playback == nil && f.Toggle(r.CutRight(56), "Play", true) {
+		h.request = TakeSeat
 	}
 	if h.now.Muted {
 		f.Label(r.CutRight(52), "Muted", ui.Style{Color: ui.Muted, Align: ui.Center})
@@ -79,7 +82,11 @@ func (h *HUD) bottomBar() {
 		h.playbackBar(r)
 		return
 	}
-	for _, hint := range h.game.Room.Manifest.Hints {
+	hints := h.game.Room.Manifest.Hints
+	if h.Watching() {
+		hints = []scene.Hint{{Keys: "Watching", Action: "Play takes a seat"}}
+	}
+	for _, hint := range hints {
 		h.hint(r.CutLeft, r.W, hint)
 	}
 	for _, hint := range []scene.Hint{{Keys: "F1", Action: "help"}, {Keys: "F3", Action: "netcode"}, {Keys: "Enter", Action: "chat"}} {

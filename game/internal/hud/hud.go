@@ -4,6 +4,7 @@ package hud
 
 import (
 	"image/color"
+	"slices"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -25,6 +26,8 @@ type Game struct {
 	Invitations []session.Invitation
 	Playback    *Playback
 	Locked      bool // those invited need a password
+	// InviteTo is set for a remote host. It gives the way into a private room there.
+	InviteTo func(room string) session.Invitation
 	// Send passes a command to the host.
 	Send func(command any) error
 	// OnText hears typed text, which may need a further font.
@@ -56,6 +59,7 @@ const (
 	ToggleSound
 	ToggleOverlay
 	ToggleFullScreen
+	TakeSeat // a spectator wants to play
 )
 
 // HUD holds what is open, and the picture of the last Update.
@@ -69,7 +73,7 @@ type HUD struct {
 	panel      panel
 	chat       chatBox
 	playerList form.List
-	kicking    int // the player whose Kick button has been pressed once
+	kicking    scene.Kick // of the button that has been pressed once
 	invitation invitation
 
 	toast      string
@@ -96,6 +100,7 @@ func (h *HUD) Update(now Frame) Request {
 	if h.game.Room.Manifest.Name == "" && h.game.Playback == nil {
 		h.connecting()
 	} else {
+		h.offerInvitation()
 		h.shortcuts()
 		h.topBar()
 		h.bottomBar()
@@ -151,7 +156,7 @@ func (h *HUD) shortcuts() {
 		h.toggle(playersPanel)
 	case controls.Pressed(ebiten.KeyF1), controls.Shortcut("h"):
 		h.toggle(helpPanel)
-	case controls.Shortcut("i") && len(h.game.Invitations) > 0:
+	case controls.Shortcut("i") && h.canInvite():
 		h.toggle(invitePanel)
 	case controls.Shortcut("m"):
 		h.request = ToggleSound
@@ -165,6 +170,11 @@ func (h *HUD) shortcuts() {
 			h.switchScene(i)
 		}
 	}
+}
+
+// Watching reports whether the player is a spectator.
+func (h *HUD) Watching() bool {
+	return slices.ContainsFunc(h.game.Room.Roster.Spectators, func(m scene.Member) bool { return m.Player == h.now.Player })
 }
 
 func (h *HUD) leads() bool {
@@ -221,6 +231,9 @@ func (h *HUD) alerts() {
 	}
 	if h.now.State == netcode.Reconnecting {
 		alert("The connection is down. Reconnecting…", ui.Warn)
+	}
+	if closes := h.game.Room.Roster.Closes; closes != 0 {
+		alert("The host shuts down in "+clock(max(time.Duration(closes)*time.Millisecond-h.now.Time+time.Second-1, 0)), ui.Warn)
 	}
 	if time.Now().Before(h.toastUntil) {
 		alert(h.toast, ui.Accent)

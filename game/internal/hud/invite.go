@@ -20,6 +20,7 @@ type invitation struct {
 	url          string
 	modules      [][]bool // of url's QR code, with its quiet border
 	copying      task.Queue
+	offered      bool // the first roster has been looked at
 }
 
 // Forwarding is what has come of asking the home router to forward the port. The
@@ -41,8 +42,30 @@ func (h *HUD) Forwarded(state Forwarding) {
 	}
 }
 
+// inPrivateRoom reports whether the player is a remote host's guest, in a private room.
+func (h *HUD) inPrivateRoom() bool { return h.game.InviteTo != nil && h.game.Room.Roster.Private }
+
+func (h *HUD) canInvite() bool { return len(h.game.Invitations) > 0 || h.inPrivateRoom() }
+
+// offerInvitation shows the link to one who arrives alone in a private room, and closes it if
+// a reconnection has led into another room.
+func (h *HUD) offerInvitation() {
+	members := h.game.Room.Roster.Members
+	if v := &h.invitation; !v.offered && len(members) > 0 {
+		if v.offered = true; len(members) == 1 && h.inPrivateRoom() && !h.Watching() {
+			h.toggle(invitePanel)
+		}
+	}
+	if h.panel == invitePanel && !h.canInvite() {
+		h.toggle(invitePanel)
+	}
+}
+
 // invitations returns the ways in, with those from the internet first.
 func (h *HUD) invitations() (all []session.Invitation) {
+	if h.inPrivateRoom() {
+		return []session.Invitation{h.game.InviteTo(h.game.Room.Roster.Room)}
+	}
 	for _, way := range []session.Invitation{h.invitation.registration.Invitation, h.invitation.forwarding.Outside} {
 		if way.URL != "" {
 			all = append(all, way)
@@ -62,6 +85,8 @@ func (h *HUD) reach(way session.Invitation) (words string, warn bool) {
 		return "This works from the internet.", false
 	case way.Loopback:
 		return "This address works on this machine alone.", true
+	case h.inPrivateRoom():
+		return "This room is private: nobody gets in without its code.", false
 	case state.Problem != "":
 		return "This works on your own network alone. " + state.Problem, true
 	case hub.Problem != "":

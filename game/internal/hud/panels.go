@@ -25,7 +25,7 @@ func (h *HUD) toggle(p panel) {
 	if h.panel == p {
 		p = noPanel
 	}
-	h.panel, h.chat.open, h.kicking, h.form.Focus = p, false, 0, "close"
+	h.panel, h.chat.open, h.kicking, h.form.Focus = p, false, scene.Kick{}, "close"
 	h.form.ConsumeKeys()
 }
 
@@ -70,14 +70,18 @@ func (h *HUD) menu() {
 	} else if h.game.Playback != nil {
 		leave = "Close the replay"
 	}
-	items := []struct {
+	type item struct {
 		label   string
 		request Request
-	}{
+	}
+	items := []item{
 		{"Sound: " + onOff[!h.now.Muted], ToggleSound},
 		{"Netcode overlay: " + onOff[h.now.Overlay], ToggleOverlay},
 		{"Full screen", ToggleFullScreen},
 		{leave, Leave},
+	}
+	if h.Watching() && h.game.Playback == nil {
+		items = slices.Insert(items, 0, item{"Take a seat and play", TakeSeat})
 	}
 	r := h.dialog("Menu", 280, float64(len(items))*(row+gap))
 	for i, item := range items {
@@ -108,7 +112,7 @@ func (h *HUD) help() {
 		if h.leads() {
 			own = append(own, scene.Hint{Keys: fmt.Sprintf("1 to %d", len(room.Roster.Scenes)), Action: "switch scene for everyone"})
 		}
-		if len(h.game.Invitations) > 0 {
+		if h.canInvite() {
 			own = append(own, scene.Hint{Keys: "I", Action: "invite friends"})
 		}
 	}
@@ -137,14 +141,18 @@ func (h *HUD) players() {
 	all := standings(room)
 	// In a fixed order, so that no row moves away from under a Kick.
 	slices.SortFunc(all, func(a, b standing) int { return a.Player - b.Player })
-	r := h.dialog("Players in room "+room.Roster.Room, 500, float64(min(len(all), 12))*row+24)
+	seated := len(all)
+	for _, spectator := range room.Roster.Spectators {
+		all = append(all, standing{Member: spectator})
+	}
+	r := h.dialog("Players in room "+room.Roster.Room, 560, float64(min(len(all), 12))*row+24)
 	mayKick := h.game.Playback == nil && room.Roster.Host == h.now.Player
 	rounds := room.Board.Phase != ""
 
 	// cells cuts a line into its columns, of which those not in use have no width.
 	cells := func(line ui.Rect) (who, wins, points, ping, kick ui.Rect) {
 		if mayKick {
-			kick = line.CutRight(76)
+			kick = line.CutRight(136)
 			kick.CutLeft(16)
 		}
 		ping = line.CutRight(64)
@@ -174,26 +182,34 @@ func (h *HUD) players() {
 			f.Label(who.CutRight(72), "picks scenes", ui.Style{Size: 11, Color: ui.Accent, Align: ui.Right})
 		}
 		h.who(who, s, 14)
-		h.ping(ping, s.Member)
-		if rounds {
+		if i >= seated {
+			f.Label(ping, "watching", small)
+		} else {
+			h.ping(ping, s.Member)
+		}
+		if rounds && i < seated {
 			f.Label(wins, strconv.Itoa(s.wins), number)
 			f.Label(points, strconv.Itoa(s.points), number)
 		}
 		if mayKick && s.Player != h.now.Player {
-			h.kickButton(ids[i], kick.Inset(0, 5), s.Player)
+			kick = kick.Inset(0, 5)
+			h.kickButton(ids[i], "Kick", kick.Column(0, 2, 8), scene.Kick{Player: s.Player})
+			if !s.Bot { // the host's own bots have no address
+				h.kickButton("ban "+strconv.Itoa(s.Player), "Ban", kick.Column(1, 2, 8), scene.Kick{Player: s.Player, Ban: true})
+			}
 		}
 	}
 }
 
 // kickButton asks before it kicks. A double click is no answer.
-func (h *HUD) kickButton(id string, r ui.Rect, player int) {
-	if h.kicking != player {
-		if h.form.Action(id, r, "Kick", false) {
-			h.kicking = player
+func (h *HUD) kickButton(id, label string, r ui.Rect, kick scene.Kick) {
+	if h.kicking != kick {
+		if h.form.Action(id, r, label, false) {
+			h.kicking = kick
 			h.form.Debounce()
 		}
 	} else if h.form.Action(id, r, "Sure?", true) {
-		h.send(scene.Kick{Player: player})
-		h.kicking = 0
+		h.send(kick)
+		h.kicking = scene.Kick{}
 	}
 }

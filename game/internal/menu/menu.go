@@ -65,6 +65,7 @@ type Menu struct {
 	search                  search
 	hub                     hubChoice
 	list                    form.List
+	browser                 *roomBrowser // nil while the cards are on show
 
 	notice string
 	tint   color.NRGBA
@@ -126,8 +127,13 @@ func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
 	withPassword := m.identity(m.card(r.CutTop(88), ""))
 	r.CutTop(gutter)
 	cards := r.CutTop(336)
-	host := m.hosting(m.card(cards.Column(0, 2, gutter), "Host a game"))
-	join := m.joining(m.card(cards.Column(1, 2, gutter), "Join a game")) || withPassword
+	host, join := false, withPassword
+	if m.browser != nil {
+		join = m.browsing(cards)
+	} else {
+		host = m.hosting(m.card(cards.Column(0, 2, gutter), "Host a game"))
+		join = m.joining(m.card(cards.Column(1, 2, gutter), "Join a game")) || join
+	}
 	f.Label(r.Inset(0, 4), "Tab or ↑ ↓ to move    Enter to choose    F11 for full screen", ui.Style{Size: 12, Color: ui.Muted, Align: ui.Center})
 	f.End()
 
@@ -240,10 +246,15 @@ func (m *Menu) joining(r ui.Rect) (join bool) {
 	f := &m.form
 	f.Caption(&r, "Address")
 	row := r.CutTop(fieldHeight)
-	button := row.CutRight(72)
+	browse := row.CutRight(64)
+	row.CutRight(8)
+	button := row.CutRight(52)
 	row.CutRight(8)
 	join = f.Input("address", row, &m.address)
 	join = f.Action("join", button, "Join", true) || join
+	if f.Action("rooms", browse, "Rooms", false) {
+		m.browse()
+	}
 	r.CutTop(10)
 	finders := r.CutTop(32)
 	if f.Action("find", finders.Column(0, 2, 8), "Find LAN games", false) {

@@ -30,6 +30,8 @@ import { Stream } from "./stream.js";
  * @property {string} [name] The player's name. The host may change it.
  * @property {string} [room] The room to enter. Without one the host picks.
  * @property {string} [password]
+ * @property {string} [joinData] For the host's admission hook, such as a login token. Use wss to keep it secret.
+ * @property {boolean} [spectate] Asks to watch, without a seat.
  * @property {string} [token] The token of a seat to resume, as after a reload.
  * @property {Move} [move] With it, the own avatar is predicted.
  * @property {Tuning} [settings]
@@ -109,7 +111,7 @@ export class Machine {
 
   /** @param {JoinOptions & {dial: Dialer, now: () => number}} options now is a monotonic clock, in ms. */
   constructor(options) {
-    const { name, room, password } = options;
+    const { name, room, password, joinData: data, spectate } = options;
     this.#options = options;
     this.token = options.token ?? "";
     this.tune(options.settings ?? {});
@@ -118,7 +120,7 @@ export class Machine {
       {
         now: () => this.#now(),
         conditions: () => this.settings.link,
-        hello: (ofLink) => ({ version: VERSION, name, room, password, token: this.token, features: [STATE, ...ofLink] }),
+        hello: (ofLink) => ({ version: VERSION, name, room, password, token: this.token, data, spectate, features: [STATE, ...ofLink] }),
         datagram: (now, bytes) => this.#receiveDatagram(now, bytes),
         message: (now, text, size) => this.#receiveMessage(now, text, size),
         arrived: () => this.step(), // which keeps the seat while a hidden tab's timers sleep
@@ -133,6 +135,15 @@ export class Machine {
   /** Why the client has ended, or null. The code is the host's, or "no-answer", "lost", "protocol" or "closed". */
   get error() {
     return this.#connection.error;
+  }
+
+  /**
+   * The client's latest place on its host. If resumed is false after a reconnection, the player has joined anew.
+   * @returns {{room: string, name: string, resumed: boolean, spectator: boolean}}
+   */
+  get seat() {
+    const { room = "", name = "", resumed = false, spectator = false } = this.welcome ?? {};
+    return { room, name, resumed, spectator };
   }
 
   /**

@@ -33,6 +33,7 @@ import { MAX_FIELDS, TICK_RATE, validTick } from "./wire.js";
  * @property {string} room
  * @property {string} token Resumes the seat.
  * @property {boolean} resumed
+ * @property {boolean} spectator
  * @property {number} tickRate Ticks a second.
  * @property {number} rate Snapshots a second.
  * @property {number} seq Close to the first snapshot's, whose header has only the low 16 bits.
@@ -75,6 +76,7 @@ const MESSAGE_SHAPES = {
     room: "",
     token: "",
     resumed: false,
+    spectator: false,
     tickRate: INTEGER,
     rate: INTEGER,
     seq: INTEGER,

@@ -44,7 +44,7 @@ export function showTabs({ roster }, manifest, player) {
 
 /**
  * Fills the line below the world, and its copy in the menu.
- * @param {Manifest} manifest
+ * @param {Pick<Manifest, "hints">} manifest
  */
 export function showHints({ hints = [] }) {
   const device = usesTouch() ? "touch" : "keys";

@@ -1,8 +1,10 @@
 // All that surrounds the world in a game. See game/internal/hud.
 
+import { byId } from "../dom.js";
 import { showBanner } from "./banner.js";
 import { showHints, showTabs } from "./bars.js";
 import { resetChat, showChat } from "./chat.js";
+import { showInvitation } from "./invite.js";
 import { closeMenu, showMenu } from "./menu.js";
 import { showScoreboard } from "./scoreboard.js";
 import "./shortcuts.js";
@@ -13,15 +15,20 @@ import { showToast, toast } from "./toast.js";
  * @import {Game} from "../game.js"
  */
 
+const WATCHING = { hints: [{ keys: "Watching", touch: "Watching", action: "Play takes a seat" }] };
+
 /** @type {(game: Game, frame: Frame) => void} */
-export function showHud({ news, outbox }, { setup: manifest, player, state, time }) {
+export function showHud({ client, news, outbox }, { setup: manifest, player, state, time }) {
   showTabs(news, manifest, player);
-  showHints(manifest);
+  const watching = client.seat.spectator;
+  showHints(watching ? WATCHING : manifest);
+  byId("sit").toggleAttribute("hidden", !watching);
   showScoreboard(news, player);
   showChat(news.log, outbox.lines, time);
   showBanner(news, player);
   showMenu(news, player);
-  showToast(state === "reconnecting");
+  showInvitation(news.roster);
+  showToast(state === "reconnecting", news.roster.closes && news.roster.closes - time);
 }
 
 /** Puts away what was open when a game ended. */

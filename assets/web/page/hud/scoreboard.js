@@ -1,6 +1,6 @@
 // The short list of players beside the world, with the round's clock.
 
-import { byId, element, fill, tinted } from "../dom.js";
+import { byId, clock, element, fill, tinted } from "../dom.js";
 import { Pen } from "../pen.js";
 import { playerColor, theme } from "../theme.js";
 import { shortlist, standings } from "./standings.js";
@@ -45,8 +45,8 @@ function heading({ board, seconds, roster }) {
   if (!board.phase) return row(element("small", "Players"), element("b", `${roster.members.length}`));
   const round = element("small", `Round ${board.round}`);
   if (board.phase !== "play") return row(round, element("b", board.phase === "countdown" ? "Get ready" : "Time!"));
-  const clock = element("b", `${Math.floor(seconds / 60)}:${`${seconds % 60}`.padStart(2, "0")}`);
-  return row(round, seconds <= LAST_SECONDS ? tinted(clock, theme.warn) : clock);
+  const left = element("b", clock(seconds));
+  return row(round, seconds <= LAST_SECONDS ? tinted(left, theme.warn) : left);
 }
 
 /** @type {(...cells: Child[]) => HTMLElement} */
