@@ -16,10 +16,13 @@ func unindented(t *testing.T, path string) string {
 	return regexp.MustCompile(`(?m)^[ \t]+|\r$`).ReplaceAllString(string(text), "")
 }
 
-func TestTutorialQuotesPongAsItIs(t *testing.T) {
+func TestTutorialQuotesTheExamplesAsTheyAre(t *testing.T) {
 	var source string
 	for _, name := range []string{"main.go", "rules.go", "window.go", "rules_test.go", "web/index.html", "web/js.html"} {
 		source += unindented(t, "pong/"+name)
+	}
+	for _, name := range []string{"tug/main.go", "tug/host.go", "tug/rules.go", "../example_rooms_test.go"} {
+		source += unindented(t, name)
 	}
 	fenced := regexp.MustCompile("(?s)```(?:go|js)(\n.*?)```")
 	excerpts := fenced.FindAllStringSubmatch(unindented(t, "../../docs/building-a-game.md"), -1)
@@ -28,7 +31,7 @@ func TestTutorialQuotesPongAsItIs(t *testing.T) {
 	}
 	for _, excerpt := range excerpts {
 		if !strings.Contains(source, excerpt[1]) {
-			t.Errorf("this excerpt is not in netcode/examples/pong:%s", excerpt[1])
+			t.Errorf("this excerpt is in none of the examples:%s", excerpt[1])
 		}
 	}
 }

@@ -44,7 +44,7 @@ func newRig(t *testing.T) *rig {
 type client = netcode.Client[Rope, Hands]
 
 func (r *rig) dial(code, token string) *client {
-	c := must(netcode.Dial(tug, r.addr, netcode.ClientOptions{Room: code, JoinData: token}))
+	c := must(netcode.Dial(tug, r.addr, netcode.ClientOptions{Room: code, JoinData: token, HostKey: r.server.PublicKey()}))
 	r.t.Cleanup(func() { _ = c.Close() })
 	return c
 }
@@ -93,6 +93,12 @@ func TestOnlyASignedTokenGetsIn(t *testing.T) {
 	if seat := r.join(code, "ann").Seat(); seat.Name != "ann" || seat.Room != code {
 		t.Errorf("%+v", seat)
 	}
+}
+
+func TestAnotherHostIsNotGivenTheToken(t *testing.T) {
+	r, impostor := newRig(t), newRig(t)
+	r.addr = impostor.addr
+	r.wantEnd(r.dial(must(impostor.openMatch(10)), token(key, "ann")), Hands{}, netcode.ErrHostKey, "not the host that you expect")
 }
 
 func TestBanEndsTheMatchAndKeepsTheAccountOut(t *testing.T) {

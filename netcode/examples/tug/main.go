@@ -33,6 +33,7 @@ var (
 	results = flag.String("results", "results.jsonl", "append results to this `file`")
 	length  = flag.Float64("length", 20, "how far the winner pulls the rope")
 	join    = flag.String("join", "", "join the host at this `address`, with the token in $TUG_TOKEN")
+	hostKey = flag.String("host-key", "", "the `key` that the host printed, so that no other gets the token")
 	code    = flag.String("room", "", "the `code` of the match to join")
 )
 
@@ -60,7 +61,8 @@ func serve() error {
 	if err != nil {
 		return err
 	}
-	fmt.Println("hosting on", addr, "- type: token ACCOUNT, open, ban ACCOUNT")
+	fmt.Println("hosting on", addr, "with the key", h.server.PublicKey())
+	fmt.Println("type: token ACCOUNT, open, ban ACCOUNT")
 	go h.console()
 
 	running, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
@@ -91,7 +93,9 @@ func (h *host) console() {
 }
 
 func play() error {
-	client, err := netcode.Dial(tug, *join, netcode.ClientOptions{Room: *code, JoinData: os.Getenv("TUG_TOKEN")})
+	client, err := netcode.Dial(tug, *join, netcode.ClientOptions{
+		Room: *code, JoinData: os.Getenv("TUG_TOKEN"), HostKey: *hostKey,
+	})
 	if err != nil {
 		return err
 	}
