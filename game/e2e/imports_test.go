@@ -37,7 +37,7 @@ var layers = []struct{ packages, imports string }{
 	{"netcode/nettest", "netcode netcode/internal/..."},
 	{"assets", ""},
 	// Examples stand for other people's games.
-	{"netcode/examples/...", "netcode/examples/... debug netcode netcode/hub netcode/nettest"},
+	{"netcode/examples/...", "netcode/examples/... assets debug netcode netcode/hub netcode/nettest netcode/rtc"},
 }
 
 func matches(pattern, path string) bool {
