@@ -100,7 +100,7 @@ func TestAdmitSeesWhoAsksOnEachTransport(t *testing.T) {
 	}})
 	for address, want := range map[string]string{
 		addresses["KCP"]: "127.0.0.1 udp Ann 1 <é>",
-		addresses["WebSocket"] + "/?team=red+one": "127.0.0.1 websocket Ann 1  red one",
+		addresses["WebSocket"] + "/?team=red+one": "127.0.0.1 websocket Ann 1 token red one",
 	} {
 		if _, err := dial(t, game, address, netcode.ClientOptions{Name: "Ann", Room: "1", JoinData: strings.Split(want, " ")[4]}); err == nil || err.Error() != want {
 			t.Errorf("the hook saw %q; want %q", err, want)

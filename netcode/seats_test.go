@@ -115,8 +115,9 @@ func TestBlockedDrawingLoopKeepsItsSeatAndDoesNotFastForward(t *testing.T) {
 	if f.State != netcode.Playing || f.Starved || p.Stats().Totals.Reconnects > 0 {
 		t.Errorf("state %d, starved %v, %+v", f.State, f.Starved, p.Stats().Totals)
 	}
-	if len(f.Events) > 1000 || f.Events[0].Value != (score{7}) {
-		t.Errorf("%d events waited, the first being %v", len(f.Events), f.Events[0])
+	published := slices.ContainsFunc(f.Events, func(e netcode.Event) bool { return e.Value == score{7} })
+	if len(f.Events) < 5*60*netcode.TickRate-30 || !published {
+		t.Errorf("%d events waited; the published one among them: %v", len(f.Events), published)
 	}
 }
 

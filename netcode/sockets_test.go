@@ -112,7 +112,7 @@ func TestRefusalsMatchOnEveryTransport(t *testing.T) {
 		_, err = dial(t, game, address, netcode.ClientOptions{Password: "barley"})
 		want(err, netcode.ErrPassword, "wrong password")
 		_, err = dial(t, netcode.Game[struct{ X int }, keys]{Name: game.Name}, address, netcode.ClientOptions{Password: "sesame"})
-		want(err, netcode.ErrSchema, "another version")
+		want(err, netcode.ErrSchema, "the entity field X")
 		_, err = netcode.Dial(game, address, netcode.ClientOptions{Password: strings.Repeat("a", netcode.MaxPasswordLength+1)})
 		if err == nil || !strings.Contains(err.Error(), "ClientOptions.Password") {
 			t.Errorf("%s: a long password gave %v", transport, err)

@@ -94,10 +94,10 @@ func TestTheLogHasNoSecretOfAURL(t *testing.T) {
 
 func TestBadFilesAreNamed(t *testing.T) {
 	t.Parallel()
-	wantExit(t, start(t, "-replay", "go.mod", "-headless"), 1, "go.mod.*not a Hindsight recording")
+	wantExit(t, start(t, "-replay", "start_test.go", "-headless"), 1, "start_test.go.*not a Hindsight recording")
 	wantExit(t, start(t, "-replay", "missing.rec", "-headless"), 1, "missing.rec")
 	wantExit(t, start(t, "-host", "-headless", "-listen", "127.0.0.1:0", "-trace", scratch(t, "no/folder")), 1, "cannot trace.*no/folder")
-	wantExit(t, start(t, "-host", "-headless", "-listen", "127.0.0.1:0", "-tls-cert", "go.mod", "-tls-key", "go.sum"), 1, "certificate go.mod")
+	wantExit(t, start(t, "-host", "-headless", "-listen", "127.0.0.1:0", "-tls-cert", "start_test.go", "-tls-key", "start_test.go"), 1, "certificate start_test.go")
 }
 
 func TestWithoutADisplay(t *testing.T) {
