@@ -75,7 +75,12 @@ func watchFirefox(t testing.TB, l *lab.Lab, server, player *lab.Machine) *watche
 	}))
 	collector.Start()
 	routes := http.NewServeMux()
-	routes.Handle("/", proxyTo(server))
+	proxy := proxyTo(server)
+	proxy.ModifyResponse = func(response *http.Response) error {
+		response.Header.Del("Content-Security-Policy") // it forbids framing
+		return nil
+	}
+	routes.Handle("/", proxy)
 	routes.HandleFunc("/framed", func(w http.ResponseWriter, _ *http.Request) {
 		fmt.Fprintf(w, `<!doctype html><iframe src="./?name=Ann" width=320 height=200></iframe><script>
 			window.hindsight = {totals: () => frames[0].hindsight?.totals()}; %s
@@ -86,7 +91,7 @@ func watchFirefox(t testing.TB, l *lab.Lab, server, player *lab.Machine) *watche
 	front.Start()
 	profile := t.TempDir()
 	l.Check(os.WriteFile(filepath.Join(profile, "user.js"), []byte(`user_pref("network.lna.enabled", false);`), 0o600))
-	player.Start(clitest.Game{Path: "firefox-esr"}, "--headless", "--window-size=400,400", "--profile", profile, front.URL+"/framed")
+	player.Start(clitest.Game{Path: "firefox-esr", Env: []string{"HOME=" + profile}}, "--headless", "--window-size=400,400", "--profile", profile, front.URL+"/framed")
 	return &watchedPage{t: t, fetch: func() (samples []pageTotals) {
 		mu.Lock()
 		defer mu.Unlock()
@@ -107,7 +112,7 @@ func serveOn(t testing.TB, l *lab.Lab, m *lab.Machine, address string, handler h
 }
 
 // proxyTo is a reverse proxy to the host on m, which passes on Host and X-Forwarded-For.
-func proxyTo(m *lab.Machine) http.Handler {
+func proxyTo(m *lab.Machine) *httputil.ReverseProxy {
 	proxy := httputil.NewSingleHostReverseProxy(&url.URL{Scheme: "http", Host: "127.0.0.1:7777"})
 	proxy.Transport = &http.Transport{DialContext: m.Dial}
 	return proxy
