@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hindsight/netcode/internal/interest"
 	"example.com/hindsight/netcode/internal/room"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -30,6 +31,9 @@ type Room[E, I any] struct {
 	// Since the last snapshot:
 	removals      map[int]*removal[E, I] // by slot
 	avatarRemoved bool
+
+	grid       interest.Grid // for Rules.Interest
+	gridFilled bool          // for the snapshot that is being sent
 }
 
 // Name is the room's name: "1", "2" and so on, or what [Server.OpenRoom] returned.
@@ -132,6 +136,7 @@ func (r *Room[E, I]) Reset(setup any) {
 		r.setup, _ = r.game.events.Decode(payload)
 	}
 	r.entities = nil
+	r.forgetSights()
 	for _, p := range r.players {
 		p.SetAvatar(0)
 	}
@@ -172,12 +177,9 @@ func (r *Room[E, I]) Seen(p *Player[I]) []Entity[E] {
 	for i := range seen {
 		r.bringForward(p, seen[i].ID, &seen[i].State)
 	}
-	if r.rules.Visible == nil {
-		return seen
-	}
 	return slices.DeleteFunc(seen, func(e Entity[E]) bool {
 		// The rule may read fields that are not sent, which only the entity itself has.
-		return !r.rules.Visible(p, cmp.Or(r.Get(e.ID), &e.State))
+		return !r.sees(p, cmp.Or(r.Get(e.ID), &e.State))
 	})
 }
 

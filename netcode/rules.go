@@ -3,6 +3,7 @@ package netcode
 import (
 	"time"
 
+	"example.com/hindsight/netcode/internal/interest"
 	"example.com/hindsight/netcode/internal/replicate"
 	"example.com/hindsight/netcode/internal/room"
 	"example.com/hindsight/netcode/internal/wire"
@@ -40,8 +41,12 @@ type Rules[E, I any] struct {
 	// called for spectators too.
 	Command func(p *Player[I], command any)
 
+	// Interest shows each player only the entities nearby. The zero value shows all.
+	Interest Interest[E, I]
+
 	// Visible says whether a player may know of an entity. Nothing of a hidden
-	// entity reaches that player. Nil shows everything.
+	// entity reaches that player. Nil shows everything. It is asked before each
+	// snapshot about each player and each entity that Interest lets through.
 	Visible func(p *Player[I], e *E) bool
 
 	// Importance ranks entities when a snapshot does not fit a player's
@@ -64,6 +69,7 @@ type Player[I any] struct {
 	seat   *room.Seat
 	exists func(ID) bool // in the player's room
 	viewer replicate.Viewer
+	sight  interest.Sight
 	input  I
 	fresh  bool
 	moves  bool // the avatar takes a step by input in this tick

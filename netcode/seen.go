@@ -21,7 +21,7 @@ func (r *Room[E, I]) SeenOne(p *Player[I], id ID) (e E, ok bool) {
 	r.game.entity.StoreBlended(seen, values)
 	r.bringForward(p, id, seen)
 	// The rule may read fields that are not sent, which only the entity itself has.
-	if r.rules.Visible != nil && !r.rules.Visible(p, cmp.Or(r.Get(id), seen)) {
+	if !r.sees(p, cmp.Or(r.Get(id), seen)) {
 		return e, false
 	}
 	return *seen, true

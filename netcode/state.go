@@ -56,8 +56,3 @@ func (r *Room[E, I]) EmitAt(place *E, event any) {
 		}
 	}
 }
-
-// sees reports whether e would be shown to p.
-func (r *Room[E, I]) sees(p *Player[I], e *E) bool {
-	return r.rules.Visible == nil || r.rules.Visible(p, e)
-}

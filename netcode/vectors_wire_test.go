@@ -174,7 +174,7 @@ func TestVectorsOfBodies(t *testing.T) {
 					confirmed |= 1 << age
 				}
 			}
-			e.Plans = append(e.Plans, [...]snapshot.Plan{snapshot.Skip, snapshot.Absent, snapshot.Against(confirmed, false)}[min(dice.IntN(8), 2)])
+			e.Spans = e.Spans.Extend(slot+1, [...]snapshot.Plan{snapshot.Skip, snapshot.Absent, snapshot.Against(confirmed, false)}[min(dice.IntN(8), 2)])
 		}
 		encoder.Encode(&e, s)
 		switch seq % 10 {

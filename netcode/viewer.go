@@ -1,6 +1,10 @@
 package netcode
 
-import "math"
+import (
+	"math"
+
+	"example.com/hindsight/netcode/internal/snapshot"
+)
 
 // removal is an entity that was removed since the last snapshot. If it is new or has changed,
 // the next snapshot still holds it, so that its last step is drawn.
@@ -16,9 +20,21 @@ type viewer[E, I any] struct {
 	player *Player[I]
 }
 
-func (v *viewer[E, I]) SeesAll() bool { return v.rules.Visible == nil && !v.avatarRemoved }
+func (v *viewer[E, I]) Hide(slots snapshot.Set) {
+	if v.rules.Interest.Position != nil {
+		slots.Intersect(v.inRange(v.player))
+	}
+	if v.rules.Visible == nil && !v.avatarRemoved {
+		return
+	}
+	for slot := range slots.All() {
+		if !v.visible(slot) {
+			slots.Remove(slot)
+		}
+	}
+}
 
-func (v *viewer[E, I]) Visible(slot int) bool {
+func (v *viewer[E, I]) visible(slot int) bool {
 	if e := v.entities[slot]; e != nil {
 		return v.rules.Visible == nil || v.rules.Visible(v.player, e)
 	}

@@ -21,7 +21,7 @@ func newWorld[E, I any](game *contract[E, I], core *room.Room, rules func(*Room[
 	if game.step != nil {
 		r.stepper = newStepper(r)
 	}
-	r.rules = rules(r)
+	r.start(rules)
 	return &world[E, I]{r, map[*room.Seat]*Player[I]{}}
 }
 
@@ -120,7 +120,7 @@ func (w *world[E, I]) Capture(slot int, fields []int32) {
 
 func (w *world[E, I]) Sent() {
 	clear(w.removals)
-	w.avatarRemoved = false
+	w.avatarRemoved, w.gridFilled = false, false
 }
 
 // Withhold hides the avatars of players who are away, unless the rules say otherwise.

@@ -73,11 +73,7 @@ func (r *room) start(index int) {
 	if r.draining {
 		call(r.rules.Drain)
 	}
-	if r.rules.Visible != nil {
-		// A room's rules are fixed when it is made, so passing this on would cost every
-		// scene a call for each player and entity in each snapshot.
-		panic(fmt.Sprintf("scene %s sets Rules.Visible, which scenes cannot use", next.Name))
-	}
+	r.SetVisibility(r.rules.Interest, r.rules.Visible)
 	for _, m := range r.roster.members {
 		r.joinScene(m.Player)
 		if m.Away() {

@@ -16,6 +16,7 @@ import (
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/replicate"
 	"example.com/hindsight/netcode/internal/room"
+	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -34,13 +35,12 @@ func (d *drift) Back(*room.Seat)                    {}
 func (d *drift) Leave(*room.Seat)                   {}
 func (d *drift) Tick()                              {}
 func (d *drift) Close()                             {}
-func (d *drift) SeesAll() bool                      { return true }
 func (d *drift) Sent()                              {}
 func (d *drift) Drain()                             {}
 func (d *drift) Owners([]uint16)                    {}
 func (d *drift) Withhold([]bool)                    {}
 func (d *drift) Viewer(*room.Seat) replicate.Viewer { return d }
-func (d *drift) Visible(int) bool                   { return true }
+func (d *drift) Hide(snapshot.Set)                  {}
 func (d *drift) Importance(int) float64             { return math.NaN() }
 
 func (d *drift) Capture(slot int, fields []int32) {

@@ -45,16 +45,17 @@ func (b *baselines) rewrite(change func(k slotState, first, end int) (slotState,
 	b.runs, b.spare = next, b.runs
 }
 
-// plan moves on by age snapshots, to one with len(plans) slots, of which visible marks
-// those that the client is to see. It sets plans to the best way to send them all.
-func (b *baselines) plan(plans []snapshot.Plan, visible []bool, age int64, crowded bool) {
-	if len(plans) > b.slots {
-		b.slots = len(plans)
-		b.runs = append(b.runs, run{end: b.slots})
+// plan moves on by age snapshots, to one with that many slots, and returns the best way to send
+// those that send marks. It reuses the memory of spans.
+func (b *baselines) plan(spans snapshot.Spans, send snapshot.Set, slots int, age int64, crowded bool) snapshot.Spans {
+	if slots > b.slots {
+		b.slots = slots
+		b.runs = append(b.runs, run{end: slots})
 	}
+	spans = spans[:0]
 	b.rewrite(func(k slotState, slot, end int) (slotState, int) {
 		k.sent, k.acked = k.sent<<age, k.acked<<age
-		plan, show := snapshot.Skip, visible[slot]
+		plan, show := snapshot.Skip, send.Has(slot)
 		switch {
 		case show:
 			plan, k.sent, k.absentFor = snapshot.Against(k.acked, crowded), k.sent|1, 0
@@ -62,20 +63,23 @@ func (b *baselines) plan(plans []snapshot.Plan, visible []bool, age int64, crowd
 			plan = snapshot.Absent
 			k.absentFor++
 		}
-		for ; slot < end && visible[slot] == show; slot++ {
-			plans[slot] = plan
-		}
-		return k, slot
+		end = send.RunEnd(slot, end, show)
+		spans = spans.Extend(end, plan)
+		return k, end
 	})
+	return spans
 }
 
-// thin notes that the slots which plans now skip were not sent after all.
-func (b *baselines) thin(plans []snapshot.Plan) {
-	b.rewrite(func(k slotState, slot, _ int) (slotState, int) {
-		if plans[slot] == snapshot.Skip {
+// thin notes that the slots which spans now skip were not sent after all.
+func (b *baselines) thin(spans snapshot.Spans) {
+	b.rewrite(func(k slotState, slot, end int) (slotState, int) {
+		for spans[0].End <= slot {
+			spans = spans[1:]
+		}
+		if spans[0].Plan == snapshot.Skip {
 			k.sent &^= 1
 		}
-		return k, slot + 1
+		return k, min(end, spans[0].End)
 	})
 }
 

@@ -44,16 +44,21 @@ func (b *budget) spend(e *snapshot.Encoding) {
 	b.credit = min(max(b.credit-size(e)+b.income, -b.maxCredit), b.maxCredit)
 }
 
+// covers reports whether the credit covers a whole encoding. If so, no entity is left waiting.
+func (b *budget) covers(whole *snapshot.Encoding) bool {
+	if size(whole) > b.credit {
+		return false
+	}
+	b.priority = b.priority[:0]
+	return true
+}
+
 // thin changes plans to skip what the credit does not cover, and reports whether it did. whole
 // is their encoding. The avatar always goes. Resting entities, which the client has as they are,
 // go when their refresh is due. Of the others, those with the highest priority go, at least one.
 func (b *budget) thin(plans []snapshot.Plan, whole *snapshot.Encoding, avatar int,
 	importance func(slot int) float64, resting func(slot int) bool,
 ) bool {
-	if size(whole) <= b.credit {
-		b.priority = b.priority[:0]
-		return false
-	}
 	for len(b.priority) < len(plans) {
 		b.priority = append(b.priority, 0)
 	}

@@ -9,7 +9,6 @@
 package replicate
 
 import (
-	"slices"
 	"time"
 
 	"example.com/hindsight/netcode/internal/snapshot"
@@ -20,16 +19,13 @@ const (
 	// crowd is the number of clients from which a room spends bytes on baselines that
 	// let them share encodings. With fewer there is little to share.
 	crowd = 3
-	// maxShared bounds the encodings that are kept for other clients to share.
-	maxShared = 16
 )
 
 // Viewer is the game's word on what one client may see, and what matters most to it.
 // Its methods run the game's rules, so only Broadcast's own goroutine may call them.
 type Viewer interface {
-	// SeesAll reports whether Visible would be true of every entity.
-	SeesAll() bool
-	Visible(slot int) bool
+	// Hide removes from slots the entities that the client may not see.
+	Hide(slots snapshot.Set)
 	Importance(slot int) float64
 }
 
@@ -44,71 +40,97 @@ type Recipient struct {
 
 // Replicator codes a room's snapshots, once for all clients that need them coded alike.
 type Replicator struct {
-	codec *snapshot.Codec
+	encoder encoder
 
-	// The encodings of the current snapshot.
-	shared [maxShared]snapshot.Encoding
-	used   int
+	// Of the current snapshot:
+	present    snapshot.Set
+	deliveries []delivery
 
-	// For one client at a time. The slices go by slot.
-	player  uint16 // 0 in a game with no private fields, so that encodings are shared
+	// For one client at a time.
+	visible snapshot.Set
+	spans   snapshot.Spans
 	plans   []snapshot.Plan
-	visible []bool
+	thinned snapshot.Encoding
+}
+
+// delivery is a recipient that takes the current snapshot.
+type delivery struct {
+	*Recipient
+	encoding *snapshot.Encoding
 }
 
 // New returns a replicator for the snapshots in history, whose entities have those fields.
 func New(fields []wire.Field, history *snapshot.History) *Replicator {
-	return &Replicator{codec: snapshot.NewCodec(fields, history)}
+	return &Replicator{encoder: newEncoder(fields, history)}
 }
 
 // Broadcast sends s, the newest snapshot in the history, to each recipient that can take
 // one now. present marks the slots that hold an entity. It returns the packets sent.
 func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipient, now time.Duration) (packets int) {
-	r.used = 0
-	r.plans = slices.Grow(r.plans[:0], s.Slots())[:s.Slots()]
-	resting := func(slot int) bool { return r.codec.Unchanged(s, slot, r.plans[slot], r.player) }
+	r.present.Reset(s.Slots())
+	for slot, is := range present {
+		if is {
+			r.present.Add(slot)
+		}
+	}
+
+	r.encoder.begin(s)
+	r.deliveries = r.deliveries[:0]
 	for i := range to {
-		stream, viewer, header := to[i].Stream, to[i].Viewer, to[i].Header
+		stream := to[i].Stream
 		if !stream.ready(s.Seq, now) {
 			continue
 		}
-		if r.codec.Private() {
-			r.player = to[i].Player
+		r.visible = append(r.visible[:0], r.present...)
+		to[i].Viewer.Hide(r.visible)
+		r.spans = stream.plan(r.spans, s, r.visible, r.present, len(to) >= crowd)
+		r.deliveries = append(r.deliveries, delivery{&to[i], r.encoder.request(r.spans, stream.hiding.blanks, to[i].Player)})
+	}
+	r.encoder.run()
+
+	for _, d := range r.deliveries {
+		header, encoding := d.Header, d.encoding
+		if header.Thinned = r.thin(s, d); header.Thinned {
+			encoding = &r.thinned
 		}
-		stream.plan(r.plans, s, r.visibleTo(viewer, present), len(to) >= crowd)
-		encoding := r.encode(s)
-		header.Thinned = stream.budget.thin(r.plans, encoding, int(header.Avatar)-1, viewer.Importance, resting)
-		if header.Thinned {
-			encoding = r.encode(s)
-		}
-		stream.send(header, encoding, now)
+		d.Stream.send(header, encoding, now)
 		packets += len(encoding.Parts)
 	}
+	clear(r.deliveries)
 	return packets
 }
 
-// visibleTo marks the slots that a viewer may see. The slice holds until the next call.
-func (r *Replicator) visibleTo(viewer Viewer, present []bool) []bool {
-	if viewer.SeesAll() {
-		return present
+// thin reports whether the budget leaves entities out of a delivery. If so, the rest are
+// in r.thinned.
+func (r *Replicator) thin(s *snapshot.Snapshot, d delivery) bool {
+	if d.Stream.budget.covers(d.encoding) {
+		return false
 	}
-	r.visible = r.visible[:0]
-	for slot, is := range present {
-		r.visible = append(r.visible, is && viewer.Visible(slot))
+	blanks := d.encoding.Blanks
+	d.Stream.hiding.overBudget(s.Seq)
+	r.plans = d.encoding.Spans.Plans(r.plans)
+	for slot := range blanks.At(s.Seq).All() {
+		r.plans[slot] = snapshot.Absent
 	}
-	return r.visible
+	resting := func(slot int) bool { return r.encoder.codecs[0].Unchanged(d.encoding, s, slot, r.plans[slot]) }
+	if !d.Stream.budget.thin(r.plans, d.encoding, int(d.Header.Avatar)-1, d.Viewer.Importance, resting) {
+		return false
+	}
+	r.thinned.Spans, r.thinned.Blanks, r.thinned.Player = r.thinned.Spans.Set(r.plans), blanks, d.encoding.Player
+	r.encoder.encodeNow(&r.thinned)
+	return true
 }
 
-// encode returns s coded by r.plans. The encoding holds until the next call.
-func (r *Replicator) encode(s *snapshot.Snapshot) *snapshot.Encoding {
-	for i := range r.used {
-		if r.shared[i].Player == r.player && slices.Equal(r.shared[i].Plans, r.plans) {
-			return &r.shared[i]
-		}
+// plan returns the best way to send the visible slots of next, in the memory of spans. It
+// may change visible. crowded says that other clients may share the encoding.
+func (s *Stream) plan(spans snapshot.Spans, next *snapshot.Snapshot, visible, present snapshot.Set, crowded bool) snapshot.Spans {
+	keyframe := s.config.Keyframes && next.Seq/wire.KeyframeEvery != s.seq/wire.KeyframeEvery
+	if keyframe || next.Epoch != s.epoch || next.Slots() < s.baselines.slots {
+		s.baselines.reset()
 	}
-	r.used = min(r.used+1, maxShared)
-	encoding := &r.shared[r.used-1]
-	encoding.Plans, encoding.Player = append(encoding.Plans[:0], r.plans...), r.player
-	r.codec.Encode(encoding, s)
-	return encoding
+	s.hiding.addBlanks(visible, present, next)
+	crowded = crowded && !s.hiding.useBlanks // few others will have the same blanks
+	spans = s.baselines.plan(spans, visible, next.Slots(), next.Seq-s.seq, crowded)
+	s.seq, s.epoch = next.Seq, next.Epoch
+	return spans
 }

@@ -45,6 +45,7 @@ type Stream struct {
 	seq       int64 // of the last snapshot planned
 	epoch     uint8
 	baselines baselines
+	hiding    hiding
 
 	packets   [sentPackets]packet
 	count     int64 // of packets sent
@@ -104,21 +105,10 @@ func (s *Stream) followTransport() {
 	}
 }
 
-// plan sets plans to the best way to send the slots of next that visible marks. crowded
-// says that other clients may share the encoding.
-func (s *Stream) plan(plans []snapshot.Plan, next *snapshot.Snapshot, visible []bool, crowded bool) {
-	keyframe := s.config.Keyframes && next.Seq/wire.KeyframeEvery != s.seq/wire.KeyframeEvery
-	if keyframe || next.Epoch != s.epoch || next.Slots() < s.baselines.slots {
-		s.baselines.reset()
-	}
-	s.baselines.plan(plans, visible, next.Seq-s.seq, crowded)
-	s.seq, s.epoch = next.Seq, next.Epoch
-}
-
 // send sends the snapshot that was last planned, one datagram for each part.
 func (s *Stream) send(header wire.Part, encoding *snapshot.Encoding, now time.Duration) {
 	if header.Thinned {
-		s.baselines.thin(encoding.Plans)
+		s.baselines.thin(encoding.Spans)
 	}
 	header.Parts, header.RoundTrip = uint8(len(encoding.Parts)), s.rtt
 	header.Skipped, s.skipped = uint8(min(s.skipped, 0xff)), 0

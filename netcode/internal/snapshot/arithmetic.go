@@ -1,7 +1,5 @@
 package snapshot
 
-import "math/bits"
-
 // coder is a binary arithmetic coder that runs in either direction. Each method
 // takes the value to write, which reading ignores, and returns the value that was
 // written or read. So one description of the format serves both ends.
@@ -54,23 +52,47 @@ func (c *coder) pull() {
 // overrun reports whether reading has gone on beyond what a writer can have meant.
 func (c *coder) overrun() bool { return c.padded > 3 }
 
+// evenChance is one half, in the 65536ths of odds.chance.
+const evenChance = 1 << 15
+
+func (o *odds) chance() uint32 { return uint32(int32(o.lean) + evenChance) }
+
+func (o *odds) learnOne() {
+	o.lean += int16((65535 - o.chance()) * learning[o.seen&63] >> 16)
+	o.count()
+}
+
+func (o *odds) learnZero() {
+	o.lean -= int16(o.chance() * learning[o.seen&63] >> 16)
+	o.count()
+}
+
+func (o *odds) count() {
+	if o.seen < 63 {
+		o.seen++
+	}
+}
+
+// split returns the last code of the interval that stands for a 1.
+func split(low, high, chance uint32) uint32 { return low + (high-low)>>12*(chance>>4) }
+
+// settled reports whether all codes of the interval have the same leading byte.
+func settled(low, high uint32) bool { return low^high < 1<<24 }
+
 // bit codes one bit by o, and teaches o.
 func (c *coder) bit(o *odds, one bool) bool {
-	p := uint32(int32(o.lean) + 1<<15)
-	split := c.low + (c.high-c.low)>>12*(p>>4)
+	at := split(c.low, c.high, o.chance())
 	if c.reading {
-		one = c.code <= split
+		one = c.code <= at
 	}
-	rate := learning[o.seen&63]
 	if one {
-		c.high = split
-		p += (65535 - p) * rate >> 16
+		c.high = at
+		o.learnOne()
 	} else {
-		c.low = split + 1
-		p -= p * rate >> 16
+		c.low = at + 1
+		o.learnZero()
 	}
-	o.lean, o.seen = int16(p-1<<15), min(o.seen+1, 63)
-	if (c.low^c.high)>>24 == 0 {
+	if settled(c.low, c.high) {
 		c.shift()
 	}
 	return one
@@ -78,12 +100,11 @@ func (c *coder) bit(o *odds, one bool) bool {
 
 // shift moves on by the leading bytes that are settled.
 func (c *coder) shift() {
-	for (c.low^c.high)>>24 == 0 {
-		if c.reading {
-			c.pull()
-		} else {
-			c.bytes = append(c.bytes, byte(c.low>>24))
-		}
+	if !c.reading {
+		c.low, c.high = c.emit(c.low, c.high)
+	}
+	for settled(c.low, c.high) {
+		c.pull()
 		c.low, c.high = c.low<<8, c.high<<8|0xff
 	}
 }
@@ -97,26 +118,42 @@ type numbers struct {
 // number codes the bit length of the magnitude in unary, then the sign, then the
 // magnitude's lower bits at even odds.
 func (c *coder) number(n *numbers, value int32) int32 {
-	if !c.bit(&n.longer[0], value != 0) {
-		return 0
+	if c.reading {
+		return c.readNumber(n)
 	}
-	magnitude := uint32(max(value, -value))
-	want, length := bits.Len32(magnitude), 1
-	for length < 32 && c.bit(&n.longer[length], want > length) {
+	c.writeNumber(n, value)
+	return value
+}
+
+// change codes a field as its difference from base. Writing does not touch the field.
+func (c *coder) change(n *numbers, field *int32, base int32) {
+	if c.reading {
+		*field = base + c.readNumber(n)
+	} else {
+		c.writeNumber(n, *field-base)
+	}
+}
+
+func (c *coder) readNumber(n *numbers) int32 {
+	length := 0
+	for length < 32 && c.bit(&n.longer[length], false) {
 		length++
 	}
-	negative := c.bit(&n.negative, value < 0)
-	coded := int32(1)
-	for i := length - 2; i >= 0; i-- {
-		coded <<= 1
-		if c.bit(&odds{}, magnitude>>i&1 == 1) {
-			coded++
+	if length == 0 {
+		return 0
+	}
+	negative := c.bit(&n.negative, false)
+	magnitude := int32(1)
+	for range length - 1 {
+		magnitude <<= 1
+		if c.bit(&odds{}, false) {
+			magnitude++
 		}
 	}
 	if negative {
-		return -coded
+		return -magnitude
 	}
-	return coded
+	return magnitude
 }
 
 // ages learns which ages of baselines are in use: a binary tree, from node 1.

@@ -9,9 +9,6 @@ import (
 // ErrBaseline says that a part builds on something that the receiver lacks.
 var ErrBaseline = errors.New("the snapshot's baseline is missing")
 
-// maxBody is the room for coded slots in a datagram.
-const maxBody = wire.MaxDatagram - wire.PartSize
-
 // Codec writes and reads the bodies of snapshot parts. Each field is guessed from
 // baselines, and only the error of the guess is coded, at odds learnt within the
 // part. In the steady state it allocates nothing.
@@ -27,6 +24,8 @@ type Codec struct {
 	changed  odds
 	fields   []fieldModel // by column
 	baseline baseline
+
+	writing
 }
 
 type column struct {
@@ -57,6 +56,9 @@ type baseline struct {
 	// reach is how far to follow the line from far through near, in 4096ths of
 	// their distance.
 	reach int64
+	age   uint8 // of the older one
+
+	blankNear, blankFar Set
 }
 
 // NewCodec returns a codec for the snapshots of history, whose entities have the
@@ -73,51 +75,8 @@ func NewCodec(fields []wire.Field, history *History) *Codec {
 	if c.mask = newMask(fields); len(fields) > wire.MaxFields {
 		c.sparse = newSparse(len(c.fields))
 	}
+	c.prepareWriting()
 	return c
-}
-
-// Encoding is a snapshot, coded by one list of plans.
-type Encoding struct {
-	Plans []Plan // one for each slot
-	// Player is the one whose private fields it holds, or 0.
-	Player uint16
-	Parts  []Part
-	// Cost is the bytes that each slot added. It is rough for one slot, and right
-	// in sum.
-	Cost  []uint16
-	Bytes []byte
-}
-
-// Part is the slots that fit one datagram.
-type Part struct {
-	First, Count int
-	Start, End   int // of its body, in Encoding.Bytes
-}
-
-// Encode codes s by e.Plans, whose baselines must be in the history, and fills in
-// the rest of e. There is always at least one part.
-func (c *Codec) Encode(e *Encoding, s *Snapshot) {
-	e.Parts, e.Cost, e.Bytes = e.Parts[:0], e.Cost[:0], e.Bytes[:0]
-	c.mask.player = e.Player
-	for slot := 0; slot < len(e.Plans) || len(e.Parts) == 0; {
-		part := Part{First: slot, Start: len(e.Bytes)}
-		c.forget()
-		c.coder.startWriting(e.Bytes)
-		for ; slot < len(e.Plans); slot++ {
-			before := c.coder
-			if err := c.slot(s, slot, e.Plans[slot]); err != nil {
-				panic(err)
-			}
-			if len(c.coder.bytes)-part.Start >= maxBody {
-				c.coder = before // it opens the next part, where any one slot fits
-				break
-			}
-			e.Cost = append(e.Cost, uint16(len(c.coder.bytes)-len(before.bytes)))
-		}
-		e.Bytes = c.coder.finish()
-		part.Count, part.End = slot-part.First, len(e.Bytes)
-		e.Parts = append(e.Parts, part)
-	}
 }
 
 // Decode reads a part's body into s. After an error, the slots before it stand.
@@ -163,12 +122,13 @@ func (c *Codec) slot(s *Snapshot, slot int, plan Plan) error {
 		if plan != c.baseline.plan && !c.lookUp(s, plan) {
 			return ErrBaseline
 		}
-		near, far := c.baseline.near.Row(slot), c.baseline.far.Row(slot)
-		if near == nil || far == nil && c.baseline.far != nil {
+		b := &c.baseline
+		near, far := b.near.Row(slot), b.far.Row(slot)
+		if near == nil || far == nil && b.far != nil {
 			return ErrBaseline
 		}
-		if c.Private() && !c.coder.reading {
-			near, far = c.mask.row(1, c.baseline.near, slot), c.mask.row(2, c.baseline.far, slot)
+		if !c.coder.reading {
+			near, far = c.shown(1, b.near, b.blankNear, slot), c.shown(2, b.far, b.blankFar, slot)
 		}
 		return c.row(s, slot, near, far)
 	}
@@ -177,9 +137,11 @@ func (c *Codec) slot(s *Snapshot, slot int, plan Plan) error {
 
 // row codes an entity against its rows in no baseline, in one or in two.
 func (c *Codec) row(s *Snapshot, slot int, near, far []int32) error {
-	row := s.Put(slot)
-	if c.Private() && !c.coder.reading {
-		row = c.mask.row(0, s, slot)
+	var row []int32
+	if c.coder.reading {
+		row = s.Put(slot)
+	} else {
+		row = c.shown(0, s, c.blankNow, slot) // which other goroutines may be reading too
 	}
 	switch {
 	case c.sparse != nil:
@@ -189,7 +151,7 @@ func (c *Codec) row(s *Snapshot, slot int, near, far []int32) error {
 		}
 	case near == nil:
 		for i := range row {
-			row[i] = c.coder.number(&c.fields[i].fromNothing, row[i])
+			c.coder.change(&c.fields[i].fromNothing, &row[i], 0)
 		}
 	default:
 		c.heldFields(row, near)
@@ -215,7 +177,7 @@ func (c *Codec) plan(plan Plan) Plan {
 
 func (c *Codec) lookUp(s *Snapshot, plan Plan) bool {
 	near, far := plan.ages()
-	b := baseline{plan: plan, near: c.history.At(s.Seq - near)}
+	b := baseline{plan: plan, near: c.history.At(s.Seq - near), age: uint8(max(near, far))}
 	if near == 0 || b.near == nil || b.near.Tick >= s.Tick {
 		return false
 	}
@@ -227,6 +189,9 @@ func (c *Codec) lookUp(s *Snapshot, plan Plan) bool {
 		b.reach = min((s.Tick-b.near.Tick)<<12/(b.near.Tick-b.far.Tick), 1<<20)
 	}
 	c.baseline = b
+	if !c.coder.reading {
+		c.lookUpBlanks(s, near, far)
+	}
 	return true
 }
 
@@ -241,7 +206,7 @@ func (c *Codec) heldFields(row, near []int32) {
 	}
 	if c.coder.bit(&c.changed, differ != 0) {
 		for _, i := range c.held {
-			row[i] = near[i] + c.coder.number(&c.fields[i].fromPoint, row[i]-near[i])
+			c.coder.change(&c.fields[i].fromPoint, &row[i], near[i])
 		}
 	}
 }
@@ -258,17 +223,25 @@ func (c *Codec) blendedFields(columns []column, row, near, far []int32) {
 		case row[Generation] != near[Generation]:
 			model = &c.fields[i].fromNothing
 		case line:
-			guess += int32((int64(column.wrap(near[i]-far[i]))*c.baseline.reach + 2048) >> 12)
+			guess += c.baseline.onward(column.wrap(near[i] - far[i]))
 			model = &c.fields[i].fromLine[surprise]
 		}
-		miss := c.coder.number(model, column.wrap(row[i]-guess))
-		row[i] = guess + miss
-		if column.angle {
-			row[i] &= wire.AngleSteps - 1
+		var miss int32
+		if c.coder.reading {
+			miss = c.coder.readNumber(model)
+			if row[i] = guess + miss; column.angle {
+				row[i] &= wire.AngleSteps - 1
+			}
+		} else {
+			miss = column.wrap(row[i] - guess)
+			c.coder.writeNumber(model, miss)
 		}
 		surprise = grade(miss)
 	}
 }
+
+// onward is how far a field that moved by step between the baselines is guessed to have moved since.
+func (b *baseline) onward(step int32) int32 { return int32((int64(step)*b.reach + 2048) >> 12) }
 
 func (c column) wrap(difference int32) int32 {
 	if c.angle {

@@ -62,7 +62,7 @@ func TestDecodingIsExactUnderLossDuplicationAndReordering(t *testing.T) {
 			tick += 1 + dice.Int64N(3)
 			s := host.Begin(seq, tick, 0)
 			s.Grow(len(confirmed))
-			e.Plans = e.Plans[:0]
+			var plans []Plan
 			for slot := range confirmed {
 				stir(dice, s.Put(slot), host.At(seq-1).Row(slot))
 				confirmed[slot] <<= 1
@@ -72,8 +72,9 @@ func TestDecodingIsExactUnderLossDuplicationAndReordering(t *testing.T) {
 				} else if dice.IntN(10) == 0 {
 					plan = Skip
 				}
-				e.Plans = append(e.Plans, plan)
+				plans = append(plans, plan)
 			}
+			e.Spans = e.Spans.Set(plans)
 			host.Encode(&e, s)
 
 			for _, part := range e.Parts {
@@ -82,7 +83,7 @@ func TestDecodingIsExactUnderLossDuplicationAndReordering(t *testing.T) {
 					t.Fatalf("a body of %d bytes", len(p.body))
 				}
 				for slot := part.First; slot < part.First+part.Count; slot++ {
-					if p.want = append(p.want, slices.Clone(s.Row(slot))); e.Plans[slot] == Skip {
+					if p.want = append(p.want, slices.Clone(s.Row(slot))); plans[slot] == Skip {
 						p.want[slot-part.First] = nil
 					}
 				}
@@ -152,7 +153,7 @@ func drifting(n int) (end, *Snapshot, *Encoding) {
 			copy(s.Put(slot), []int32{1, int32(float64(seq) * (32 + float64(slot%97)*0.66)), int32(slot), 0, 8, 0})
 		}
 	}
-	e.Plans = slices.Repeat([]Plan{Against(0x3f0, false)}, n)
+	e.Spans = Spans{{n, Against(0x3f0, false)}}
 	host.Encode(e, s)
 	return host, s, e
 }

@@ -21,6 +21,7 @@ type Snapshot struct {
 	width int
 	rows  []int32
 	known []bool
+	rest  []rest // by slot; empty until Codec.NoteResting
 }
 
 // The columns of a row.
@@ -89,7 +90,7 @@ func (h *History) At(seq int64) *Snapshot {
 // Begin adds a snapshot with no slots.
 func (h *History) Begin(seq, tick int64, epoch uint8) *Snapshot {
 	s := &h.ring[seq&(Window-1)]
-	*s = Snapshot{Seq: seq, Tick: tick, Epoch: epoch, Owners: s.Owners[:0], time: h.Ticks.Time(tick), width: h.width, rows: s.rows[:0], known: s.known[:0]}
+	*s = Snapshot{Seq: seq, Tick: tick, Epoch: epoch, Owners: s.Owners[:0], time: h.Ticks.Time(tick), width: h.width, rows: s.rows[:0], known: s.known[:0], rest: s.rest[:0]}
 	return s
 }
 

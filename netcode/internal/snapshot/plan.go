@@ -54,11 +54,51 @@ func (p Plan) Present() bool { return p >= Whole }
 func (p Plan) ages() (near, far int64) { return int64(p >> ageBits), int64(p & (Window - 1)) }
 
 // Unchanged reports whether the plan has a baseline, and a slot of s is the same as in each of
-// its baselines, as far as a player may know. Such an entity costs next to nothing to send.
-func (c *Codec) Unchanged(s *Snapshot, slot int, plan Plan, player uint16) bool {
+// its baselines, as far as e's clients may know. Such an entity costs next to nothing to send.
+func (c *Codec) Unchanged(e *Encoding, s *Snapshot, slot int, plan Plan) bool {
 	near, far := plan.ages()
-	c.mask.player = player
-	row := c.mask.row(0, s, slot)
-	same := func(age int64) bool { return slices.Equal(row, c.mask.row(1, c.history.At(s.Seq-age), slot)) }
+	c.mask.player = e.Player
+	row := c.shown(0, s, e.Blanks.At(s.Seq), slot)
+	same := func(age int64) bool {
+		return slices.Equal(row, c.shown(1, c.history.At(s.Seq-age), e.Blanks.At(s.Seq-age), slot))
+	}
 	return near != 0 && same(near) && (far == 0 || same(far))
+}
+
+// Span is the slots from the end of the span before up to End, which have one plan.
+type Span struct {
+	End  int
+	Plan Plan
+}
+
+// Spans is a plan for each slot of a snapshot. Neighbours differ in their plans.
+type Spans []Span
+
+// Extend gives a plan to the slots after the last span, up to end.
+func (s Spans) Extend(end int, plan Plan) Spans {
+	if n := len(s); n > 0 && s[n-1].Plan == plan {
+		s[n-1].End = end
+		return s
+	}
+	return append(s, Span{end, plan})
+}
+
+// Set returns the spans of plans, which has one for each slot, in the memory of s.
+func (s Spans) Set(plans []Plan) Spans {
+	s = s[:0]
+	for slot, plan := range plans {
+		s = s.Extend(slot+1, plan)
+	}
+	return s
+}
+
+// Plans returns the plan of each slot, in the memory of into.
+func (s Spans) Plans(into []Plan) []Plan {
+	into = into[:0]
+	for _, span := range s {
+		for len(into) < span.End {
+			into = append(into, span.Plan)
+		}
+	}
+	return into
 }

@@ -38,6 +38,3 @@ func (m *mask) row(use int, s *Snapshot, slot int) []int32 {
 
 // Private reports whether the game has fields for an entity's owner alone.
 func (c *Codec) Private() bool { return c.mask.private != nil }
-
-// Plain reports whether rows are coded in full, and alike for all players.
-func (c *Codec) Plain() bool { return !c.Private() && c.sparse == nil }

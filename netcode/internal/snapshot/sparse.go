@@ -70,6 +70,6 @@ func (c *Codec) listedFields(row, near []int32) bool {
 		if whole {
 			model = &c.fields[i].fromNothing
 		}
-		row[i] = near[i] + c.coder.number(model, row[i]-near[i])
+		c.coder.change(model, &row[i], near[i])
 	}
 }

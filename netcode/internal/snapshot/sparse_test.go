@@ -31,7 +31,7 @@ func TestTheLargestWideRowsFitAndComeBack(t *testing.T) {
 			row[i] = [...]int32{math.MinInt32, 1<<30 | dice.Int32(), int32(dice.Uint32())}[seq/100]
 		}
 		row[Generation] = 1
-		e := Encoding{Plans: []Plan{Against(1<<(seq%4+1)-2, false)}}
+		e := Encoding{Spans: Spans{{1, Against(1<<(seq%4+1)-2, false)}}}
 		encoder.Encode(&e, s)
 		into := got.Begin(seq, seq, 0)
 		if err := decoder.Decode(into, 0, 1, e.Bytes); err != nil || !slices.Equal(into.Row(0), row) {
