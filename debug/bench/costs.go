@@ -37,6 +37,7 @@ func (b *bench) cpu(ctx context.Context) error {
 		{scene: "hello", rate: 30, rooms: 1, each: 64, links: spread, peer: true},
 		{scene: "hello", rate: 30, rooms: 10, each: 8, links: spread, peer: true},
 		{scene: "hello", rate: 30, rooms: 32, each: 32, links: spread, further: "-name further"},
+		{scene: bigScene, rate: 30, rooms: 1, each: 32, links: spread, peer: true},
 		{scene: "circle", rate: 60, rooms: 10},
 	})
 }
@@ -55,7 +56,7 @@ func (b *bench) compare(ctx context.Context, loads []load) error {
 	header("Work", "CPU", "Memory", "kB/s a client", "Ticks a second", "99% of ticks are late by", "Notes")
 	return b.each(ctx, loads, func(l load, ours cost) error {
 		ours.print("**"+l.name()+"**", "")
-		if b.commit != "" && l.transport != webRTC { // release 1 has none
+		if b.commit != "" && l.transport != webRTC && l.scene != bigScene { // release 1 has neither
 			theirs, err := b.measure(ctx, b.earlier, l)
 			if err != nil {
 				return fmt.Errorf("%s: %w", b.commit, err)

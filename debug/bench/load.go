@@ -10,6 +10,9 @@ import (
 	"example.com/hindsight/netcode"
 )
 
+// bigScene is the one scene of the program in bigworld.
+const bigScene = "big"
+
 type transport string
 
 const (
@@ -73,7 +76,11 @@ func (b *bench) each(ctx context.Context, loads []load, report func(load, cost) 
 		if !b.rows.MatchString(l.name()) {
 			continue
 		}
-		c, err := b.measure(ctx, b.game, l)
+		game := b.game
+		if l.scene == bigScene {
+			game = b.bigWorld
+		}
+		c, err := b.measure(ctx, game, l)
 		if err == nil {
 			err = report(l, c)
 		}

@@ -14,6 +14,7 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
+	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
@@ -27,6 +28,7 @@ import (
 // bench is one run.
 type bench struct {
 	game     clitest.Game
+	bigWorld clitest.Game
 	root     string // of the module
 	dir      string // for scratch files
 	duration time.Duration
@@ -34,9 +36,8 @@ type bench struct {
 	rows     *regexp.Regexp
 	soakFor  time.Duration
 
-	// What the game is measured beside. Each pair is what was asked for, and what was made of it.
+	// What the game is measured beside. earlier is built from commit.
 	peer    bool
-	peerDir string
 	commit  string
 	earlier clitest.Game
 }
@@ -64,7 +65,7 @@ func main() {
 	rows := flag.String("rows", "", "measure only the rows whose first cell matches this `regexp`")
 	flag.DurationVar(&b.duration, "duration", 30*time.Second, "how long each row is measured; on simulated time, ten times that")
 	flag.DurationVar(&b.warmUp, "warm-up", 3*time.Second, "how long each row runs before it is measured")
-	flag.BoolVar(&b.peer, "colyseus", false, "also measure Colyseus, which npm installs in a scratch folder; needs Node.js 22")
+	flag.BoolVar(&b.peer, "colyseus", false, "also measure Colyseus, which npm installs in debug/bench/colyseus; needs Node.js 22")
 	flag.StringVar(&b.commit, "beside", "", "also measure the host of this `commit`")
 	flag.DurationVar(&b.soakFor, "soak", 0, "run nothing but a soak of this length, such as 10m")
 	flag.Parse()
@@ -132,11 +133,15 @@ func (b *bench) prepare(ctx context.Context) error {
 		return fmt.Errorf("run it inside the module: %w", err)
 	}
 	b.root = strings.TrimSpace(string(root))
+	b.bigWorld.Path = filepath.Join(b.dir, "bigworld")
+	if err := runIn(ctx, b.root, "env", "CGO_ENABLED=0", "go", "build", "-o", b.bigWorld.Path, "./debug/bench/bigworld"); err != nil {
+		return err
+	}
 	if b.game, err = clitest.Build(b.dir); err == nil && b.commit != "" {
 		b.earlier, err = b.buildEarlier(ctx, b.commit)
 	}
 	if err == nil && b.peer {
-		err = b.installPeer(ctx)
+		err = runIn(ctx, b.peerDir(), "npm", "ci", "--no-audit", "--no-fund")
 	}
 	return err
 }

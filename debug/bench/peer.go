@@ -17,14 +17,7 @@ import (
 // peerPatience bounds a run of the peer, beyond the time for which it is measured.
 const peerPatience = 2 * time.Minute
 
-// installPeer copies the Colyseus scripts to a scratch folder, and installs their packages there.
-func (b *bench) installPeer(ctx context.Context) error {
-	b.peerDir = filepath.Join(b.dir, "colyseus")
-	if err := os.CopyFS(b.peerDir, os.DirFS(filepath.Join(b.root, "debug/bench/colyseus"))); err != nil {
-		return err
-	}
-	return runIn(ctx, b.peerDir, "npm", "install", "--no-audit", "--no-fund")
-}
+func (b *bench) peerDir() string { return filepath.Join(b.root, "debug/bench/colyseus") }
 
 // comparePeer has Colyseus do a load's work, with positions as floats and as 16-bit
 // integers, and prints each beside our own cost.
@@ -91,7 +84,7 @@ type script struct {
 // startScript returns once the script is ready.
 func (b *bench) startScript(ctx context.Context, args ...string) (*script, error) {
 	cmd := exec.CommandContext(ctx, "node", args...)
-	cmd.Dir, cmd.Stderr, cmd.Env = b.peerDir, os.Stderr, append(os.Environ(), "NODE_ENV=production")
+	cmd.Dir, cmd.Stderr, cmd.Env = b.peerDir(), os.Stderr, append(os.Environ(), "NODE_ENV=production")
 	in, err1 := cmd.StdinPipe()
 	out, err2 := cmd.StdoutPipe()
 	if err := errors.Join(err1, err2, cmd.Start()); err != nil {

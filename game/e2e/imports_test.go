@@ -22,6 +22,7 @@ var layers = []struct{ packages, imports string }{
 	{"game/cli", "game game/internal/spool game/session scenes/scene netcode netcode/hub netcode/hub/cluster"},
 	{"game/session", "game/internal/spool netcode netcode/hub netcode/portmap netcode/rtc scenes/scene assets"},
 	{"game/...", "game/internal/... game/session scenes/scene debug/... assets netcode netcode/hub"},
+	{"debug/bench/bigworld", "game/cli scenes/scene netcode"},
 	{"debug/bench", "game/cli/clitest game/session scenes scenes/scene netcode netcode/nettest netcode/rtc"},
 	{"debug/...", "debug/... netcode"},
 	{"scenes/scene", "scenes/internal/squeeze netcode"},

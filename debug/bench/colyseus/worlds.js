@@ -7,6 +7,7 @@
  * @property {number} vx
  * @property {number} vy
  * @property {number} radius
+ * @property {number} inset How near its centre comes to a wall.
  */
 
 /**
@@ -27,17 +28,17 @@ const between = (low, high) => low + Math.random() * (high - low);
 function randomBody(width, height, speed, radius = Math.floor(between(8, 14))) {
   const heading = between(0, 2 * Math.PI);
   const [vx, vy] = [speed * Math.cos(heading), speed * Math.sin(heading)];
-  return { x: between(radius, width - radius), y: between(radius, height - radius), vx, vy, radius };
+  return { x: between(radius, width - radius), y: between(radius, height - radius), vx, vy, radius, inset: radius };
 }
 
 /** @type {(body: Body, seconds: number, width: number, height: number) => void} */
 function moveBetweenWalls(body, seconds, width, height) {
   body.x += body.vx * seconds;
   body.y += body.vy * seconds;
-  if (body.x < body.radius) body.vx = Math.abs(body.vx);
-  if (body.x > width - body.radius) body.vx = -Math.abs(body.vx);
-  if (body.y < body.radius) body.vy = Math.abs(body.vy);
-  if (body.y > height - body.radius) body.vy = -Math.abs(body.vy);
+  if (body.x < body.inset) body.vx = Math.abs(body.vx);
+  if (body.x > width - body.inset) body.vx = -Math.abs(body.vx);
+  if (body.y < body.inset) body.vy = Math.abs(body.vy);
+  if (body.y > height - body.inset) body.vy = -Math.abs(body.vy);
 }
 
 /**
@@ -90,14 +91,16 @@ function circle() {
   };
 }
 
-/** 2,000 bodies wander in a square, of which a player sees about a fifth. @returns {World} */
+/** 2,000 discs drift in a square, of which a player sees about a fifth. @returns {World} */
 function big() {
-  const side = 4000;
-  const bodies = Array.from({ length: 2000 }, () => randomBody(side, side, between(60, 180)));
+  const [side, sight] = [2378, 600];
+  /** @type {(inset: number) => Body} */
+  const drifter = (inset) => ({ ...randomBody(side, side, between(60, 180), inset), radius: 8, inset });
+  const bodies = Array.from({ length: 2000 }, () => drifter(0));
   return {
     bodies,
-    sight: 1150,
-    addAvatar: () => add(bodies, randomBody(side, side, 120)),
+    sight,
+    addAvatar: () => add(bodies, drifter(sight)),
     step(seconds) {
       for (const body of bodies) moveBetweenWalls(body, seconds, side, side);
     },
