@@ -73,7 +73,8 @@
 // two confirmed states, a little in the past. The own avatar is predicted if the
 // game has a [Game.Move]: it runs ahead through the inputs that are not confirmed
 // yet. So it is drawn a round trip and the delay ahead of whatever it is about to
-// touch. [Room.Seen] lets rules judge a player by the frame that the player saw.
+// touch. [Room.Seen] lets rules judge a player by the frame that the player saw. With a
+// [Game.Step] the client also predicts what the avatar spawns and touches; see [World].
 //
 // # Seeing it work
 //

@@ -84,7 +84,8 @@ type Game[E, I any] struct {
 	// Predict says whether the player of an avatar predicts e with Step, such as a ball that is
 	// near. The avatar and what it has spawned always are predicted, and with nil nothing else
 	// is. The answer may change at any time: the entity then glides from one way of drawing to
-	// the other. Like Step, it may go by sent fields alone.
+	// the other. It is given the avatar as predicted, and e as the last snapshot has it. Like Step,
+	// it may go by sent fields alone.
 	Predict func(avatar, e *E) bool
 
 	// Earlier lists the fingerprints of released versions of the game that were built on

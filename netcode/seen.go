@@ -29,23 +29,18 @@ func (r *Room[E, I]) SeenOne(p *Player[I], id ID) (e E, ok bool) {
 
 // seenScratch keeps [Room.SeenOne] from allocating.
 type seenScratch[E any] struct {
-	values         []float64
-	entity, avatar E
+	values []float64
+	entity E
 }
 
 // bringForward replaces an entity as a player's client interpolated it by the present one, if the
 // client predicts it by [Game.Step].
 func (r *Room[E, I]) bringForward(p *Player[I], id ID, seen *E) {
-	now := r.Get(id)
-	if r.game.step == nil || now == nil {
+	if r.game.step == nil {
 		return
 	}
-	predicted := owns(p.Avatar(), id, now)
-	if values := r.stepper.values; !predicted && r.game.predict != nil && r.core.SeenSlot(values, p.seat, int(p.Avatar())-1) {
-		r.game.entity.StoreBlended(&r.seen.avatar, values)
-		predicted = r.game.predict(&r.seen.avatar, seen)
-	}
-	if predicted {
+	now, own := r.Get(id), r.Get(p.Avatar())
+	if now != nil && own != nil && (owns(p.Avatar(), id, now) || r.game.predict != nil && r.game.predict(own, seen)) {
 		*seen = *now
 	}
 }

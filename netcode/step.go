@@ -36,9 +36,7 @@ type World[E, I any] struct {
 	emitted []emitted
 	pool    []*E // entities that are the world's own, of which pooled are in use
 	pooled  int
-
-	seer             ID // whose avatar seerSaw is, or zero
-	seerSaw, subject E  // as they were on that player's screen
+	seen    E // keeps Seen from allocating
 }
 
 // body is an entity during one step.
@@ -71,7 +69,7 @@ type end[E, I any] interface {
 // begin empties the world for a step.
 func (w *World[E, I]) begin(setup any) {
 	clear(w.emitted)
-	w.setup, w.bodies, w.emitted, w.sorted, w.pooled, w.seer = setup, w.bodies[:0], w.emitted[:0], 0, 0, 0
+	w.setup, w.bodies, w.emitted, w.sorted, w.pooled = setup, w.bodies[:0], w.emitted[:0], 0, 0
 }
 
 // add enters an entity whose id is above all so far.
@@ -151,10 +149,11 @@ func (w *World[E, I]) Input(avatar ID) (input I, ok bool) { return w.end.input(a
 
 // Spawn adds an entity on behalf of another, and sets its [Origin]. It panics if E embeds none.
 //
-// If by is a player's avatar, that player owns the entity (see [Room.SetOwner]). Its client shows the entity at once, under an ID above
-// [MaxEntities], and predicts it for as long as its Origin stays. The server's entity takes its
-// place, or if the server spawned none for that input, it is withdrawn. That holds for 64 spawns
-// a tick. A client leaves all others to the server: it returns ID zero and keeps nothing.
+// If by is a player's avatar, that player owns the entity (see [Room.SetOwner]). Its
+// client shows the entity at once, under an ID above [MaxEntities], and predicts it for as long
+// as its Origin stays. The server's entity takes its place, or if the server spawned none for that
+// input, it is withdrawn. That holds for 64 spawns a tick. A client leaves all others to the
+// server: it returns ID zero and keeps nothing.
 func (w *World[E, I]) Spawn(by ID, e E) (ID, *E) {
 	state, id, serial := w.end.spawn(by)
 	*state = e
@@ -198,47 +197,28 @@ func (w *World[E, I]) Emit(about ID, event any) {
 
 // Seen returns an entity as it is on the screen of an avatar's player in this tick, at most 500 ms
 // back. Judge that player's projectiles by it: both ends get the same answer, so what hits on the
-// screen counts. An entity that the player predicts is seen as it is now, and so is every entity
-// by an avatar without a player. It asks no [Rules.Visible], and does not allocate.
+// screen counts. An entity that the player predicts is seen as it is now, which the screen can only
+// guess. An avatar without a player sees all as it is now.
+//
+// It asks no [Rules.Visible], and does not allocate.
 func (w *World[E, I]) Seen(avatar, id ID) (e E, ok bool) {
 	now := w.Get(id)
 	if w.end.plays(avatar) && (now == nil || !owns(avatar, id, now)) {
-		if !w.recall(&w.subject, avatar, id) {
+		values := w.end.past(avatar, id)
+		if values == nil {
 			return e, false
 		}
-		if now == nil || !w.predictedBy(avatar) {
-			return w.subject, true
+		w.seen = e
+		w.game.entity.StoreBlended(&w.seen, values)
+		// The player's client chose what to predict by its predicted avatar and the past of the rest.
+		if own := w.Get(avatar); now == nil || own == nil || w.game.predict == nil || !w.game.predict(own, &w.seen) {
+			return w.seen, true
 		}
 	}
 	if now == nil {
 		return e, false
 	}
 	return *now, true
-}
-
-// recall sets e to an entity on the screen of an avatar's player, as it is interpolated there.
-func (w *World[E, I]) recall(e *E, avatar, id ID) bool {
-	values := w.end.past(avatar, id)
-	if values != nil {
-		*e = *new(E)
-		w.game.entity.StoreBlended(e, values)
-	}
-	return values != nil
-}
-
-// predictedBy reports whether an avatar's player predicts subject. It goes by the past, which is
-// all that the player's client had to go by.
-func (w *World[E, I]) predictedBy(avatar ID) bool {
-	if w.game.predict == nil {
-		return false
-	}
-	if w.seer != avatar {
-		if !w.recall(&w.seerSaw, avatar, avatar) {
-			return false
-		}
-		w.seer = avatar
-	}
-	return w.game.predict(&w.seerSaw, &w.subject)
 }
 
 // owns reports whether an entity is an avatar itself, or was spawned by it.

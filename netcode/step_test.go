@@ -16,7 +16,7 @@ import (
 
 // A game for Game.Step: gunners walk and fire darts, and all else drifts.
 type (
-	piece struct {
+	sprite struct {
 		netcode.Origin
 		Kind         uint8
 		X, Speed     float64
@@ -26,10 +26,10 @@ type (
 	trigger struct{ Walk, Fire bool }
 	bang    struct{}
 
-	pieceRoom  = netcode.Room[piece, trigger]
-	pieceRules = netcode.Rules[piece, trigger]
-	pieceWorld = netcode.World[piece, trigger]
-	pieceFrame = netcode.Frame[piece]
+	spriteRoom  = netcode.Room[sprite, trigger]
+	spriteRules = netcode.Rules[sprite, trigger]
+	spriteWorld = netcode.World[sprite, trigger]
+	spriteFrame = netcode.Frame[sprite]
 )
 
 const (
@@ -40,7 +40,7 @@ const (
 	dartLife = 40 // ticks
 )
 
-func stepPieces(w *pieceWorld) {
+func stepSprites(w *spriteWorld) {
 	for id, e := range w.All() {
 		e.X += e.Speed
 		if e.Kind == dart {
@@ -57,34 +57,38 @@ func stepPieces(w *pieceWorld) {
 		}
 		if e.Reload = max(e.Reload-1, 0); input.Fire && e.Reload == 0 {
 			e.Reload = 4
-			w.Spawn(id, piece{Kind: dart, X: e.X, Speed: 5, Life: dartLife})
+			w.Spawn(id, sprite{Kind: dart, X: e.X, Speed: 5, Life: dartLife})
 			w.Emit(id, bang{})
 		}
 	}
 }
 
-var darts = netcode.Game[piece, trigger]{
-	Name: "darts", Events: []any{bang{}}, Step: stepPieces,
-	Predict: func(avatar, e *piece) bool { return e.Kind == drifter && math.Abs(e.X-avatar.X) < 150 },
+var darts = netcode.Game[sprite, trigger]{
+	Name: "darts", Events: []any{bang{}}, Step: stepSprites,
+	Predict: func(avatar, e *sprite) bool { return e.Kind == drifter && math.Abs(e.X-avatar.X) < 150 },
 }
 
 // gallery is a room of darts, with its first player seated.
 type gallery struct {
-	*nettest.Network[piece, trigger]
-	room *pieceRoom
-	me   *nettest.Player[piece, trigger]
+	*nettest.Network[sprite, trigger]
+	room *spriteRoom
+	me   *nettest.Player[sprite, trigger]
 	tick func() // if set, is Rules.Tick
 }
 
 var distant = netcode.Link{Lag: 75 * ms, Jitter: 5 * ms, Loss: 0.05}
 
-func newGallery(t nettest.T, game netcode.Game[piece, trigger], link netcode.Link) *gallery {
+func newGallery(t nettest.T, game netcode.Game[sprite, trigger], link netcode.Link) *gallery {
+	return newGalleryWith(t, game, link, netcode.ServerOptions{})
+}
+
+func newGalleryWith(t nettest.T, game netcode.Game[sprite, trigger], link netcode.Link, options netcode.ServerOptions) *gallery {
 	g := &gallery{}
-	g.Network = nettest.New(t, game, func(r *pieceRoom) pieceRules {
+	g.Network = nettest.New(t, game, func(r *spriteRoom) spriteRules {
 		g.room = r
-		return pieceRules{
+		return spriteRules{
 			Join: func(p *netcode.Player[trigger]) {
-				id, _ := r.Spawn(piece{})
+				id, _ := r.Spawn(sprite{})
 				p.SetAvatar(id)
 			},
 			Tick: func() {
@@ -93,13 +97,13 @@ func newGallery(t nettest.T, game netcode.Game[piece, trigger], link netcode.Lin
 				}
 			},
 		}
-	}, nettest.Options{Seed: 1})
+	}, nettest.Options{Seed: 1, Server: options})
 	g.me = g.Join(over(link))
 	g.Run(3 * time.Second)
 	return g
 }
 
-func (g *gallery) avatar() *piece { return g.room.Get(g.me.Last.Own) }
+func (g *gallery) avatar() *sprite { return g.room.Get(g.me.Last.Own) }
 
 // tap presses Fire for one frame.
 func (g *gallery) tap() {
@@ -108,8 +112,8 @@ func (g *gallery) tap() {
 	g.me.Input.Fire = false
 }
 
-func dartsIn(f pieceFrame) []netcode.Entity[piece] {
-	return slices.DeleteFunc(slices.Clone(f.Entities), func(e netcode.Entity[piece]) bool { return e.State.Kind != dart })
+func dartsIn(f spriteFrame) []netcode.Entity[sprite] {
+	return slices.DeleteFunc(slices.Clone(f.Entities), func(e netcode.Entity[sprite]) bool { return e.State.Kind != dart })
 }
 
 func TestAnAgreeingServerCausesNoRollback(t *testing.T) {
@@ -130,7 +134,7 @@ func TestAnAgreeingServerCausesNoRollback(t *testing.T) {
 func TestACorrectionIsSmoothedAndNamed(t *testing.T) {
 	g := newGallery(t, darts, netcode.Link{Lag: 75 * ms})
 	last, longest := 0.0, 0.0
-	g.me.OnFrame = func(f pieceFrame) {
+	g.me.OnFrame = func(f spriteFrame) {
 		x := f.Get(f.Own).X
 		last, longest = x, max(longest, math.Abs(x-last))
 	}
@@ -147,8 +151,8 @@ func TestACorrectionIsSmoothedAndNamed(t *testing.T) {
 
 func TestAPredictedSpawnBecomesTheServers(t *testing.T) {
 	g := newGallery(t, darts, netcode.Link{Lag: 75 * ms})
-	var seen []netcode.Entity[piece]
-	g.me.OnFrame = func(f pieceFrame) { seen = append(seen, dartsIn(f)...) }
+	var seen []netcode.Entity[sprite]
+	g.me.OnFrame = func(f spriteFrame) { seen = append(seen, dartsIn(f)...) }
 	g.tap()
 	g.Run(2 * time.Second)
 	if len(seen) < dartLife-1 || len(seen) > dartLife+1 {
@@ -207,7 +211,7 @@ func TestEffectsHappenOnceDespiteRollbacks(t *testing.T) {
 			g.Run(3 * time.Second)
 			g.me.Input.Fire, unpredicted.Input.Fire = false, false
 			g.Run(3 * time.Second)
-			for _, p := range []*nettest.Player[piece, trigger]{g.me, other, unpredicted} {
+			for _, p := range []*nettest.Player[sprite, trigger]{g.me, other, unpredicted} {
 				if len(p.Events) != len(fired) {
 					t.Errorf("player %d heard %d of %d shots", p.Last.Player, len(p.Events), len(fired))
 				}
@@ -221,10 +225,10 @@ func TestEffectsHappenOnceDespiteRollbacks(t *testing.T) {
 
 func TestAnEntityPassesBetweenPredictedAndInterpolatedWithoutAJump(t *testing.T) {
 	g := newGallery(t, darts, distant)
-	id, _ := g.room.Spawn(piece{Kind: drifter, X: -400, Speed: 3})
+	id, _ := g.room.Spawn(sprite{Kind: drifter, X: -400, Speed: 3})
 	g.Run(500 * ms)
 	last, ways := g.me.Last.Get(id).X, []bool{false}
-	g.me.OnFrame = func(f pieceFrame) {
+	g.me.OnFrame = func(f spriteFrame) {
 		x := f.Get(id).X
 		if step := x - last; step < 0.5 || step > 10 { // its lead is some 50
 			t.Errorf("it moved by %.1f at %.0f", step, x)
@@ -239,7 +243,7 @@ func TestAnEntityPassesBetweenPredictedAndInterpolatedWithoutAJump(t *testing.T)
 
 func TestMoveAndStepWorkTogether(t *testing.T) {
 	both := darts
-	both.Move = func(e *piece, input trigger, _ any) {
+	both.Move = func(e *sprite, input trigger, _ any) {
 		if input.Walk {
 			e.X += 0.1
 		}
@@ -270,7 +274,7 @@ func TestPredictionSurvivesAnOutageAPauseAndAReset(t *testing.T) {
 		},
 		"reset": func() {
 			g.room.Reset(nil)
-			id, _ := g.room.Spawn(piece{})
+			id, _ := g.room.Spawn(sprite{})
 			g.room.Players()[0].SetAvatar(id)
 		},
 	} {
@@ -283,13 +287,94 @@ func TestPredictionSurvivesAnOutageAPauseAndAReset(t *testing.T) {
 	}
 }
 
+func TestDartsAreDrawnOnceHoweverSnapshotsCome(t *testing.T) {
+	for name, c := range map[string]struct {
+		tickRate, crowd int
+		options         netcode.ServerOptions
+	}{
+		"slow ticks":     {tickRate: 10},
+		"fast ticks":     {tickRate: 128},
+		"rare snapshots": {options: netcode.ServerOptions{Rate: 5}},
+		"several parts":  {crowd: 700},
+		"thinned":        {crowd: 300, options: netcode.ServerOptions{Budget: 16_000}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			game := darts
+			game.TickRate = c.tickRate
+			g, luck := newGalleryWith(t, game, distant, c.options), rand.New(rand.NewPCG(1, 1))
+			for range c.crowd {
+				g.room.Spawn(sprite{Kind: drifter, X: -50_000})
+			}
+			g.tick = func() {
+				for _, e := range g.room.All() {
+					if e.Kind == drifter {
+						e.Speed = 100 * (luck.Float64() - 0.5)
+					}
+				}
+			}
+			g.Run(time.Second)
+			frames, lastDrawn := 0, map[netcode.Origin]int{}
+			g.me.OnFrame = func(f spriteFrame) {
+				frames++
+				for _, e := range dartsIn(f) {
+					if last := lastDrawn[e.State.Origin]; last != 0 && last != frames-1 {
+						t.Fatalf("%+v is in frame %d, and was last in frame %d", e, frames, last)
+					}
+					lastDrawn[e.State.Origin] = frames
+				}
+			}
+			g.me.Input = trigger{Walk: true, Fire: true}
+			g.Run(4 * time.Second)
+			if p := g.me.Stats().Prediction; p.Matched < 8 || p.Withdrawn > 0 {
+				t.Errorf("%+v", p)
+			}
+		})
+	}
+}
+
+func TestAStepThatPanicsOnAClientEndsIt(t *testing.T) {
+	game := darts
+	game.Step = func(w *spriteWorld) {
+		for id := range w.All() {
+			if id > netcode.MaxEntities {
+				panic("no such id")
+			}
+		}
+		stepSprites(w)
+	}
+	g := newGallery(t, game, distant)
+	g.tap()
+	g.Run(time.Second)
+	if err := g.me.Err(); err == nil || !strings.Contains(err.Error(), "Game.Step panicked") {
+		t.Errorf("the client has the error %v", err)
+	}
+}
+
+// BenchmarkSeen asks where one of 1,000 entities was seen, in both ways.
+func BenchmarkSeen(b *testing.B) {
+	g := newGallery(b, darts, distant)
+	for i := range 1000 {
+		g.room.Spawn(sprite{Kind: drifter, X: float64(1000 + i), Speed: 1})
+	}
+	g.Run(time.Second)
+	p := g.room.Players()[0]
+	for name, ask := range map[string]func(){"One": func() { g.room.SeenOne(p, 500) }, "All": func() { g.room.Seen(p) }} {
+		b.Run(name, func(b *testing.B) {
+			b.ReportAllocs()
+			for b.Loop() {
+				ask()
+			}
+		})
+	}
+}
+
 func TestSeenOneAgreesWithSeenAndDoesNotAllocate(t *testing.T) {
 	g := newGallery(t, darts, distant)
-	g.room.Spawn(piece{Kind: drifter, X: -300, Speed: 3})
+	g.room.Spawn(sprite{Kind: drifter, X: -300, Speed: 3})
 	g.me.Input = trigger{Walk: true, Fire: true}
 	p, compared := g.room.Players()[0], 0
 	g.tick = func() {
-		all := pieceFrame{Entities: g.room.Seen(p)}
+		all := spriteFrame{Entities: g.room.Seen(p)}
 		for id := range netcode.ID(60) {
 			one, ok := g.room.SeenOne(p, id)
 			if want := all.Get(id); ok != (want != nil) || ok && one != *want {
@@ -316,12 +401,12 @@ func (f *failure) Fatalf(format string, args ...any) {
 }
 
 func TestNettestNamesTheFieldThatIsNotDeterministic(t *testing.T) {
-	for field, spoil := range map[string]func(*piece){
-		"Speed": func(e *piece) { e.Speed = rand.Float64() },
-		"X":     func(e *piece) { e.secret++; e.X = e.secret },
+	for field, spoil := range map[string]func(*sprite){
+		"Speed": func(e *sprite) { e.Speed = rand.Float64() },
+		"X":     func(e *sprite) { e.secret++; e.X = e.secret },
 	} {
 		spoilt, f, done := darts, &failure{T: t}, make(chan struct{})
-		spoilt.Step = func(w *pieceWorld) {
+		spoilt.Step = func(w *spriteWorld) {
 			for _, e := range w.All() {
 				spoil(e)
 			}

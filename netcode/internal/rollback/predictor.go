@@ -2,6 +2,7 @@ package rollback
 
 import (
 	"iter"
+	"slices"
 	"time"
 
 	"example.com/hindsight/netcode/internal/snapshot"
@@ -61,6 +62,7 @@ type Predictor struct {
 
 	by, serial int // columns, if hasOrigin
 	hasOrigin  bool
+	private    []int // the columns that only an owner is sent
 
 	valid           bool
 	epoch           uint8
@@ -91,6 +93,11 @@ func New(game Game, schema []wire.Field, buffer *timeline.Buffer, input func(num
 		neutral: make([]int32, len(input(0))-wire.InputFields),
 	}
 	p.by, p.serial, p.hasOrigin = game.Origin()
+	for i, field := range schema {
+		if field.Owner {
+			p.private = append(p.private, snapshot.Fields+i)
+		}
+	}
 	return p
 }
 
@@ -132,6 +139,24 @@ func (p *Predictor) step(to *State, number int64, input []int32, why pass) {
 	}
 	to.reset(p.width)
 	p.game.Step(to, p.state(number-1), &p.tick)
+	if len(p.private) > 0 {
+		p.keepPrivate(to, p.state(number-1))
+	}
+}
+
+// keepPrivate undoes what a step did to private fields that read as zero, in entities of others.
+// The host will send zero again, and each snapshot would cause a rollback.
+func (p *Predictor) keepPrivate(to, from *State) {
+	for i, id := range to.IDs {
+		row, before := to.Row(i), from.Find(id)
+		told := func(column int) bool { return before[column] != 0 }
+		if before == nil || id == p.avatar || p.own(row) || slices.ContainsFunc(p.private, told) {
+			continue
+		}
+		for _, column := range p.private {
+			row[column] = 0
+		}
+	}
 }
 
 // Unpredicted returns the id and the latest row of the first entity above an id that the host has

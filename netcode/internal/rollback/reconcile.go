@@ -74,6 +74,9 @@ func (p *Predictor) choose(c Confirmation, was *State) {
 	var avatar []int32
 	if at := (int(p.avatar) - 1) * p.width; p.avatar != 0 && at < len(p.known) && p.known[at+snapshot.Generation] != 0 {
 		avatar = p.known[at:][:p.width]
+		if ahead := p.state(p.head).Find(p.avatar); p.valid && ahead != nil {
+			avatar = ahead
+		}
 	}
 	for id, row := range p.entities() {
 		wanted := id == p.avatar || p.own(row) || avatar != nil && p.game.Predicts(avatar, row)
@@ -146,21 +149,28 @@ func (p *Predictor) compare(was *State) (worst Miss) {
 		if predicted == nil {
 			continue
 		}
-		for f := range p.schema {
-			a, b := predicted[snapshot.Fields+f], row[snapshot.Fields+f]
-			if a == b {
-				continue
-			}
-			field, steps := &p.schema[f], float64(b)-float64(a)
-			if field.Blend == wire.Angle {
-				steps = float64(snapshot.Turn(b - a))
-			}
-			if by := math.Abs(steps) / field.Scale; by > worst.By {
-				worst = Miss{id, field.Name, by}
+		for f := 0; f < len(p.schema); f += p.schema[f].Columns() {
+			if by := distance(&p.schema[f], predicted[snapshot.Fields+f:], row[snapshot.Fields+f:]); by > worst.By {
+				worst = Miss{id, p.schema[f].Name, by}
 			}
 		}
 	}
 	return worst
+}
+
+// distance is how far apart a field is in two rows that start with it, in its own units. Strings
+// that differ are 1 apart.
+func distance(field *wire.Field, a, b []int32) float64 {
+	switch {
+	case slices.Equal(a[:field.Columns()], b[:field.Columns()]):
+		return 0
+	case field.Bytes > 0:
+		return 1
+	case field.Blend == wire.Angle:
+		return math.Abs(float64(snapshot.Turn(b[0]-a[0]))) / field.Scale
+	default:
+		return math.Abs(float64(b[0])-float64(a[0])) / field.Scale
+	}
 }
 
 // rollBack takes truth as the confirmed state, and steps from it up to the input made. What
