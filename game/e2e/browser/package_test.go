@@ -23,12 +23,14 @@ import (
 
 const (
 	checkout = "../../.."
-	// maxBundle bounds the npm package's one script, gzipped, in bytes.
+	// maxBundle bounds the npm package's main script, gzipped, in bytes.
 	maxBundle = 21_000
 )
 
 // typedUse must pass tsc against the package's types, with an error where it expects one.
 const typedUse = `import { type Frame, connect } from "hindsight-client";
+import { invitation } from "hindsight-client/invitation";
+connect("https://hub.test/7K3M-9XPD-4RTW", { dialer: invitation });
 const client = connect("/ws", { name: "Ann", move(avatar, input) { avatar.Y += input.Down; } });
 const frame: Frame = client.frame();
 export const sum: number = frame.entities[0].X + client.stats().roundTrip;
@@ -44,6 +46,8 @@ func TestPongPlaysOnThePackedClientAndOnTheServedOne(t *testing.T) {
 
 	must(t, os.WriteFile(filepath.Join(project, "use.mts"), []byte(typedUse), 0o600))
 	runIn(t, project, webTool(t, "tsc"), "--strict", "--noEmit", "--module", "nodenext", "use.mts")
+	runIn(t, project, "node", "--input-type=module", "--eval",
+		`import { connect } from "hindsight-client"; import { invitation } from "hindsight-client/invitation"`)
 	if size := gzippedSize(t, filepath.Join(dist, "index.js")); size > maxBundle {
 		t.Errorf("the client is %d bytes gzipped, over %d", size, maxBundle)
 	}

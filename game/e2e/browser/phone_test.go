@@ -36,7 +36,7 @@ func TestEverythingCanBeReachedOnEachScreen(t *testing.T) {
 	ann.says(t, "Hello!", "This is a long line of chat, which takes several rows on a telephone's screen.", "Shall we play another round after this one?", "Yes", "Ready?")
 	b.shows("log", "Ready?")
 
-	const always = "header button, #world, #scores .row, #scores small:not(:empty), #log, #log > :first-child"
+	const always = "header button:not([hidden]), #world, #scores .row, #scores small:not(:empty), #log, #log > :first-child"
 	for _, size := range [][2]int64{{1000, 640}, {375, 553}, {320, 520}, {568, 280}} {
 		wanted := always + ", #dash"
 		if size[0] < 1000 {
@@ -56,7 +56,7 @@ func TestEverythingCanBeReachedOnEachScreen(t *testing.T) {
 			if lost := ask[[]string](b, outOfReach, wanted); len(lost) > 0 {
 				t.Errorf("%s: out of reach: %q", name, lost)
 			}
-			wanted += ", #verdict, #timeline, #column button, .slider span, #figures"
+			wanted += ", #verdict, #timeline, #column button, .slider span, #figures div"
 			b.await(`($("side").scrollTop = $("column").scrollTop = 0, !$("inspect").click())`)
 		}
 	}
