@@ -48,7 +48,8 @@ export function openLobby({ onPlay, onCancel }) {
   };
   cancel.onclick = onCancel;
   // The first half of a double click may have been on another button, such as Leave, which lay in the same place.
-  for (const button of [play, cancel, byId("rooms")]) button.addEventListener("click", ignoreSecondClick, { capture: true });
+  for (const button of [play, cancel, byId("rooms")])
+    button.addEventListener("click", ignoreSecondClick, { capture: true });
   prompt("", "Play");
 }
 

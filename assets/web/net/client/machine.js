@@ -120,7 +120,16 @@ export class Machine {
       {
         now: () => this.#now(),
         conditions: () => this.settings.link,
-        hello: (ofLink) => ({ version: VERSION, name, room, password, token: this.token, data, spectate, features: [STATE, ...ofLink] }),
+        hello: (ofLink) => ({
+          version: VERSION,
+          name,
+          room,
+          password,
+          token: this.token,
+          data,
+          spectate,
+          features: [STATE, ...ofLink],
+        }),
         datagram: (now, bytes) => this.#receiveDatagram(now, bytes),
         message: (now, text, size) => this.#receiveMessage(now, text, size),
         arrived: () => this.step(), // which keeps the seat while a hidden tab's timers sleep
