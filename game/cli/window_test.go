@@ -18,7 +18,7 @@ func TestTheMenuHostsWithThePasswordThatItShows(t *testing.T) {
 	o.host.Server.Logger = slog.New(slog.DiscardHandler)
 	r := &run{options: o, stderr: io.Discard}
 	for shown, want := range map[string]error{"": nil, "sesame": netcode.ErrPassword} {
-		server, err := r.hostFromMenu("bounce", 0, shown)
+		server, err := r.hostFromMenu("bounce", 0, shown, session.Via{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -124,11 +124,14 @@ func TestAClickInTheBrowserMovesThePileForBoth(t *testing.T) {
 	}
 	var settled float64
 	eventually(t, "the pile settle", func() bool {
-		before := height()
-		time.Sleep(500 * time.Millisecond)
+		// A picture also stands still while the host stalls or snapshots are late, so time is
+		// counted in ticks, and only a picture between two snapshots will do.
+		before, ticks := height(), server.Stats().Ticks
+		eventually(t, "half a second of ticks", func() bool { return server.Stats().Ticks >= ticks+netcode.TickRate/2 && !ann.look().Starved })
 		settled = height()
 		return before > 0 && math.Abs(settled-before) < 0.5
 	})
+	b.await(`game.frame.time >= %d && !game.frame.starved`, ann.look().Time.Milliseconds())
 
 	// The browser watches in each of its frames, for the jump is soon over.
 	ask[bool](b, `!!(function watch() {
