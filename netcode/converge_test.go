@@ -19,19 +19,19 @@ const restWithin = 8 * time.Second
 
 // The entities of the random games. Values are whole steps, so they travel exactly.
 type (
-	piece struct {
+	pawn struct {
 		X, Y   float64
 		Team   int8   // 0 is seen by all, and the others by half of the players
 		Name   string `net:"bytes=7"`
 		Secret int32  `net:"owner"`
 	}
-	plainPiece struct {
+	plainPawn struct {
 		X, Y float64
 		Team int8
 	}
-	widePiece struct {
-		Piece piece
-		More  [40]float32
+	widePawn struct {
+		Pawn pawn
+		More [40]float32
 	}
 )
 
@@ -42,9 +42,9 @@ type kind[E any] struct {
 	public func(e E) E // without its private fields
 }
 
-func stirPiece(e *piece, dice *rand.Rand) {
+func stirPawn(e *pawn, dice *rand.Rand) {
 	if e.X += float64(dice.IntN(9)) / 4; dice.IntN(20) == 0 {
-		*e = piece{e.X, float64(dice.IntN(900)), int8(dice.IntN(3)), fmt.Sprint(dice.IntN(1e7) >> dice.IntN(24)), dice.Int32()}
+		*e = pawn{e.X, float64(dice.IntN(900)), int8(dice.IntN(3)), fmt.Sprint(dice.IntN(1e7) >> dice.IntN(24)), dice.Int32()}
 	}
 }
 
@@ -57,26 +57,26 @@ func TestEveryClientEndsWithTheServersWorld(t *testing.T) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			switch seed % 3 {
 			case 0:
-				converge(t, seed, kind[plainPiece]{
-					stir: func(e *plainPiece, dice *rand.Rand) {
-						p := piece{X: e.X, Y: e.Y, Team: e.Team}
-						stirPiece(&p, dice)
-						*e = plainPiece{p.X, p.Y, p.Team}
+				converge(t, seed, kind[plainPawn]{
+					stir: func(e *plainPawn, dice *rand.Rand) {
+						p := pawn{X: e.X, Y: e.Y, Team: e.Team}
+						stirPawn(&p, dice)
+						*e = plainPawn{p.X, p.Y, p.Team}
 					},
-					team:   func(e *plainPiece) int8 { return e.Team },
-					public: func(e plainPiece) plainPiece { return e },
+					team:   func(e *plainPawn) int8 { return e.Team },
+					public: func(e plainPawn) plainPawn { return e },
 				})
 			case 1:
-				converge(t, seed, kind[piece]{
-					stir:   stirPiece,
-					team:   func(e *piece) int8 { return e.Team },
-					public: func(e piece) piece { e.Secret = 0; return e },
+				converge(t, seed, kind[pawn]{
+					stir:   stirPawn,
+					team:   func(e *pawn) int8 { return e.Team },
+					public: func(e pawn) pawn { e.Secret = 0; return e },
 				})
 			default:
-				converge(t, seed, kind[widePiece]{
-					stir:   func(e *widePiece, dice *rand.Rand) { stirPiece(&e.Piece, dice); e.More[dice.IntN(40)]++ },
-					team:   func(e *widePiece) int8 { return e.Piece.Team },
-					public: func(e widePiece) widePiece { e.Piece.Secret = 0; return e },
+				converge(t, seed, kind[widePawn]{
+					stir:   func(e *widePawn, dice *rand.Rand) { stirPawn(&e.Pawn, dice); e.More[dice.IntN(40)]++ },
+					team:   func(e *widePawn) int8 { return e.Pawn.Team },
+					public: func(e widePawn) widePawn { e.Pawn.Secret = 0; return e },
 				})
 			}
 		})

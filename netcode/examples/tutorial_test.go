@@ -21,7 +21,7 @@ func TestTutorialQuotesTheExamplesAsTheyAre(t *testing.T) {
 	for _, name := range []string{"main.go", "rules.go", "window.go", "rules_test.go", "web/index.html", "web/js.html"} {
 		source += unindented(t, "pong/"+name)
 	}
-	for _, name := range []string{"tug/main.go", "tug/host.go", "tug/rules.go", "../example_rooms_test.go"} {
+	for _, name := range []string{"tug/main.go", "tug/host.go", "tug/rules.go", "../example_rooms_test.go", "../example_state_test.go"} {
 		source += unindented(t, name)
 	}
 	fenced := regexp.MustCompile("(?s)```(?:go|js)(\n.*?)```")

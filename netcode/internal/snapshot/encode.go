@@ -76,6 +76,9 @@ func (c *Codec) Encode(e *Encoding, s *Snapshot) {
 			low, high, length := c.coder.low, c.coder.high, len(c.coder.bytes)
 			next := c.write(s, slot, span)
 			if len(c.coder.bytes)-part.Start >= maxBody {
+				if slot == part.First {
+					panic("snapshot: one row does not fit a datagram") // see wire.MaxEntityFields
+				}
 				// These slots open the next part, where they fit.
 				c.coder.low, c.coder.high, c.coder.bytes = low, high, c.coder.bytes[:length]
 				part = c.endPart(e, part, slot)
