@@ -3,6 +3,7 @@
 package lab_test
 
 import (
+	"flag"
 	"fmt"
 	"testing"
 	"time"
@@ -10,6 +11,8 @@ import (
 	"example.com/hindsight/game/cli/clitest"
 	"example.com/hindsight/game/e2e/lab"
 )
+
+var relayed = flag.Int("relayed", 200, "the bots of BenchmarkRelayCPU, at most 200")
 
 // BenchmarkRelayUnderLoss plays for 30 s by a UDP relay, on a line that loses a tenth of
 // its packets each way.
@@ -28,9 +31,10 @@ func BenchmarkRelayUnderLoss(b *testing.B) {
 	b.ReportMetric(0, "ns/op")
 }
 
-// BenchmarkRelayCPU measures a hub that relays 200 bots, in 25 rooms of circle.
+// BenchmarkRelayCPU measures a hub that relays bots, eight to a room of circle.
 func BenchmarkRelayCPU(b *testing.B) {
-	const players, seconds = 200, 10
+	const seconds = 10
+	players := *relayed
 	w := newTown(b)
 	// The kernel alone carries these lines, and a firewall rules out the direct path.
 	hosting, playing := w.Server(), w.Server()
