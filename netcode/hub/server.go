@@ -122,7 +122,7 @@ func (s *Server) Listen(addr string) (netip.AddrPort, error) {
 	}
 	s.ports = append(s.ports, port)
 	s.broker.Port.Store(uint32(port.Addr().Port()))
-	return port.Addr(), s.relay.ServeUDP(port.Share())
+	return port.Addr(), s.relay.ServeUDP(port.ShareForwarding)
 }
 
 // noGame is the lobby for a player who takes the hub's address for a host's.

@@ -33,9 +33,15 @@ func mimicsSTUN(id uint32) bool { return byte(id>>24) == stunCookie[0] }
 // share. What it writes leaves from the address at which the far end last reached
 // it, never blocks, and passes the simulator and the meter. Addresses are
 // *net.UDPAddr. Closing it leaves the port open; closing the listener ends it.
-func (l *Listener) Share() net.PacketConn {
+func (l *Listener) Share() net.PacketConn { return l.ShareForwarding(nil) }
+
+// ShareForwarding is Share for a relay. forward sees each packet first, on the goroutine
+// that reads the socket, and may change its bytes. One that it takes is not read from the
+// connection: it is sent to the address returned, if that is valid, together with the
+// others of its batch.
+func (l *Listener) ShareForwarding(forward func(b []byte, from netip.AddrPort) (to netip.AddrPort, taken bool)) net.PacketConn {
 	s := &share{
-		listener: l, packets: make(chan *sharedPacket, maxShared), closed: make(chan struct{}),
+		listener: l, forward: forward, packets: make(chan *sharedPacket, maxShared), closed: make(chan struct{}),
 		locals: map[netip.AddrPort]netip.Addr{}, deadlineMoved: make(chan struct{}),
 	}
 	l.mu.Lock()
@@ -49,6 +55,9 @@ func (l *Listener) passOn(b []byte, from path) {
 	l.mu.RLock()
 	defer l.mu.RUnlock()
 	for _, s := range l.shares {
+		if s.forward != nil && s.forwarded(b, from) {
+			continue
+		}
 		p := sharedPackets.Get().(*sharedPacket)
 		p.bytes, p.from = append(p.bytes[:0], b...), from
 		select {
@@ -69,6 +78,7 @@ var sharedPackets = sync.Pool{New: func() any { return new(sharedPacket) }}
 // share is the net.PacketConn that Share returns.
 type share struct {
 	listener *Listener
+	forward  func([]byte, netip.AddrPort) (netip.AddrPort, bool) // or nil
 	packets  chan *sharedPacket
 	closed   chan struct{}
 
@@ -104,6 +114,21 @@ func (s *share) ReadFrom(b []byte) (int, net.Addr, error) {
 	}
 }
 
+func (s *share) forwarded(b []byte, from path) bool {
+	to, taken := s.forward(b, from.remote)
+	if taken && to.IsValid() {
+		s.remember(from)
+		s.listener.socket.queueUntilRead(b, s.pathTo(to))
+	}
+	return taken
+}
+
+func (s *share) pathTo(remote netip.AddrPort) path {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return path{remote, s.locals[remote]}
+}
+
 func (s *share) remember(from path) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -123,11 +148,7 @@ func (s *share) WriteTo(b []byte, to net.Addr) (int, error) {
 		return 0, net.ErrClosed
 	default:
 	}
-	remote := unmap(addr.AddrPort())
-	s.mu.Lock()
-	local := s.locals[remote]
-	s.mu.Unlock()
-	s.listener.socket.send(b, path{remote, local})
+	s.listener.socket.send(b, s.pathTo(unmap(addr.AddrPort())))
 	return len(b), nil
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
@@ -32,6 +33,7 @@ type socket struct {
 
 	queueing sync.Mutex
 	queued   packetQueue
+	flushDue atomic.Bool // at the end of the batch that is being read
 
 	flushing sync.Mutex // taken before queueing
 	writing  packetQueue
@@ -59,7 +61,11 @@ func (s *socket) read() {
 	defer close(s.ended)
 	arrive := s.arrive
 	for failures := 0; ; {
-		switch err := s.port.read(arrive); {
+		err := s.port.read(arrive)
+		if s.flushDue.Swap(false) {
+			s.Flush()
+		}
+		switch {
 		case err == nil:
 			failures = 0
 		case errors.Is(err, net.ErrClosed):
@@ -109,6 +115,13 @@ func (s *socket) queue(b []byte, to path) {
 		s.enqueue(kept, to)
 		s.Flush()
 	})
+}
+
+// queueUntilRead is queue for the handler. The packet leaves once the packets that came
+// in the same batch have been handled.
+func (s *socket) queueUntilRead(b []byte, to path) {
+	s.queue(b, to)
+	s.flushDue.Store(true)
 }
 
 func (s *socket) enqueue(b []byte, to path) {

@@ -78,11 +78,11 @@ func (a *allocation) ReadFrom(b []byte) (int, net.Addr, error) {
 
 // WriteTo passes a packet to an allocation of the other end, or drops it. It never blocks.
 func (a *allocation) WriteTo(b []byte, to net.Addr) (int, error) {
-	peer := a.peerAt(to)
+	peer := a.end.other.allocationAt(to)
 	if peer == nil {
 		return len(b), nil
 	}
-	if now := time.Now(); a.end.sends.AllowN(now, len(b)) && a.relay.bandwidth.AllowN(now, len(b)) {
+	if a.maySend(len(b)) {
 		select {
 		case peer.packets <- packet{bytes.Clone(b), a.addr}:
 			a.relay.Bytes.Add(int64(len(b)))
@@ -94,16 +94,23 @@ func (a *allocation) WriteTo(b []byte, to net.Addr) (int, error) {
 	return len(b), nil
 }
 
-func (a *allocation) peerAt(to net.Addr) *allocation {
-	addr, ok := to.(*net.UDPAddr)
-	if !ok || !addr.IP.Equal(a.addr.IP) {
+// maySend takes that many bytes from the limits, and reports whether they had them.
+func (a *allocation) maySend(bytes int) bool {
+	now := time.Now()
+	return a.end.sends.AllowN(now, bytes) && a.relay.bandwidth.AllowN(now, bytes)
+}
+
+// allocationAt returns this end's open allocation with that address, or nil.
+func (e *end) allocationAt(relayed net.Addr) *allocation {
+	addr, ok := relayed.(*net.UDPAddr)
+	if !ok || addr.AddrPort().Addr().Unmap() != Addr {
 		return nil
 	}
-	offset := addr.Port - a.end.other.firstPort()
+	offset := addr.Port - e.firstPort()
 	if offset < 0 || offset%2 != 0 || offset/2 >= maxAllocations {
 		return nil
 	}
-	return a.end.other.allocations[offset/2].Load()
+	return e.allocations[offset/2].Load()
 }
 
 func (a *allocation) Close() error {

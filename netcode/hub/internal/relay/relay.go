@@ -105,11 +105,14 @@ func New(limits Limits) (*Relay, error) {
 	}})
 }
 
-// ServeUDP answers STUN and TURN on conn, and closes it with the relay.
-func (r *Relay) ServeUDP(conn net.PacketConn) error {
-	return r.serve(turn.ServerConfig{PacketConnConfigs: []turn.PacketConnConfig{
-		{PacketConn: conn, RelayAddressGenerator: generator{r}, PermissionHandler: permit},
-	}})
+// ServeUDP answers STUN and TURN on the connection that open returns, and closes it with
+// the relay. That connection reads the packets which the Forwarder does not take.
+func (r *Relay) ServeUDP(open func(Forwarder) net.PacketConn) error {
+	s := newShortcut(r)
+	return r.serve(turn.ServerConfig{
+		PacketConnConfigs: []turn.PacketConnConfig{{PacketConn: open(s.forward), RelayAddressGenerator: generator{r}, PermissionHandler: permit}},
+		EventHandler:      turn.EventHandler{OnChannelCreated: s.channelCreated, OnChannelDeleted: s.channelDeleted},
+	})
 }
 
 func (r *Relay) serve(config turn.ServerConfig) error {

@@ -9,12 +9,14 @@ import (
 	"os/exec"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/pion/turn/v5"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
+	"example.com/hindsight/netcode/internal/udp"
 )
 
 const patience = 30 * time.Second
@@ -31,20 +33,30 @@ func must[T any](value T, err error) T {
 // rig is a relay on loopback, with a UDP and a TCP port.
 type rig struct {
 	*Relay
-	t        *testing.T
-	udp, tcp net.Addr
+	t         *testing.T
+	udp, tcp  net.Addr
+	shortcuts *atomic.Int64 // packets that pion did not see
 }
 
 func newRig(t *testing.T, limits Limits) rig {
 	r := must(New(limits))
-	conn, listener := must(net.ListenPacket("udp", "127.0.0.1:0")), must(net.Listen("tcp", "127.0.0.1:0"))
-	if err := r.ServeUDP(conn); err != nil {
+	port, listener := must(udp.Listen("127.0.0.1:0", nil, nil, udp.Config{})), must(net.Listen("tcp", "127.0.0.1:0"))
+	shortcuts := new(atomic.Int64)
+	err := r.ServeUDP(func(forward Forwarder) net.PacketConn {
+		return port.ShareForwarding(func(b []byte, from netip.AddrPort) (to netip.AddrPort, taken bool) {
+			if to, taken = forward(b, from); taken {
+				shortcuts.Add(1)
+			}
+			return to, taken
+		})
+	})
+	if err != nil {
 		t.Fatal(err)
 	}
 	web := &http.Server{Handler: http.NotFoundHandler()}
 	go func() { _ = web.Serve(r.Share(listener)) }()
-	t.Cleanup(func() { _, _ = web.Close(), r.Close() })
-	return rig{r, t, conn.LocalAddr(), listener.Addr()}
+	t.Cleanup(func() { _, _, _ = web.Close(), r.Close(), port.Close() })
+	return rig{r, t, net.UDPAddrFromAddrPort(port.Addr()), listener.Addr(), shortcuts}
 }
 
 var roomy = Limits{Players: 8, Rate: 1 << 20}
@@ -129,13 +141,67 @@ func TestAFullRelayHasRoomAgainWhenAPlayerLeaves(t *testing.T) {
 }
 
 func TestBytesBeyondTheRateAreDropped(t *testing.T) {
-	r := newRig(t, Limits{Players: 1, Rate: 1000})
-	player, host := r.session()
-	must(player.WriteTo(make([]byte, 1001), host.LocalAddr()))
-	must(player.WriteTo([]byte("a packet within the rate"), host.LocalAddr()))
-	if got := read(host); got != "a packet within the rate" || r.Dropped.Load() != 1 {
-		t.Errorf("the host got %d bytes, and %d packets were dropped", len(got), r.Dropped.Load())
+	for _, byShortcut := range []bool{false, true} {
+		r := newRig(t, Limits{Players: 1, Rate: 1000})
+		player, host := r.session()
+		if byShortcut {
+			r.bindChannels(player, host)
+		}
+		must(player.WriteTo(make([]byte, 1001), host.LocalAddr()))
+		must(player.WriteTo([]byte("a packet within the rate"), host.LocalAddr()))
+		if got := read(host); got != "a packet within the rate" || r.Dropped.Load() != 1 {
+			t.Errorf("the host got %d bytes, and %d packets were dropped", len(got), r.Dropped.Load())
+		}
 	}
+}
+
+// bindChannels has two ends talk until their packets take the shortcut.
+func (r rig) bindChannels(player, host net.PacketConn) {
+	for before := r.shortcuts.Load(); r.shortcuts.Load() < before+2; time.Sleep(50 * time.Millisecond) {
+		must(player.WriteTo([]byte("a player's greeting"), host.LocalAddr()))
+		must(host.WriteTo([]byte("the host's greeting"), player.LocalAddr()))
+		if up, down := read(host), read(player); up != "a player's greeting" || down != "the host's greeting" {
+			r.t.Fatalf("the host got %q, and the player %q", up, down)
+		}
+	}
+}
+
+func TestTheShortcutEndsWithAnAllocation(t *testing.T) {
+	r := newRig(t, roomy)
+	player, host := r.session()
+	r.bindChannels(player, host)
+	_ = host.Close()
+	for deadline := time.Now().Add(patience); r.Players() > 0 && time.Now().Before(deadline); {
+		time.Sleep(time.Millisecond)
+	}
+	before := r.Bytes.Load()
+	must(player.WriteTo([]byte("a packet to a host that has gone"), host.LocalAddr()))
+	r.session() // its round trips come after that packet
+	if passed := r.Bytes.Load() - before; passed != 0 {
+		t.Errorf("%d bytes were passed on", passed)
+	}
+}
+
+func FuzzShortcut(f *testing.F) {
+	r := must(New(roomy))
+	f.Cleanup(func() { _ = r.Close() })
+	player, host, _ := r.Tickets(loopback)
+	from, to := must(r.allocate(player.Username)), must(r.allocate(host.Username))
+	sender, receiver := netip.AddrPortFrom(loopback, 1), netip.AddrPortFrom(loopback, 2)
+	s := newShortcut(r)
+	s.channelCreated(net.UDPAddrFromAddrPort(sender), nil, "", player.Username, "", from.addr, to.addr, 0x4000)
+	s.channelCreated(net.UDPAddrFromAddrPort(receiver), nil, "", host.Username, "", to.addr, from.addr, 0x4001)
+	for _, seed := range []string{"\x40\x00\x00\x02hi", "\x40\x00\x00\x09hi", "\x40\x00\x00\x00uncounted", "\x40\x02\x00\x00", "\x40"} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, b []byte) {
+		before := r.Bytes.Load()
+		if next, _ := s.forward(b, sender); next.IsValid() {
+			if uncounted := len(b) - int(r.Bytes.Load()-before); next != receiver || b[1] != 1 || uncounted < channelHeader || uncounted > channelHeader+3 {
+				t.Errorf("%q goes to %v, with %d bytes uncounted", b, next, uncounted)
+			}
+		}
+	})
 }
 
 // coturn runs one of its client tools against a port of the relay.
