@@ -68,7 +68,11 @@ func TestEverythingCanBeReachedOnEachScreen(t *testing.T) {
 	b.await(`$("log").scrollTop < 0`)
 
 	t.Log("a swipe that starts on a slider only scrolls, and a tap moves it and explains it")
-	b.do(chromedp.Tap(chromedp.CSS("#inspect")))
+	eventually(t, "the overlay open", func() bool { // a tap during the chat's glide only stops that
+		b.do(chromedp.Tap(chromedp.CSS("#inspect")))
+		b.frames(300 * time.Millisecond)
+		return b.holds(`$("game").matches(".inspecting")`)
+	})
 	slider := b.centre("#jitter")
 	scrolled := ask[float64](b, `$("side").scrollTop`)
 	b.swipe(slider, 4, -60)

@@ -131,6 +131,7 @@ func BenchmarkOutages(b *testing.B) {
 // crowd plays with Go clients on data channels, and says when all are on them.
 var crowd = lab.NewFunc("crowd", func(args []string) error {
 	count, _ := strconv.Atoi(args[1])
+	var clients []*scene.Client
 	for range count {
 		client, err := netcode.Dial(scene.Game(), args[0], netcode.ClientOptions{Extension: rtc.New(rtc.Options{})})
 		if err != nil {
@@ -139,7 +140,10 @@ var crowd = lab.NewFunc("crowd", func(args []string) error {
 		if err := client.Wait(context.Background()); err != nil {
 			return err
 		}
-		if !clitest.Until(lab.Patience, func() bool { return client.Stats().Totals.Transport == "webrtc" }) {
+		clients = append(clients, client)
+	}
+	for _, client := range clients {
+		if !clitest.Until(lab.Patience/2, func() bool { return client.Stats().Totals.Transport == "webrtc" }) {
 			return fmt.Errorf("a client stayed on %s", client.Stats().Totals.Transport)
 		}
 	}
