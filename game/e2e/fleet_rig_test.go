@@ -1,0 +1,176 @@
+//go:build unix
+
+package e2e_test
+
+import (
+	"context"
+	"encoding/json"
+	"io"
+	"net"
+	"net/http"
+	"os"
+	"os/exec"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"example.com/hindsight/game/cli/clitest"
+	"example.com/hindsight/game/session"
+	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
+)
+
+// fleet is three NATS nodes, and two hubs behind one address.
+type fleet struct {
+	*testing.T
+	game  clitest.Game
+	nodes map[string]*clitest.Process // by the address for clients
+	hubs  []*clitest.Host
+	url   string
+}
+
+func listenOnLoopback(t *testing.T) net.Listener {
+	l, err := net.Listen("tcp", "127.0.0.1:0")
+	check(t, err)
+	return l
+}
+
+func startFleet(t *testing.T) *fleet {
+	path, err := exec.LookPath("nats-server")
+	if err != nil {
+		path, err = exec.LookPath("/usr/sbin/nats-server")
+	}
+	if err != nil && os.Getenv("CI") == "" {
+		t.Skip("nats-server is not installed")
+	}
+	check(t, err)
+	f := &fleet{T: t, game: withEnv("HINDSIGHT_POOL_KEY=a key for the tests alone"), nodes: map[string]*clitest.Process{}}
+
+	var routes, urls []string
+	for range 3 {
+		l := listenOnLoopback(t)
+		routes = append(routes, "nats://"+l.Addr().String())
+		check(t, l.Close())
+	}
+	for _, route := range routes {
+		node := startIn(t, clitest.Game{Path: path}, "-a", "127.0.0.1", "-p", "-1",
+			"--cluster_name", "test", "--cluster", route, "--routes", strings.Join(routes, ","))
+		addr := f.await(node, `client connections on (\S+)`)
+		f.nodes[addr], urls = node, append(urls, addr)
+	}
+	for range 2 {
+		p := startIn(t, f.game, "-hub", "-listen", "127.0.0.1:0", "-advertise", "127.0.0.1", "-nats", strings.Join(urls, ","))
+		addr := f.await(p, `-via http://(\S+)/`)
+		f.await(p, `(connected) to NATS`)
+		f.hubs = append(f.hubs, &clitest.Host{Process: p, Addr: addr, URL: "http://" + addr + "/", Client: http.DefaultClient})
+	}
+	front := listenOnLoopback(t)
+	t.Cleanup(func() { _ = front.Close() })
+	go balance(front, f.hubs[0].Addr, f.hubs[1].Addr)
+	f.url = "http://" + front.Addr().String() + "/"
+	return f
+}
+
+// balance passes each connection to the next of the targets that takes it.
+func balance(front net.Listener, targets ...string) {
+	for turn := 0; ; {
+		near, err := front.Accept()
+		if err != nil {
+			return
+		}
+		var far net.Conn
+		for i := 0; i < len(targets) && far == nil; i++ {
+			far, _ = net.Dial("tcp", targets[turn%len(targets)])
+			turn++
+		}
+		if far == nil {
+			_ = near.Close()
+			continue
+		}
+		pass := func(to, from net.Conn) {
+			_, _ = io.Copy(to, from)
+			_ = to.Close()
+		}
+		go pass(near, far)
+		go pass(far, near)
+	}
+}
+
+// await returns the first group of a pattern in a process's log.
+func (f *fleet) await(p *clitest.Process, pattern string) string {
+	f.Helper()
+	match, err := p.Await(pattern)
+	check(f.T, err)
+	return match[1]
+}
+
+func (f *fleet) until(what string, done func() bool) {
+	f.Helper()
+	if !clitest.Until(2*patience, done) {
+		f.Fatalf("gave up waiting for %s", what)
+	}
+}
+
+// awaitPool waits until each hub sees that many hosts.
+func (f *fleet) awaitPool(hosts int) {
+	f.Helper()
+	for _, hub := range f.hubs {
+		f.until("the pool", func() bool {
+			metrics, _ := hub.Metrics()
+			return metrics["hindsight_hub_pool_hosts"] == float64(hosts)
+		})
+	}
+}
+
+// rooms returns the names in the pool's list.
+func (f *fleet) rooms() (names []string) {
+	body, err := f.hubs[0].Get("rooms")
+	check(f.T, err)
+	var list session.RoomList
+	check(f.T, json.Unmarshal([]byte(body), &list))
+	for _, room := range list.Rooms {
+		names = append(names, room.Name)
+	}
+	return names
+}
+
+// observer is a player in the test's own process.
+type observer struct {
+	*scene.Client
+	leave     func()
+	cutRounds atomic.Int64 // in which it lost its host
+}
+
+func (f *fleet) observe(room string) (*observer, error) {
+	client, err := session.Join(f.url+"play", netcode.ClientOptions{Room: room})
+	check(f.T, err)
+	if err := client.Wait(f.Context()); err != nil {
+		_ = client.Close()
+		return nil, err
+	}
+	o := &observer{Client: client}
+	ctx, stop := context.WithCancel(f.Context())
+	var watching sync.WaitGroup
+	o.leave = sync.OnceFunc(func() {
+		stop()
+		watching.Wait()
+		_ = client.Close()
+	})
+	f.Cleanup(o.leave)
+	playing := false
+	watching.Go(func() {
+		_ = session.Watch(ctx, client, func(frame scene.Frame) { // the test looks at the client's Err
+			for _, event := range frame.Events {
+				if board, ok := event.Value.(scene.Board); ok {
+					playing = board.Phase == scene.Play
+				}
+			}
+			if playing && frame.State != netcode.Playing {
+				playing = false
+				o.cutRounds.Add(1)
+			}
+		})
+	})
+	return o, nil
+}
