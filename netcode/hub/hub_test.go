@@ -5,6 +5,7 @@ import (
 	"errors"
 	"net/http"
 	"net/http/httptest"
+	"path"
 	"strings"
 	"testing"
 
@@ -127,5 +128,20 @@ func TestOnlyListedGamesAreListed(t *testing.T) {
 	}
 	if others := must(hub.List(t.Context(), h.url, "another game")); len(others) != 0 {
 		t.Errorf("another game's list: %+v", others)
+	}
+}
+
+func TestAHubCannotLeadAPlayerToAnotherHost(t *testing.T) {
+	t.Parallel()
+	h := startHub(t, anyPort, hub.ServerOptions{})
+	other := startHost(t, h.url, false, netcode.ServerOptions{})
+	code := path.Base(other.invitation(t))
+	misleading := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		r.URL.RawQuery = "version=1&code=" + code
+		h.ServeHTTP(w, r)
+	}))
+	defer misleading.Close()
+	if _, err := join(t, misleading.URL+"/7K3M-9XPD-4RTW", netcode.ClientOptions{}); !errors.Is(err, netcode.ErrHostKey) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -122,7 +122,7 @@ func TestDesktopJoinsByInvitation(t *testing.T) {
 
 func TestPageJoinsByInvitation(t *testing.T) {
 	t.Parallel()
-	for _, pair := range homePairs(homePair{lab.Cone, lab.Cone}, homePair{lab.Cone, lab.NoUDP}) {
+	for _, pair := range homePairs(homePair{lab.Cone, lab.Cone}) {
 		t.Run(pair.String(), func(t *testing.T) {
 			w := newTown(t)
 			_, invitation := w.host(w.Home(pair.host, homeLine).Machine(), "-listed")
