@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"slices"
 	"time"
 
 	"example.com/hindsight/netcode/internal/interest"
@@ -174,13 +173,16 @@ func (r *Room[E, I]) Seen(p *Player[I]) []Entity[E] {
 		m.predict(view.Find(int(p.Avatar())-1), r.Get(p.Avatar()), r.core.RenderTime(p.seat))
 	}
 	seen := entitiesOf(nil, view, r.game.entity)
+	shown := seen[:0]
 	for i := range seen {
-		r.bringForward(p, seen[i].ID, &seen[i].State)
-	}
-	return slices.DeleteFunc(seen, func(e Entity[E]) bool {
+		e := &seen[i]
+		r.bringForward(p, e.ID, &e.State)
 		// The rule may read fields that are not sent, which only the entity itself has.
-		return !r.sees(p, cmp.Or(r.Get(e.ID), &e.State))
-	})
+		if r.sees(p, cmp.Or(r.Get(e.ID), &e.State)) {
+			shown = append(shown, *e)
+		}
+	}
+	return shown
 }
 
 func (r *Room[E, I]) encode(event any) wire.Payload {

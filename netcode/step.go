@@ -147,6 +147,14 @@ func (w *World[E, I]) Get(id ID) *E {
 // others. Keep the controls in the avatar's fields, and those carry on as they last went.
 func (w *World[E, I]) Input(avatar ID) (input I, ok bool) { return w.end.input(avatar) }
 
+// Late reports whether the server has had to begin this tick without the next input of an avatar's
+// player, whose client cannot have predicted it. Let the avatar and its projectiles wait, and they
+// stay exactly where that client drew them. After 200 ms the zero I comes instead.
+func (w *World[E, I]) Late(avatar ID) bool {
+	_, ok := w.end.input(avatar)
+	return !ok && w.end.plays(avatar)
+}
+
 // Spawn adds an entity on behalf of another, and sets its [Origin]. It panics if E embeds none.
 //
 // If by is a player's avatar, that player owns the entity (see [Room.SetOwner]). Its

@@ -21,11 +21,12 @@ func TestTutorialQuotesTheExamplesAsTheyAre(t *testing.T) {
 	for _, name := range []string{"main.go", "rules.go", "window.go", "rules_test.go", "web/index.html", "web/js.html"} {
 		source += unindented(t, "pong/"+name)
 	}
-	for _, name := range []string{"tug/main.go", "tug/host.go", "tug/rules.go", "../example_rooms_test.go", "../example_state_test.go"} {
+	for _, name := range []string{"tug/main.go", "tug/host.go", "tug/rules.go", "arena/game.go", "arena/step.go", "../example_rooms_test.go", "../example_state_test.go"} {
 		source += unindented(t, name)
 	}
 	fenced := regexp.MustCompile("(?s)```(?:go|js)(\n.*?)```")
-	excerpts := fenced.FindAllStringSubmatch(unindented(t, "../../docs/building-a-game.md"), -1)
+	pages := unindented(t, "../../docs/building-a-game.md") + unindented(t, "../../docs/prediction.md")
+	excerpts := fenced.FindAllStringSubmatch(pages, -1)
 	if len(excerpts) == 0 {
 		t.Fatal("the tutorial quotes no code")
 	}

@@ -68,6 +68,8 @@ func step(w *world) {
 func drive(w *world, id netcode.ID, tank *Thing) {
 	if input, ok := w.Input(id); ok {
 		tank.Controls = input
+	} else if w.Late(id) {
+		return
 	}
 	tank.Timer = max(tank.Timer-1, 0)
 	if tank.Health == 0 {
@@ -144,6 +146,9 @@ func confine(e *Thing, radius, rebound float64) {
 
 // fly moves a shell, and judges it against the targets as its shooter sees them.
 func fly(w *world, id netcode.ID, shell *Thing) {
+	if w.Late(shell.By) {
+		return
+	}
 	burst := func(hit bool) {
 		w.Emit(id, Burst{shell.At, hit})
 		w.Remove(id)
@@ -154,7 +159,7 @@ func fly(w *world, id netcode.ID, shell *Thing) {
 			continue
 		}
 		seen, ok := w.Seen(shell.By, targetID)
-		distance := seen.At.minus(shell.At).length() - shellRadius
+		distance := closest(shell, &seen) - shellRadius
 		if ok && (seen.Kind == Ball && distance < ballRadius || seen.Health > 0 && distance < tankRadius) {
 			if target := w.Get(targetID); target != nil { // a client may not predict it
 				strike(shell, target)
@@ -172,6 +177,13 @@ func fly(w *world, id netcode.ID, shell *Thing) {
 	if shell.Timer--; shell.Timer == 0 {
 		w.Remove(id)
 	}
+}
+
+// closest is the least distance between two things in the tick that has just moved them.
+func closest(a, b *Thing) float64 {
+	apart, moved := a.At.minus(b.At), a.Speed.minus(b.Speed)
+	back := min(max(apart.dot(moved)/max(moved.dot(moved), 1e-9), 0), 1)
+	return apart.minus(moved.times(back)).length()
 }
 
 func strike(shell, target *Thing) {
