@@ -87,7 +87,8 @@ function player() {
       frame = client.frame();
       out.push(...frameRows(client, frame));
     },
-    cards: () => out.push(...frame.entities.map((e) => [">card", e.id, e.Label, e.Hand, e.Ammo, e[`Spare[${e.id * 7}]`]])),
+    cards: () =>
+      out.push(...frame.entities.map((e) => [">card", e.id, e.Label, e.Hand, e.Ammo, e[`Spare[${e.id * 7}]`]])),
     stats: () => out.push([">stats", figures(client.stats())]),
   };
   return ([call, gap, ...args]) => {
@@ -99,7 +100,16 @@ function player() {
   };
 }
 
-for (const file of ["messages", "run-clean", "run-rough", "run-crowd", "run-behind", "run-outage", "run-far", "run-state"]) {
+for (const file of [
+  "messages",
+  "run-clean",
+  "run-rough",
+  "run-crowd",
+  "run-behind",
+  "run-outage",
+  "run-far",
+  "run-state",
+]) {
   const runs = [];
   for (const [i, row] of read(file).entries()) {
     if (row[0] === "run") runs.push({ name: row[1], calls: [] });
