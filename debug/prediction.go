@@ -33,7 +33,7 @@ func (o *Overlay) drawPrediction() {
 	}
 	for _, place := range o.stats.Prediction.Places {
 		x, y := o.onScreen(place)
-		c.Mark(ui.Ring, x, y, 9, ui.Accent)
+		c.Mark(ui.Ring, x, y, 9, ui.Warn)
 	}
 	screen, style := o.layout.screen, ui.Style{Size: 11, Align: ui.Center}
 	box := ui.Rect{X: screen.X + margin, Y: screen.Y + screen.H - margin - rowHeight, H: rowHeight}
