@@ -170,11 +170,18 @@ func (w *window) drawMatch(screen *ebiten.Image) {
 	m.overlay.Draw(screen.SubImage(w.body(unit)).(*ebiten.Image), m.view.GeoM())
 }
 
+// newSeat tells a player whose host has died or was replaced, or who was away too long.
+const newSeat = "Your seat or its host is gone, so you have joined anew"
+
 func (w *window) nextFrame() {
 	m := w.match
+	before := m.frame.State
 	m.frame = m.client.Frame()
 	sanitize(&m.frame)
 	m.room.Read(m.frame)
+	if before == netcode.Reconnecting && m.frame.State == netcode.Playing && m.playback == nil && !m.client.Seat().Resumed {
+		m.room.Log = append(m.room.Log, session.LogLine{Line: scene.Line{Text: newSeat}, Time: m.frame.Time})
+	}
 	w.findFonts(m.frame.Events)
 }
 

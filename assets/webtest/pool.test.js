@@ -14,15 +14,22 @@ function rig() {
       placed(host);
       receiver.message(JSON.stringify(message));
     };
-    return { sendMessage: (text) => calls.push({ wish, hello: JSON.parse(text).hello, say }), sendDatagram() {}, close() {} };
+    return {
+      sendMessage: (text) => calls.push({ wish, hello: JSON.parse(text).hello, say }),
+      sendDatagram() {},
+      close() {},
+    };
   }, 1000);
   /** @param {object} hello */
   const connect = (hello) =>
-    dial({ datagram() {}, message: (text) => heard.push(JSON.parse(text)), closed: () => heard.push("closed") }, () => ({
-      lag: 0,
-      jitter: 0,
-      loss: 0,
-    })).sendMessage(JSON.stringify({ hello }));
+    dial(
+      { datagram() {}, message: (text) => heard.push(JSON.parse(text)), closed: () => heard.push("closed") },
+      () => ({
+        lag: 0,
+        jitter: 0,
+        loss: 0,
+      }),
+    ).sendMessage(JSON.stringify({ hello }));
   return { calls, heard, connect };
 }
 

@@ -12,6 +12,9 @@ import { reloadIfOutdated } from "./upgrade.js";
 
 /** @import {Frame, Refusal} from "../net/index.js" */
 
+/** Tells a player whose host has died or was replaced, or who was away too long. */
+const NEW_SEAT = "Your seat or its host is gone, so you have joined anew";
+
 export class Game {
   client = connect(gameURL(), {
     name: seat.name,
@@ -31,8 +34,12 @@ export class Game {
 
   /** Takes the next frame from the client, and acts on its events. */
   advance() {
+    const before = this.frame?.state;
     this.frame = this.client.frame();
     this.news.read(this.frame);
+    if (before === "reconnecting" && this.frame.state === "playing" && !this.client.seat?.resumed) {
+      this.news.log = [...this.news.log, { text: NEW_SEAT, time: this.frame.time }];
+    }
     this.outbox.update(this.frame, this.news);
     this.noteToken();
     return this.frame;

@@ -49,7 +49,9 @@ export function openRoomList({ onPick, onOpened, onRefused }) {
 
 /** @param {"GET" | "POST"} method */
 async function ask(method) {
-  const response = await fetch("rooms", { method, signal: AbortSignal.timeout?.(PATIENCE) });
+  const region = new URLSearchParams(location.search).get("region"); // for a hub's pool
+  const route = region ? `rooms?${new URLSearchParams({ region })}` : "rooms";
+  const response = await fetch(route, { method, signal: AbortSignal.timeout?.(PATIENCE) });
   return response.json();
 }
 

@@ -56,7 +56,7 @@ func TestPlayersOfAPoolAreRelayedAcrossHubs(t *testing.T) {
 	t.Log("a drain moves the player")
 	w.Check(first.Signal(syscall.SIGTERM))
 	w.Check(second.AwaitPlayers(1))
-	w.awaitPage(tab, `hindsight.totals().reconnects == 1`)
+	w.awaitPage(tab, `hindsight.totals().reconnects == 1 && document.body.innerText.includes("joined anew")`)
 
 	t.Log("the page opens a private room")
 	w.awaitPage(tab, `leave.click(), true`)

@@ -59,7 +59,11 @@ func ask(ctx context.Context, method, address string, answer any) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()
-	request, err := http.NewRequestWithContext(ctx, method, folder+"rooms", nil)
+	route := folder + "rooms"
+	if _, query := split(address); query.Has("region") { // for a hub's pool
+		route += "?region=" + url.QueryEscape(query.Get("region"))
+	}
+	request, err := http.NewRequestWithContext(ctx, method, route, nil)
 	if err != nil {
 		return fmt.Errorf("cannot ask %s: %w", page, err)
 	}

@@ -139,7 +139,8 @@ class Call {
     if (problem) this.#hostProblems.add(problem);
     if (problem && problem !== "no-udp") this.#after(LAST_CHANCE, () => this.#giveUp());
     // What the pool says of seats and rooms is final, as it would be from a host.
-    if (bye?.code === "full" || bye?.code === "no-room") this.#receiver.message(JSON.stringify({ bye: { ...bye, ofHub: true } }));
+    if (bye?.code === "full" || bye?.code === "no-room")
+      this.#receiver.message(JSON.stringify({ bye: { ...bye, ofHub: true } }));
     else if (bye && this.#unsent) this.#fail(bye.text);
   }
 
