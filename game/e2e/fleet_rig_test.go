@@ -107,7 +107,7 @@ func (f *fleet) await(p *clitest.Process, pattern string) string {
 
 func (f *fleet) until(what string, done func() bool) {
 	f.Helper()
-	if !clitest.Until(2*patience, done) {
+	if !clitest.Until(patience, done) {
 		f.Fatalf("gave up waiting for %s", what)
 	}
 }

@@ -68,6 +68,13 @@ func startFleetGame(t *testing.T) *fleetGame {
 		check(t, err)
 		g.observers = append(g.observers, o)
 	}
+	t.Cleanup(func() {
+		for _, o := range g.observers {
+			if t.Failed() {
+				t.Log("an observer's error:", o.Err())
+			}
+		}
+	})
 	began := time.Now()
 	for range hosts { // one process would space out its bots
 		p := startIn(t, g.game, "-join", g.url+"play", "-headless", "-bots", strconv.Itoa(bots/hosts))

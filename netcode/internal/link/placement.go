@@ -9,7 +9,7 @@ var ErrRedial = errors.New("another host is to be tried")
 // Placement says that a hub's pool has sent a connection here.
 type Placement struct {
 	// Room stands in for the room that the hello names, which may be a name in the pool. If
-	// the hello names none, it is the first to be tried. It may be empty.
+	// the hello names none, it is the first to be tried. Empty means any room.
 	Room string
 	// MoveOn has a room that ends during a drain say wire.CodeDraining, on which the client
 	// asks the pool for another host.

@@ -4,7 +4,7 @@ import "example.com/hindsight/netcode/internal/wire"
 
 // wantedRoom returns the host's own name for the room that a hello names.
 func (c *connection) wantedRoom(named string) string {
-	if p := c.origin.Placement; p != nil && p.Room != "" && named != "" {
+	if p := c.origin.Placement; p != nil && named != "" {
 		return p.Room
 	}
 	return wire.CleanText(named, wire.MaxName)

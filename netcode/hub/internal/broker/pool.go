@@ -93,8 +93,8 @@ func (b *Broker) seat(ctx context.Context, c client, wish pool.Wish, tried []inv
 	if guessed && !b.guesses.Take(c.origin.Addr) {
 		return nil, errGuesses
 	}
-	waited, silent := false, false
-	for len(tried) < maxProposals && ctx.Err() == nil {
+	waited, silent, gone := false, false, len(tried)
+	for asked := 0; asked < maxProposals && ctx.Err() == nil; asked++ {
 		proposal, why := b.placer.Place(time.Now(), wish, tried)
 		if guessed && why == nil {
 			guessed = false
@@ -103,7 +103,7 @@ func (b *Broker) seat(ctx context.Context, c client, wish pool.Wish, tried []inv
 		switch {
 		case why != nil && !waited:
 			// The room may just have opened, or a seat have come free.
-			waited = sleep(ctx, reportWithin)
+			waited, tried = sleep(ctx, reportWithin), tried[:gone]
 			continue
 		case why != nil && silent:
 			return nil, errSilent

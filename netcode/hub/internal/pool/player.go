@@ -2,6 +2,7 @@ package pool
 
 import (
 	"bytes"
+	"errors"
 	"sync"
 
 	"example.com/hindsight/netcode/internal/invite"
@@ -16,9 +17,10 @@ const maxMoves = 4
 // there, and asks for another when that one turns the player away.
 // assets/web/net/link/pool.js does the same. It is safe for concurrent use.
 type Player struct {
-	mu    sync.Mutex
-	wish  Wish
-	moves int // since the last snapshot
+	mu      sync.Mutex
+	wish    Wish
+	moves   int // since the last snapshot
+	retried bool
 }
 
 // NewPlayer returns a player who has no host yet.
@@ -59,6 +61,16 @@ func (p *Player) moveOn(why *wire.Refusal) bool {
 	return true
 }
 
+// retry allows one more attempt after the first that has failed at a host, which may have
+// gone while the path was being found.
+func (p *Player) retry() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	first := p.wish.Host != "" && !p.retried
+	p.retried = p.retried || first
+	return first
+}
+
 // Watch returns a receiver that turns such a refusal into link.ErrRedial.
 func (p *Player) Watch(r link.Receiver) link.Receiver { return &watcher{Receiver: r, player: p} }
 
@@ -88,4 +100,13 @@ func (w *watcher) Message(b []byte) {
 	w.Receiver.Message(b)
 }
 
-func (w *watcher) Closed(err error) { w.closed.Do(func() { w.Receiver.Closed(err) }) }
+func (w *watcher) Closed(err error) {
+	w.closed.Do(func() {
+		// A host that has closed refuses in the handshake, before any message.
+		why, refused := errors.AsType[*wire.Refusal](err)
+		if refused && why.Code == wire.CodeShutdown && w.player.moveOn(why) || !refused && w.player.retry() {
+			err = link.ErrRedial
+		}
+		w.Receiver.Closed(err)
+	})
+}

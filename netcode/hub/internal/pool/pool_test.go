@@ -2,6 +2,7 @@ package pool
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/url"
@@ -136,7 +137,28 @@ type ends struct {
 }
 
 func (e *ends) Message([]byte) { e.messages++ }
-func (e *ends) Closed(error)   { e.redials++ }
+func (e *ends) Closed(err error) {
+	if errors.Is(err, link.ErrRedial) {
+		e.redials++
+	}
+}
+
+func TestAPlayerOutlastsAHostThatGoesDuringTheJoin(t *testing.T) {
+	for cause, want := range map[error]int{
+		wire.Refuse(wire.CodeShutdown, "in the handshake"): maxMoves,
+		wire.Refuse(wire.CodeFull, "from the hub"):         0,
+		errors.New("no path"):                              1,
+	} {
+		p, got := NewPlayer(invite.Wish{}), new(ends)
+		for range 2 * maxMoves {
+			p.Placed(codeOf(0))
+			p.Watch(got).Closed(cause)
+		}
+		if got.redials != want {
+			t.Errorf("%v: %d redials, want %d", cause, got.redials, want)
+		}
+	}
+}
 
 func TestAPlayerMovesOnOnlyWhereThatCanHelp(t *testing.T) {
 	for _, c := range []struct {
