@@ -69,13 +69,14 @@ func parseAddress(text string) (hostAddress, error) {
 	base, query, _ := strings.Cut(typed, "?")
 	var a hostAddress
 	var problem string
-	if invitation, ok, err := invite.Parse(base, DefaultPort); err != nil {
+	switch invitation, ok, err := invite.Parse(base, DefaultPort); {
+	case err != nil:
 		problem = err.Error()
-	} else if ok {
+	case ok:
 		a.invitation = invitation
-	} else if strings.Contains(base, "://") {
+	case strings.Contains(base, "://"):
 		a, problem = parseURL(base)
-	} else {
+	default:
 		a.hostport, problem = parseHostPort(base)
 	}
 	if problem != "" {

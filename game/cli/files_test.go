@@ -19,7 +19,7 @@ func runWith(t *testing.T, password string, args ...string) (int, string) {
 
 func TestAPasswordThatNobodyCanTypeIsNamedAtStart(t *testing.T) {
 	for password, want := range map[string]string{
-		"sesame\r": "CRLF", "sesame\r\n": "CRLF", "\ufeffsesame": "byte order mark", "sesame\n": "newline", "sesame ": "white space",
+		"sesame\r": "CRLF", "sesame\r\n": "CRLF", "\ufeffsesame": "byte order mark", "sesame\n": "newline", "sesame" + " ": "white space",
 	} {
 		if status, log := runWith(t, password); status != exitDone || !strings.Contains(log, want) || strings.Contains(log, "sesame") {
 			t.Errorf("%q: status %d, and the log is %s", password, status, log)

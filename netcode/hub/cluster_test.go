@@ -81,7 +81,7 @@ func startNATS(t testing.TB, port string, args ...string) natsNode {
 
 func freeAddr() string {
 	l := must(net.Listen("tcp", "127.0.0.1:0"))
-	defer l.Close() //nolint:errcheck // it was never used
+	defer l.Close() // it was never used
 	return l.Addr().String()
 }
 

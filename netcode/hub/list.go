@@ -61,7 +61,7 @@ func fetchGames(ctx context.Context, hub string) ([]signal.Listing, time.Duratio
 	if err != nil {
 		return nil, 0, signal.Unreachable(hub, err)
 	}
-	defer response.Body.Close() //nolint:errcheck // it was only read
+	defer response.Body.Close() // it was only read
 	rtt := time.Since(began) - time.Duration(connected.Load())
 	if response.StatusCode != http.StatusOK {
 		return nil, 0, signal.NotAHub(hub, response.StatusCode)

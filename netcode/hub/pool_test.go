@@ -306,12 +306,12 @@ func TestAHostUnderAFolderNamedPlayIsStillReached(t *testing.T) {
 	routes.Handle("/play/ws", s.Bridge())
 	web := httptest.NewServer(routes)
 	defer web.Close()
-	defer s.Close() //nolint:errcheck // its rules cannot fail
+	defer s.Close() // its rules cannot fail
 	if _, err := join(t, web.URL+"/play", netcode.ClientOptions{}); err != nil {
 		t.Errorf("with the extension: %v", err)
 	}
 	c := must(netcode.Dial(game, web.URL+"/play", netcode.ClientOptions{}))
-	defer c.Close() //nolint:errcheck // it records nothing
+	defer c.Close() // it records nothing
 	if err := c.Wait(t.Context()); err != nil {
 		t.Errorf("without it: %v", err)
 	}

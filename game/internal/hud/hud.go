@@ -191,13 +191,11 @@ func (h *HUD) switchScene(index int) {
 	}
 }
 
-// send reports whether a command is on its way, and tells the player if not.
-func (h *HUD) send(command any) bool {
-	err := h.game.Send(command)
-	if err != nil {
+// send tells the player if a command cannot be sent.
+func (h *HUD) send(command any) {
+	if err := h.game.Send(command); err != nil {
 		h.Toast("Not sent: " + err.Error())
 	}
-	return err == nil
 }
 
 // connecting stands in for everything until there is a world.

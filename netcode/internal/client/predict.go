@@ -61,8 +61,8 @@ func (p *predictor) step(game Game, to, from, input []int32) {
 	}
 	copy(to, from)
 	game.Move(to[snapshot.Fields:], fields, p.setup)
-	for i, end := 0, 0; i < len(p.schema); i = end { // a string is predicted whole or not at all
-		end = i + p.schema[i].Columns()
+	for i := 0; i < len(p.schema); i += p.schema[i].Columns() { // a string is predicted whole or not at all
+		end := i + p.schema[i].Columns()
 		if !slices.Equal(to[snapshot.Fields:][i:end], from[snapshot.Fields:][i:end]) {
 			for column := i; column < end; column++ {
 				p.moved[column] = true

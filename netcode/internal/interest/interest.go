@@ -124,7 +124,8 @@ func (s *Sight) Covers(area Area, x, y float64) bool { return s.placed && area.C
 // Look returns the slots that a player has in range: those within the area, and those in its
 // margin that were in range at the last look. The set holds until the next look.
 func (g *Grid) Look(s *Sight) snapshot.Set {
-	s.now, s.before = append(s.before[:0], g.everywhere...), s.now
+	s.now, s.before = s.before, s.now
+	s.now = append(s.now[:0], g.everywhere...)
 	for len(s.before) < len(s.now) {
 		s.before = append(s.before, 0)
 	}

@@ -107,7 +107,8 @@ func (s *search) add(removed []span) {
 			text, from = append(text, s.text[from:gap.start]...), gap.end
 		}
 	}
-	s.scratch = append(text, s.text[from:]...)
+	text = append(text, s.text[from:]...)
+	s.scratch = text
 	s.hashesLeft--
 	if fingerprint := fingerprintOf(s.scratch); !s.seen[fingerprint] {
 		s.seen[fingerprint] = true

@@ -52,7 +52,7 @@ func Serve(c net.Conn, lobby link.Lobby, from link.Origin, cfg Config) {
 	l := newListener(newQueuedPort(&connPort{Conn: c, remote: netip.AddrPortFrom(from.Addr, 0)}), lobby, cfg)
 	l.origin = from
 	l.socket.serve(l.handle)
-	defer l.Close() //nolint:errcheck // c may be closed already
+	defer l.Close() // c may be closed already
 	for idle := time.Tick(joinWithin); ; {
 		select {
 		case <-l.socket.ended:

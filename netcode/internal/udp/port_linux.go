@@ -48,7 +48,7 @@ type batchPort struct {
 
 // hostPort takes c over, and returns a port whose writes never block.
 func hostPort(c *net.UDPConn) (port, error) {
-	defer c.Close() //nolint:errcheck // the port has a descriptor of its own
+	defer c.Close() // the port has a descriptor of its own
 	if localAddr(c).Addr().IsUnspecified() {
 		// Each fails on a socket without that family.
 		_ = ipv4.NewPacketConn(c).SetControlMessage(ipv4.FlagDst, true)

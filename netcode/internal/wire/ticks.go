@@ -12,8 +12,10 @@ type Ticks int
 const (
 	// TickRate is the tick rate of a game that chooses none.
 	TickRate = 60
-	// MinTickRate and MaxTickRate bound a game's choice.
-	MinTickRate, MaxTickRate = 10, 128
+	// MinTickRate is the least that a game may choose.
+	MinTickRate = 10
+	// MaxTickRate is the most.
+	MaxTickRate = 128
 	// maxSnapshotRate keeps a second's worth of snapshots in the window of baselines.
 	maxSnapshotRate = 64
 )

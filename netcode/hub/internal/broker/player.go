@@ -97,7 +97,7 @@ func (c client) pass(ctx context.Context, session Session) *wire.Refusal {
 	for i := range maxPlayerMessages {
 		m, err := c.Receive(ctx)
 		if err != nil {
-			return nil
+			return nil //nolint:nilerr // a player who hangs up is not refused
 		}
 		// With these bounds, one address cannot fill the host's connection.
 		if (m.Description != nil) != (i == 0) || len(m.Candidate)+len(m.Problem) > maxCandidateBytes {

@@ -184,7 +184,7 @@ func (a *allocation) close() {
 	}
 	if a.tcp != nil {
 		_ = a.tcp.SetWriteDeadline(time.Now().Add(link.Linger))
-		defer a.tcp.Close() //nolint:errcheck // nothing more is expected of it
+		defer a.tcp.Close() // nothing more is expected of it
 	}
 	if a.PacketConn != nil {
 		_ = a.Close()
