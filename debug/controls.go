@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strconv"
 	"time"
 
 	"example.com/hindsight/debug/ui"
@@ -31,6 +32,10 @@ const (
 	mostLag    = 500 * ms
 	mostJitter = 200 * ms
 	mostLoss   = 50 // per cent
+	mostKbits  = 2000
+	mostQueue  = 3 * time.Second
+	// leastKbits is the narrowest line on offer. At the far left there is no limit.
+	leastKbits = 16
 )
 
 // updateControls lays out the panels and applies the pointer to their controls.
@@ -185,6 +190,21 @@ func (o *Overlay) header(s section) {
 	c.Fill(ui.Rect{X: r.X, Y: y, W: r.W, H: 1}, ui.Edge)
 }
 
+func (o *Overlay) bandwidthControls(width, queue ui.Rect) {
+	l, label := &o.settings.Link, "no limit"
+	if l.Bandwidth > 0 {
+		label = strconv.Itoa(l.Bandwidth/1000) + " kbit"
+	}
+	if kbits, ok := o.slider(width, "Width", label, float64(l.Bandwidth)/1000, mostKbits, "The line's kbit a second. The host finds out, and sends less."); ok {
+		if l.Bandwidth = 0; kbits > 0 {
+			l.Bandwidth = 1000 * max(int(math.Round(kbits)), leastKbits)
+		}
+	}
+	if d, ok := o.timeSlider(queue, "Queue", cmp.Or(l.Queue, time.Second), mostQueue, "Packets wait up to this long for a narrow line. Later ones are lost."); ok {
+		l.Queue = max(d, ms)
+	}
+}
+
 func (o *Overlay) linkControls(r ui.Rect) {
 	l := &o.settings.Link
 	preset := slices.Index(presets, *l)
@@ -197,6 +217,7 @@ func (o *Overlay) linkControls(r ui.Rect) {
 	if jitter, ok := o.timeSlider(row(r, 2), "Jitter", l.Jitter, mostJitter, "Each packet comes up to this much earlier or later."); ok {
 		l.Jitter = jitter
 	}
+	o.bandwidthControls(row(r, 4), row(r, 5))
 	if loss, ok := o.slider(row(r, 3), "Loss", percent(l.Loss), 100*l.Loss, mostLoss, "This share of the packets never arrives."); ok {
 		l.Loss = loss / 100
 	}

@@ -20,19 +20,22 @@ type chart struct {
 	// lowIsBad makes the caption give the minimum, and leaves room below zero.
 	lowIsBad bool
 	value    func(*netcode.Sample) float64
+	// limit, unless nil, is drawn as a line where it is not zero.
+	limit func(*netcode.Sample) float64
 }
 
 var charts = [...]chart{
 	{"buffer margin", " ms", "How far the newest snapshot was ahead. Below zero, frames starve.", ui.Good, 25, true,
-		func(s *netcode.Sample) float64 { return inMillis(s.Margin) }},
+		func(s *netcode.Sample) float64 { return inMillis(s.Margin) }, nil},
 	{"round trip", " ms", "The time to the host and back.", ui.Accent, 25, false,
-		func(s *netcode.Sample) float64 { return inMillis(s.RoundTrip) }},
-	{"received", " kB/s", "Payload that came from the host.", ui.Accent, 5, false,
-		func(s *netcode.Sample) float64 { return kilo(s.BytesIn) }},
+		func(s *netcode.Sample) float64 { return inMillis(s.RoundTrip) }, nil},
+	{"received", " kB/s", "Payload that came from the host. A line marks what a narrow link carries.", ui.Accent, 5, false,
+		func(s *netcode.Sample) float64 { return kilo(s.BytesIn) },
+		func(s *netcode.Sample) float64 { return kilo(s.Bandwidth / 8) }},
 	{"host tick", " ms", "The host's work for one tick. Beyond 16.7 ms it falls behind.", violet, 2, false,
-		func(s *netcode.Sample) float64 { return inMillis(s.TickCost) }},
+		func(s *netcode.Sample) float64 { return inMillis(s.TickCost) }, nil},
 	{"prediction error", "", "How far the host corrected your avatar, in the world's units.", ui.Warn, 1, false,
-		func(s *netcode.Sample) float64 { return s.Correction }},
+		func(s *netcode.Sample) float64 { return s.Correction }, nil},
 }
 
 // extremes returns the least and the greatest value, of a history that is not empty.
@@ -79,6 +82,9 @@ func (o *Overlay) drawGraphs(r ui.Rect) {
 func (c *chart) plot(to *ui.Context, r ui.Rect, history []netcode.Sample) {
 	// The top doubles rather than follow each peak, which would make the graph pump.
 	_, high := c.extremes(history)
+	for i := 0; c.limit != nil && i < len(history); i++ {
+		high = max(high, c.limit(&history[i]))
+	}
 	top := c.least
 	for 0.9*top < high {
 		top *= 2
@@ -105,6 +111,11 @@ func (c *chart) plot(to *ui.Context, r ui.Rect, history []netcode.Sample) {
 		} else if h < 0 {
 			bar.Y, bar.H = zero, min(max(-h, 2), r.H/4)
 			to.Fill(bar, ui.Bad)
+		}
+	}
+	for i := 0; c.limit != nil && i < len(history); i++ {
+		if limit := c.limit(&history[i]); limit > 0 {
+			to.Fill(ui.Rect{X: r.X + r.W - float64(len(history)-i)*step, Y: zero - limit*perUnit, W: step, H: 1.5}, ui.Warn)
 		}
 	}
 }

@@ -24,7 +24,7 @@ var sections = [sectionCount]struct {
 }{
 	figures: {"Figures", 4 * figureHeight},
 	graphs:  {"Last 10 seconds", graphHeight * float64(len(charts))},
-	link:    {"Simulated link, each way", 4 * rowHeight},
+	link:    {"Simulated link, each way", 6 * rowHeight},
 	picture: {"Picture", 4 * rowHeight},
 }
 

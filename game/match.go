@@ -85,7 +85,7 @@ func (w *window) updateMatch() {
 	free := stage.View{Bounds: m.overlay.Free(w.body(unit))}
 	hadKeys := m.hud.HasKeys()
 	request := m.hud.Update(hud.Frame{
-		State: m.frame.State, Time: m.frame.Time, Player: m.frame.Player,
+		State: m.frame.State, Loading: m.frame.Loading, Time: m.frame.Time, Player: m.frame.Player,
 		Muted: w.settings.Muted, Overlay: m.overlay.Visible(),
 		Screen: w.screen(unit), Free: free.Rect(unit), Unit: unit, Pointer: pointer,
 	})

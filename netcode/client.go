@@ -119,6 +119,7 @@ func (c *Client[E, I]) Frame() (frame Frame[E]) {
 		f := &c.frame
 		f.State, f.Time, f.Starved, f.Setup = c.state(p), p.Moment.Render, p.Starved, p.Setup
 		f.Own, f.Predicted = ID(p.Own), p.Predicted
+		f.Loading = c.machine.Loading()
 		if welcome := c.machine.Welcome(); welcome != nil {
 			f.Player = welcome.Player
 		}

@@ -35,6 +35,9 @@ type Frame[E any] struct {
 	Starved bool
 	// Setup is the value that the scene on show was given by [Room.Reset], or nil.
 	Setup any
+	// Loading is the share, between 0 and 1, of the next scene's set-up that has arrived. It
+	// is zero unless a big one is under way.
+	Loading float64
 	// Entities is in the order of ids. Angles are from 0 to 2π.
 	Entities []Entity[E]
 	// Events holds those whose time has come since the last frame, in order.

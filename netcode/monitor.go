@@ -19,7 +19,7 @@ func (c *Client[E, I]) stats(now time.Duration) Stats {
 	return Stats{
 		RenderTime: state.Render, Now: state.Now, Delay: state.Delay, ClockSpeed: machine.Clock.Speed(),
 		Rate: r.Rate, Buffered: r.Buffered, From: r.From, To: r.To,
-		RoundTrip: r.RoundTrip, Jitter: machine.Clock.Jitter(),
+		RoundTrip: r.RoundTrip, Jitter: machine.Clock.Jitter(), Bandwidth: r.Bandwidth,
 		BytesIn: r.BytesIn, BytesOut: r.BytesOut, FrameRate: r.FrameRate,
 		Timeline: convert(r.Timeline, func(s diagnose.Snapshot) Snapshot {
 			return Snapshot{s.Seq, s.Time, Fate(s.Fate), s.Bytes, s.Lateness}
@@ -40,7 +40,7 @@ func (c *Client[E, I]) stats(now time.Duration) Stats {
 			Predictions: counts.Predictions, Corrections: counts.Corrections,
 			LossFrames: t.BadFrames[diagnose.Loss], JitterFrames: t.BadFrames[diagnose.Jitter],
 			StallFrames: t.BadFrames[diagnose.Stall], HitchFrames: t.BadFrames[diagnose.Hitch],
-			SparseFrames: t.BadFrames[diagnose.Sparse],
+			SparseFrames: t.BadFrames[diagnose.Sparse], NarrowFrames: t.BadFrames[diagnose.Narrow],
 		},
 	}
 }

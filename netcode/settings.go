@@ -24,6 +24,7 @@ func defaultDelay(ticks wire.Ticks) time.Duration {
 type Settings struct {
 	// Delay is how far behind the arrival of snapshots the picture is drawn, up to
 	// [MaxDelay]. Zero means [DefaultDelay], or 2¼ ticks in a game with under 30 a second.
+	// It stretches while a narrow line gets fewer snapshots.
 	Delay time.Duration
 	// AutoDelay sets Delay aside, and keeps to the least that the link has borne
 	// in the last few seconds.
@@ -56,6 +57,12 @@ type Link struct {
 	Burst     float64       // mean length of a run of losses; up to 1, they are independent
 	Duplicate float64       // share of packets that arrive twice
 	Reorder   float64       // share of packets held back until a later one has passed
+
+	// Bandwidth is in bits a second, the headers of UDP and IP included: at least 8,000, or
+	// zero for no limit. Packets queue for it, and one that would wait longer than Queue
+	// is lost. Queue is up to 10 s; zero means one second.
+	Bandwidth int
+	Queue     time.Duration
 }
 
 func (l Link) check() error {
@@ -66,6 +73,8 @@ func (l Link) check() error {
 		within("Link.Burst", l.Burst, 0, 1000),
 		within("Link.Duplicate", l.Duplicate, 0, 1),
 		within("Link.Reorder", l.Reorder, 0, 1),
+		within("Link.Bandwidth, in bits a second,", cmp.Or(l.Bandwidth, 8000), 8000, 1<<30),
+		checkDuration("Link.Queue", l.Queue, 10*time.Second),
 	)
 }
 

@@ -10,7 +10,7 @@ type Stats struct {
 	// Now is the client's estimate of the time of a snapshot that arrives this
 	// instant. The render time aims at Now less Delay.
 	Now        time.Duration
-	Delay      time.Duration // in force, which AutoDelay varies
+	Delay      time.Duration // in force, which AutoDelay varies and a narrow line stretches
 	ClockSpeed float64       // of the render time: 1 is even, 1.1 is catching up
 
 	Rate     int   // snapshots a second
@@ -19,6 +19,9 @@ type Stats struct {
 
 	RoundTrip time.Duration
 	Jitter    time.Duration // mean deviation of arrivals from their schedule
+	// Bandwidth is what the host finds the line to carry, in bits a second, while that is
+	// too little for all that it has to send. Otherwise it is zero.
+	Bandwidth int
 	// BytesIn, BytesOut and FrameRate are for the last second.
 	BytesIn, BytesOut int
 	FrameRate         float64
@@ -52,7 +55,7 @@ const (
 	Late           // arrived after the render time had passed it
 	Reordered      // arrived in time, but after a later one
 	Dropped        // all or part of it has not arrived, though a later one has
-	Withheld       // the host left out all or part of it, for a slow reader or the budget
+	Withheld       // the host left out all or part of it, for a narrow line or the budget
 )
 
 // String returns the fate in plain words.
@@ -82,11 +85,12 @@ const (
 	CauseStall        // the host made them late, or not at all
 	CauseHitch        // this machine stopped drawing for a moment
 	CauseSparse       // the host sends them too rarely for the delay
+	CauseNarrow       // the line carries less than the host has to send
 )
 
 // String returns the cause in a word.
 func (c Cause) String() string {
-	return word(int(c), "none", "loss", "jitter", "stall", "hitch", "sparse")
+	return word(int(c), "none", "loss", "jitter", "stall", "hitch", "sparse", "narrow")
 }
 
 func word(i int, words ...string) string {
@@ -114,6 +118,7 @@ type Sample struct {
 	TickCost  time.Duration // the most that the host spent on a tick
 	// Correction is the largest error of prediction, in the entity's own units.
 	Correction float64
+	Bandwidth  int // as in [Stats]
 }
 
 // Watched is one entity's way from snapshots to the screen. Its place is taken
@@ -178,4 +183,5 @@ type Totals struct {
 	StallFrames  int64 `json:"stall_frames"`
 	HitchFrames  int64 `json:"hitch_frames"`
 	SparseFrames int64 `json:"sparse_frames"`
+	NarrowFrames int64 `json:"narrow_frames"`
 }

@@ -2,6 +2,7 @@ package netcode
 
 import (
 	"math"
+	"strings"
 	"testing"
 	"time"
 
@@ -71,7 +72,7 @@ func (v *vectorRun) rules(r *Room[chip, stick]) Rules[chip, stick] {
 }
 
 func (v *vectorRun) reset(speed int) {
-	v.room.Reset(table{speed})
+	v.room.Reset(table{Speed: speed})
 	for range v.count {
 		v.room.Spawn(chip{})
 	}
@@ -227,4 +228,16 @@ func TestVectorsOfALongRoundTrip(t *testing.T) {
 	v.tune(Settings{Link: Link{Lag: 650 * time.Millisecond}})
 	s := v.play(1500, 20)
 	v.finish("run-far", map[string]int64{"prediction": s.Totals.Predictions, "cure": int64(s.Cure)})
+}
+
+func TestVectorsOfANarrowLine(t *testing.T) {
+	v := startRun(t, "a narrow line, and a set-up in pieces", 30, 0, ServerOptions{})
+	v.play(500, 20)
+	v.tune(Settings{Link: Link{Bandwidth: 40_000}})
+	narrow := v.play(4000, 20)
+	v.room.Reset(table{Speed: 2, Map: strings.Repeat("é€", 800)})
+	s := v.play(2000, 20)
+	v.finish("run-narrow", map[string]int64{
+		"estimate": int64(narrow.Bandwidth), "stretch": int64(narrow.Delay - DefaultDelay), "skipped snapshot": s.Totals.Withheld,
+	})
 }

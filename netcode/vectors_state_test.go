@@ -25,7 +25,7 @@ type card struct {
 func (c *card) chip() chip { return chip{c.X, c.Y, c.Turn, c.Tag} }
 
 func cardRules(r *Room[card, stick]) Rules[card, stick] {
-	r.Reset(table{2})
+	r.Reset(table{Speed: 2})
 	for range 3 {
 		r.Spawn(card{})
 	}

@@ -25,8 +25,11 @@ type (
 		Walk int8 `net:"min=-2,max=2"`
 		Spin bool
 	}
-	table struct{ Speed int }
-	bell  struct{ N int }
+	table struct {
+		Speed int
+		Map   string `json:",omitempty"`
+	}
+	bell struct{ N int }
 )
 
 var chips = Game[chip, stick]{
@@ -184,7 +187,7 @@ func (p *tap) frame() Frame[chip] {
 	p.takes("frame")
 	f := p.client.Frame()
 	on, _ := f.Setup.(table)
-	p.gives("frame", f.State, millis(f.Time), bit(f.Starved), on.Speed, f.Player, f.Own, bit(f.Predicted),
+	p.gives("frame", f.State, millis(f.Time), bit(f.Starved), on.Speed, f.Player, f.Own, bit(f.Predicted), webtest.Round(f.Loading),
 		digest(f.Entities, func(e Entity[chip]) []float64 {
 			return []float64{float64(e.ID), e.State.X, e.State.Y, e.State.Turn, float64(e.State.Tag)}
 		}))
@@ -242,13 +245,13 @@ func (p *tap) stats() Stats {
 	p.gives("stats", map[string]any{
 		"renderTime": millis(s.RenderTime), "now": millis(s.Now), "delay": millis(s.Delay), "rate": s.Rate,
 		"buffered": s.Buffered, "from": s.From, "to": s.To, "roundTrip": millis(s.RoundTrip), "jitter": millis(s.Jitter),
-		"bytesIn": s.BytesIn, "bytesOut": s.BytesOut, "frameRate": int(s.FrameRate),
+		"bandwidth": s.Bandwidth, "bytesIn": s.BytesIn, "bytesOut": s.BytesOut, "frameRate": int(s.FrameRate),
 		"verdict": s.Verdict, "cause": s.Cause.String(), "cure": millis(s.Cure), "fates": fates, "badFrames": runs,
 		"timeline": digest(s.Timeline, func(m Snapshot) []float64 {
 			return []float64{float64(m.Seq), ms(m.Time) / 1000, float64(m.Bytes), ms(m.Lateness)}
 		}),
 		"history": digest(s.History, func(h Sample) []float64 {
-			return []float64{ms(h.Margin), ms(h.RoundTrip), float64(h.BytesIn), ms(h.TickCost), h.Correction}
+			return []float64{ms(h.Margin), ms(h.RoundTrip), float64(h.BytesIn), ms(h.TickCost), h.Correction, float64(h.Bandwidth)}
 		}),
 		"watched": []any{s.Watched.ID, trails, digest(s.Watched.Dots, func(d Dot) []float64 { return []float64{float64(d.Seq), d.X, d.Y} })},
 		"totals":  s.Totals,

@@ -7,7 +7,7 @@ import { byId } from "./page/dom.js";
 import { drawDrift } from "./page/drift.js";
 import { game, startGame, stopGame } from "./page/game.js";
 import { resetHud, showHud } from "./page/hud/hud.js";
-import { aimAt, openLobby, showConnecting, showEnd } from "./page/lobby.js";
+import { aimAt, openLobby, showConnecting, showEnd, showLoading } from "./page/lobby.js";
 import { seat } from "./page/seat.js";
 import { playSounds } from "./page/sound/sound.js";
 import { drawStage } from "./page/stage/stage.js";
@@ -72,6 +72,7 @@ function play(game, frame, now) {
 function draw(now) {
   const frame = game?.advance();
   if (game?.client.error) end(game.client.error);
+  else if (frame?.loading && !frame.setup) showLoading(frame.loading);
   if (game && frame?.setup) play(game, frame, now);
   else drawDrift(now);
 }

@@ -33,6 +33,7 @@ function frameRows(client, f) {
       f.player,
       f.own,
       +f.predicted,
+      f.loading,
       entities,
     ],
     ...f.events.map((event) => [">event", event.time, event.value]),
@@ -55,7 +56,7 @@ function figures({ watched, transport, path, totals, ...s }) {
     fates: s.timeline.map((mark) => mark.fate[0]).join(""),
     badFrames: s.badFrames.map((run) => [run.from, run.to, run.frames, run.cause, run.cure]),
     timeline: digest(s.timeline, (mark) => [mark.seq, mark.time / 1000, mark.bytes, mark.lateness]),
-    history: digest(s.history, (h) => [h.margin, h.roundTrip, h.bytesIn, h.tickCost, h.correction]),
+    history: digest(s.history, (h) => [h.margin, h.roundTrip, h.bytesIn, h.tickCost, h.correction, h.bandwidth]),
     watched: [
       watched.id,
       watched.trails.map((trail) => digest(trail, (at) => [at.x, at.y, +at.jump])),
@@ -108,6 +109,7 @@ for (const file of [
   "run-behind",
   "run-outage",
   "run-far",
+  "run-narrow",
   "run-state",
 ]) {
   const runs = [];

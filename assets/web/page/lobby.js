@@ -77,6 +77,13 @@ export function showConnecting() {
   byId("rooms").inert = true;
 }
 
+/** @param {number} share of the first scene's set-up that has arrived */
+export function showLoading(share) {
+  prompt(`Loading the scene: ${Math.trunc(100 * share)}%`, "Play");
+  play.toggleAttribute("disabled", true);
+  cancel.hidden = false;
+}
+
 /**
  * Says why there is no game. The button never gets the focus: a player who is still pressing Space would miss the reason.
  * @param {Refusal} reason

@@ -3,6 +3,8 @@
 package hud
 
 import (
+	"cmp"
+	"fmt"
 	"image/color"
 	"slices"
 	"time"
@@ -36,9 +38,10 @@ type Game struct {
 
 // Frame is the state that the HUD needs for one frame.
 type Frame struct {
-	State  netcode.State
-	Time   time.Duration // the render time
-	Player int
+	State   netcode.State
+	Time    time.Duration // the render time
+	Player  int
+	Loading float64 // as in netcode.Frame
 
 	Muted, Overlay bool
 
@@ -205,10 +208,18 @@ func (h *HUD) connecting() {
 	f.Panel(r)
 	r = r.Inset(20, 18)
 	h.pulse(r.CutTop(30))
-	f.Label(r.CutTop(40), "Connecting to "+h.game.Place, ui.Style{Size: 17, Align: ui.Center})
+	f.Label(r.CutTop(40), cmp.Or(h.loading(), "Connecting to "+h.game.Place), ui.Style{Size: 17, Align: ui.Center})
 	if f.Action("cancel", centred(r, 120, 32), "Cancel", false) || f.Back() {
 		h.request = Leave
 	}
+}
+
+// loading tells of a big set-up that is under way, or is empty.
+func (h *HUD) loading() string {
+	if h.now.Loading == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Loading the scene: %d%%", int(100*h.now.Loading))
 }
 
 // pulse shows that the window is alive while it waits.
@@ -232,6 +243,9 @@ func (h *HUD) alerts() {
 	}
 	if closes := h.game.Room.Roster.Closes; closes != 0 {
 		alert("The host shuts down in "+clock(max(time.Duration(closes)*time.Millisecond-h.now.Time+time.Second-1, 0)), ui.Warn)
+	}
+	if words := h.loading(); words != "" {
+		alert(words, ui.Accent)
 	}
 	if time.Now().Before(h.toastUntil) {
 		alert(h.toast, ui.Accent)

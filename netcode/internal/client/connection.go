@@ -59,7 +59,17 @@ func (c *Connection) Message(now time.Duration, b []byte) {
 	if m.connection != c {
 		return
 	}
-	message, err := wire.ParseMessage(b)
+	var message wire.Message
+	var err error
+	if m.stream != nil && wire.IsPiece(b) {
+		m.stream.heard = now
+		if b, err = m.stream.pieces.Add(b); b == nil && err == nil {
+			return
+		}
+	}
+	if err == nil {
+		message, err = wire.ParseMessage(b)
+	}
 	switch {
 	case err != nil:
 	case message.Bye != nil:
@@ -123,6 +133,9 @@ func (m *Machine) welcomed(now time.Duration, w *wire.Welcome) error {
 // deliver takes a scene or an event. Messages and types that it does not know are
 // those of a later host, and are passed over.
 func (m *Machine) deliver(now time.Duration, message wire.Message, size int) error {
+	if message.Flow != nil {
+		m.setFlow(*message.Flow)
+	}
 	payload := message.Event
 	if message.Scene != nil {
 		payload = message.Scene

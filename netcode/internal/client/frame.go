@@ -118,10 +118,14 @@ func (m *Machine) Picture() *Picture { return &m.picture }
 
 // Delay is the delay in force.
 func (m *Machine) Delay() time.Duration {
-	if m.Settings.AutoDelay && m.stream != nil {
-		return m.auto.Delay(m.stream.interval)
+	switch s := m.stream; {
+	case s == nil:
+		return m.Settings.Delay
+	case m.Settings.AutoDelay:
+		return m.auto.Delay(s.interval + s.stretch())
+	default:
+		return min(m.Settings.Delay+s.stretch(), timeline.MaxDelay)
 	}
-	return m.Settings.Delay
 }
 
 // Buffer returns the snapshots for reading, or nil while there is no connection.

@@ -45,11 +45,17 @@ type inputQueue struct {
 func newInputQueue(now time.Duration, fields, rate int, ticks wire.Ticks) inputQueue {
 	q := inputQueue{ticks: ticks, width: wire.InputFields + fields, madeAt: now, period: ticks.Length(), pace: ticks.Length()}
 	q.rows = make([]int32, inputsKept*q.width)
-	q.perPacket = int64(ticks.PerSecond() / max(rate, minPacketRate))
-	q.sincePacket = q.perPacket
 	q.perSnapshot = int64(ticks.PerSecond() / rate)
-	q.limit = ticks.In(maxUnacked) + q.perSnapshot + q.perPacket
+	q.spacePackets(0)
+	q.sincePacket = q.perPacket
 	return q
+}
+
+// spacePackets sends a packet for each snapshot, where those come at least gap apart.
+func (q *inputQueue) spacePackets(gap time.Duration) {
+	ticks := max(q.ticks.In(gap+time.Millisecond), q.perSnapshot)
+	q.perPacket = min(ticks, int64(q.ticks.PerSecond()/minPacketRate))
+	q.limit = q.ticks.In(maxUnacked) + ticks + q.perPacket
 }
 
 func (q *inputQueue) row(number int64) []int32 {

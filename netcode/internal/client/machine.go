@@ -128,6 +128,7 @@ type Machine struct {
 
 // New returns a machine that connects in its first Step.
 func New(config Config) *Machine {
+	config.Hello.Features = append(config.Hello.Features, wire.Pacing)
 	if config.Hello.Schema != "" {
 		config.Hello.Features = append(config.Hello.Features, wire.Describe)
 	}

@@ -22,6 +22,8 @@ type stream struct {
 	codec    *snapshot.Codec
 	setups   setups
 	heard    time.Duration // when the host last sent a snapshot
+	gap      time.Duration // between snapshots while the host holds some back, or 0
+	pieces   wire.Pieces
 
 	seq, tick int64     // of the newest snapshot, or the welcome
 	latest    wire.Part // the header of the newest snapshot

@@ -35,6 +35,7 @@ const (
 	Stall
 	Hitch
 	Sparse
+	Narrow
 	causeCount
 )
 
@@ -54,6 +55,7 @@ type causes struct {
 	runs      []BadFrame            // whose cause is settled, in the order of their ends
 	seconds   [verdictSeconds]tally // a ring, by second of render time
 	usualStep time.Duration         // between frames, smoothed
+	narrow    bool                  // the host finds the line too narrow
 	outage    Cause                 // of the last reconnection
 }
 
@@ -123,12 +125,14 @@ func (c *causes) endRun(now time.Duration, part *Arrival, marks *marks) {
 	switch {
 	case part.Stalled && part.Late > part.Lateness/2, gap > steps*interval+2*marks.ticks.Length():
 		s.Cause = Stall
+	case c.narrow:
+		s.Cause, s.Cure = Narrow, 0 // the delay stretches by itself
 	case missing > 0:
 		s.Cause, s.due = Loss, now+reorderWindow
 		if part.Lateness > gap {
 			s.Cause = Jitter // they would not have come in time either
 		}
-	case part.Skipped > 0 || gap > part.Delay:
+	case part.Skipped > 0 && 2*gap > part.Delay || gap > part.Delay:
 		s.Cause = Sparse
 	default:
 		s.Cause = Jitter

@@ -25,12 +25,14 @@ type Sample struct {
 	BytesIn    int
 	TickCost   time.Duration
 	Correction float64
+	Bandwidth  int
 }
 
 // graphs keeps a sample for each step of the last seconds.
 type graphs struct {
 	meter     *link.Meter
 	roundTrip time.Duration // the latest
+	bandwidth int           // likewise
 
 	samples         [samplesKept]sample // a ring, by step
 	firstStep, step int64               // step is still open
@@ -55,7 +57,7 @@ func (g *graphs) advance(now time.Duration, frames int64) *sample {
 	}
 	for g.step = max(g.step, step-samplesKept); g.step < step; g.step++ {
 		s := g.at(g.step)
-		s.RoundTrip = g.roundTrip
+		s.RoundTrip, s.Bandwidth = g.roundTrip, g.bandwidth
 		s.bytesIn, s.bytesOut, s.frames = g.meter.In.Load(), g.meter.Out.Load(), frames
 		*g.at(g.step + 1) = sample{Sample: Sample{Margin: noMargin}}
 	}

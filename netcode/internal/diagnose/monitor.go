@@ -46,6 +46,7 @@ type Report struct {
 	Rate, Buffered    int
 	From, To          int64
 	RoundTrip         time.Duration
+	Bandwidth         int
 	BytesIn, BytesOut int
 	FrameRate         float64
 
@@ -88,6 +89,12 @@ func NewMonitor(meter *link.Meter, replay bool) *Monitor {
 func (m *Monitor) Welcomed(welcome *wire.Welcome) {
 	m.causes.reconnected(welcome, &m.marks, &m.totals)
 	m.marks = marks{rate: welcome.Rate, ticks: welcome.TickRate, newestTime: m.marks.newestTime}
+	m.Narrowed(0)
+}
+
+// Narrowed takes the host's estimate of a narrow line in bits a second, or 0 for a wide one.
+func (m *Monitor) Narrowed(bandwidth int) {
+	m.graphs.bandwidth, m.causes.narrow = bandwidth, bandwidth > 0
 }
 
 // Arrived takes each part of a snapshot.
@@ -129,7 +136,7 @@ func (m *Monitor) Drew(now time.Duration, f Frame) {
 func (m *Monitor) Report(now time.Duration, state State) Report {
 	m.graphs.advance(now, m.totals.Frames)
 	r := Report{
-		Rate: m.marks.rate, From: -1, To: -1, RoundTrip: m.graphs.roundTrip,
+		Rate: m.marks.rate, From: -1, To: -1, RoundTrip: m.graphs.roundTrip, Bandwidth: m.graphs.bandwidth,
 		Timeline: m.marks.timeline(), History: m.graphs.history(), Totals: m.totals,
 	}
 	r.BytesIn, r.BytesOut, r.FrameRate = m.graphs.rates(m.graphs.step - 1)

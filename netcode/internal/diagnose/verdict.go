@@ -31,6 +31,8 @@ func (m *Monitor) verdict(r *Report, state State) string {
 		return "Drawing the newest snapshot as it is: each late or lost one shows as a stutter."
 	case state.Drawing == timeline.Extrapolated:
 		return "Drawing a guess of the present: each turn overshoots until a snapshot corrects it."
+	case r.Bandwidth > 0 && r.Cause != Stall && r.Cause != Hitch:
+		return fmt.Sprintf("Your line carries about %d kbit/s, so the host sends less.", roughly(r.Bandwidth))
 	case r.Cause != NoCause:
 		return m.blame(r.Cause, m.causes.recent(state.Render).frames[r.Cause]) + advice(r.Cure, r.RoundTrip+inputWait*m.marks.ticks.Length())
 	case starving || len(m.causes.suspects) > 0:
@@ -58,7 +60,17 @@ func (m *Monitor) blame(cause Cause, frames int) string {
 		Stall:  " starved because the host stalled.",
 		Hitch:  " came late because this machine hitched. The network is not to blame.",
 		Sparse: " starved because snapshots are sent too rarely.",
+		Narrow: " starved because the line was too narrow.",
 	}[cause]
+}
+
+// roughly turns bits into kbit, to two digits.
+func roughly(bits int) int {
+	unit := 1000
+	for bits/unit >= 100 {
+		unit *= 10
+	}
+	return max((bits+unit/2)/unit*(unit/1000), 1)
 }
 
 // advice offers a delay. It warns if the picture would then be older, by the time that an

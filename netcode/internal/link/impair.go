@@ -39,7 +39,7 @@ func (a arriving) Datagram(b []byte) {
 }
 
 func (a arriving) Message(b []byte) { a.down.SendMessage(b) }
-func (a arriving) Closed(err error) { a.down.line.SendReliably(func() { a.down.far.Closed(err) }) }
+func (a arriving) Closed(err error) { a.down.line.SendReliably(0, func() { a.down.far.Closed(err) }) }
 
 // sending is the far end of a line that goes on over a real link.
 type sending struct{ Link }
@@ -63,7 +63,7 @@ func (l *leaving) carry(direction *pipeEnd, b []byte) {
 		direction.SendDatagram(b)
 	} else if !direction.closed.Load() {
 		b = bytes.Clone(b)
-		direction.line.SendReliably(func() { direction.far.Datagram(b) }) // a full line drops it
+		direction.line.SendReliably(len(b), func() { direction.far.Datagram(b) }) // a full line drops it
 	}
 }
 
@@ -72,7 +72,7 @@ func (l *leaving) carry(direction *pipeEnd, b []byte) {
 func (l *leaving) Close() {
 	l.pipeEnd.Close()
 	l.down.Close()
-	l.line.SendReliably(l.inner.Close)
+	l.line.SendReliably(0, l.inner.Close)
 	l.line.clock.At(l.line.clock.Now()+Linger+time.Millisecond, l.inner.Close)
 }
 

@@ -37,14 +37,14 @@ func (p Pipe) Dial(client Receiver) Link {
 	down := &pipeEnd{line: p.Sim.Line(p.ClientClock), bytes: &p.Meter.In, far: client}
 	// Datagrams that overtake the opening of the connection find nobody there.
 	up.far = deaf{}
-	up.line.SendReliably(func() {
+	up.line.SendReliably(0, func() {
 		if up.closed.Load() {
 			return // like a handshake that was given up
 		}
 		p.Origin.Transport = Memory
 		server, err := p.Lobby.Accept(down, p.Origin)
 		if err != nil {
-			down.line.SendReliably(func() { client.Closed(err) })
+			down.line.SendReliably(0, func() { client.Closed(err) })
 			return
 		}
 		up.far = server
@@ -65,7 +65,7 @@ func (e *pipeEnd) SendDatagram(b []byte) {
 		return
 	}
 	b = bytes.Clone(b)
-	e.line.Send(func() {
+	e.line.Send(len(b), func() {
 		e.bytes.Add(int64(len(b)))
 		e.far.Datagram(b)
 	})
@@ -76,7 +76,7 @@ func (e *pipeEnd) SendMessage(b []byte) {
 		return
 	}
 	b = bytes.Clone(b)
-	sent := e.line.SendReliably(func() {
+	sent := e.line.SendReliably(len(b), func() {
 		e.bytes.Add(int64(len(b)))
 		e.far.Message(b)
 	})

@@ -1,11 +1,13 @@
 package link
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"sync"
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/wire"
 )
 
 // Conditions describe one direction of a bad network. See netcode.Link.
@@ -15,6 +17,8 @@ type Conditions struct {
 	Burst       float64
 	Duplicate   float64
 	Reorder     float64
+	Bandwidth   int
+	Queue       time.Duration
 }
 
 const (
@@ -25,6 +29,10 @@ const (
 	resendAfter = 30 * time.Millisecond
 	// maxInFlight bounds a Line. Past it, datagrams are dropped as by a router.
 	maxInFlight = 1 << 14
+	// defaultQueue stands for a Queue of zero.
+	defaultQueue = time.Second
+	// headerSize is what UDP and IP add to each wire.MaxPacket bytes, or fewer.
+	headerSize = 28
 )
 
 // Simulator holds the conditions and the dice that its Lines share. It is safe
@@ -94,36 +102,51 @@ type Line struct {
 	previousLost bool
 	waiting      []func()      // reliable packets, the first of which is being resent
 	lastReliable time.Duration // arrival of the latest reliable packet
+	busyUntil    time.Duration // when the queue for the bandwidth will be empty
 }
 
 // Line returns a new line that delivers on c.
 func (s *Simulator) Line(c clock.Clock) *Line { return &Line{sim: s, clock: c} }
 
-// Send calls deliver after the journey: never if the packet is lost, twice if
-// it is duplicated.
-func (l *Line) Send(deliver func()) {
+// enqueue puts size bytes in the queue for the bandwidth.
+func (l *Line) enqueue(size int) {
+	now, bandwidth := l.clock.Now(), l.sim.conditions.Bandwidth
+	if bandwidth == 0 {
+		l.busyUntil = now
+		return
+	}
+	size += (size/wire.MaxPacket + 1) * headerSize
+	l.busyUntil = max(l.busyUntil, now) + time.Duration(8*size)*time.Second/time.Duration(bandwidth)
+}
+
+// Send calls deliver after the journey of a packet of size bytes: never if it is lost,
+// twice if it is duplicated.
+func (l *Line) Send(size int, deliver func()) {
 	l.sim.mu.Lock()
 	defer l.sim.mu.Unlock()
 	l.previousLost = l.sim.lost(l.previousLost)
-	if l.previousLost || l.flying.Len() >= maxInFlight {
+	c := l.sim.conditions
+	overflows := c.Bandwidth > 0 && l.busyUntil-l.clock.Now() > cmp.Or(c.Queue, defaultQueue)
+	if l.previousLost || overflows || l.flying.Len() >= maxInFlight {
 		return
 	}
-	now := l.clock.Now()
-	l.launch(now+l.sim.travel(), deliver)
+	l.enqueue(size)
+	l.launch(l.busyUntil+l.sim.travel(), deliver)
 	if l.sim.dice.Float64() < l.sim.conditions.Duplicate {
-		l.launch(now+l.sim.travel(), deliver)
+		l.launch(l.busyUntil+l.sim.travel(), deliver)
 	}
 }
 
 // SendReliably calls deliver once, after all earlier reliable packets. Each
 // loss costs a round trip. It returns false, and sends nothing, if the line is
 // full.
-func (l *Line) SendReliably(deliver func()) bool {
+func (l *Line) SendReliably(size int, deliver func()) bool {
 	l.sim.mu.Lock()
 	defer l.sim.mu.Unlock()
 	if len(l.waiting)+l.flying.Len() >= 2*maxInFlight {
 		return false
 	}
+	l.enqueue(size)
 	l.waiting = append(l.waiting, deliver)
 	if len(l.waiting) == 1 {
 		l.flush()
@@ -149,7 +172,7 @@ func (l *Line) flush() {
 		})
 		return
 	}
-	l.lastReliable = max(l.lastReliable, now+l.sim.travel())
+	l.lastReliable = max(l.lastReliable, max(now, l.busyUntil)+l.sim.travel())
 	for _, deliver := range l.waiting {
 		l.launch(l.lastReliable, deliver)
 	}

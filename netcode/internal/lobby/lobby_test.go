@@ -296,7 +296,7 @@ func TestClientThatAcksNothingRealIsDropped(t *testing.T) {
 		r.clock.Advance(wire.TickLength)
 	}
 	wantBye(t, g, wire.CodeTimeout, "nothing was heard")
-	if g.newest.Packet > 40 {
+	if g.newest.Packet > 90 { // a second's worth, and then a few a second
 		t.Errorf("%d snapshots were pushed into its stream", g.newest.Packet)
 	}
 }
@@ -310,10 +310,13 @@ func TestSlowReaderGetsRecentSnapshotsNotABacklog(t *testing.T) {
 	skipped := 0
 	for i := range 300 { // it reads ten a second
 		r.clock.Advance(100 * time.Millisecond)
+		if len(backlog) == 0 {
+			continue
+		}
 		part := backlog[0]
 		backlog = backlog[1:]
 		g.sendInput(wire.InputPacket{Ack: part.Packet, AckBits: 1})
-		if skipped += int(part.Skipped); i > 60 {
+		if skipped += int(part.Skipped); i > 100 {
 			oldest = max(oldest, r.clock.Now()-wire.TickTime(int64(part.Tick)))
 		}
 	}

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// partOverhead is what a part costs beside its body, transport headers included.
-	partOverhead = wire.PartSize + 20
+	// partOverhead is what a part costs beside its body, with the headers of UDP and IP.
+	partOverhead = wire.PartSize + 35
 	// maxBurst bounds one snapshot, so that one input packet can ack all of its parts.
 	maxBurst = 24 * wire.MaxDatagram
 	// Importance is bounded so that every entity's turn comes.
@@ -26,6 +26,7 @@ const (
 // snapshot, and up to a quarter of a second's worth can be saved for a big one.
 type budget struct {
 	credit, income, maxCredit int
+	ceiling                   int // on the next snapshot, for the line's sake
 	// priority is, by slot, the importance summed over the snapshots that left it out.
 	priority     []float64
 	queue        []int
@@ -40,13 +41,17 @@ func newBudget(bytesPerSecond, rate int) budget {
 
 func size(e *snapshot.Encoding) int { return len(e.Bytes) + len(e.Parts)*partOverhead }
 
-func (b *budget) spend(e *snapshot.Encoding) {
-	b.credit = min(max(b.credit-size(e)+b.income, -b.maxCredit), b.maxCredit)
+// earn adds one snapshot's income, less the bytes that it took.
+func (b *budget) earn(spent int) {
+	b.credit = min(max(b.credit-spent+b.income, -b.maxCredit), b.maxCredit)
 }
+
+// room is the most bytes that the next snapshot may take.
+func (b *budget) room() int { return min(b.credit, b.ceiling) }
 
 // covers reports whether the credit covers a whole encoding. If so, no entity is left waiting.
 func (b *budget) covers(whole *snapshot.Encoding) bool {
-	if size(whole) > b.credit {
+	if size(whole) > b.room() {
 		return false
 	}
 	b.priority = b.priority[:0]
@@ -78,12 +83,12 @@ func (b *budget) thin(plans []snapshot.Plan, whole *snapshot.Encoding, avatar in
 		}
 	}
 	if refresh {
-		b.untilRefresh = max(refreshEvery, 2*refreshCost/b.income) // they get half the income at most
+		b.untilRefresh = max(refreshEvery, 2*refreshCost/min(b.income, b.ceiling)) // they get half the income at most
 	}
 	slices.SortFunc(b.queue, func(x, y int) int { return cmp.Or(cmp.Compare(b.priority[y], b.priority[x]), x-y) })
 
-	// Costs are estimates; spend settles the difference.
-	left := b.credit - partOverhead - refreshCost
+	// Costs are estimates; earn settles the difference.
+	left := b.room() - partOverhead - refreshCost
 	for i, slot := range b.queue {
 		if left -= int(whole.Cost[slot]) + 1; left >= 0 || i == 0 {
 			b.priority[slot] = 0

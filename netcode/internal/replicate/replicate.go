@@ -41,6 +41,7 @@ type Recipient struct {
 // Replicator codes a room's snapshots, once for all clients that need them coded alike.
 type Replicator struct {
 	encoder encoder
+	uplink  uplink
 
 	// Of the current snapshot:
 	present    snapshot.Set
@@ -74,6 +75,7 @@ func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipi
 		}
 	}
 
+	r.uplink.check(to, now)
 	r.encoder.begin(s)
 	r.deliveries = r.deliveries[:0]
 	for i := range to {

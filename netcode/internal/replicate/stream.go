@@ -23,11 +23,7 @@ const (
 
 // StreamConfig describes one connection.
 type StreamConfig struct {
-	Link link.Link
-	// Ordered says that datagrams queue up behind each other, as on TCP, instead of being
-	// lost. A link whose transport can change overrides it with a method Ordered() bool,
-	// which is asked before each snapshot.
-	Ordered   bool
+	Link      link.Link
 	Rate      int // snapshots a second
 	Budget    int // bytes a second
 	Keyframes bool
@@ -39,8 +35,10 @@ type Stream struct {
 	config     StreamConfig
 	interval   time.Duration // between snapshots
 	budget     budget
-	congestion *congestionWindow // nil unless the link is ordered
-	started    bool              // an input packet has come, so the client has its welcome
+	congestion congestion
+	pacer      pacer
+	outbox     outbox
+	started    bool // an input packet has come, so the client has its welcome
 
 	seq       int64 // of the last snapshot planned
 	epoch     uint8
@@ -53,21 +51,29 @@ type Stream struct {
 	ackedSeq  int64 // the newest snapshot of which a packet is acked
 	skipped   int   // snapshots since the last one sent
 	rtt       time.Duration
-	minRTT    time.Duration
 	datagram  []byte
+
+	// Bytes with their headers: all that were sent, those up to the newest acked packet, and
+	// those that arrived.
+	sent, acked, delivered int64
 }
 
 // packet is the record of one datagram.
 type packet struct {
-	seq          int64
-	sentAt       time.Duration
-	first, count uint16 // the slots covered
-	acked        bool
+	seq            int64
+	sentAt         time.Duration
+	first, count   uint16 // the slots covered
+	size           uint16 // with its headers
+	acked          bool
+	burst          int32 // bytes of its snapshot, up to and with it
+	sent, messages int64 // Stream.sent and outbox.sent, once it had gone
 }
 
 // NewStream returns a stream that sends nothing before its first Ack.
 func NewStream(config StreamConfig) *Stream {
-	return &Stream{config: config, interval: time.Second / time.Duration(config.Rate), budget: newBudget(config.Budget, config.Rate)}
+	s := &Stream{config: config, interval: time.Second / time.Duration(config.Rate), budget: newBudget(config.Budget, config.Rate)}
+	s.outbox.window = firstWindow * int64(max(s.interval/firstWindowPer, 1))
+	return s
 }
 
 // RTT is the smoothed round-trip time, or 0 before the first ack.
@@ -81,28 +87,14 @@ func (s *Stream) ready(seq int64, now time.Duration) bool {
 	if s.count == 0 {
 		s.ackedSeq = seq
 	}
-	s.followTransport()
 	idle := now - s.packets[s.count%sentPackets].sentAt
-	behind := seq - s.ackedSeq - int64(s.minRTT/s.interval) // a long path alone is not congestion
-	if behind > snapshot.MaxAge && idle < noBaselineEvery || s.congestion != nil && !s.congestion.allows(idle) {
+	behind := seq - s.ackedSeq - int64(s.congestion.base/s.interval) // a long path alone is not congestion
+	if !s.paced(now, idle) || behind > snapshot.MaxAge && idle < noBaselineEvery {
 		s.skipped++
+		s.budget.earn(0)
 		return false
 	}
 	return true
-}
-
-// followTransport keeps a congestion window for as long as the link is ordered.
-func (s *Stream) followTransport() {
-	ordered := s.config.Ordered
-	if changing, ok := s.config.Link.(interface{ Ordered() bool }); ok {
-		ordered = changing.Ordered()
-	}
-	switch {
-	case !ordered:
-		s.congestion = nil
-	case s.congestion == nil:
-		s.congestion = newCongestionWindow(s.config.Rate)
-	}
 }
 
 // send sends the snapshot that was last planned, one datagram for each part.
@@ -111,19 +103,33 @@ func (s *Stream) send(header wire.Part, encoding *snapshot.Encoding, now time.Du
 		s.baselines.thin(encoding.Spans)
 	}
 	header.Parts, header.RoundTrip = uint8(len(encoding.Parts)), s.rtt
+	var gap time.Duration
+	if s.congestion.phase != unlimited && s.skipped > 0 && s.outbox.setups == 0 {
+		gap = time.Duration(s.skipped+1) * s.interval
+	}
+	burst := 0
 	header.Skipped, s.skipped = uint8(min(s.skipped, 0xff)), 0
 	for i, part := range encoding.Parts {
 		s.count++
 		header.Packet, header.Index = uint16(s.count), uint8(i)
 		header.First, header.Count = uint16(part.First), uint16(part.Count)
-		s.packets[s.count%sentPackets] = packet{seq: s.seq, sentAt: now, first: header.First, count: header.Count}
+		size := part.End - part.Start + partOverhead
+		burst, s.sent = burst+size, s.sent+int64(size)
+		s.packets[s.count%sentPackets] = packet{
+			seq: s.seq, sentAt: now, first: header.First, count: header.Count,
+			size: uint16(size), burst: int32(burst), sent: s.sent, messages: s.outbox.sent,
+		}
 		s.datagram = append(header.Append(s.datagram[:0]), encoding.Bytes[part.Start:part.End]...)
 		s.config.Link.SendDatagram(s.datagram)
 	}
-	s.budget.spend(encoding)
-	if s.congestion != nil {
-		s.congestion.sent(s.seq)
+	s.budget.earn(burst)
+	if s.congestion.phase != unlimited {
+		s.pacer.credit -= float64(burst)
+		if header.Thinned && s.budget.ceiling < s.budget.credit {
+			s.congestion.limitedAt = now
+		}
 	}
+	s.tellFlow(now, gap)
 }
 
 // packet returns the record of a packet, or nil if it is forgotten or still to be sent.
@@ -145,6 +151,7 @@ func (s *Stream) Ack(input *wire.InputPacket, at time.Duration) (advanced bool, 
 	for i := range int64(ackBits) {
 		if p := s.packet(ack - i); input.AckBits>>i&1 == 1 && p != nil && !p.acked {
 			p.acked = true
+			s.deliver(int64(p.size))
 			s.baselines.ack(int(p.first), int(p.first)+int(p.count), s.seq-p.seq)
 		}
 	}
@@ -159,18 +166,24 @@ func (s *Stream) Ack(input *wire.InputPacket, at time.Duration) (advanced bool, 
 	s.newestAck = ack
 	if p := s.packet(ack); p != nil {
 		s.ackedSeq = p.seq
-		s.sampleRTT(max(at-p.sentAt-input.Held, 0), p.seq)
+		s.measure(p, at-input.Held, at)
 	}
 	return true, lost
 }
 
-func (s *Stream) sampleRTT(sample time.Duration, seq int64) {
+// measure takes the newest packet that an ack covers.
+func (s *Stream) measure(p *packet, ackedAt, now time.Duration) {
+	sample := max(ackedAt-p.sentAt, 0)
 	if s.rtt == 0 {
-		s.rtt, s.minRTT = sample, sample
+		s.rtt = sample
 	}
-	s.minRTT = min(s.minRTT, sample)
 	s.rtt += (sample - s.rtt) / rttSmoothing
-	if s.congestion != nil {
-		s.congestion.acked(seq, sample, s.minRTT)
-	}
+	s.acked = p.sent
+	s.deliver(s.ackMessages(p.messages, sample))
+	s.congestion.acked(receipt{sentAt: p.sentAt, ackedAt: ackedAt, sent: p.sent, burst: int(p.burst)}, now)
+}
+
+func (s *Stream) deliver(bytes int64) {
+	s.delivered += bytes
+	s.congestion.open.delivered += bytes
 }

@@ -1,8 +1,10 @@
 package room
 
 import (
+	"bytes"
 	"slices"
 
+	"example.com/hindsight/netcode/internal/replicate"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -45,7 +47,8 @@ func (s *Seat) Send(message []byte) {
 	case s.Away() || s.gone:
 	case s.held != nil:
 		s.held = append(s.held, message)
-	default:
-		s.conn.Link.SendMessage(message)
+	case !s.stream.Send(message, bytes.HasPrefix(message, []byte(`{"scene":`))):
+		s.gone = true
+		s.conn.End(wire.Refuse(wire.CodeProtocol, "over %d MB of events are waiting for this connection", replicate.MaxOutbox>>20))
 	}
 }

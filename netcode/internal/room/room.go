@@ -257,6 +257,7 @@ func (r *Room) finish() {
 	}
 	for _, seat := range r.seats {
 		if !seat.Away() {
+			seat.stream.Flush()
 			seat.conn.End(r.ending)
 		}
 	}

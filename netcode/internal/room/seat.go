@@ -75,6 +75,7 @@ func (r *Room) Kick(seat *Seat, reason string) {
 	reason = cmp.Or(wire.CleanText(reason, wire.MaxReason), "you were removed from the game")
 	seat.gone, seat.kicked = true, &wire.Refusal{Code: wire.CodeKicked, Text: reason}
 	if !seat.Away() {
+		seat.stream.Flush()
 		seat.conn.End(seat.kicked)
 	}
 }
@@ -114,7 +115,7 @@ func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 	seat.conn, seat.ackedAt = c, now
 	seat.inputs = newInputQueue(r.game.Input, r.game.Ticks)
 	seat.stream = replicate.NewStream(replicate.StreamConfig{
-		Link: c.Link, Ordered: c.Origin.Stream, Rate: r.game.Rate, Budget: r.game.Budget,
+		Link: c.Link, Rate: r.game.Rate, Budget: r.game.Budget,
 		Keyframes: c.Keyframes, Features: c.Features,
 	})
 
@@ -183,6 +184,7 @@ func (r *Room) serveSeats(now time.Duration) {
 			seat.conn.End(why)
 			r.disconnect(seat, why, now)
 		default:
+			seat.stream.Pump(now)
 			r.applyInput(seat)
 		}
 		if i < len(r.seats) && r.seats[i] == seat { // or else it was released

@@ -84,7 +84,7 @@ func (s *socket) arrive(b []byte, from path) {
 	case len(b) == readSize:
 	case s.simulated():
 		kept := bytes.Clone(b)
-		s.in.Send(func() { s.deliver(bytes.Clone(kept), from) }) // it may come twice
+		s.in.Send(len(b), func() { s.deliver(bytes.Clone(kept), from) }) // it may come twice
 	default:
 		s.deliver(b, from)
 	}
@@ -111,7 +111,7 @@ func (s *socket) queue(b []byte, to path) {
 		return
 	}
 	kept := bytes.Clone(b)
-	s.out.Send(func() {
+	s.out.Send(len(b), func() {
 		s.enqueue(kept, to)
 		s.Flush()
 	})

@@ -15,6 +15,7 @@ type Message struct {
 	Event   *Payload `json:"event,omitempty"`   // from the rules
 	Command *Payload `json:"command,omitempty"` // to the rules
 	Bye     *Refusal `json:"bye,omitempty"`
+	Flow    *Flow    `json:"flow,omitempty"` // from the host, with Pacing
 }
 
 // Hello is a client's first message.

@@ -48,9 +48,10 @@ export class InputQueue {
   /** The length of a tick. */
   #tick;
   #roundTripTicks = 0;
-  #maxUnacked;
+  #maxUnacked = 0;
   #ticksPerSnapshot;
-  #ticksPerPacket;
+  #ticksPerPacket = 0;
+  #mostTicksPerPacket;
   #ticksSincePacket;
 
   /**
@@ -64,10 +65,20 @@ export class InputQueue {
     this.row = ringOfRows(INPUT_FIELDS + input.length);
     /** The time of the last tick. */
     this.madeAt = now;
-    this.#ticksPerPacket = Math.trunc(tickRate / Math.max(rate, MIN_PACKET_RATE));
-    this.#ticksSincePacket = this.#ticksPerPacket;
     this.#ticksPerSnapshot = Math.trunc(tickRate / rate);
-    this.#maxUnacked = Math.trunc(MAX_UNACKED / this.#tick) + this.#ticksPerSnapshot + this.#ticksPerPacket;
+    this.#mostTicksPerPacket = Math.trunc(tickRate / MIN_PACKET_RATE);
+    this.spacePackets(0);
+    this.#ticksSincePacket = this.#ticksPerPacket;
+  }
+
+  /**
+   * Sends a packet for each snapshot, where those come at least that far apart.
+   * @param {number} gap
+   */
+  spacePackets(gap) {
+    const ticks = Math.max(Math.trunc((gap + MS) / this.#tick), this.#ticksPerSnapshot);
+    this.#ticksPerPacket = Math.min(ticks, this.#mostTicksPerPacket);
+    this.#maxUnacked = Math.trunc(MAX_UNACKED / this.#tick) + ticks + this.#ticksPerPacket;
   }
 
   /**

@@ -6,12 +6,13 @@ import { report } from "../diagnose/totals.js";
 import { AutoDelay } from "../timeline/autodelay.js";
 import { CARRY_ON, Clock } from "../timeline/clock.js";
 import { parseMessage } from "../wire/message.js";
+import { PACING } from "../wire/pacing.js";
 import { MS, SECOND, STATE, tickTime, VERSION } from "../wire/wire.js";
 import { CommandQueue } from "./commands.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
 import { EventQueue, MAX_EVENT_BYTES } from "./events.js";
-import { DEFAULT_SETTINGS, tuned } from "./settings.js";
+import { DEFAULT_SETTINGS, MAX_DELAY, tuned } from "./settings.js";
 import { Stream } from "./stream.js";
 
 /**
@@ -44,6 +45,7 @@ import { Stream } from "./stream.js";
  * @property {number} time The render time: the server time that the entities show, in ms.
  * @property {boolean} starved No snapshot lies ahead, so the entities are guessed or stand still.
  * @property {Json} setup What the rules set the scene up with, or null.
+ * @property {number} loading The share of the next scene's set-up that has arrived, or 0 unless a big one is under way.
  * @property {Entity[]} entities By ascending id.
  * @property {GameEvent[]} events Those that the render time has reached since the last frame.
  * @property {number} eventsDropped How many are missing before those. While no frames are drawn, 4 MB of them wait.
@@ -101,6 +103,7 @@ export class Machine {
     time: 0,
     starved: false,
     setup: null,
+    loading: 0,
     entities: [],
     events: [],
     eventsDropped: 0,
@@ -128,7 +131,7 @@ export class Machine {
           token: this.token,
           data,
           spectate,
-          features: [STATE, ...ofLink],
+          features: [PACING, STATE, ...ofLink],
         }),
         datagram: (now, bytes) => this.#receiveDatagram(now, bytes),
         message: (now, text, size) => this.#receiveMessage(now, text, size),
@@ -215,6 +218,7 @@ export class Machine {
     frame.state = this.error ? "ended" : live ? "playing" : picture ? "reconnecting" : "connecting";
     frame.time = this.#render / MS;
     frame.setup = picture?.setup ?? null;
+    frame.loading = this.#stream?.pieces.progress() ?? 0;
     frame.own = picture?.own ?? 0;
     frame.predicted = picture?.predicted ?? false;
     frame.player = this.welcome?.player ?? 0;
@@ -279,7 +283,9 @@ export class Machine {
 
   #delay() {
     const { autoDelay, delay } = this.settings;
-    return autoDelay && this.#stream ? this.#autoDelay.delay(this.#stream.interval) : Math.round(delay * MS);
+    const stream = this.#stream;
+    if (autoDelay && stream) return this.#autoDelay.delay(stream.interval + stream.stretch);
+    return Math.min(Math.round(delay * MS) + (stream?.stretch ?? 0), MAX_DELAY * MS);
   }
 
   /**
@@ -324,8 +330,13 @@ export class Machine {
 
   /** @type {(now: number, text: string, size: number) => void} */
   #receiveMessage(now, text, size) {
-    const { violation, bye, welcome, scene, event } = parseMessage(text, size);
     const stream = this.#stream;
+    const isPiece = stream && text.startsWith("+");
+    if (isPiece) this.#connection.heard(now);
+    const whole = isPiece ? stream.pieces.add(text, size) : { text, size };
+    if (whole.text === undefined && !whole.violation) return;
+    size = whole.size ?? 0;
+    const { violation = whole.violation, bye, welcome, scene, event, flow } = whole.violation ? {} : parseMessage(whole.text ?? "", size);
     /** @param {string} how */
     const broken = (how) =>
       this.#connection.drop(now, { code: "protocol", text: `the host broke the protocol: ${how}` });
@@ -334,6 +345,7 @@ export class Machine {
     else if (welcome && stream) broken("its welcome makes no sense");
     else if (welcome) this.#welcomed(now, welcome);
     else if (!stream) broken("a message came before the welcome");
+    else if (flow) stream.setFlow(flow);
     else if (scene) stream.addSetup(scene);
     else if (event) this.#events.add(event, size, stream.welcome.tickRate);
     if (this.#events.full && this.#isDrawing(now)) broken(`it sent over ${MAX_EVENT_BYTES >> 20} MB of events at once`);

@@ -27,13 +27,14 @@ export const DEFAULT_SETTINGS = {
   autoDelay: false,
   predict: true,
   drawing: "interpolated",
-  link: { lag: 0, jitter: 0, loss: 0, burst: 0, duplicate: 0, reorder: 0 },
+  link: { lag: 0, jitter: 0, loss: 0, burst: 0, duplicate: 0, reorder: 0, bandwidth: 0, queue: 0 },
 };
 
 /** In ms. */
 export const MAX_DELAY = 1000;
+const MIN_BANDWIDTH = 8000;
 /** @type {Conditions} */
-const LINK_LIMITS = { lag: 5000, jitter: 5000, loss: 1, burst: 1000, duplicate: 1, reorder: 1 };
+const LINK_LIMITS = { lag: 5000, jitter: 5000, loss: 1, burst: 1000, duplicate: 1, reorder: 1, bandwidth: 1 << 30, queue: 10000 };
 
 /**
  * Returns the settings with changes made, or throws a RangeError that names the one out of range.
@@ -44,6 +45,10 @@ export function tuned(settings, changes, tickRate = TICK_RATE) {
   checkRange("delay", next.delay, MAX_DELAY);
   for (const [name, most] of Object.entries(LINK_LIMITS)) {
     checkRange(name, next.link[/** @type {keyof Conditions} */ (name)], most);
+  }
+  const { bandwidth } = next.link;
+  if (bandwidth && bandwidth < MIN_BANDWIDTH) {
+    throw new RangeError(`bandwidth must be 0 or at least ${MIN_BANDWIDTH} bits a second, not ${bandwidth}`);
   }
   if (!DRAWINGS.includes(next.drawing)) throw new RangeError(`drawing must be one of ${DRAWINGS.join(", ")}`);
   return { ...next, delay: next.delay || Math.max(DEFAULT_SETTINGS.delay, Math.trunc(2250 / tickRate)) };

@@ -7,8 +7,9 @@ import { Buffer } from "../timeline/buffer.js";
 import { Drawer } from "../timeline/draw.js";
 import { View } from "../timeline/view.js";
 import { INPUT_FIELDS } from "../wire/input.js";
+import { MAX_GAP, Pieces } from "../wire/pacing.js";
 import { parsePart } from "../wire/part.js";
-import { MS, SECOND, tickTime, validTick, widen } from "../wire/wire.js";
+import { clamp, MS, SECOND, tickTime, validTick, widen } from "../wire/wire.js";
 import { Acks } from "./acks.js";
 import { INPUTS_KEPT, InputQueue } from "./input.js";
 import { Predictor } from "./predict.js";
@@ -17,7 +18,7 @@ import { Predictor } from "./predict.js";
  * @import {Monitor} from "../diagnose/monitor.js"
  * @import {Clock} from "../timeline/clock.js"
  * @import {Moment} from "../timeline/draw.js"
- * @import {Json, Payload, Welcome} from "../wire/message.js"
+ * @import {Flow, Json, Payload, Welcome} from "../wire/message.js"
  * @import {Part} from "../wire/part.js"
  * @import {Controls} from "./controls.js"
  * @import {Move} from "./predict.js"
@@ -58,8 +59,13 @@ import { Predictor } from "./predict.js";
 const STALL_OVER = 20 * MS;
 /** The picture may still be in an earlier epoch than the host. */
 const SETUPS_KEPT = 8;
+/** Added to a stretched delay, for the short queue by which the host finds out whether the line has widened. */
+const QUEUE_ROOM = 25 * MS;
 
 export class Stream {
+  pieces = new Pieces();
+  /** What the delay needs beyond its setting while snapshots are held back. */
+  stretch = 0;
   /**
    * Newest first.
    * @type {Payload[]}
@@ -93,6 +99,17 @@ export class Stream {
     this.#codec = new Codec(welcome.entity, this.buffer.history);
     this.#predictor = new Predictor(this);
     this.#latest = { seq: welcome.seq, tick: welcome.tick, epoch: 0, avatar: 0 };
+  }
+
+  /**
+   * A line that is narrow one way mostly is the other way too, so input packets become as rare as snapshots.
+   * @param {Flow} flow
+   */
+  setFlow(flow) {
+    const gap = clamp(flow.gap, 0, MAX_GAP) * MS;
+    this.stretch = gap > this.interval ? gap - this.interval + QUEUE_ROOM : 0;
+    this.inputs.spacePackets(gap);
+    this.owner.monitor.narrowed(Math.max(flow.bandwidth, 0));
   }
 
   /** @param {Payload} setup */

@@ -14,9 +14,9 @@ import { MS, SECOND, tickTime } from "../wire/wire.js";
  */
 
 /**
- * Snapshots were lost, came late, were made late by the host, or are too rare for the delay; or this machine
- * stopped drawing for a moment.
- * @typedef {"loss" | "jitter" | "stall" | "sparse" | "hitch"} Cause
+ * Snapshots were lost, came late, were made late by the host, or are too rare for the delay; the line is too
+ * narrow; or this machine stopped drawing for a moment.
+ * @typedef {"loss" | "jitter" | "stall" | "sparse" | "narrow" | "hitch"} Cause
  */
 
 /**
@@ -56,6 +56,8 @@ export class Causes {
   open = null;
   /** @type {Suspect[]} */
   suspects = [];
+  /** The host finds the line too narrow. */
+  narrow = false;
   #marks;
   #counts;
   /** The time between frames, smoothed. */
@@ -104,18 +106,20 @@ export class Causes {
     const gap = time - marks.newestTime;
     const ticksSkipped = gap > steps * Math.trunc(SECOND / marks.rate) + 2 * marks.tick;
     /** @type {Cause} */
-    let cause = part.skipped || gap > delay ? "sparse" : "jitter";
+    let cause = (part.skipped && 2 * gap > delay) || gap > delay ? "sparse" : "jitter";
     let due = now;
     if (!marks.list.length) {
       cause = this.#outageCause;
     } else if ((stalled && part.late > lateness / 2) || ticksSkipped) {
       cause = "stall";
+    } else if (this.narrow) {
+      cause = "narrow";
     } else if (steps - 1 > part.skipped) {
       cause = lateness > gap ? "jitter" : "loss"; // so late, the missing ones would not have come in time either
       due += STRAGGLER_WAIT;
     }
     let cure = CURE_STEP * Math.trunc(needed / CURE_STEP + 1);
-    if (cure <= delay || cure > MAX_DELAY * MS) cure = 0;
+    if (cure <= delay || cure > MAX_DELAY * MS || cause === "narrow") cure = 0;
     const to = Math.max(this.open.to, time - delay); // what the picture missed while it stood
     this.suspects.push({ ...this.open, to, cause, cure, after, until: part.seq, due });
     this.open = null;

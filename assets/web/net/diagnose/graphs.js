@@ -12,6 +12,7 @@ import { SECOND } from "../wire/wire.js";
  * @property {number} bytesIn In the second up to it.
  * @property {number} tickCost The most that the host spent on a tick.
  * @property {number} correction The largest error of prediction, in the entity's own units.
+ * @property {number} bandwidth The host's estimate of a narrow line in bits a second, or 0.
  */
 
 /** @typedef {"bytesIn" | "bytesOut" | "frames"} Rate */
@@ -24,6 +25,7 @@ const STEPS_KEPT = STEPS_SHOWN + 2 * STEPS_PER_SECOND;
 export class Graphs {
   /** The latest, in ms. */
   roundTrip = 0;
+  bandwidth = 0;
   #counts;
   /**
    * Oldest first, each with the counts at its end. The last is still open.
@@ -50,7 +52,7 @@ export class Graphs {
     const last = Math.trunc(now / (SECOND / STEPS_PER_SECOND));
     for (let step = Math.max((this.current()?.step ?? last - 1) + 1, last - STEPS_KEPT); step <= last; step++) {
       const { bytesIn, bytesOut, frames } = this.#counts;
-      const figures = { bytesIn, bytesOut, frames, roundTrip: this.roundTrip };
+      const figures = { bytesIn, bytesOut, frames, roundTrip: this.roundTrip, bandwidth: this.bandwidth };
       Object.assign(this.current() ?? {}, figures);
       steps.push({ ...figures, step, margin: Infinity, tickCost: 0, correction: 0 });
       if (steps.length > STEPS_KEPT) steps.shift();
@@ -78,8 +80,8 @@ export class Graphs {
       const step = this.#steps[index];
       if (step.margin < Infinity) margin = step.margin; // a step without a frame repeats the one before
       if (margin === Infinity) continue;
-      const { roundTrip, tickCost, correction } = step;
-      history.push({ margin, roundTrip, bytesIn: this.perSecond("bytesIn", index), tickCost, correction });
+      const { roundTrip, tickCost, correction, bandwidth } = step;
+      history.push({ margin, roundTrip, bytesIn: this.perSecond("bytesIn", index), tickCost, correction, bandwidth });
     }
     return history;
   }

@@ -37,6 +37,16 @@ export class Monitor {
     this.#marks.restart(welcome.rate);
     this.#marks.tick = Math.trunc(SECOND / welcome.tickRate);
     this.watch.stop();
+    this.narrowed(0);
+  }
+
+  /**
+   * Takes the host's estimate of a narrow line in bits a second, or 0 for a wide one.
+   * @param {number} bandwidth
+   */
+  narrowed(bandwidth) {
+    this.#graphs.bandwidth = bandwidth;
+    this.#causes.narrow = bandwidth > 0;
   }
 
   /** @type {(now: number, part: Part, arrival: Arrival, delay: number, transport: string) => void} */
@@ -88,7 +98,8 @@ export class Monitor {
     const ahead = arrived.filter((mark) => mark.time > render);
     const quiet = clock.now(now) - marks.newestTime;
     const drawn = this.counts.frames > 0;
-    const state = { drawn, render, quiet, delay, drawing, transport, roundTrip: graphs.roundTrip * MS };
+    const { bandwidth } = graphs;
+    const state = { drawn, render, quiet, delay, drawing, transport, bandwidth, roundTrip: graphs.roundTrip * MS };
     return {
       /** What carries the snapshots: "webrtc" or "websocket". */
       transport,
@@ -106,6 +117,8 @@ export class Monitor {
       to: ahead[0]?.seq ?? -1,
       roundTrip: graphs.roundTrip,
       jitter: clock.jitter / MS,
+      /** What the host finds the line to carry in bits a second, while that is too little. Otherwise 0. */
+      bandwidth,
       /** In the last second, like bytesOut and frameRate. */
       bytesIn: graphs.perSecond("bytesIn"),
       bytesOut: graphs.perSecond("bytesOut"),

@@ -32,6 +32,7 @@ export class Counts {
   stallFrames = 0;
   hitchFrames = 0;
   sparseFrames = 0;
+  narrowFrames = 0;
 }
 
 /** @typedef {ReturnType<typeof report>} Totals */
@@ -62,6 +63,7 @@ export function report({ totals, transport, path, rate, delay, roundTrip, jitter
     stall_frames: totals.stallFrames,
     hitch_frames: totals.hitchFrames,
     sparse_frames: totals.sparseFrames,
+    narrow_frames: totals.narrowFrames,
     transport,
     path,
     starved_share: totals.starvedFrames / Math.max(totals.frames, 1),

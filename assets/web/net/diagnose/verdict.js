@@ -25,6 +25,7 @@ const EXPLANATIONS = {
   stall: "starved because the host stalled.",
   hitch: "came late because this machine hitched. The network is not to blame.",
   sparse: "starved because snapshots are sent too rarely.",
+  narrow: "starved because the line was too narrow.",
 };
 const TCP_EXPLANATION =
   "starved because snapshots came late. On a WebSocket, TCP holds them up while it resends a lost packet.";
@@ -42,8 +43,9 @@ const TCP_EXPLANATION =
  * @param {string} state.drawing
  * @param {string} state.transport
  * @param {number} state.roundTrip
+ * @param {number} state.bandwidth
  */
-export function judge(causes, marks, { drawn, render, quiet, delay, drawing, transport, roundTrip }) {
+export function judge(causes, marks, { drawn, render, quiet, delay, drawing, transport, roundTrip, bandwidth }) {
   const since = (Math.trunc(render / SECOND) - VERDICT_SECONDS + 1) * SECOND;
   const recent = causes.runs.filter((run) => run.to >= since && run.to < since + VERDICT_SECONDS * SECOND);
   /** @type {Cause | "none"} */
@@ -66,6 +68,9 @@ export function judge(causes, marks, { drawn, render, quiet, delay, drawing, tra
     verdict = "Drawing the newest snapshot as it is: each late or lost one shows as a stutter.";
   } else if (drawing === "extrapolated") {
     verdict = "Drawing a guess of the present: each turn overshoots until a snapshot corrects it.";
+  } else if (bandwidth && cause !== "stall" && cause !== "hitch") {
+    const kbits = Math.max(Math.round(Number(bandwidth.toPrecision(bandwidth < 10000 ? 1 : 2)) / 1000), 1);
+    verdict = `Your line carries about ${kbits} kbit/s, so the host sends less.`;
   } else if (cause !== "none") {
     const byTcp = transport === "websocket" && (cause === "loss" || cause === "jitter");
     verdict = `${frames} ${frames === 1 ? "frame" : "frames"} ${byTcp ? TCP_EXPLANATION : EXPLANATIONS[cause]}`;

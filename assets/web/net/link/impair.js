@@ -18,19 +18,19 @@ export function impair(dial, random = Math.random) {
       up.land();
     };
     const overflow = () => queueMicrotask(receiver.closed);
-    /** @type {(line: Line, deliver: () => void) => void} */
-    const carry = (line, deliver) => {
-      if (link.transport?.() === "websocket") line.sendReliably(deliver);
-      else line.send(deliver);
+    /** @type {(line: Line, deliver: () => void, size: number) => void} */
+    const carry = (line, deliver, size) => {
+      if (link.transport?.() === "websocket") line.sendReliably(deliver, size);
+      else line.send(deliver, size);
     };
     const link = dial(
       {
         datagram(bytes) {
-          carry(down, () => receiver.datagram(bytes));
+          carry(down, () => receiver.datagram(bytes), bytes.length);
           land();
         },
         message(text) {
-          if (!down.sendReliably(() => receiver.message(text))) overflow();
+          if (!down.sendReliably(() => receiver.message(text), text.length)) overflow();
           land();
         },
         closed: (why) => down.sendReliably(() => receiver.closed(why)),
@@ -39,9 +39,9 @@ export function impair(dial, random = Math.random) {
     );
     return {
       ...link,
-      sendDatagram: (bytes) => carry(up, () => link.sendDatagram(bytes)),
+      sendDatagram: (bytes) => carry(up, () => link.sendDatagram(bytes), bytes.length),
       sendMessage(text) {
-        if (!up.sendReliably(() => link.sendMessage(text))) overflow();
+        if (!up.sendReliably(() => link.sendMessage(text), text.length)) overflow();
       },
       // The real link closes behind the last message, or without it if the simulated one is too slow.
       close() {

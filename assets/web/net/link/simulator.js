@@ -9,6 +9,8 @@
  * @property {number} burst The mean length of a run of losses. Up to 1, losses are independent.
  * @property {number} duplicate The share of packets that arrive twice.
  * @property {number} reorder The share of packets that are overtaken.
+ * @property {number} bandwidth In bits a second, with the headers of UDP and IP, or 0 for no limit.
+ * @property {number} queue A packet that would wait more ms than this for the bandwidth is lost. 0 means 1000.
  */
 
 /** How long a reordered packet is held back: enough for the next one at 60 Hz to pass it. */
@@ -17,6 +19,10 @@ const OVERTAKEN = 25;
 const RESEND_AFTER = 30;
 /** Past this many packets on a line, datagrams are dropped as by a router. */
 const MAX_IN_FLIGHT = 1 << 14;
+const DEFAULT_QUEUE = 1000;
+/** What UDP and IP add to each PACKET_BYTES, or fewer. */
+const HEADER_BYTES = 28;
+const PACKET_BYTES = 1200;
 
 /** One direction of a simulated network. A packet is the function that delivers it. */
 export class Line {
@@ -34,6 +40,8 @@ export class Line {
   #waiting = [];
   #previousLost = false;
   #lastReliableArrival = 0;
+  /** When the queue for the bandwidth will be empty. */
+  #busyUntil = 0;
 
   /**
    * @param {() => Conditions} conditions
@@ -47,9 +55,13 @@ export class Line {
   /**
    * Calls deliver after the journey: never if the packet is lost, twice if it is duplicated.
    * @param {() => void} deliver
+   * @param {number} [size] In bytes.
    */
-  send(deliver) {
-    if (this.#lose() || this.#inFlight.length >= MAX_IN_FLIGHT) return;
+  send(deliver, size = 0) {
+    const { bandwidth, queue } = this.#conditions();
+    const overflows = bandwidth && this.#busyUntil - performance.now() > (queue || DEFAULT_QUEUE);
+    if (this.#lose() || overflows || this.#inFlight.length >= MAX_IN_FLIGHT) return;
+    this.#enqueue(size);
     this.#launch(this.#arrival(), deliver);
     if (this.#random() < this.#conditions().duplicate) this.#launch(this.#arrival(), deliver);
   }
@@ -58,9 +70,11 @@ export class Line {
    * Calls deliver once, after all earlier reliable packets. Each loss costs a round trip. It returns false, and
    * sends nothing, if the line is full.
    * @param {() => void} deliver
+   * @param {number} [size] In bytes.
    */
-  sendReliably(deliver) {
+  sendReliably(deliver, size = 0) {
     if (this.#waiting.length + this.#inFlight.length >= 2 * MAX_IN_FLIGHT) return false;
+    this.#enqueue(size);
     if (this.#waiting.push(deliver) === 1) this.#flush();
     return true;
   }
@@ -74,6 +88,16 @@ export class Line {
   abandon() {
     this.#inFlight = [];
     this.#waiting = [];
+  }
+
+  /**
+   * Puts that many bytes in the queue for the bandwidth.
+   * @param {number} size
+   */
+  #enqueue(size) {
+    const { bandwidth } = this.#conditions();
+    const bits = 8 * (size + (Math.trunc(size / PACKET_BYTES) + 1) * HEADER_BYTES);
+    this.#busyUntil = bandwidth ? Math.max(this.#busyUntil, performance.now()) + (1000 * bits) / bandwidth : 0;
   }
 
   /** Rolls for one packet. With bursts, losses follow a two-state chain that keeps their share. */
@@ -101,7 +125,7 @@ export class Line {
     const { lag, jitter, reorder } = this.#conditions();
     let travel = lag + (2 * this.#random() - 1) * jitter;
     if (this.#random() < reorder) travel += OVERTAKEN + 2 * jitter;
-    return performance.now() + Math.max(travel, 0);
+    return Math.max(performance.now(), this.#busyUntil) + Math.max(travel, 0);
   }
 
   /** @type {(arrival: number, deliver: () => void) => void} */

@@ -1,5 +1,6 @@
 // Reliable messages from the host: JSON objects with one member set.
 
+import { MAX_MESSAGE_BYTES } from "./pacing.js";
 import { columnsOf, MAX_STRING_BYTES } from "./text.js";
 import { MAX_FIELDS, TICK_RATE, validTick } from "./wire.js";
 
@@ -49,11 +50,16 @@ import { MAX_FIELDS, TICK_RATE, validTick } from "./wire.js";
  */
 
 /**
- * A parsed message. A violation says how the host broke the protocol.
- * @typedef {{violation?: string, bye?: Refusal, welcome?: Welcome, scene?: Payload, event?: Payload}} Message
+ * The host's word that it sends less: what the line carries in bits a second, and the ms between snapshots. Each is
+ * 0 while there is nothing to tell.
+ * @typedef {{bandwidth: number, gap: number}} Flow
  */
 
-const MAX_MESSAGE_BYTES = 256 << 10;
+/**
+ * A parsed message. A violation says how the host broke the protocol.
+ * @typedef {{violation?: string, bye?: Refusal, welcome?: Welcome, scene?: Payload, event?: Payload, flow?: Flow}} Message
+ */
+
 const MAX_ENTITY_FIELDS = 128;
 const MIN_TICK_RATE = 10;
 const MAX_TICK_RATE = 128;
@@ -87,6 +93,7 @@ const MESSAGE_SHAPES = {
   },
   scene: PAYLOAD_SHAPE,
   event: PAYLOAD_SHAPE,
+  flow: { bandwidth: INTEGER, gap: INTEGER },
 };
 
 /**

@@ -10,13 +10,15 @@ import { Slider } from "./slider.js";
 
 /** Lag and jitter are in ms each way, and burst is the mean length of a run of losses. */
 const PRESETS = [
-  { label: "None", link: { lag: 0, jitter: 0, loss: 0, burst: 0 } },
-  { label: "LAN", link: { lag: 1, jitter: 0.5, loss: 0, burst: 0 } },
-  { label: "Wi-Fi", link: { lag: 10, jitter: 8, loss: 0.01, burst: 0 } },
-  { label: "Mobile", link: { lag: 50, jitter: 20, loss: 0.03, burst: 2 } },
-  { label: "Awful", link: { lag: 150, jitter: 60, loss: 0.15, burst: 0 } },
+  { label: "None", link: { lag: 0, jitter: 0, loss: 0, burst: 0, bandwidth: 0 } },
+  { label: "LAN", link: { lag: 1, jitter: 0.5, loss: 0, burst: 0, bandwidth: 0 } },
+  { label: "Wi-Fi", link: { lag: 10, jitter: 8, loss: 0.01, burst: 0, bandwidth: 0 } },
+  { label: "Mobile", link: { lag: 50, jitter: 20, loss: 0.03, burst: 2, bandwidth: 0 } },
+  { label: "Awful", link: { lag: 150, jitter: 60, loss: 0.15, burst: 0, bandwidth: 0 } },
 ];
 const MAX_DELAY = 1000;
+/** The ends of the bandwidth's slider, in kbit/s. At the far left there is no limit. */
+const [LEAST_KBITS, MOST_KBITS] = [16, 2000];
 
 /** @type {Client["tune"]} */
 const tune = (changes) => game?.client.tune(changes);
@@ -27,6 +29,10 @@ const sliders = {
   lag: new Slider("lag", 500, (lag) => tune({ link: { lag: Math.round(lag) } })),
   jitter: new Slider("jitter", 200, (jitter) => tune({ link: { jitter: Math.round(jitter) } })),
   loss: new Slider("loss", 0.5, (loss) => tune({ link: { loss: Number(loss.toFixed(2)) } })),
+  bandwidth: new Slider("bandwidth", MOST_KBITS, (kbits) =>
+    tune({ link: { bandwidth: kbits && 1000 * Math.max(Math.round(kbits), LEAST_KBITS) } }),
+  ),
+  queue: new Slider("queue", 3000, (queue) => tune({ link: { queue: Math.round(queue) || 1 } })),
   delay: new Slider("delay", MAX_DELAY, setDelay),
 };
 byId("presets").append(...PRESETS.map(({ label, link }) => button(label, () => tune({ link }))));
@@ -41,6 +47,8 @@ export function showControls({ link, delay: fixedDelay, autoDelay, predict, draw
   sliders.lag.show(link.lag, millis(link.lag));
   sliders.jitter.show(link.jitter, millis(link.jitter));
   sliders.loss.show(link.loss, `${brief(100 * link.loss)}%`);
+  sliders.bandwidth.show(link.bandwidth / 1000, link.bandwidth ? `${link.bandwidth / 1000} kbit` : "no limit");
+  sliders.queue.show(link.queue || 1000, millis(link.queue || 1000));
   sliders.delay.show(delay, millis(delay));
 
   setPressed(byId("auto"), autoDelay);

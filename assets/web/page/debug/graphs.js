@@ -15,6 +15,7 @@ import { VIOLET } from "./marks.js";
  * @property {string} color
  * @property {number} lowestTop the scale never ends below this, so that noise stays small
  * @property {(sample: Stats["history"][number]) => number} read
+ * @property {(sample: Stats["history"][number]) => number} [limit] is drawn as a line where it is not zero
  * @property {boolean} [margin] its worst value is its least, and it has room below zero
  */
 
@@ -29,7 +30,7 @@ const GRAPHS = [
     margin: true,
   },
   { name: "round trip", unit: " ms", color: theme.accent, lowestTop: 25, read: (sample) => sample.roundTrip },
-  { name: "received", unit: " kB/s", color: theme.accent, lowestTop: 5, read: (sample) => sample.bytesIn / 1000 },
+  { name: "received", unit: " kB/s", color: theme.accent, lowestTop: 5, read: (sample) => sample.bytesIn / 1000, limit: (sample) => sample.bandwidth / 8000 },
   { name: "host tick", unit: " ms", color: VIOLET, lowestTop: 2, read: (sample) => sample.tickCost },
   { name: "prediction error", unit: "", color: theme.warn, lowestTop: 1, read: (sample) => sample.correction },
 ];
@@ -47,11 +48,13 @@ const pen = new Pen(byId("graphs"));
 /** @param {Stats["history"]} history */
 export function drawGraphs(history) {
   const { width } = pen.begin();
-  for (const [row, graph] of GRAPHS.entries()) drawGraph(graph, history.map(graph.read), row * ROW_HEIGHT, width);
+  for (const [row, graph] of GRAPHS.entries()) drawGraph(graph, history, row * ROW_HEIGHT, width);
 }
 
-/** @type {(graph: Graph, values: number[], y: number, width: number) => void} */
-function drawGraph({ name, unit, color, lowestTop, margin }, values, y, width) {
+/** @type {(graph: Graph, history: Stats["history"], y: number, width: number) => void} */
+function drawGraph({ name, unit, color, lowestTop, margin, read, limit }, history, y, width) {
+  const values = history.map(read);
+  const limits = limit ? history.map(limit) : [];
   const most = Math.max(0, ...values);
   const worst = margin ? `least ${brief(Math.min(most, ...values))}` : `most ${brief(most)}`;
   pen.ink(theme.muted).text(name, 0, y + TITLE_HEIGHT / 2);
@@ -59,7 +62,7 @@ function drawGraph({ name, unit, color, lowestTop, margin }, values, y, width) {
   pen.ink(theme.backdrop, 0.7).box(0, y + TITLE_HEIGHT, width, PLOT_HEIGHT);
 
   // The top doubles rather than follow each peak.
-  const top = lowestTop * 2 ** Math.max(0, Math.ceil(Math.log2(most / 0.9 / lowestTop)));
+  const top = lowestTop * 2 ** Math.max(0, Math.ceil(Math.log2(Math.max(most, ...limits) / 0.9 / lowestTop)));
   const height = margin ? PLOT_HEIGHT - BELOW_ZERO : PLOT_HEIGHT;
   const zeroY = y + TITLE_HEIGHT + height;
   const barWidth = width / SAMPLES;
@@ -72,4 +75,8 @@ function drawGraph({ name, unit, color, lowestTop, margin }, values, y, width) {
   }
   pen.ink(color, 0.7).context.fill(above);
   pen.ink(theme.bad, 0.7).context.fill(below);
+  pen.ink(theme.warn);
+  for (const [i, value] of limits.entries()) {
+    if (value) pen.box(width - (limits.length - i) * barWidth, zeroY - (height * value) / top, barWidth + 0.5, 1.5);
+  }
 }

@@ -18,7 +18,7 @@ import { showToast, toast } from "./toast.js";
 const WATCHING = { hints: [{ keys: "Watching", touch: "Watching", action: "Play takes a seat" }] };
 
 /** @type {(game: Game, frame: Frame) => void} */
-export function showHud({ client, news, outbox }, { setup: manifest, player, state, time }) {
+export function showHud({ client, news, outbox }, { setup: manifest, player, state, time, loading }) {
   showTabs(news, manifest, player);
   const watching = client.seat.spectator;
   showHints(watching ? WATCHING : manifest);
@@ -28,7 +28,7 @@ export function showHud({ client, news, outbox }, { setup: manifest, player, sta
   showBanner(news, player);
   showMenu(news, player);
   showInvitation(news.roster);
-  showToast(state === "reconnecting", news.roster.closes && news.roster.closes - time);
+  showToast(state === "reconnecting", loading, news.roster.closes && news.roster.closes - time);
 }
 
 /** Puts away what was open when a game ended. */

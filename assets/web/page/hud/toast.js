@@ -15,12 +15,14 @@ export function toast(text) {
 
 /**
  * @param {boolean} reconnecting
+ * @param {number} loading the share of a big set-up that has arrived, or 0
  * @param {number} [closesIn] the ms until a draining host shuts down
  */
-export function showToast(reconnecting, closesIn) {
+export function showToast(reconnecting, loading, closesIn) {
   const messages = [
     closesIn ? `The host shuts down in ${clock(Math.max(0, Math.ceil(closesIn / 1000)))}` : "",
     reconnecting ? "The connection is down. Reconnecting…" : "",
+    loading ? `Loading the scene: ${Math.trunc(100 * loading)}%` : "",
     performance.now() < latest.until ? latest.text : "",
   ].filter(Boolean);
   fill("toast", messages, () => messages.map((message) => element("p", message)));
