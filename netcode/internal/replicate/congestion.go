@@ -214,7 +214,7 @@ func (c *congestion) continueDrain(now time.Duration) {
 	fell := c.highestRTT(min(d.periods+2, periodsKept)) > tested.rtt+sharedOver+c.jitter
 	switch {
 	case d.loss > 0 && d.periods < lossPeriods:
-	case d.loss > 0 && c.line == 0 && !fell && (tested.loss() > d.loss/3 || c.foreignQueue()):
+	case d.loss > 0 && c.line == 0 && !fell && (tested.loss() > d.loss/2 || c.foreignQueue()):
 		c.pathLoss = max(tested.loss(), d.loss-strainOver)
 		c.release()
 	case d.loss > 0 && (tested.loss() > d.loss/2 || c.foreignQueue()):

@@ -227,9 +227,6 @@ func (c *conn) Route() link.Route {
 	return link.RouteOf(c.socket)
 }
 
-// Ordered reports whether datagrams queue up behind each other at present.
-func (c *conn) Ordered() bool { return c.Route().Transport != link.WebRTC }
-
 // Datagram implements link.Receiver.
 func (c *conn) Datagram(b []byte) { c.receiver.Datagram(b) }
 
