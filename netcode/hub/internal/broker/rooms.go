@@ -87,7 +87,9 @@ func (b *Broker) takeCensus() Census {
 		}
 		return r.Players
 	}
-	slices.SortFunc(census.Rooms, func(a, b Room) int { return cmp.Or(appeal(b)-appeal(a), cmp.Compare(a.Name, b.Name)) })
+	slices.SortFunc(census.Rooms, func(a, b Room) int {
+		return cmp.Or(appeal(b)-appeal(a), len(a.Name)-len(b.Name), cmp.Compare(a.Name, b.Name)) // 2 before 10
+	})
 	census.Rooms = slices.Clone(census.Rooms[:min(len(census.Rooms), maxListed)])
 	return census
 }
