@@ -4,7 +4,9 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"net/url"
 	"os"
+	"strings"
 
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/hub"
@@ -14,8 +16,16 @@ import (
 // Join starts to connect to a host, at an address or invitation as people type and paste it.
 // It does not wait: see the client's Wait, Done and Err.
 func Join(address string, options netcode.ClientOptions) (*scene.Client, error) {
+	options.Spectate = options.Spectate || asksToWatch(address)
 	options.Extension = hub.Join(options.Extension)
 	return netcode.Dial(scene.Game(), address, options)
+}
+
+// asksToWatch reports whether an address has the page's parameter for spectators.
+func asksToWatch(address string) bool {
+	_, query, _ := strings.Cut(strings.TrimSpace(address), "?")
+	values, _ := url.ParseQuery(query) // the parts that are well formed count
+	return values.Has("watch") && values.Get("watch") != "0" && values.Get("watch") != "false"
 }
 
 // Public returns an address less any part of a URL that could be a secret, to be
