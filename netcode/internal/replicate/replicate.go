@@ -95,6 +95,7 @@ func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipi
 		if header.Thinned = r.thin(s, d); header.Thinned {
 			encoding = &r.thinned
 		}
+		header.Thinned = header.Thinned || encoding.Incomplete
 		d.Stream.send(header, encoding, now)
 		packets += len(encoding.Parts)
 	}

@@ -38,6 +38,9 @@ type Encoding struct {
 	// rough for one slot, and right in sum.
 	Cost  []uint16
 	Bytes []byte
+	// Incomplete says that a row fitted no datagram, so Encode has changed its plan to Skip.
+	// See wire.MaxEntityFields.
+	Incomplete bool
 }
 
 // Part is the slots that fit one datagram.
@@ -70,19 +73,21 @@ func (c *Codec) Encode(e *Encoding, s *Snapshot) {
 	c.forget()
 	c.coder.startWriting(e.Bytes[:0])
 	var part Part
+	var tooLarge []int // slots
 	slot := 0
 	for _, span := range e.Spans {
 		for slot < span.End {
 			low, high, length := c.coder.low, c.coder.high, len(c.coder.bytes)
 			next := c.write(s, slot, span)
 			if len(c.coder.bytes)-part.Start >= maxBody {
-				if slot == part.First {
-					panic("snapshot: one row does not fit a datagram") // see wire.MaxEntityFields
-				}
-				// These slots open the next part, where they fit.
 				c.coder.low, c.coder.high, c.coder.bytes = low, high, c.coder.bytes[:length]
-				part = c.endPart(e, part, slot)
-				continue
+				if slot > part.First {
+					part = c.endPart(e, part, slot) // these slots open the next part
+					continue
+				}
+				c.forget()
+				c.plan(Skip)
+				tooLarge, next = append(tooLarge, slot), slot+1
 			}
 			e.Cost[slot] = uint16(len(c.coder.bytes) - length)
 			if next > slot+1 && span.Plan.Present() {
@@ -92,6 +97,13 @@ func (c *Codec) Encode(e *Encoding, s *Snapshot) {
 		}
 	}
 	c.endPart(e, part, slot)
+	if e.Incomplete = tooLarge != nil; e.Incomplete {
+		plans := e.Spans.Plans(nil)
+		for _, slot := range tooLarge {
+			plans[slot] = Skip
+		}
+		e.Spans = e.Spans.Set(plans)
+	}
 }
 
 // endPart ends a part before slot, and starts the next.

@@ -28,7 +28,9 @@ const (
 	MaxEntities = 1 << 14
 	// MaxFields bounds the fields of an input, and of an entity that is not wide.
 	MaxFields = 30
-	// MaxEntityFields bounds those of any entity, so that a row fits a datagram whatever it holds.
+	// MaxEntityFields bounds those of any entity, so that a row fits a datagram: a field takes
+	// at most 67 bits. Only values chosen against the rounding of the arithmetic coder, in nearly
+	// every field, take more. Such a row is left out of snapshots until it changes.
 	MaxEntityFields = 128
 	// MaxStringBytes bounds a string in an entity.
 	MaxStringBytes = 64
