@@ -3,6 +3,7 @@ package broker
 import (
 	"context"
 	"crypto/hmac"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -132,12 +133,31 @@ func (b *Broker) propose(ctx context.Context, c client, code invite.Code, reques
 		return nil, errBusy
 	}
 	toPlayer.Host, toHost.Request = code, &request
-	session, _, why := ask(ctx, host, toHost, c.forward)
-	if why == nil {
-		b.Sessions.Add(1)
+	// All that a host can say between its grant and the player's offer is that it has gone.
+	// Until the player has been told of the host, that makes the hub ask another.
+	var mu sync.Mutex
+	var told, gone bool
+	session, _, why := ask(ctx, host, toHost, func(m signal.Message) {
+		mu.Lock()
+		defer mu.Unlock()
+		if gone = !told; told {
+			c.forward(m)
+		}
+	})
+	if why != nil {
+		return nil, why
+	}
+	mu.Lock()
+	if told = !gone; told {
 		c.Send(signal.Message{Start: &toPlayer})
 	}
-	return session, why
+	mu.Unlock()
+	if !told {
+		session.Close()
+		return nil, errHostLeft
+	}
+	b.Sessions.Add(1)
+	return session, nil
 }
 
 // ask opens a session with a request, and waits for the answer. What follows a grant goes
