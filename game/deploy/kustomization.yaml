@@ -9,6 +9,9 @@ resources:
   - nats.yaml
   - hub.yaml
   - pool.yaml
+configMapGenerator:
+  - name: nats
+    files: [nats.conf]
 images:
   # Put the name under which you have pushed the Containerfile's image.
   - name: hindsight

@@ -38,21 +38,25 @@ spec:
         runAsUser: 65532
         runAsGroup: 65532
         seccompProfile: {type: RuntimeDefault}
+      volumes:
+        - name: config
+          configMap: {name: nats}
       containers:
         - name: nats
           image: nats:2.9
-          args:
-            - --port=4222
-            - --http_port=8222
-            - --user=hub
-            - --pass=$(NATS_PASSWORD)
-            - --cluster_name=hindsight
-            - --cluster=nats://route:$(NATS_PASSWORD)@0.0.0.0:6222
-            - --routes=nats://route:$(NATS_PASSWORD)@nats-0.nats:6222,nats://route:$(NATS_PASSWORD)@nats-1.nats:6222,nats://route:$(NATS_PASSWORD)@nats-2.nats:6222
+          args: [--config=/etc/nats/nats.conf]
+          volumeMounts:
+            - {name: config, mountPath: /etc/nats}
           env:
             - name: NATS_PASSWORD
               valueFrom:
                 secretKeyRef: {name: hindsight, key: nats-password}
+            # nats.conf takes these as whole values in its own syntax, hence the quotes.
+            - {name: PASSWORD, value: '"$(NATS_PASSWORD)"'}
+            - name: ROUTES
+              value: >-
+                ["nats://route:$(NATS_PASSWORD)@nats-0.nats:6222", "nats://route:$(NATS_PASSWORD)@nats-1.nats:6222",
+                "nats://route:$(NATS_PASSWORD)@nats-2.nats:6222"]
           ports:
             - {name: client, containerPort: 4222}
             - {name: cluster, containerPort: 6222}
