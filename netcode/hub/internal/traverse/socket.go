@@ -67,15 +67,12 @@ func openSocket(ctx context.Context, hub string, ticket signal.Ticket) (*socket,
 	if err != nil {
 		return nil, err
 	}
-	name := cmp.Or(ticket.Host, u.Hostname())
 	inURL, _ := strconv.ParseUint(cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme]), 10, 16)
 	port := cmp.Or(ticket.Port, uint16(inURL))
-	addrs, err := net.DefaultResolver.LookupNetIP(ctx, "ip", name)
+	name, addr, err := findRelay(ctx, u.Hostname(), ticket.Host)
 	if err != nil {
 		return nil, fmt.Errorf("cannot find the hub's relay: %w", err)
 	}
-	// IPv4 comes first: only there does a socket need STUN to learn its address.
-	addr := addrs[max(0, slices.IndexFunc(addrs, func(a netip.Addr) bool { return a.Unmap().Is4() }))].Unmap()
 
 	s := &socket{hub: netip.AddrPortFrom(addr, port), hubName: net.JoinHostPort(name, strconv.Itoa(int(port))), ticket: ticket}
 	var local net.UDPAddr
@@ -94,6 +91,31 @@ func openSocket(ctx context.Context, hub string, ticket signal.Ticket) (*socket,
 	s.v4, s.v6 = newLeg(s, "192.0.2.2:9"), newLeg(s, "[2001:db8::2]:9")
 	go s.read()
 	return s, nil
+}
+
+// findRelay returns the relay that a ticket names, or else the one at the hub's own name. A
+// hub on another machine is not believed if it names this one's loopback, or a link-local
+// address: it is behind a proxy and does not know its own, or is not to be trusted.
+func findRelay(ctx context.Context, hub, named string) (name string, addr netip.Addr, err error) {
+	if named != "" {
+		if addr, err = lookUp(ctx, named); err != nil || addr.IsGlobalUnicast() {
+			return named, addr, err
+		}
+	}
+	hubAddr, err := lookUp(ctx, hub)
+	if hubAddr.IsLoopback() && addr.IsLoopback() {
+		return named, addr, nil
+	}
+	return hub, hubAddr, err
+}
+
+// lookUp prefers IPv4: only there does a socket need STUN to learn its address.
+func lookUp(ctx context.Context, name string) (netip.Addr, error) {
+	addrs, err := net.DefaultResolver.LookupNetIP(ctx, "ip", name)
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	return addrs[max(0, slices.IndexFunc(addrs, func(a netip.Addr) bool { return a.Unmap().Is4() }))].Unmap(), nil
 }
 
 func (s *socket) read() {
