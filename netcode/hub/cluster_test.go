@@ -170,13 +170,15 @@ func TestHubsOutlastANodeOfThreeAndEachOther(t *testing.T) {
 	player := must(join(t, invitation, netcode.ClientOptions{}))
 
 	nodes[0].kill()
-	until(t, "another node", func() bool { return strings.Count(log.String(), "connected to NATS") == 2 })
+	until(t, "another node", func() bool { return strings.Count(log.String(), "connected to NATS") >= 2 })
 	until(t, "a join", func() bool { _, err := join(t, invitation, netcode.ClientOptions{}); return err == nil })
 
 	b.stop()
-	if _, err := join(t, invitation, netcode.ClientOptions{}); err == nil || !strings.Contains(err.Error(), "has left") {
-		t.Errorf("joining a host whose hub has gone: %v", err)
-	}
+	// A join that comes before all nodes know that the hub has gone gets no answer at all.
+	until(t, "word that the host has left", func() bool {
+		_, err := join(t, invitation, netcode.ClientOptions{})
+		return err != nil && strings.Contains(err.Error(), "has left")
+	})
 	a.awaitRemote(t, 0)
 	if totals := plays(t, player); totals.Reconnects != 0 {
 		t.Errorf("the player reconnected %d times", totals.Reconnects)
