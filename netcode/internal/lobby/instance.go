@@ -81,8 +81,18 @@ func (in *instance) endConnections(why *wire.Refusal) {
 	}
 }
 
+// loggedName is the room's name in the log. A private room's own would let the reader in.
+func (in *instance) loggedName() string {
+	if in.entry.Private {
+		return fmt.Sprint("private-", in.serial)
+	}
+	return in.entry.Name
+}
+
 // Log implements room.Owner.
-func (in *instance) Log(what string, seat *room.Seat) { in.lobby.log.player(what, in.entry.Name, seat) }
+func (in *instance) Log(what string, seat *room.Seat) {
+	in.lobby.log.player(what, in.loggedName(), seat)
+}
 
 // Declined implements room.Owner.
 func (in *instance) Declined(inRoom *room.Seat, why *wire.Refusal) {
@@ -114,7 +124,7 @@ func (in *instance) Released(inRoom *room.Seat, kicked *wire.Refusal) {
 // Crashed implements room.Owner.
 func (in *instance) Crashed(cause any, stack []byte) {
 	l := in.lobby
-	l.log.crashed("room crashed", cause, stack, "room", in.entry.Name)
+	l.log.crashed("room crashed", cause, stack, "room", in.loggedName())
 	failure := fmt.Errorf("the rules of room %s panicked: %v", in.entry.Name, cause)
 	l.notify(func() {
 		if (l.draining.Load() || l.closed) && len(l.failures) < maxFailures {

@@ -1,6 +1,7 @@
 package lobby
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -61,11 +62,16 @@ func (g *log) player(what, roomName string, seat *room.Seat) {
 	g.add(&g.players, slog.LevelInfo, what, args...)
 }
 
+// discreetReasons stand in for the texts that may quote join data, or a private room's code.
+var discreetReasons = map[wire.Code]string{
+	wire.CodeDenied: "the admission hook said no",
+	wire.CodeFull:   "no place is free",
+	wire.CodeLocked: "the room is locked",
+	wire.CodeNoRoom: "there is no such room",
+}
+
 func (g *log) refused(from netip.Addr, why *wire.Refusal) {
-	reason := why.Text
-	if why.Code == wire.CodeDenied {
-		reason = "the admission hook said no" // its own words may quote the join data
-	}
+	reason := cmp.Or(discreetReasons[why.Code], why.Text)
 	g.add(&g.strangers, slog.LevelWarn, "refused", "from", from, "code", why.Code, "reason", reason)
 }
 
