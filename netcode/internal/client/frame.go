@@ -19,9 +19,9 @@ type Picture struct {
 	Epoch     uint8
 	Setup     any
 	View      timeline.View
-	Own       uint16
-	Predicted bool
-	Ahead     []uint16
+	Own       uint16   // the id of the player's avatar, or 0
+	Predicted bool     // the avatar is drawn by prediction
+	Ahead     []uint16 // the ids of the entities that Game.Step has predicted
 
 	Events        []Event
 	EventsDropped int

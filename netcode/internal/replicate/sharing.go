@@ -2,6 +2,9 @@ package replicate
 
 import "time"
 
+// This file is the phase of congestion in which a client shares its line with a download,
+// whose queue no drain of ours empties.
+
 const (
 	// sharedShare is the share of the line that is to arrive beside a download.
 	sharedShare = 0.52

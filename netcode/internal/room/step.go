@@ -1,8 +1,9 @@
 package room
 
-import (
-	"example.com/hindsight/netcode/internal/clock"
-)
+import "example.com/hindsight/netcode/internal/clock"
+
+// This file has what a game's step function, netcode.Game.Step, needs of a room. Room.Step,
+// which the clock calls to run ticks, is another thing.
 
 // Applied is the number of the seat's last input that has been applied, or 0 while it is away.
 func (s *Seat) Applied() int64 {
