@@ -42,7 +42,7 @@ func (s *Server) serveRoomList(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (s *Server) serveNewRoom(w http.ResponseWriter, r *http.Request) {
-	if r.Header.Get("Sec-Fetch-Site") == "cross-site" {
+	if new(http.CrossOriginProtection).Check(r) != nil {
 		writeJSON(w, http.StatusForbidden, openedRoom{Error: "another site's page may not open rooms here"})
 		return
 	}

@@ -26,6 +26,17 @@ func post(t *testing.T, s *Server, from string) (status int, answer openedRoom) 
 	return response.Code, answer
 }
 
+func TestAnotherSitesPageOpensNoRoomOverPlainHTTP(t *testing.T) {
+	s := serve(t, HostOptions{PrivateRooms: 4})
+	for origin, want := range map[string]int{"http://game.test": http.StatusOK, "http://other.test": http.StatusForbidden} {
+		request, response := httptest.NewRequest(http.MethodPost, "http://game.test/rooms", nil), httptest.NewRecorder()
+		request.Header.Set("Origin", origin)
+		if s.web.Handler.ServeHTTP(response, request); response.Code != want {
+			t.Errorf("%s got %d", origin, response.Code)
+		}
+	}
+}
+
 func TestPrivateRoomsAreBoundedAndShownByNoRoute(t *testing.T) {
 	if status, answer := post(t, serve(t, HostOptions{}), ""); status != http.StatusForbidden || !strings.Contains(answer.Error, "-private-rooms") {
 		t.Errorf("a host without private rooms answers %d %+v", status, answer)

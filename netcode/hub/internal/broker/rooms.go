@@ -109,7 +109,7 @@ func (b *Broker) serveRooms(w http.ResponseWriter, r *http.Request) {
 		census := b.Census()
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		answer(http.StatusOK, map[string]any{"rooms": census.Rooms, "private_rooms": census.PrivateRooms, "watching": census.Watching})
-	case r.Header.Get("Sec-Fetch-Site") == "cross-site":
+	case new(http.CrossOriginProtection).Check(r) != nil:
 		refuse(http.StatusForbidden, "another site's page may not open rooms here")
 	case !b.opens.Take(ws.OriginOf(r, b.config.Proxies).Addr):
 		refuse(http.StatusTooManyRequests, "your address has opened too many private rooms; try again in a minute")
