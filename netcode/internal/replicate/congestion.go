@@ -168,7 +168,9 @@ func (c *congestion) startDrain(now time.Duration) {
 	}
 	c.phase = draining
 	c.setDrainRate(now)
-	c.rate = max(c.rate, 0.7*c.drain.offered) // a pause in the acks may be all that has been seen
+	if c.drain.loss == 0 { // a pause in the acks may be all that has been seen
+		c.rate = max(c.rate, 0.7*c.drain.offered)
+	}
 }
 
 // setDrainRate leaves the more room, the longer the queue is.
