@@ -12,6 +12,26 @@ import (
 
 // These tests check that the host loses and bends nothing of what the rules do.
 
+func TestSmallChangesAddUpBesideAStep(t *testing.T) {
+	stepped := game
+	stepped.Move, stepped.Step = nil, func(w *netcode.World[dot, keys]) {
+		for _, e := range w.All() {
+			e.Y++
+		}
+	}
+	var e *dot
+	ticks := 0
+	n := nettest.New(t, stepped, func(r *room) netcode.Rules[dot, keys] {
+		_, e = r.Spawn(dot{})
+		return netcode.Rules[dot, keys]{Tick: func() { e.X, ticks = e.X+1e-4, ticks+1 }}
+	}, nettest.Options{})
+	n.Join(netcode.ClientOptions{})
+	n.Run(2 * time.Second)
+	if ticks < 100 || math.Abs(e.X-float64(ticks)*1e-4) > 1e-9 || e.Y != float64(ticks) {
+		t.Errorf("after %d ticks: %+v", ticks, *e)
+	}
+}
+
 func TestSmallChangesToAnAvatarAddUp(t *testing.T) {
 	type hero struct{ X, Speed, Health, Shield float64 }
 	heroes := netcode.Game[hero, keys]{Move: func(h *hero, k keys, _ any) {

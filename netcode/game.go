@@ -80,8 +80,8 @@ type Game[E, I any] struct {
 	// rounded to their steps before each call. Package nettest fails a test in which it does
 	// not, and names the field. It may be called from any goroutine.
 	//
-	// The rounding stays, so a change of under half a step in a tick never adds up, even one
-	// that the rules make. Give such a field a finer scale.
+	// So its own changes of under half a step in a tick never add up: give such a field a
+	// finer scale. A field that it leaves alone keeps its exact value on the server.
 	Step func(world *World[E, I])
 
 	// Predict says whether the player of an avatar predicts e with Step, such as a ball that is

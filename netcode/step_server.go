@@ -14,9 +14,16 @@ type stepper[E, I any] struct {
 	world    World[E, I]
 	byAvatar map[ID]*Player[I]
 	spawns   map[ID]int // in this step, by avatar
+	before   []beforeStep[E]
 	row      []int32
 	values   []float64
 	audit    *audit[E, I] // nil but under nettest
+}
+
+// beforeStep is an entity as the rules left it, and as the step is given it.
+type beforeStep[E any] struct {
+	state          *E
+	exact, rounded E
 }
 
 func newStepper[E, I any](r *Room[E, I]) *stepper[E, I] {
@@ -30,7 +37,8 @@ func newStepper[E, I any](r *Room[E, I]) *stepper[E, I] {
 	return s
 }
 
-// run takes one step. A client starts from rounded values, so the server does too.
+// run takes one step. A client starts from rounded values, so the server does too. A field that
+// the step leaves alone then gets its exact value back, so that the rules' small changes add up.
 func (s *stepper[E, I]) run() {
 	clear(s.byAvatar)
 	clear(s.spawns)
@@ -41,9 +49,12 @@ func (s *stepper[E, I]) run() {
 	}
 	w := &s.world
 	w.begin(s.setup)
+	s.before = s.before[:0]
 	for id, e := range s.All() {
+		exact := *e
 		s.game.entity.Load(s.row, e)
 		s.game.entity.Store(e, s.row)
+		s.before = append(s.before, beforeStep[E]{e, exact, *e})
 		w.add(id, e)
 	}
 	if s.audit != nil {
@@ -52,6 +63,14 @@ func (s *stepper[E, I]) run() {
 	s.game.step(w)
 	if s.audit != nil {
 		s.audit.check()
+	}
+	for i := range s.before {
+		b := &s.before[i]
+		for field := range s.row {
+			if s.game.entity.SameField(field, b.state, &b.rounded) {
+				s.game.entity.CopyField(field, b.state, &b.exact)
+			}
+		}
 	}
 
 	for _, e := range w.emitted {
