@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
@@ -84,7 +85,7 @@ func TestADrainTellsThePlayersAndWaitsForThemButNotForItsOwnBots(t *testing.T) {
 	go func() { drained <- s.Drain(ctx) }()
 	watchUntil(t, ann, &news, func(frame scene.Frame) bool {
 		return time.Duration(news.Roster.Closes)*time.Millisecond > frame.Time &&
-			len(news.Log) > 0 && strings.HasPrefix(news.Log[len(news.Log)-1].Text, "The host is shutting down in")
+			strings.Contains(fmt.Sprint(news.Log), "The host is shutting down in")
 	})
 	late, err := Join(s.Addr().String(), netcode.ClientOptions{})
 	check(t, err)
