@@ -59,6 +59,7 @@ func observe(n *network, p *player, d time.Duration) outcome {
 }
 
 func TestANarrowLineGetsLessNotLater(t *testing.T) {
+	long(t)
 	for _, test := range []struct {
 		dots int
 		link netcode.Link
@@ -97,6 +98,7 @@ func TestANarrowLineGetsLessNotLater(t *testing.T) {
 }
 
 func TestLossAndALongerPathAreNotCongestion(t *testing.T) {
+	long(t)
 	for _, link := range []netcode.Link{
 		{Lag: 20 * ms, Loss: 0.2},
 		{Lag: 320 * ms},
@@ -114,6 +116,7 @@ func TestLossAndALongerPathAreNotCongestion(t *testing.T) {
 }
 
 func TestABigSetUpArrivesAtTheLinesSpeedAndShowsItsProgress(t *testing.T) {
+	long(t)
 	const size, bandwidth = 200_000, 256 * kbit
 	setup := stage{strings.Repeat("é", size/2)}
 	for _, joining := range []bool{true, false} {
@@ -145,6 +148,7 @@ func TestABigSetUpArrivesAtTheLinesSpeedAndShowsItsProgress(t *testing.T) {
 }
 
 func TestALateJoinersFirstWorldIsPaced(t *testing.T) {
+	long(t)
 	n := start(t, jostle(600))
 	p := n.Join(over(netcode.Link{Lag: 20 * ms, Bandwidth: 256 * kbit, Queue: 3 * time.Second}))
 	n.Run(8 * time.Second)

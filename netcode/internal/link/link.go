@@ -46,8 +46,6 @@ type Origin struct {
 	Transport string
 	// Query is the query of a WebSocket's URL, still encoded. It may hold a secret.
 	Query string
-	// Stream says that datagrams queue up behind each other instead of being lost.
-	Stream bool
 	// Trusted says that the transport has checked the password, or needs none.
 	Trusted bool
 	// Local says that the player is in the host's own process.

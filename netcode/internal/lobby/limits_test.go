@@ -75,9 +75,9 @@ func TestLockedRoomKeepsItsWaitingSeats(t *testing.T) {
 func TestConnectionsWithoutAHelloKeepNobodyOut(t *testing.T) {
 	r := newRig(1, "")
 	seated := r.join()
-	slow := r.connect("192.0.2.1", true)
+	slow := r.connect("192.0.2.1")
 	for range 5 * r.MaxConnections {
-		r.connect("127.0.0.1", true)
+		r.connect("127.0.0.1")
 		r.clock.Advance(time.Millisecond)
 	}
 	slow.Message([]byte(`{"hello":{"version":1}}`))
@@ -92,14 +92,14 @@ func TestHostFullOfPlayersIsBusy(t *testing.T) {
 	r.MaxConnections = 2
 	r.join()
 	r.join()
-	wantBye(t, r.connect("192.0.2.1", false), wire.CodeBusy, "(2)")
+	wantBye(t, r.connect("192.0.2.1"), wire.CodeBusy, "(2)")
 }
 
 func TestLingeringLinksCountAgainstTheirAddressAlone(t *testing.T) {
 	r := newRig(1, "")
 	accepted := 0
 	for range 1000 {
-		if g := r.connect("192.0.2.1", false); g.bye == nil {
+		if g := r.connect("192.0.2.1"); g.bye == nil {
 			accepted++
 			g.Message([]byte(`{"bye":{"code":"quit"}}`))
 		}

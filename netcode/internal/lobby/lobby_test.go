@@ -146,16 +146,16 @@ func (g *guest) sendInput(r wire.InputPacket) {
 	g.Datagram(g.buffer)
 }
 
-func (r *rig) connect(from string, stream bool) (g *guest) {
+func (r *rig) connect(from string) (g *guest) {
 	g = &guest{}
 	var err error
-	g.Receiver, err = r.Accept(g, link.Origin{Addr: netip.MustParseAddr(from), Stream: stream})
+	g.Receiver, err = r.Accept(g, link.Origin{Addr: netip.MustParseAddr(from)})
 	errors.As(err, &g.bye)
 	return g
 }
 
 func (r *rig) greet(from string, hello wire.Hello) *guest {
-	g := r.connect(from, true)
+	g := r.connect(from)
 	hello.Version += wire.Version
 	g.Message(wire.Message{Hello: &hello}.Marshal())
 	r.clock.Advance(wire.TickLength + 1)
@@ -182,7 +182,7 @@ func TestBadMessagesEndInAClearRefusal(t *testing.T) {
 		"too many":        append([]string{hello}, slices.Repeat([]string{command}, messageBurst)...),
 	} {
 		r := newRig(1, "")
-		g := r.connect("127.0.0.1", false)
+		g := r.connect("127.0.0.1")
 		for _, message := range messages {
 			g.Message([]byte(message))
 		}
@@ -200,13 +200,13 @@ func TestOtherVersionIsToldBothNumbers(t *testing.T) {
 func TestUnfinishedHellosExpireAndLimitsHold(t *testing.T) {
 	r := newRig(1, "")
 	for _, from := range []string{"192.0.2.1", "::ffff:192.0.2.1", "192.0.2.1", "2001:db8::1", "2001:db8::2", "2001:db8::3"} {
-		r.connect(from, false)
+		r.connect(from)
 	}
-	wantBye(t, r.connect("192.0.2.1", false), wire.CodeBusy, "one address")
-	wantBye(t, r.connect("2001:db8::4", false), wire.CodeBusy, "one address")
+	wantBye(t, r.connect("192.0.2.1"), wire.CodeBusy, "one address")
+	wantBye(t, r.connect("2001:db8::4"), wire.CodeBusy, "one address")
 	var last *guest
 	for range 94 {
-		last = r.connect("127.0.0.1", false)
+		last = r.connect("127.0.0.1")
 	}
 	r.clock.Advance(helloTimeout + sweepEvery)
 	wantBye(t, last, wire.CodeTimeout, "no hello")
@@ -256,7 +256,7 @@ func TestOnlyTheTokenResumesASeat(t *testing.T) {
 func TestLateHelloOfAnAbandonedAttemptTakesNoSeat(t *testing.T) {
 	r := newRig(1, "")
 	hello := wire.Hello{Token: r.join().welcome.Token}
-	abandoned := r.connect("127.0.0.1", false)
+	abandoned := r.connect("127.0.0.1")
 	r.clock.Advance(time.Second)
 	current := r.greet("127.0.0.1", hello)
 	hello.Version = wire.Version
@@ -327,7 +327,7 @@ func TestSlowReaderGetsRecentSnapshotsNotABacklog(t *testing.T) {
 
 func TestClientFarBehindIsSentLessUntilItCatchesUp(t *testing.T) {
 	r := newRig(300, "")
-	g := r.connect("127.0.0.1", false)
+	g := r.connect("127.0.0.1")
 	g.Message([]byte(`{"hello":{"version":1}}`))
 	g.sendInput(wire.InputPacket{})
 	second := func() int {

@@ -121,7 +121,7 @@ func sameHost(r *http.Request) bool {
 // address, as on a Unix socket, is on this machine.
 func OriginOf(r *http.Request, proxies []netip.Prefix) link.Origin {
 	peer := cmp.Or(parseAddr(r.RemoteAddr), netip.AddrFrom4([4]byte{127, 0, 0, 1}))
-	from := link.Origin{Addr: peer, Transport: link.WebSocket, Query: r.URL.RawQuery, Stream: true}
+	from := link.Origin{Addr: peer, Transport: link.WebSocket, Query: r.URL.RawQuery}
 	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
 	for _, hop := range slices.Backward(hops) {
 		addr := parseAddr(strings.TrimSpace(hop))

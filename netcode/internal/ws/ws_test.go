@@ -228,7 +228,7 @@ func TestItWorksBehindATLSProxy(t *testing.T) {
 	})
 	_ = raw.Write(t.Context(), websocket.MessageText, []byte("hello"))
 	host.AwaitMessages(t, 1)
-	if want := (link.Origin{Addr: netip.MustParseAddr("127.0.0.1"), Transport: link.WebSocket, Query: "ticket=a%20b", Stream: true}); host.From != want {
+	if want := (link.Origin{Addr: netip.MustParseAddr("127.0.0.1"), Transport: link.WebSocket, Query: "ticket=a%20b"}); host.From != want {
 		t.Errorf("came from %+v", host.From)
 	}
 	if err := linktest.Dial(t, Dialer(proxy.URL, DialConfig{})).AwaitClosed(t); !strings.Contains(err.Error(), "certificate") {

@@ -336,7 +336,14 @@ export class Machine {
     const whole = isPiece ? stream.pieces.add(text, size) : { text, size };
     if (whole.text === undefined && !whole.violation) return;
     size = whole.size ?? 0;
-    const { violation = whole.violation, bye, welcome, scene, event, flow } = whole.violation ? {} : parseMessage(whole.text ?? "", size);
+    const {
+      violation = whole.violation,
+      bye,
+      welcome,
+      scene,
+      event,
+      flow,
+    } = whole.violation ? {} : parseMessage(whole.text ?? "", size);
     /** @param {string} how */
     const broken = (how) =>
       this.#connection.drop(now, { code: "protocol", text: `the host broke the protocol: ${how}` });

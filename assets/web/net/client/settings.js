@@ -34,7 +34,16 @@ export const DEFAULT_SETTINGS = {
 export const MAX_DELAY = 1000;
 const MIN_BANDWIDTH = 8000;
 /** @type {Conditions} */
-const LINK_LIMITS = { lag: 5000, jitter: 5000, loss: 1, burst: 1000, duplicate: 1, reorder: 1, bandwidth: 1 << 30, queue: 10000 };
+const LINK_LIMITS = {
+  lag: 5000,
+  jitter: 5000,
+  loss: 1,
+  burst: 1000,
+  duplicate: 1,
+  reorder: 1,
+  bandwidth: 1 << 30,
+  queue: 10000,
+};
 
 /**
  * Returns the settings with changes made, or throws a RangeError that names the one out of range.

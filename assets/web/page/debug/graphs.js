@@ -30,7 +30,14 @@ const GRAPHS = [
     margin: true,
   },
   { name: "round trip", unit: " ms", color: theme.accent, lowestTop: 25, read: (sample) => sample.roundTrip },
-  { name: "received", unit: " kB/s", color: theme.accent, lowestTop: 5, read: (sample) => sample.bytesIn / 1000, limit: (sample) => sample.bandwidth / 8000 },
+  {
+    name: "received",
+    unit: " kB/s",
+    color: theme.accent,
+    lowestTop: 5,
+    read: (sample) => sample.bytesIn / 1000,
+    limit: (sample) => sample.bandwidth / 8000,
+  },
   { name: "host tick", unit: " ms", color: VIOLET, lowestTop: 2, read: (sample) => sample.tickCost },
   { name: "prediction error", unit: "", color: theme.warn, lowestTop: 1, read: (sample) => sample.correction },
 ];
