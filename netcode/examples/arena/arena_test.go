@@ -72,6 +72,7 @@ func shellsIn(f picture) (shells []Thing) {
 }
 
 func TestOwnShellIsDrawnAtOnceAndNeverTwice(t *testing.T) {
+	long(t)
 	const shots, framesApart = 100, 45
 	d := newDuel(t, 1)
 	d.arrange(Vector{100, 300}, Vector{900, 30}, corner)
@@ -125,6 +126,7 @@ func (f *flight) follow(shell *Thing, target Vector) {
 }
 
 func TestShotsCountAsTheShooterSawThem(t *testing.T) {
+	long(t)
 	for _, c := range []struct {
 		name                  string
 		distance              float64
@@ -204,6 +206,7 @@ func TestShotsCountAsTheShooterSawThem(t *testing.T) {
 }
 
 func TestBallMovesWithinTwoFramesOfOwnTouch(t *testing.T) {
+	long(t)
 	d, rest, worst := newDuel(t, 3), Vector{480, 300}, 0
 	for round := range 30 {
 		d.arrange(Vector{150 + 7*float64(round), 300}, Vector{900, 30}, rest)
@@ -230,6 +233,7 @@ func TestBallMovesWithinTwoFramesOfOwnTouch(t *testing.T) {
 }
 
 func TestAPushingTankIsNotDrawnGoingBackwards(t *testing.T) {
+	long(t)
 	d, frames, backwards := newDuel(t, 4), 0, 0
 	for range 20 {
 		d.arrange(Vector{150, 300}, Vector{300, 300}, corner)
@@ -259,6 +263,7 @@ func TestAPushingTankIsNotDrawnGoingBackwards(t *testing.T) {
 // A recording holds all that reaches a client. If it is the same, byte for byte, in two matches
 // that differ in a secret, then nothing of that secret has arrived.
 func TestNoByteOfASecretReachesAClient(t *testing.T) {
+	long(t)
 	received := func(foeAt Vector, foeDoes Controls, foeAmmo int) []byte {
 		d := newDuel(t, 5)
 		d.arrange(Vector{150, 165}, foeAt, corner)
@@ -280,5 +285,14 @@ func TestNoByteOfASecretReachesAClient(t *testing.T) {
 	}
 	if bytes.Equal(plain, received(inView, Controls{Aim: 1}, 5)) {
 		t.Error("the recording does not even show what a visible tank does")
+	}
+}
+
+// long skips a test under -short: the race detector is slow on simulated time, and finds
+// nothing on its one goroutine.
+func long(t *testing.T) {
+	t.Helper()
+	if testing.Short() {
+		t.Skip("runs for a long time")
 	}
 }

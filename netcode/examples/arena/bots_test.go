@@ -9,6 +9,7 @@ import (
 )
 
 func TestBotsKeepAMatchGoing(t *testing.T) {
+	long(t)
 	for _, bots := range []int{1, 2, 4, seats} {
 		var goals int
 		var lastGoal, longestWait time.Duration

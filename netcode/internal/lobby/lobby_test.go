@@ -382,7 +382,7 @@ func FuzzClient(f *testing.F) {
 		`{"command":{"type":"x","value":{},"seen":-5}}` + "\n" + `{"bye":{"code":"quit"}}`))
 	f.Fuzz(func(t *testing.T, script []byte) {
 		r := newRig(3, "")
-		g := r.connect("127.0.0.1", len(script)%2 == 0)
+		g := r.connect("127.0.0.1")
 		for line := range bytes.SplitSeq(script, []byte("\n")) {
 			if bytes.HasPrefix(line, []byte("{")) {
 				g.Message(line)
