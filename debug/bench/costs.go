@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -36,19 +37,22 @@ func (b *bench) cpu(ctx context.Context) error {
 		{scene: "circle", rate: 60, rooms: 10, each: 1, peer: true},
 		{scene: "hello", rate: 30, rooms: 1, each: 64, links: spread, peer: true},
 		{scene: "hello", rate: 30, rooms: 10, each: 8, links: spread, peer: true},
-		{scene: "hello", rate: 30, rooms: 32, each: 32, links: spread, further: "-name further"},
 		{scene: bigScene, rate: 30, rooms: 1, each: 32, links: spread, peer: true},
 		{scene: "circle", rate: 60, rooms: 10},
 	})
 }
 
-// most raises the number of clients until the host or the bots give out.
-func (b *bench) most(ctx context.Context) error {
-	var loads []load
-	for _, rooms := range []int{16, 32, 48, 64} {
-		loads = append(loads, load{scene: "hello", rate: 30, rooms: rooms, each: 32, further: "-name further"})
+// most raises the number of clients until the host or the bots give out, which is an error.
+func (b *bench) most(ctx context.Context) (err error) {
+	for _, links := range [][]netcode.Link{nil, spreadOfLags()} {
+		var loads []load
+		for _, rooms := range []int{8, 16, 24, 32, 64} {
+			loads = append(loads, load{scene: "hello", rate: 30, rooms: rooms, each: 32, links: links, further: "-name further"})
+		}
+		err = errors.Join(err, b.compare(ctx, loads))
+		fmt.Println()
 	}
-	return b.compare(ctx, loads)
+	return err
 }
 
 // compare prints each load's cost, and under it that of the earlier host and of the peer.
