@@ -147,3 +147,11 @@ func (g Game[E, I]) compile() (*contract[E, I], error) {
 	c.fingerprint = c.identity.Description.Fingerprint
 	return c, nil
 }
+
+// features lists the additions to the protocol that a host of this game uses.
+func (c *contract[E, I]) features() wire.Features {
+	if c.step != nil {
+		return wire.Features{wire.Pacing} // Step runs once a tick, so it cannot make up for an idle client's batches
+	}
+	return wire.Features{wire.Pacing, wire.Idle}
+}

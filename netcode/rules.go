@@ -94,7 +94,8 @@ func (p *Player[I]) Spectator() bool { return p.seat.Spectator }
 // the last one stands, and after 200 ms the zero I does.
 func (p *Player[I]) Input() I { return p.input }
 
-// Fresh reports whether Input is new in this tick. Each input is fresh once.
+// Fresh reports whether Input is new in this tick. Each input is fresh once, but
+// for a few zero ones at the end of a long pause, which the rules may miss.
 func (p *Player[I]) Fresh() bool { return p.fresh }
 
 // Avatar is the entity that the player controls, or zero.

@@ -38,6 +38,8 @@ type inputQueue struct {
 	limit                   int64         // of made less received, beside the round trip
 	perPacket, sincePacket  int64         // ticks between input packets, and since the last
 	roundTrip, perSnapshot  int64         // in ticks
+	neutral                 int           // inputs made in a row
+	idle                    bool          // see idle.go
 	packet                  wire.InputPacket
 	datagram                []byte
 }
@@ -97,16 +99,17 @@ func (m *Machine) makeInputs(now time.Duration) {
 				m.alignSeen(q.row(q.made), q.madeAt)
 			}
 			m.predict(q.made)
+			m.stream.noteIdle()
 		}
 	}
 }
 
-// sendInputs sends an input packet if one is due, and returns when the next will be.
+// sendInputs sends an input packet if one is due, and returns when the next may be.
 func (m *Machine) sendInputs(now time.Duration) time.Duration {
 	m.makeInputs(now)
 	s := m.stream
 	q := &s.inputs
-	if q.sincePacket >= q.perPacket {
+	if q.packetDue() {
 		q.sincePacket = 0
 		packet := &q.packet
 		*packet = wire.InputPacket{Inputs: packet.Inputs[:0]}
@@ -120,7 +123,7 @@ func (m *Machine) sendInputs(now time.Duration) time.Duration {
 			m.sendInputsFrom(max(q.received+sent, q.made-sent) + 1)
 		}
 	}
-	return q.madeAt + time.Duration(q.perPacket-q.sincePacket)*q.period
+	return q.madeAt + time.Duration(max(q.perPacket-q.sincePacket, 1))*q.period
 }
 
 // sendInputsFrom sends a packet of inputs from that number on, and returns how many fitted.

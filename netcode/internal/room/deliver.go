@@ -58,7 +58,14 @@ func (r *Room) readCommand(seat *Seat, command *wire.Payload) {
 }
 
 func (r *Room) applyInput(seat *Seat) {
+	for row := seat.inputs.repay(); row != nil; row = seat.inputs.repay() {
+		r.giveInput(seat, row, true, true)
+	}
 	row, fresh, move := seat.inputs.next()
+	r.giveInput(seat, row, fresh, move)
+}
+
+func (r *Room) giveInput(seat *Seat, row []int32, fresh, move bool) {
 	if uint8(row[wire.InputEpoch]) != r.epoch {
 		clear(row[wire.InputFields:])
 	}

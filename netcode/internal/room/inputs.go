@@ -15,7 +15,7 @@ const (
 	spareWindow = time.Second
 )
 
-// inputQueue is one connection's queue of numbered inputs. Each tick takes at most one,
+// inputQueue is one connection's queue of numbered inputs. There is at most one for each tick,
 // so each is applied once, in order, and sending faster only lengthens the queue.
 // The client keeps the queue short by pacing itself; see wire.Part.Spare.
 type inputQueue struct {
@@ -31,6 +31,7 @@ type inputQueue struct {
 
 	lowest [2]int64
 	ticks  int
+	idling idling
 }
 
 func newInputQueue(fields []wire.Field, ticks wire.Ticks) *inputQueue {
@@ -48,7 +49,7 @@ func (q *inputQueue) row(number int64) []int32 {
 // receive queues those of a packet's inputs that come next. The client repeats the
 // ones that find no room.
 func (q *inputQueue) receive(packet *wire.InputPacket) {
-	number := wire.Widen(packet.First, q.received)
+	number, had := wire.Widen(packet.First, q.received), q.received
 	for at := 0; at < len(packet.Inputs); at, number = at+q.width, number+1 {
 		if number != q.received+1 || q.queued() == wire.MaxInputs {
 			continue
@@ -60,6 +61,7 @@ func (q *inputQueue) receive(packet *wire.InputPacket) {
 			row[wire.InputFields+i] = min(max(row[wire.InputFields+i], field.Min), field.Max)
 		}
 	}
+	q.idling.received(q.received - had)
 }
 
 // next returns the input for this tick. An avatar does not move while its input is
@@ -68,12 +70,13 @@ func (q *inputQueue) next() (row []int32, fresh, move bool) {
 	if q.ticks++; q.ticks%q.spareTicks == 0 {
 		q.lowest = [2]int64{math.MaxInt8, q.lowest[0]}
 	}
-	q.lowest[0] = min(q.lowest[0], q.queued()-1)
+	q.lowest[0] = min(q.lowest[0], q.idling.level(q.queued()))
 
 	if q.queued() > 0 {
 		q.applied++
 		q.starved = 0
 		copy(q.current, q.row(q.applied))
+		q.idling.applied(q.current)
 		return q.current, true, true
 	}
 	if q.starved++; q.starved < q.repeatTicks {

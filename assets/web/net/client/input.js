@@ -23,6 +23,10 @@ const TOLERABLE_QUEUE = 140 * MS;
 const PACE_STEP = 0.02;
 /** The longest wait for the host's answer, in ticks, that PACE_STEP suits. Beyond it the pace would overshoot. */
 const PROMPT_FEEDBACK = 24;
+/** The number of neutral inputs in a row from which a player is idle. */
+const IDLE_AFTER = 30;
+/** The ticks between an idle client's packets. */
+const IDLE_BATCH = 4;
 
 /**
  * Returns a ring of rows, as a function from an input's number to its row.
@@ -53,6 +57,9 @@ export class InputQueue {
   #ticksPerPacket = 0;
   #mostTicksPerPacket;
   #ticksSincePacket;
+  /** How many of the last inputs had nothing but zeros. */
+  #neutralInputs = 0;
+  #idle = false;
 
   /**
    * @param {number} now
@@ -118,11 +125,23 @@ export class InputQueue {
   }
 
   /**
+   * Decides, after an input was made, whether inputs may wait for a batch.
+   * @param {boolean} allowed The host knows of batches, and the avatar loses nothing by standing still for one.
+   */
+  noteIdle(allowed) {
+    const neutral = this.row(this.made).every((value, column) => column < INPUT_FIELDS || value === 0);
+    this.#neutralInputs = neutral ? this.#neutralInputs + 1 : 0;
+    this.#idle = allowed && this.#neutralInputs > IDLE_AFTER;
+  }
+
+  /**
    * Returns the input packets that are due, if any.
    * @param {Omit<InputPacket, "first" | "inputs">} acks
    */
   takePackets(acks) {
-    if (this.#ticksSincePacket < this.#ticksPerPacket) return [];
+    // Where packets are more than a tick apart anyway, rarer acks would cost more in snapshots than they save.
+    const wait = this.#idle && this.#ticksPerPacket === 1 ? IDLE_BATCH : this.#ticksPerPacket;
+    if (this.#ticksSincePacket < wait) return [];
     this.#ticksSincePacket = 0;
     /** @param {number} last The number of the input before the packet's first. */
     const packetAfter = (last) => {
@@ -136,8 +155,8 @@ export class InputQueue {
     return [datagram, packetAfter(Math.max(this.received + count, this.made - count)).datagram];
   }
 
-  /** Returns when the next input packet is due. */
+  /** Returns when the next input packet may be due. */
   nextPacketAt() {
-    return this.madeAt + (this.#ticksPerPacket - this.#ticksSincePacket) * this.period;
+    return this.madeAt + Math.max(this.#ticksPerPacket - this.#ticksSincePacket, 1) * this.period;
   }
 }

@@ -7,7 +7,7 @@ import { AutoDelay } from "../timeline/autodelay.js";
 import { CARRY_ON, Clock } from "../timeline/clock.js";
 import { parseMessage } from "../wire/message.js";
 import { PACING } from "../wire/pacing.js";
-import { MS, SECOND, STATE, tickTime, VERSION } from "../wire/wire.js";
+import { IDLE, MS, SECOND, STATE, tickTime, VERSION } from "../wire/wire.js";
 import { CommandQueue } from "./commands.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
@@ -131,7 +131,7 @@ export class Machine {
           token: this.token,
           data,
           spectate,
-          features: [PACING, STATE, ...ofLink],
+          features: [PACING, IDLE, STATE, ...ofLink],
         }),
         datagram: (now, bytes) => this.#receiveDatagram(now, bytes),
         message: (now, text, size) => this.#receiveMessage(now, text, size),

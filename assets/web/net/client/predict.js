@@ -74,6 +74,14 @@ export class Predictor {
   }
 
   /**
+   * Reports whether the input with that number left the avatar as it was, as far as is known.
+   * @param {number} number
+   */
+  atRest(number) {
+    return !this.#valid || this.#row(number).every((value, column) => value === this.#row(number - 1)[column]);
+  }
+
+  /**
    * Starts again from the avatar in the newest snapshot, and replays the inputs that it does not reflect.
    * @type {(snapshot: Snapshot, part: Part) => void}
    */

@@ -9,7 +9,7 @@ import { View } from "../timeline/view.js";
 import { INPUT_FIELDS } from "../wire/input.js";
 import { MAX_GAP, Pieces } from "../wire/pacing.js";
 import { parsePart } from "../wire/part.js";
-import { clamp, MS, SECOND, tickTime, validTick, widen } from "../wire/wire.js";
+import { clamp, IDLE, MS, SECOND, tickTime, validTick, widen } from "../wire/wire.js";
 import { Acks } from "./acks.js";
 import { INPUTS_KEPT, InputQueue } from "./input.js";
 import { Predictor } from "./predict.js";
@@ -55,6 +55,8 @@ import { Predictor } from "./predict.js";
  * @property {boolean} predicted
  */
 
+/** The largest snapshot of which a batch's worth fits one input packet's acks twice over. */
+const MAX_IDLE_PARTS = 4;
 /** The lateness at the host from which a snapshot says more about the host than about the link. */
 const STALL_OVER = 20 * MS;
 /** The picture may still be in an earlier epoch than the host. */
@@ -73,7 +75,7 @@ export class Stream {
   #setups = [];
   /**
    * Of the newest snapshot, or else of the welcome.
-   * @type {Pick<Part, "seq" | "tick" | "epoch" | "avatar">}
+   * @type {Pick<Part, "seq" | "tick" | "epoch" | "avatar" | "parts">}
    */
   #latest;
   /** The seq of a snapshot that is treated as lost, or -1. */
@@ -98,7 +100,7 @@ export class Stream {
     this.#acks = new Acks(owner.monitor.counts);
     this.#codec = new Codec(welcome.entity, this.buffer.history);
     this.#predictor = new Predictor(this);
-    this.#latest = { seq: welcome.seq, tick: welcome.tick, epoch: 0, avatar: 0 };
+    this.#latest = { seq: welcome.seq, tick: welcome.tick, epoch: 0, avatar: 0, parts: 0 };
   }
 
   /**
@@ -202,7 +204,11 @@ export class Stream {
    * @param {number} now
    */
   makeInputs(now) {
-    while (this.inputs.makeNext(now, this.owner.controls)) this.#predictor.predict(this.inputs.made);
+    while (this.inputs.makeNext(now, this.owner.controls)) {
+      this.#predictor.predict(this.inputs.made);
+      const allowed = this.welcome.features.includes(IDLE) && this.#latest.parts <= MAX_IDLE_PARTS;
+      this.inputs.noteIdle(allowed && this.#predictor.atRest(this.inputs.made));
+    }
   }
 
   /**
