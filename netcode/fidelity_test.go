@@ -234,3 +234,43 @@ func TestTickTimeIsRealTimeOnTheFakeClockToo(t *testing.T) {
 		t.Errorf("%+v", n.Server.Stats())
 	}
 }
+
+func TestSnapshotsStayCompressedOnASatellitesRoundTrip(t *testing.T) {
+	const dots = 200
+	lane := func(i int32, t time.Duration) float64 { return float64(i%50)*13.7*t.Seconds() + float64(i) }
+	bytesOver := func(link netcode.Link) int64 {
+		n := start(t, func(r *room) rules {
+			for i := range int32(dots) {
+				r.Spawn(dot{Y: float64(3 * i), Tag: i})
+			}
+			return rules{Tick: func() {
+				for _, d := range r.All() {
+					d.X = lane(d.Tag, r.Time())
+				}
+			}}
+		})
+		p := n.Join(over(link))
+		p.FrameRate = 4
+		n.Run(10 * time.Second)
+		before := p.Stats().Totals
+		n.Run(5 * time.Second)
+		for _, e := range p.Last.Entities {
+			if off := math.Abs(e.State.X - lane(e.State.Tag, p.Last.Time)); off > 0.1 {
+				t.Fatalf("%+v: dot %d is %.1f off", link, e.State.Tag, off)
+			}
+		}
+		totals := p.Stats().Totals
+		if len(p.Last.Entities) != dots || totals.Withheld > before.Withheld {
+			t.Errorf("%+v: %d dots, and %d snapshots withheld", link, len(p.Last.Entities), totals.Withheld-before.Withheld)
+		}
+		return (totals.BytesIn - before.BytesIn) / 5
+	}
+	// At 0.8 s the baselines are still ordinary ones.
+	usual := bytesOver(netcode.Link{Lag: 400 * ms})
+	for _, link := range []netcode.Link{{Lag: 460 * ms}, {Lag: 750 * ms}, {Lag: 750 * ms, Jitter: 20 * ms, Loss: 0.05}} {
+		bytes := bytesOver(link)
+		if t.Logf("%+v: %d B/s, and %d at 0.8 s", link, bytes, usual); bytes > usual*5/4 {
+			t.Error("that is too many")
+		}
+	}
+}

@@ -151,7 +151,7 @@ func (g Game[E, I]) compile() (*contract[E, I], error) {
 // features lists the additions to the protocol that a host of this game uses.
 func (c *contract[E, I]) features() wire.Features {
 	if c.step != nil {
-		return wire.Features{wire.Pacing} // Step runs once a tick, so it cannot make up for an idle client's batches
+		return wire.Features{wire.Pacing, wire.Landmarks} // Step runs once a tick, so it cannot make up for an idle client's batches
 	}
-	return wire.Features{wire.Pacing, wire.Idle}
+	return wire.Features{wire.Pacing, wire.Landmarks, wire.Idle}
 }

@@ -161,17 +161,17 @@ func TestVectorsOfBodies(t *testing.T) {
 	sent, got := snapshot.NewHistory(len(fields)), snapshot.NewHistory(len(fields))
 	encoder, decoder := snapshot.NewCodec(fields, sent), snapshot.NewCodec(fields, got)
 	rows, tick := []any{fields}, int64(0)
-	for seq := range int64(70) {
+	for seq := range int64(200) {
 		tick += 1 + 400*int64(dice.IntN(8)/7)
 		s := sent.Begin(seq, tick, 0)
 		s.Grow(slots)
 		var e snapshot.Encoding
 		for slot := range slots {
 			copy(s.Put(slot), []int32{1 + int32(dice.IntN(6)/5), anySize(dice), anySize(dice) % 2, dice.Int32N(wire.AngleSteps), dice.Int32N(20)})
-			var confirmed uint64
-			for age := int64(1); age <= seq; age++ {
-				if row := got.At(seq - age).Row(slot); row != nil && slices.Equal(row, sent.At(seq-age).Row(slot)) && dice.IntN(3) == 0 {
-					confirmed |= 1 << age
+			var confirmed snapshot.Marks
+			for old := range seq - seq/100*80 { // from 100 on, only landmarks
+				if row := got.At(old).Row(slot); row != nil && slices.Equal(row, sent.At(old).Row(slot)) && dice.IntN(3) <= int(seq/100) {
+					confirmed |= snapshot.Mark(old, seq)
 				}
 			}
 			e.Spans = e.Spans.Extend(slot+1, [...]snapshot.Plan{snapshot.Skip, snapshot.Absent, snapshot.Against(confirmed, false)}[min(dice.IntN(8), 2)])

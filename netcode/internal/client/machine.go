@@ -128,7 +128,7 @@ type Machine struct {
 
 // New returns a machine that connects in its first Step.
 func New(config Config) *Machine {
-	config.Hello.Features = append(config.Hello.Features, wire.Pacing, wire.Idle)
+	config.Hello.Features = append(config.Hello.Features, wire.Pacing, wire.Landmarks, wire.Idle)
 	if config.Hello.Schema != "" {
 		config.Hello.Features = append(config.Hello.Features, wire.Describe)
 	}

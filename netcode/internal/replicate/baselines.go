@@ -7,6 +7,8 @@ import "example.com/hindsight/netcode/internal/snapshot"
 type baselines struct {
 	runs, spare []run
 	slots       int
+	seq         int64 // of the latest snapshot
+	landmarks   bool  // those older than snapshot.MaxAge are to be used
 }
 
 // run is the slots from the end of the run before up to end.
@@ -16,9 +18,8 @@ type run struct {
 }
 
 type slotState struct {
-	// Bit n says that the snapshot n before the latest brought the entity, and that
-	// the client has acked that.
-	sent, acked uint64
+	// The snapshots that brought the entity, and those of them that the client has acked.
+	sent, acked snapshot.Marks
 	// absentFor is the number of snapshots in a row that have said that there is no
 	// entity. Once one of them is acked this is absenceAcked, and they stop saying so.
 	absentFor int64
@@ -45,16 +46,18 @@ func (b *baselines) rewrite(change func(k slotState, first, end int) (slotState,
 	b.runs, b.spare = next, b.runs
 }
 
-// plan moves on by age snapshots, to one with that many slots, and returns the best way to send
-// those that send marks. It reuses the memory of spans.
-func (b *baselines) plan(spans snapshot.Spans, send snapshot.Set, slots int, age int64, crowded bool) snapshot.Spans {
-	if slots > b.slots {
-		b.slots = slots
-		b.runs = append(b.runs, run{end: slots})
+// plan moves on to the next snapshot, and returns the best way to send the slots that send
+// marks. It reuses the memory of spans.
+func (b *baselines) plan(spans snapshot.Spans, send snapshot.Set, next *snapshot.Snapshot, crowded bool) snapshot.Spans {
+	if next.Slots() > b.slots {
+		b.slots = next.Slots()
+		b.runs = append(b.runs, run{end: b.slots})
 	}
+	before := b.seq
+	b.seq = next.Seq
 	spans = spans[:0]
 	b.rewrite(func(k slotState, slot, end int) (slotState, int) {
-		k.sent, k.acked = k.sent<<age, k.acked<<age
+		k.sent, k.acked = k.sent.Advance(before, b.seq, b.landmarks), k.acked.Advance(before, b.seq, b.landmarks)
 		plan, show := snapshot.Skip, send.Has(slot)
 		switch {
 		case show:
@@ -83,9 +86,10 @@ func (b *baselines) thin(spans snapshot.Spans) {
 	})
 }
 
-// ack notes that the client has some slots of the snapshot age before the latest.
+// ack notes that the client has some slots of snapshot seq.
 // After a reset nothing counts as sent, so a late ack adds nothing.
-func (b *baselines) ack(from, to int, age int64) {
+func (b *baselines) ack(from, to int, seq int64) {
+	mark := snapshot.Mark(seq, b.seq)
 	b.rewrite(func(k slotState, first, end int) (slotState, int) {
 		switch {
 		case first < from:
@@ -93,8 +97,8 @@ func (b *baselines) ack(from, to int, age int64) {
 		case first >= to:
 			return k, end
 		}
-		k.acked |= k.sent & (1 << age)
-		if age < k.absentFor {
+		k.acked |= k.sent & mark
+		if b.seq-seq < k.absentFor {
 			k.absentFor = absenceAcked
 		}
 		return k, min(end, to)

@@ -11,6 +11,7 @@ package replicate
 import (
 	"time"
 
+	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -46,6 +47,7 @@ type Replicator struct {
 	// Of the current snapshot:
 	present    snapshot.Set
 	deliveries []delivery
+	batch      link.Batch
 
 	// For one client at a time.
 	visible snapshot.Set
@@ -96,9 +98,10 @@ func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipi
 			encoding = &r.thinned
 		}
 		header.Thinned = header.Thinned || encoding.Incomplete
-		d.Stream.send(header, encoding, now)
+		d.Stream.send(&r.batch, header, encoding, now)
 		packets += len(encoding.Parts)
 	}
+	r.batch.Flush()
 	clear(r.deliveries)
 	return packets
 }
@@ -127,13 +130,14 @@ func (r *Replicator) thin(s *snapshot.Snapshot, d delivery) bool {
 // plan returns the best way to send the visible slots of next, in the memory of spans. It
 // may change visible. crowded says that other clients may share the encoding.
 func (s *Stream) plan(spans snapshot.Spans, next *snapshot.Snapshot, visible, present snapshot.Set, crowded bool) snapshot.Spans {
-	keyframe := s.config.Keyframes && next.Seq/wire.KeyframeEvery != s.seq/wire.KeyframeEvery
+	keyframe := s.config.Keyframes && next.Seq/wire.KeyframeEvery != s.baselines.seq/wire.KeyframeEvery
 	if keyframe || next.Epoch != s.epoch || next.Slots() < s.baselines.slots {
 		s.baselines.reset()
 	}
 	s.hiding.addBlanks(visible, present, next)
 	crowded = crowded && !s.hiding.useBlanks // few others will have the same blanks
-	spans = s.baselines.plan(spans, visible, next.Slots(), next.Seq-s.seq, crowded)
-	s.seq, s.epoch = next.Seq, next.Epoch
-	return spans
+	// Landmarks keep slots apart for longer, which costs time, so they are for long paths alone.
+	s.baselines.landmarks = (s.rtt == 0 || s.rtt > snapshot.MaxAge/2*s.interval) && s.config.Features.Has(wire.Landmarks)
+	s.epoch = next.Epoch
+	return s.baselines.plan(spans, visible, next, crowded)
 }

@@ -40,8 +40,7 @@ type Stream struct {
 	outbox     outbox
 	started    bool // an input packet has come, so the client has its welcome
 
-	seq       int64 // of the last snapshot planned
-	epoch     uint8
+	epoch     uint8 // of the last snapshot planned
 	baselines baselines
 	hiding    hiding
 
@@ -98,7 +97,7 @@ func (s *Stream) ready(seq int64, now time.Duration) bool {
 }
 
 // send sends the snapshot that was last planned, one datagram for each part.
-func (s *Stream) send(header wire.Part, encoding *snapshot.Encoding, now time.Duration) {
+func (s *Stream) send(batch *link.Batch, header wire.Part, encoding *snapshot.Encoding, now time.Duration) {
 	if header.Thinned {
 		s.baselines.thin(encoding.Spans)
 	}
@@ -116,11 +115,11 @@ func (s *Stream) send(header wire.Part, encoding *snapshot.Encoding, now time.Du
 		size := part.End - part.Start + partOverhead
 		burst, s.sent = burst+size, s.sent+int64(size)
 		s.packets[s.count%sentPackets] = packet{
-			seq: s.seq, sentAt: now, first: header.First, count: header.Count,
+			seq: s.baselines.seq, sentAt: now, first: header.First, count: header.Count,
 			size: uint16(size), burst: int32(burst), sent: s.sent, messages: s.outbox.sent,
 		}
 		s.datagram = append(header.Append(s.datagram[:0]), encoding.Bytes[part.Start:part.End]...)
-		s.config.Link.SendDatagram(s.datagram)
+		batch.SendDatagram(s.config.Link, s.datagram)
 	}
 	s.budget.earn(burst)
 	if s.congestion.phase != unlimited {
@@ -152,7 +151,7 @@ func (s *Stream) Ack(input *wire.InputPacket, at time.Duration) (advanced bool, 
 		if p := s.packet(ack - i); input.AckBits>>i&1 == 1 && p != nil && !p.acked {
 			p.acked = true
 			s.deliver(int64(p.size))
-			s.baselines.ack(int(p.first), int(p.first)+int(p.count), s.seq-p.seq)
+			s.baselines.ack(int(p.first), int(p.first)+int(p.count), p.seq)
 		}
 	}
 	if ack <= s.newestAck {

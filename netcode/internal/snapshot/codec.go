@@ -166,7 +166,7 @@ func (c *Codec) plan(plan Plan) Plan {
 		return m.recent[0]
 	}
 	if c.coder.bit(&m.anew, plan != m.recent[1]) {
-		near, far := plan.ages()
+		near, far := plan.references()
 		near = c.coder.age(&m.near, near)
 		far = c.coder.age(&m.far, far)
 		m.recent[1] = Plan(near<<ageBits | far)
@@ -176,7 +176,7 @@ func (c *Codec) plan(plan Plan) Plan {
 }
 
 func (c *Codec) lookUp(s *Snapshot, plan Plan) bool {
-	near, far := plan.ages()
+	near, far := plan.ages(s.Seq)
 	b := baseline{plan: plan, near: c.history.At(s.Seq - near), age: uint8(max(near, far))}
 	if near == 0 || b.near == nil || b.near.Tick >= s.Tick {
 		return false

@@ -54,7 +54,7 @@ func TestDecodingIsExactUnderLossDuplicationAndReordering(t *testing.T) {
 	for seed := range uint64(12) {
 		dice := rand.New(rand.NewPCG(seed, 1))
 		host, client := newEnd(fields), newEnd(fields)
-		confirmed := make([]uint64, dice.IntN(700))
+		confirmed := make([]Marks, dice.IntN(700))
 		loss, tick, decoded := dice.Float64()*0.6, int64(0), 0
 		var flying []packet
 		var e Encoding
@@ -65,7 +65,7 @@ func TestDecodingIsExactUnderLossDuplicationAndReordering(t *testing.T) {
 			var plans []Plan
 			for slot := range confirmed {
 				stir(dice, s.Put(slot), host.At(seq-1).Row(slot))
-				confirmed[slot] <<= 1
+				confirmed[slot] = confirmed[slot].Advance(seq-1, seq, true)
 				plan := Against(confirmed[slot], seed%2 == 0)
 				if s.Row(slot)[Generation] == 0 {
 					plan = Absent
@@ -110,7 +110,7 @@ func TestDecodingIsExactUnderLossDuplicationAndReordering(t *testing.T) {
 						t.Fatalf("seed %d, snapshot %d, slot %d: got %v; want %v", seed, p.seq, p.first+i, got, want)
 					}
 					if want != nil && want[Generation] != 0 {
-						confirmed[p.first+i] |= 1 << (seq - p.seq)
+						confirmed[p.first+i] |= Mark(p.seq, seq)
 					}
 				}
 				decoded++
@@ -124,11 +124,11 @@ func TestDecodingIsExactUnderLossDuplicationAndReordering(t *testing.T) {
 }
 
 func TestAgainstPicksRecentBaselinesThatLieApart(t *testing.T) {
-	for confirmed, want := range map[uint64][2]int64{
-		0b0: {0, int64(Whole)}, 0b1: {0, int64(Whole)}, 1 << (MaxAge + 1): {0, int64(Whole)},
+	for confirmed, want := range map[Marks][2]int64{
+		0b0: {0, int64(Whole)}, 0b1: {0, int64(Whole)}, 0b111 << 60: {60, 61}, 0b111 << 55: {55, 57},
 		0b1000: {3, 0}, 0b11000: {3, 4}, 0b11111000: {3, 3 + spread}, 1<<40 | 0b110: {1, 40},
 	} {
-		if near, far := Against(confirmed, false).ages(); [2]int64{near, far} != want {
+		if near, far := Against(confirmed, false).references(); [2]int64{near, far} != want {
 			t.Errorf("%b gave %d and %d; want %v", confirmed, near, far, want)
 		}
 	}

@@ -11,19 +11,19 @@ const maxBody = wire.MaxDatagram - wire.PartSize
 
 // Blanks holds, for each recent snapshot, the slots that one client was sent as rows of zeros
 // because it may not see them. To the client those are empty slots, and good baselines.
-type Blanks [Window]Set
+type Blanks [places]Set
 
 // At returns the blank slots of snapshot seq. b may be nil.
 func (b *Blanks) At(seq int64) Set {
 	if b == nil {
 		return nil
 	}
-	return b[seq&(Window-1)]
+	return b[place(seq)]
 }
 
 // Reset empties the set of snapshot seq, makes room in it for that many slots, and returns it.
 func (b *Blanks) Reset(seq int64, slots int) Set {
-	b[seq&(Window-1)].Reset(slots)
+	b[place(seq)].Reset(slots)
 	return b.At(seq)
 }
 
@@ -59,7 +59,7 @@ func (e *Encoding) Serves(seq int64, spans Spans, blanks *Blanks) bool {
 	}
 	same := func(age int64) bool { return slices.Equal(e.Blanks.At(seq-age), blanks.At(seq-age)) }
 	return same(0) && !slices.ContainsFunc(spans, func(span Span) bool {
-		near, far := span.Plan.ages()
+		near, far := span.Plan.ages(seq)
 		return near != 0 && (!same(near) || !same(far))
 	})
 }
@@ -222,7 +222,7 @@ func (c *Codec) shown(use int, s *Snapshot, blank Set, slot int) []int32 {
 	}
 }
 
-// rest says in how many snapshots just before one, up to Window, a slot had the same row; and
+// rest says in how many snapshots just before one, up to 255, a slot had the same row; and
 // the same held fields.
 type rest struct{ row, held uint8 }
 
@@ -244,8 +244,8 @@ func (c *Codec) NoteResting(s *Snapshot) {
 		if differ != 0 || slot < len(s.Owners) && s.Owners[slot] != before.Owners[slot] {
 			continue
 		}
-		if s.rest[slot].held = min(had.held+1, Window); slices.Equal(row, old) {
-			s.rest[slot].row = min(had.row+1, Window)
+		if s.rest[slot].held = min(had.held, 254) + 1; slices.Equal(row, old) {
+			s.rest[slot].row = min(had.row, 254) + 1
 		}
 	}
 }

@@ -57,7 +57,7 @@ func TestShortCutsWriteTheBytesOfThePlainCode(t *testing.T) {
 						clear(known.Row(slot))
 					}
 					if slot == 0 || dice.IntN(100) == 0 {
-						acked := dice.Uint64() & (1<<min(seq, 2+dice.Int64N(9)) - 1)
+						acked := Marks(dice.Uint64()) & (1<<min(seq, 2+dice.Int64N(9)) - 1)
 						plan = [...]Plan{Skip, Absent, Against(acked, false)}[min(dice.IntN(9), 2)]
 					}
 					plans = append(plans, plan)
@@ -72,7 +72,7 @@ func TestShortCutsWriteTheBytesOfThePlainCode(t *testing.T) {
 					plain.coder.startWriting(nil)
 					for ; next < part.First+part.Count; next++ {
 						plan := plans[next]
-						if near, _ := plan.ages(); plan.Present() && blank.Has(next) && (near == 0 || !e.Blanks.At(seq-near).Has(next)) {
+						if near, _ := plan.ages(seq); plan.Present() && blank.Has(next) && (near == 0 || !e.Blanks.At(seq-near).Has(next)) {
 							plan = Absent
 						}
 						if err := plain.slot(known, next, plan); err != nil {

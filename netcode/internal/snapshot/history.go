@@ -64,16 +64,16 @@ func (s *Snapshot) Put(slot int) []int32 {
 	return s.Row(slot)
 }
 
-// Window is how many snapshots a History keeps: a second's worth at the full rate.
+// Window is how many snapshots in a row a History keeps: a second's worth at the full rate.
 const Window = 64
 
-// History is the last Window snapshots. Their memory is reused.
+// History is the last Window snapshots, and the last landmarks. Their memory is reused.
 type History struct {
 	// Ticks turns ticks into times. Set it before the first snapshot.
 	Ticks wire.Ticks
 
 	width int
-	ring  [Window]Snapshot
+	ring  [places]Snapshot
 }
 
 // NewHistory returns an empty history of entities with that many fields.
@@ -81,7 +81,7 @@ func NewHistory(fields int) *History { return &History{width: Fields + fields} }
 
 // At returns snapshot seq, or nil if it is not kept.
 func (h *History) At(seq int64) *Snapshot {
-	if s := &h.ring[seq&(Window-1)]; s.width != 0 && s.Seq == seq {
+	if s := &h.ring[place(seq)]; s.width != 0 && s.Seq == seq {
 		return s
 	}
 	return nil
@@ -89,7 +89,7 @@ func (h *History) At(seq int64) *Snapshot {
 
 // Begin adds a snapshot with no slots.
 func (h *History) Begin(seq, tick int64, epoch uint8) *Snapshot {
-	s := &h.ring[seq&(Window-1)]
+	s := &h.ring[place(seq)]
 	*s = Snapshot{Seq: seq, Tick: tick, Epoch: epoch, Owners: s.Owners[:0], time: h.Ticks.Time(tick), width: h.width, rows: s.rows[:0], known: s.known[:0], rest: s.rest[:0]}
 	return s
 }

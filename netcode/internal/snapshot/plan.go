@@ -6,7 +6,7 @@ import (
 )
 
 // Plan says how one slot is sent to one client. Beside the three below, a plan
-// names one or two baselines by their ages in snapshots: near<<6 | far.
+// names one or two baselines by reference, which is mostly the age in snapshots: near<<6 | far.
 type Plan uint16
 
 // The plans with no baseline.
@@ -18,32 +18,31 @@ const (
 
 const (
 	ageBits = 6
-	// MaxAge bounds the age of a baseline. It leaves room for a few later snapshots
-	// to overtake this one before they push its baseline out of the client's History.
+	// MaxAge bounds the age of a baseline that is no landmark. It leaves room for a few later
+	// snapshots to overtake this one before they push its baseline out of the client's History.
 	MaxAge = Window - 8
 	// spread is the least wanted distance between two baselines. Rounding spoils a
 	// line through points that are closer; a curve, one through points far apart.
 	spread = 4
 )
 
-// Against returns the best plan for an entity. Bit n of acked says that the
-// client has it in the snapshot n before this one.
+// Against returns the best plan for an entity that the client has in the acked snapshots.
 //
 // If crowded, it prefers baselines of an even age. Clients' acks come a
 // snapshot earlier or later by chance; this way more of them have the same plans and
 // share an encoding. An older baseline costs bytes, most of all on a short link.
-func Against(acked uint64, crowded bool) Plan {
-	acked &= 1<<(MaxAge+1) - 2
+func Against(marks Marks, crowded bool) Plan {
+	acked := uint64(marks) &^ 1
 	if acked == 0 {
 		return Whole
 	}
-	if even := acked & 0x5555555555555555; crowded && bits.OnesCount64(even) >= 2 {
-		acked = even
+	if even := acked & 0x5555555555555555 & recentMarks; crowded && bits.OnesCount64(even) >= 2 {
+		acked = even | acked&^recentMarks
 	}
 	near := bits.TrailingZeros64(acked)
 	older := acked & (acked - 1)
-	if apart := older >> (near + spread) << (near + spread); apart != 0 {
-		older = apart
+	if apart := min(near+spread, firstLandmark); older>>apart != 0 {
+		older = older >> apart << apart
 	}
 	return Plan(near<<ageBits | bits.TrailingZeros64(older)%Window)
 }
@@ -51,12 +50,18 @@ func Against(acked uint64, crowded bool) Plan {
 // Present reports whether the plan sends an entity.
 func (p Plan) Present() bool { return p >= Whole }
 
-func (p Plan) ages() (near, far int64) { return int64(p >> ageBits), int64(p & (Window - 1)) }
+func (p Plan) references() (near, far int64) { return int64(p >> ageBits), int64(p & (Window - 1)) }
+
+// ages returns those of the plan's baselines in snapshot seq, with 0 for none.
+func (p Plan) ages(seq int64) (near, far int64) {
+	near, far = p.references()
+	return ageOf(near, seq), ageOf(far, seq)
+}
 
 // Unchanged reports whether the plan has a baseline, and a slot of s is the same as in each of
 // its baselines, as far as e's clients may know. Such an entity costs next to nothing to send.
 func (c *Codec) Unchanged(e *Encoding, s *Snapshot, slot int, plan Plan) bool {
-	near, far := plan.ages()
+	near, far := plan.ages(s.Seq)
 	c.mask.player = e.Player
 	row := c.shown(0, s, e.Blanks.At(s.Seq), slot)
 	same := func(age int64) bool {

@@ -57,8 +57,11 @@ func NewBuffer(fields Fields) *Buffer {
 // Open returns the snapshot to decode a part into, or nil if it is too old to be
 // kept or at odds with the others. first says that no part of it came before.
 func (b *Buffer) Open(seq, tick int64, epoch uint8) (s *snapshot.Snapshot, first bool) {
+	if b.newest != nil && seq <= b.newest.Seq-snapshot.Window {
+		return nil, false
+	}
 	if s = b.History.At(seq); s == nil {
-		if n := b.newest; n != nil && (seq <= n.Seq-snapshot.Window || (seq > n.Seq) != (tick > n.Tick)) {
+		if n := b.newest; n != nil && (seq > n.Seq) != (tick > n.Tick) {
 			return nil, false
 		}
 		newest := b.newest == nil || seq > b.newest.Seq

@@ -3,6 +3,7 @@
 
 import { Monitor } from "../diagnose/monitor.js";
 import { report } from "../diagnose/totals.js";
+import { LANDMARKS } from "../snapshot/history.js";
 import { AutoDelay } from "../timeline/autodelay.js";
 import { CARRY_ON, Clock } from "../timeline/clock.js";
 import { parseMessage } from "../wire/message.js";
@@ -131,7 +132,7 @@ export class Machine {
           token: this.token,
           data,
           spectate,
-          features: [PACING, IDLE, STATE, ...ofLink],
+          features: [PACING, LANDMARKS, IDLE, STATE, ...ofLink],
         }),
         datagram: (now, bytes) => this.#receiveDatagram(now, bytes),
         message: (now, text, size) => this.#receiveMessage(now, text, size),

@@ -113,10 +113,10 @@ export class Codec {
       }
       return true;
     }
-    const farAge = plan & (WINDOW - 1);
-    const near = this.#history.at(snapshot.seq - (plan >> AGE_BITS));
-    const far = farAge ? this.#history.at(snapshot.seq - farAge) : near;
-    if (!near || !far || near.tick >= snapshot.tick || (farAge && far.tick >= near.tick)) return false;
+    const farReference = plan & (WINDOW - 1);
+    const near = this.#history.baseline(snapshot.seq, plan >> AGE_BITS);
+    const far = farReference ? this.#history.baseline(snapshot.seq, farReference) : near;
+    if (!near || !far || near.tick >= snapshot.tick || (farReference && far.tick >= near.tick)) return false;
     if (near.find(slot) < 0 || far.find(slot) < 0) return false;
     if (this.#wide) return this.#readSparseRow(snapshot, slot, near, far);
     this.#readHeldFields(rows, start, near);

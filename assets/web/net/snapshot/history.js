@@ -2,8 +2,15 @@
 
 import { TICK_RATE, tickTime } from "../wire/wire.js";
 
-/** How many snapshots are kept, and so the greatest age of a baseline. */
+/** How many snapshots in a row are kept. */
 export const WINDOW = 64;
+
+/** The feature by which a client says that it keeps landmarks: every 16th snapshot, for long round trips. */
+export const LANDMARKS = "landmarks";
+const LANDMARK_EVERY = 16;
+const LANDMARKS_KEPT = 12;
+/** A lower reference to a baseline is its age. From this one on, they count back through older landmarks. */
+const FIRST_LANDMARK = 57;
 
 /** The column of a row that is 0 for an empty slot, and changes when its entity is replaced or teleports. */
 export const GENERATION = 0;
@@ -71,13 +78,13 @@ export class Snapshot {
   }
 }
 
-/** The last WINDOW snapshots, whose memory is reused. */
+/** The last WINDOW snapshots and the last landmarks, whose memory is reused. */
 export class History {
   #ring;
 
   /** @param {number} fields How many an entity has. */
   constructor(fields, tickRate = TICK_RATE) {
-    this.#ring = Array.from({ length: WINDOW }, () => new Snapshot(FIELDS + fields, tickRate));
+    this.#ring = Array.from({ length: WINDOW + LANDMARKS_KEPT }, () => new Snapshot(FIELDS + fields, tickRate));
   }
 
   /**
@@ -85,8 +92,18 @@ export class History {
    * @param {number} seq
    */
   at(seq) {
-    const snapshot = this.occupant(seq);
-    return seq >= 0 && snapshot.seq === seq ? snapshot : null;
+    const snapshot = seq >= 0 ? this.occupant(seq) : null;
+    return snapshot?.seq === seq ? snapshot : null;
+  }
+
+  /**
+   * Returns the baseline that a reference names in snapshot seq, or null if it is not kept.
+   * @type {(seq: number, reference: number) => Snapshot | null}
+   */
+  baseline(seq, reference) {
+    if (reference < FIRST_LANDMARK) return this.at(seq - reference);
+    const youngest = Math.floor((seq - FIRST_LANDMARK) / LANDMARK_EVERY);
+    return this.at((youngest - (reference - FIRST_LANDMARK)) * LANDMARK_EVERY);
   }
 
   /**
@@ -94,6 +111,6 @@ export class History {
    * @param {number} seq
    */
   occupant(seq) {
-    return this.#ring[seq & (WINDOW - 1)];
+    return this.#ring[seq % LANDMARK_EVERY ? seq % WINDOW : WINDOW + ((seq / LANDMARK_EVERY) % LANDMARKS_KEPT)];
   }
 }

@@ -86,10 +86,11 @@ export class Buffer {
    */
   open({ seq, tick, epoch }) {
     const { newest } = this;
+    if (newest && seq <= newest.seq - WINDOW) return null;
     const snapshot = this.history.occupant(seq);
     if (snapshot.seq !== seq) {
       const isNewest = !newest || seq > newest.seq;
-      if (newest && (seq <= newest.seq - WINDOW || isNewest !== tick > newest.tick)) return null;
+      if (newest && isNewest !== tick > newest.tick) return null;
       // While no frames are drawn, snapshots leave the window before they are settled.
       const latest = newest?.seq ?? -1;
       for (let old = latest - WINDOW + 1; old <= Math.min(seq - WINDOW, latest); old++) {
