@@ -3,6 +3,7 @@ package replicate
 import (
 	"time"
 
+	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -73,9 +74,11 @@ func (s *Stream) Pump(now time.Duration) {
 	}
 }
 
-// Flush sends all waiting messages, for a connection that is about to end.
+// Flush sends the waiting messages to a connection that is about to end. It stops while the
+// link still has room for the reason.
 func (s *Stream) Flush() {
-	for s.outbox.bytes > 0 {
+	const room = link.MaxBacklog - wire.MaxEvent - wire.MaxCommand
+	for o := &s.outbox; o.bytes > 0 && o.sent-o.acked < room; {
 		s.sendNext(maxWindow)
 	}
 }
