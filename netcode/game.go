@@ -144,6 +144,9 @@ func (g Game[E, I]) compile() (*contract[E, I], error) {
 	if g.Predict != nil && g.Step == nil {
 		return nil, errors.New("netcode: Game.Predict is set, but there is no Game.Step to predict with")
 	}
+	if _, _, sent := originColumns(c.entity); !sent && originOf(new(E)) != nil {
+		return nil, fmt.Errorf("netcode: entity type %v: its Origin must be sent whole, since spawns are matched by it", reflect.TypeFor[E]())
+	}
 	c.fingerprint = c.identity.Description.Fingerprint
 	return c, nil
 }

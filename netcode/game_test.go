@@ -40,6 +40,10 @@ func TestWhatCannotBeCarriedFailsAtStartUpByName(t *testing.T) {
 		"field X: no value lies between": entity[struct {
 			X float64 `net:"min=2,max=1"`
 		}](),
+		"its Origin must be sent": entity[struct {
+			netcode.Origin `net:"-"`
+			X              int
+		}](),
 		"field withChannel.Inner.Wake":  events(withChannel{}),
 		"is not a named struct":         events(&news{}),
 		"have the same name":            events(news{}, news{}),

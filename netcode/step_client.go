@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"example.com/hindsight/netcode/internal/rollback"
+	"example.com/hindsight/netcode/internal/schema"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -26,17 +27,19 @@ func newForecaster[E, I any](game *boundGame[E, I]) *forecaster[E, I] {
 	return f
 }
 
-// Origin finds the columns of the entity's Origin by setting it and seeing what changes.
-func (f *forecaster[E, I]) Origin() (by, serial int, ok bool) {
+func (f *forecaster[E, I]) Origin() (by, serial int, ok bool) { return originColumns(f.bound) }
+
+// originColumns finds the columns of an entity's Origin by setting it and seeing what changes.
+func originColumns[E any](entity *schema.Struct[E]) (by, serial int, ok bool) {
 	var e E
 	origin := originOf(&e)
 	if origin == nil {
 		return 0, 0, false
 	}
-	zero, row := make([]int32, len(f.bound.Fields)), make([]int32, len(f.bound.Fields))
-	f.bound.Load(zero, &e)
+	zero, row := make([]int32, len(entity.Fields)), make([]int32, len(entity.Fields))
+	entity.Load(zero, &e)
 	*origin = Origin{By: 1, Serial: 2}
-	f.bound.Load(row, &e)
+	entity.Load(row, &e)
 	for i := range row {
 		row[i] -= zero[i]
 	}
