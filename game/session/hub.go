@@ -99,6 +99,8 @@ func (h *Hub) routes() http.Handler {
 		case r.Method != http.MethodGet && r.Method != http.MethodHead:
 			w.Header().Set("Allow", "GET, HEAD")
 			http.Error(w, "Only GET and HEAD are served.", http.StatusMethodNotAllowed)
+		case path == "/ws":
+			http.Error(w, "this is a hub, not a game: add the host's code to its address, as in /7K3M-9XPD-4RTW", http.StatusForbidden)
 		case path == "/healthz":
 			_, _ = io.WriteString(w, "ok\n")
 		case path == "/metrics":

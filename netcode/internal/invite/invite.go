@@ -69,9 +69,9 @@ var normalizer = strings.NewReplacer("-", "", " ", "", "O", "0", "I", "1", "L", 
 // nearCode matches three groups of about the right length.
 var nearCode = regexp.MustCompile(`^[2-9][[:alnum:]]{2,4}([- ][[:alnum:]]{3,5}){2}$`)
 
-// resemblesCode reports whether text is meant as a code, though perhaps with a character
+// ResemblesCode reports whether text is meant as a code, though perhaps with a character
 // too few, too many or wrong.
-func resemblesCode(text string) bool {
+func ResemblesCode(text string) bool {
 	code, err := ParseCode(text)
 	return err == nil && code[0] >= '2' && code[0] <= '9' || nearCode.MatchString(text)
 }

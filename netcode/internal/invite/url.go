@@ -21,7 +21,7 @@ var ErrNoHub = errors.New("not as a hub (404 Not Found)")
 func Parse(text string, defaultPort int) (invitation Invitation, ok bool, err error) {
 	hub, last := path.Split(text)
 	last = strings.ReplaceAll(last, "%20", " ")
-	if hub == "" || strings.HasSuffix(hub, "//") || !resemblesCode(last) && !strings.EqualFold(last, string(Play)) {
+	if hub == "" || strings.HasSuffix(hub, "//") || !ResemblesCode(last) && !strings.EqualFold(last, string(Play)) {
 		return Invitation{}, false, nil
 	}
 	if invitation.Hub, err = hubURL(hub, defaultPort); err != nil {

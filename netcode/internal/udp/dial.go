@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/handshake"
+	"example.com/hindsight/netcode/internal/invite"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -186,6 +187,9 @@ func resolve(ctx context.Context, hostport string) ([]netip.AddrPort, error) {
 	} else if notIP == nil {
 		ips = []netip.Addr{ip}
 	} else if ips, err = net.DefaultResolver.LookupNetIP(ctx, "ip", host); err != nil {
+		if invite.ResemblesCode(host) { // but so may a machine's name, which is why it was looked up
+			err = fmt.Errorf("%w; if it is a host's code, give the whole invitation, which begins with the hub's address", err)
+		}
 		return nil, err
 	}
 	var addrs []netip.AddrPort

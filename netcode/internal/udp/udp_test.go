@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net"
 	"slices"
+	"strings"
 	"sync/atomic"
 	"syscall"
 	"testing"
@@ -185,5 +186,8 @@ func TestABadAddressFailsAtOnce(t *testing.T) {
 		if _, ok := errors.AsType[*net.DNSError](err); ok != unknownName {
 			t.Errorf("%s: %v", addr, err)
 		}
+	}
+	if err := linktest.Dial(t, Dialer("7k3m-9xpd-4rtw:7777", Config{})).AwaitClosed(t); !strings.Contains(err.Error(), "whole invitation") {
+		t.Errorf("a code without its hub: %v", err)
 	}
 }
