@@ -20,7 +20,7 @@ func TestDroppedIsWhatTheLinkDropped(t *testing.T) {
 		n := start(t, glider)
 		p := join(t, n, link)
 		p.Input.Walk = 1 // an idle client acks so rarely that a long burst loses some acks for good
-		n.Run(time.Minute)
+		n.Run(4 * time.Minute)
 		reordered := p.Stats().Totals.Reordered > 0
 		setLink(t, p, netcode.Link{}) // so that nothing is on its way at the end
 		n.Run(time.Second + ms)
