@@ -2,33 +2,51 @@ package link
 
 import "slices"
 
-// Batch lets the datagrams of one tick share a system call. The zero value is
+// Batch lets all that one tick sends share packets and system calls. The zero value is
 // ready. It is not safe for concurrent use.
 type Batch struct {
-	sockets []Flusher // those with queued datagrams: one for each listener
+	held    []Held
+	sockets []Flusher // one for each listener
 }
 
-// Flusher is a socket that has queued datagrams.
+// Held is a link that is keeping back what it is given, until it is released or closed.
+type Held interface {
+	// Release sends what was kept, or leaves it with the socket that it returns.
+	Release() Flusher
+}
+
+// Flusher is a socket that has queued packets.
 type Flusher interface {
 	// Flush sends them without waiting for the network.
 	Flush()
 }
 
-// SendDatagram is l.SendDatagram, but the datagram may wait for Flush. A link takes
-// part through a method QueueDatagram, which returns nil if it queued nothing.
-func (b *Batch) SendDatagram(l Link, datagram []byte) {
-	batching, ok := l.(interface{ QueueDatagram([]byte) Flusher })
-	if !ok {
-		l.SendDatagram(datagram)
-	} else if socket := batching.QueueDatagram(datagram); socket != nil && !slices.Contains(b.sockets, socket) {
-		b.sockets = append(b.sockets, socket)
+// Hold calls l's method of that name, by which a link takes part in batches. The result is
+// nil if l has none, or is held already.
+func Hold(l Link) Held {
+	if holder, ok := l.(interface{ Hold() Held }); ok {
+		return holder.Hold()
 	}
+	return nil
+}
+
+// Add lets what is sent on l wait for Flush, and returns l.
+func (b *Batch) Add(l Link) Link {
+	if held := Hold(l); held != nil {
+		b.held = append(b.held, held)
+	}
+	return l
 }
 
 // Flush sends all that waits.
 func (b *Batch) Flush() {
+	for _, held := range b.held {
+		if socket := held.Release(); socket != nil && !slices.Contains(b.sockets, socket) {
+			b.sockets = append(b.sockets, socket)
+		}
+	}
 	for _, socket := range b.sockets {
 		socket.Flush()
 	}
-	b.sockets = slices.Delete(b.sockets, 0, len(b.sockets))
+	b.held, b.sockets = slices.Delete(b.held, 0, len(b.held)), slices.Delete(b.sockets, 0, len(b.sockets))
 }

@@ -114,7 +114,7 @@ func (s *Stream) sendNext(most int) {
 
 // transmit gives a message to the link, and charges it to the line.
 func (s *Stream) transmit(message []byte) {
-	s.config.Link.SendMessage(message)
+	s.link().SendMessage(message)
 	size := len(message) + messageOverhead
 	s.sent += int64(size)
 	s.outbox.sent += int64(size)

@@ -11,7 +11,6 @@ package replicate
 import (
 	"time"
 
-	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -47,7 +46,6 @@ type Replicator struct {
 	// Of the current snapshot:
 	present    snapshot.Set
 	deliveries []delivery
-	batch      link.Batch
 
 	// For one client at a time.
 	visible snapshot.Set
@@ -98,10 +96,9 @@ func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipi
 			encoding = &r.thinned
 		}
 		header.Thinned = header.Thinned || encoding.Incomplete
-		d.Stream.send(&r.batch, header, encoding, now)
+		d.Stream.send(header, encoding, now)
 		packets += len(encoding.Parts)
 	}
-	r.batch.Flush()
 	clear(r.deliveries)
 	return packets
 }

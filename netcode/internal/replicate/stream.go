@@ -24,8 +24,9 @@ const (
 // StreamConfig describes one connection.
 type StreamConfig struct {
 	Link      link.Link
-	Rate      int // snapshots a second
-	Budget    int // bytes a second
+	Batch     *link.Batch // in which all that is sent may wait, until its owner flushes it
+	Rate      int         // snapshots a second
+	Budget    int         // bytes a second
 	Keyframes bool
 	Features  wire.Features
 }
@@ -78,6 +79,8 @@ func NewStream(config StreamConfig) *Stream {
 // RTT is the smoothed round-trip time, or 0 before the first ack.
 func (s *Stream) RTT() time.Duration { return s.rtt }
 
+func (s *Stream) link() link.Link { return s.config.Batch.Add(s.config.Link) }
+
 // ready reports whether snapshot seq should be sent.
 func (s *Stream) ready(seq int64, now time.Duration) bool {
 	if !s.started {
@@ -97,7 +100,7 @@ func (s *Stream) ready(seq int64, now time.Duration) bool {
 }
 
 // send sends the snapshot that was last planned, one datagram for each part.
-func (s *Stream) send(batch *link.Batch, header wire.Part, encoding *snapshot.Encoding, now time.Duration) {
+func (s *Stream) send(header wire.Part, encoding *snapshot.Encoding, now time.Duration) {
 	if header.Thinned {
 		s.baselines.thin(encoding.Spans)
 	}
@@ -119,7 +122,7 @@ func (s *Stream) send(batch *link.Batch, header wire.Part, encoding *snapshot.En
 			size: uint16(size), burst: int32(burst), sent: s.sent, messages: s.outbox.sent,
 		}
 		s.datagram = append(header.Append(s.datagram[:0]), encoding.Bytes[part.Start:part.End]...)
-		batch.SendDatagram(s.config.Link, s.datagram)
+		s.link().SendDatagram(s.datagram)
 	}
 	s.budget.earn(burst)
 	if s.congestion.phase != unlimited {

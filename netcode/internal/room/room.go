@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/replicate"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/timeline"
@@ -137,6 +138,7 @@ type Room struct {
 	private    bool   // the entity has fields for its owner alone
 	replicator *replicate.Replicator
 	recipients []replicate.Recipient
+	batch      link.Batch // what this tick sends
 	fields     timeline.Fields
 	seen       timeline.View
 	packet     wire.InputPacket
@@ -232,6 +234,7 @@ func (r *Room) runTick() {
 		r.broadcast(r.capture())
 		r.world.Sent()
 	}
+	r.batch.Flush()
 
 	r.cost = r.game.Clock.Now() - now // this one travels, so it must repeat on a fake clock
 	r.counters.countTick(now-r.Time(), time.Since(realStart))
@@ -261,6 +264,7 @@ func (r *Room) finish() {
 			seat.conn.End(r.ending)
 		}
 	}
+	r.batch.Flush()
 	r.closing.Store(true)
 	if r.world != nil {
 		r.guarded(r.world.Close)

@@ -44,7 +44,7 @@ func BenchmarkHost(b *testing.B) {
 			for b.Loop() {
 				<-tick.C
 				for _, e := range lobby.Ends() {
-					batch.SendDatagram(e.Link, snapshot)
+					batch.Add(e.Link).SendDatagram(snapshot)
 				}
 				batch.Flush()
 			}

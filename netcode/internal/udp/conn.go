@@ -43,12 +43,13 @@ type conn struct {
 	lingering     context.Context
 	stopLingering context.CancelFunc
 
-	mu      sync.Mutex
-	closed  atomic.Bool // set under mu
-	stream  *stream
-	packet  []byte      // scratch for the packet being sent
-	timer   *time.Timer // of the stream's next flush; nil before the first
-	timerAt time.Time   // zero unless the timer runs
+	mu     sync.Mutex
+	closed atomic.Bool // set under mu
+	stream *stream
+	packet []byte      // scratch for the packet being sent
+	timer  *time.Timer // of the stream's next flush; nil before the first
+	held   bool        // by a link.Batch
+	unsent bool        // a message has come since the stream's last flush
 }
 
 func newConn(o owner, limit int) *conn {
@@ -71,21 +72,39 @@ func (c *conn) settle(r link.Receiver, s *session) {
 
 // SendDatagram implements link.Link.
 func (c *conn) SendDatagram(b []byte) {
-	if socket := c.QueueDatagram(b); socket != nil {
-		socket.Flush()
-	}
-}
-
-// QueueDatagram serves link.Batch.
-func (c *conn) QueueDatagram(b []byte) link.Flusher {
 	s := c.session.Load()
 	if s == nil || c.closed.Load() || len(b) > wire.MaxDatagram {
-		return nil
+		return
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.queue(channelDatagram, b)
-	return s.socket
+	if c.unsent {
+		c.queueStream() // an event leaves before the snapshot that shows it
+	}
+	if c.queue(channelDatagram, b); !c.held {
+		s.socket.Flush()
+	}
+}
+
+// Hold serves link.Hold.
+func (c *conn) Hold() link.Held {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.held || c.session.Load() == nil {
+		return nil
+	}
+	c.held = true
+	return c
+}
+
+// Release implements link.Held.
+func (c *conn) Release() link.Flusher {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.held = false; c.unsent {
+		c.queueStream()
+	}
+	return c.session.Load().socket
 }
 
 // SendMessage implements link.Link.
@@ -98,7 +117,9 @@ func (c *conn) SendMessage(b []byte) {
 		c.endLocked(link.ErrBacklog)
 	default:
 		backlog.Write(appendFrame(backlog.AvailableBuffer(), b))
-		c.flush()
+		if c.unsent = true; !c.held {
+			c.flush()
+		}
 	}
 }
 
@@ -119,35 +140,37 @@ func (c *conn) queue(channel byte, payload []byte) {
 	s.socket.queue(s.cipher.Seal(le.AppendUint32(append(c.packet, channel), s.id), payload), s.path)
 }
 
-// flush sends what the stream has due, and sets the timer for the rest. The caller
-// holds mu.
+// flush sends what the stream has due. The caller holds mu.
 func (c *conn) flush() {
-	s := c.session.Load()
-	if s == nil {
-		return
-	}
-	var wait time.Duration
-	if c.lingering.Err() == nil {
-		wait = c.stream.flush()
-	}
-	s.socket.Flush()
-	switch at := time.Now().Add(wait); {
-	case wait == 0:
-		if c.closed.Load() {
+	if s := c.session.Load(); s != nil {
+		done := c.queueStream()
+		if s.socket.Flush(); done && c.closed.Load() {
 			c.stopLingering()
 		}
-	case c.timer == nil:
-		c.timer, c.timerAt = time.AfterFunc(wait, c.timerFired), at
-	case c.timerAt.IsZero() || at.Before(c.timerAt):
-		c.timer.Reset(wait)
-		c.timerAt = at
 	}
+}
+
+// queueStream leaves what the stream has due with the socket, and sets the timer for the rest,
+// if there is any. The caller holds mu.
+func (c *conn) queueStream() (done bool) {
+	var wait time.Duration
+	if c.unsent = false; c.lingering.Err() == nil {
+		wait = c.stream.flush()
+	}
+	switch {
+	case c.timer == nil && wait > 0:
+		c.timer = time.AfterFunc(wait, c.timerFired)
+	case wait > 0:
+		c.timer.Reset(wait) // so it never fires on a connection that is flushed often
+	case c.timer != nil:
+		c.timer.Stop()
+	}
+	return wait == 0
 }
 
 func (c *conn) timerFired() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.timerAt = time.Time{}
 	if c.closed.Load() {
 		c.stream.kcp.ResetRTO() // resend all: KCP's own back-off leaves a goodbye two tries
 	}

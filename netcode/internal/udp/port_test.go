@@ -62,7 +62,7 @@ func TestATicksDatagramsShareOneWriteAndAllocateNothing(t *testing.T) {
 	var batch link.Batch
 	before, snapshot := tap.batches.Load(), []byte("snapshot")
 	for _, host := range lobby.Ends() {
-		batch.SendDatagram(host.Link, snapshot)
+		batch.Add(host.Link).SendDatagram(snapshot)
 	}
 	batch.Flush()
 	if n := tap.batches.Load() - before; n != 1 {
@@ -74,7 +74,7 @@ func TestATicksDatagramsShareOneWriteAndAllocateNothing(t *testing.T) {
 
 	c, _ := listenOn(t, void{}, nil, open).add()
 	c.settle(new(counter), &session{socket: c.owner.(*Listener).socket})
-	if n := testing.AllocsPerRun(1000, func() { batch.SendDatagram(c, snapshot); batch.Flush() }); n > 0 || c.timer != nil {
+	if n := testing.AllocsPerRun(1000, func() { batch.Add(c).SendDatagram(snapshot); batch.Flush() }); n > 0 || c.timer != nil {
 		t.Errorf("%v allocations, timer %v", n, c.timer)
 	}
 }

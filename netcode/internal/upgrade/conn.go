@@ -207,6 +207,9 @@ func (c *conn) SendDatagram(b []byte) {
 	}
 }
 
+// Hold serves link.Hold, for what goes by the WebSocket.
+func (c *conn) Hold() link.Held { return link.Hold(c.socket) }
+
 // Close implements link.Link.
 func (c *conn) Close() {
 	c.socket.Close()

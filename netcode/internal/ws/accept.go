@@ -65,7 +65,7 @@ func Handler(lobby link.Lobby, cfg Config) http.Handler {
 		defer close(c.done)
 		c.outbox.snapshots = true
 		c.up.Store(true)
-		s, from := socket{ws, taken.tcp}, OriginOf(r, cfg.Proxies)
+		s, from := socket{ws, taken.tcp, &taken.cork}, OriginOf(r, cfg.Proxies)
 		// The lobby counts a sealed WebSocket from the start, but hears nothing from it
 		// until the handshake has checked the password.
 		from.Trusted = ws.Subprotocol() != ""
@@ -86,17 +86,22 @@ func Handler(lobby link.Lobby, cfg Config) http.Handler {
 	})
 }
 
-// takeover notes the connection that the library hijacks.
+// takeover notes the connection that the library hijacks, and puts a cork before it.
 type takeover struct {
 	http.ResponseWriter
-	tcp net.Conn
+	tcp  net.Conn
+	cork cork
 }
 
 // Hijack implements http.Hijacker.
 func (t *takeover) Hijack() (net.Conn, *bufio.ReadWriter, error) {
 	c, buffered, err := http.NewResponseController(t.ResponseWriter).Hijack()
-	t.tcp = underTLS(c)
-	return c, buffered, err
+	if err != nil {
+		return nil, nil, err
+	}
+	t.tcp, t.cork.to = underTLS(c), c
+	buffered.Writer.Reset(&t.cork)
+	return c, buffered, nil
 }
 
 // sameHost reports whether the page that asks came from the host that it asks.

@@ -45,6 +45,7 @@ type conn struct {
 
 	mu     sync.Mutex
 	outbox outbox
+	held   bool // by a link.Batch
 }
 
 func newConn(limit int, meter *link.Meter) *conn {
@@ -89,7 +90,31 @@ func (c *conn) Done() <-chan struct{} { return c.done }
 // Route reports the transport to link.RouteOf.
 func (c *conn) Route() link.Route { return link.Route{Transport: link.WebSocket} }
 
+// Hold serves link.Hold.
+func (c *conn) Hold() link.Held {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.held {
+		return nil
+	}
+	c.held = true
+	return c
+}
+
+// Release implements link.Held.
+func (c *conn) Release() link.Flusher {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.held = false
+	c.wakeWriter()
+	return nil
+}
+
+// wakeWriter is called with mu held.
 func (c *conn) wakeWriter() {
+	if c.held || len(c.outbox.waiting.frames) == 0 {
+		return
+	}
 	select {
 	case c.wake <- struct{}{}:
 	default:
@@ -100,7 +125,8 @@ func (c *conn) wakeWriter() {
 // peer, so time-outs go to the TCP connection underneath, which is nil in a browser.
 type socket struct {
 	*websocket.Conn
-	tcp net.Conn
+	tcp  net.Conn
+	cork *cork // a host's alone
 }
 
 func underTLS(c net.Conn) net.Conn {
@@ -216,6 +242,9 @@ func (c *conn) write(s socket) error {
 		sending = c.outbox.take(sending)
 		c.mu.Unlock()
 		s.setWriteDeadline(time.Now().Add(writeTimeout))
+		if len(sending.frames) > 1 && len(sending.bytes) < keptBuffer {
+			s.cork.close()
+		}
 		for kind, b := range sending.all {
 			if c.cipher != nil {
 				kind, b = websocket.MessageBinary, c.seal(kind, b)
@@ -224,6 +253,9 @@ func (c *conn) write(s socket) error {
 				return err
 			}
 			c.meter.Out.Add(int64(len(b)))
+		}
+		if err := s.cork.open(); err != nil {
+			return err
 		}
 		s.setWriteDeadline(time.Time{})
 	}

@@ -1,0 +1,49 @@
+package ws
+
+import (
+	"io"
+	"sync"
+)
+
+// cork joins several frames in one write, as TCP_CORK would. The library flushes after each
+// frame, which costs a system call and a segment. A nil cork does nothing.
+type cork struct {
+	to io.Writer
+
+	mu     sync.Mutex // the library answers pings on the reader's goroutine
+	closed bool
+	kept   []byte
+}
+
+// Write implements io.Writer.
+func (c *cork) Write(b []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if !c.closed {
+		return c.to.Write(b)
+	}
+	c.kept = append(c.kept, b...)
+	return len(b), nil
+}
+
+// close keeps what is written until open.
+func (c *cork) close() {
+	if c != nil {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		c.closed = true
+	}
+}
+
+func (c *cork) open() (err error) {
+	if c == nil {
+		return nil
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if len(c.kept) > 0 {
+		_, err = c.to.Write(c.kept)
+	}
+	c.closed, c.kept = false, c.kept[:0]
+	return err
+}
