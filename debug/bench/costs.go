@@ -32,6 +32,7 @@ func (b *bench) cpu(ctx context.Context) error {
 	spread := spreadOfLags()
 	return b.compare(ctx, []load{
 		{scene: "circle", rate: 60, rooms: 1, each: 64, links: spread, peer: true},
+		{scene: "circle", rate: 60, rooms: 1, each: 64, links: spread, transport: sealedUDP},
 		{scene: "circle", rate: 60, rooms: 1, each: 64, links: spread, transport: webSocket},
 		{scene: "circle", rate: 60, rooms: 1, each: 64, links: spread, transport: webRTC},
 		{scene: "circle", rate: 60, rooms: 10, each: 1, peer: true},
@@ -60,7 +61,7 @@ func (b *bench) compare(ctx context.Context, loads []load) error {
 	header("Work", "CPU", "Memory", "kB/s a client", "Ticks a second", "99% of ticks are late by", "Notes")
 	return b.each(ctx, loads, func(l load, ours cost) error {
 		ours.print("**"+l.name()+"**", "")
-		if b.commit != "" && l.transport != webRTC && l.scene != bigScene { // release 1 has neither
+		if b.commit != "" && l.transport != webRTC && l.transport != sealedUDP && l.scene != bigScene { // release 1 has none of those
 			theirs, err := b.measure(ctx, b.earlier, l)
 			if err != nil {
 				return fmt.Errorf("%s: %w", b.commit, err)

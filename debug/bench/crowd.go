@@ -30,7 +30,7 @@ func seatCrowd(p *party, l load) (crowd, error) {
 		links = []netcode.Link{{}}
 	}
 	address := p.Addr
-	if l.transport != udp {
+	if l.transport == webSocket || l.transport == webRTC {
 		address = p.URL
 	}
 	var c crowd
@@ -39,7 +39,9 @@ func seatCrowd(p *party, l load) (crowd, error) {
 		if l.transport == webRTC {
 			client.Extension = rtc.New(rtc.Options{})
 		}
-		c = append(c, session.NewBots(address, session.BotOptions{Scenes: scenes.All(), Seed: uint64(i + 1), Client: client}))
+		c = append(c, session.NewBots(address, session.BotOptions{
+			Scenes: scenes.All(), Seed: uint64(i + 1), Client: client, Plain: l.transport != sealedUDP,
+		}))
 	}
 	seated, bots := 0, l.rooms*l.each
 	if l.further != "" {

@@ -17,6 +17,7 @@ type transport string
 
 const (
 	udp       transport = ""
+	sealedUDP transport = "sealed"
 	webSocket transport = "WebSocket"
 	webRTC    transport = "WebRTC"
 )

@@ -36,6 +36,9 @@ type BotOptions struct {
 	Seed uint64
 	// Client is for each of them, but for Record. With no Name they are numbered.
 	Client netcode.ClientOptions
+	// Plain has them join as a player does, without the join data that marks a bot. That data
+	// seals a connection, which adds 24 bytes to each packet.
+	Plain bool
 	// Logger hears why bots had to leave. Nil means [slog.Default].
 	Logger *slog.Logger
 }
@@ -57,7 +60,7 @@ type Bots struct {
 	players    []*botPlayer
 	made       int
 	lastReason string // the last reason for leaving that was logged
-	oldHost    bool   // it takes no join data
+	plain      bool   // as BotOptions.Plain, or because the host takes no join data
 }
 
 // NewBots returns an empty group whose bots will join a host, each on its own socket.
@@ -68,7 +71,7 @@ func NewBots(address string, options BotOptions) *Bots {
 func newBots(options BotOptions, join func(netcode.ClientOptions) (*scene.Client, error)) *Bots {
 	options.Client.Record = nil
 	options.Logger = cmp.Or(options.Logger, slog.Default())
-	b := &Bots{options: options, join: join}
+	b := &Bots{options: options, join: join, plain: options.Plain}
 	b.closing, b.stop = context.WithCancel(context.Background())
 	return b
 }
@@ -142,7 +145,7 @@ func (b *Bots) admitSome() {
 
 func (b *Bots) admit(number int) {
 	options := b.options.clientFor(number)
-	declared := !b.oldHost && options.JoinData == ""
+	declared := !b.plain && options.JoinData == ""
 	if declared {
 		options.JoinData = botJoinData
 	}
@@ -160,7 +163,7 @@ func (b *Bots) retryOrRemove(p *botPlayer) {
 	reason := p.client.Err()
 	_ = p.client.Close() // a bot records nothing, so this cannot fail
 	if p.declared && errors.Is(reason, netcode.ErrVersion) {
-		b.oldHost = true
+		b.plain = true
 		b.admit(p.number)
 		return
 	}
