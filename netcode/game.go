@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"reflect"
 
+	"example.com/hindsight/netcode/internal/room"
 	"example.com/hindsight/netcode/internal/schema"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -152,9 +153,10 @@ func (g Game[E, I]) compile() (*contract[E, I], error) {
 }
 
 // features lists the additions to the protocol that a host of this game uses.
-func (c *contract[E, I]) features() wire.Features {
-	if c.step != nil {
-		return wire.Features{wire.Pacing, wire.Landmarks} // Step runs once a tick, so it cannot make up for an idle client's batches
+func (c *contract[E, I]) features(rate int) wire.Features {
+	// Step runs once a tick, so it cannot make up for an idle client's batches.
+	if c.step != nil || !room.SuitsIdle(c.ticks, rate) {
+		return wire.Features{wire.Pacing, wire.Landmarks}
 	}
 	return wire.Features{wire.Pacing, wire.Landmarks, wire.Idle}
 }

@@ -132,7 +132,7 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 			NewWorld: func(core *room.Room) room.World { return newWorld(compiled, core, rules) },
 			Rate:     options.Rate, Budget: options.Budget, Clock: clock.Of(&options),
 		},
-		CheckGame: compiled.identity.Check, Features: compiled.features(),
+		CheckGame: compiled.identity.Check, Features: compiled.features(options.Rate),
 
 		Rooms: options.Rooms, MaxPlayers: options.MaxPlayers, AlwaysOn: options.AlwaysOn,
 		MaxOpenedRooms: options.MaxOpenedRooms, MaxSpectators: options.MaxSpectators,

@@ -6,7 +6,8 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// maxIdleParts is the largest snapshot of which a batch's worth fits one packet's acks twice over.
+// maxIdleParts keeps the parts that arrive during a batch to half of a packet's 32 acks, so that
+// one lost packet loses no ack.
 const maxIdleParts = 4
 
 // noteIdle decides, after an input was made and predicted, whether inputs may wait for a batch.

@@ -38,7 +38,7 @@ type inputQueue struct {
 	limit                   int64         // of made less received, beside the round trip
 	perPacket, sincePacket  int64         // ticks between input packets, and since the last
 	roundTrip, perSnapshot  int64         // in ticks
-	neutral                 int           // inputs made in a row
+	neutral                 int           // neutral inputs made in a row
 	idle                    bool          // see idle.go
 	packet                  wire.InputPacket
 	datagram                []byte

@@ -15,8 +15,8 @@ const (
 	spareWindow = time.Second
 )
 
-// inputQueue is one connection's queue of numbered inputs. There is at most one for each tick,
-// so each is applied once, in order, and sending faster only lengthens the queue.
+// inputQueue is one connection's queue of numbered inputs. Each is applied once, in order, and no
+// more of them than there were ticks, so sending faster only lengthens the queue.
 // The client keeps the queue short by pacing itself; see wire.Part.Spare.
 type inputQueue struct {
 	fields []wire.Field
@@ -49,19 +49,19 @@ func (q *inputQueue) row(number int64) []int32 {
 // receive queues those of a packet's inputs that come next. The client repeats the
 // ones that find no room.
 func (q *inputQueue) receive(packet *wire.InputPacket) {
-	number, had := wire.Widen(packet.First, q.received), q.received
+	number := wire.Widen(packet.First, q.received)
 	for at := 0; at < len(packet.Inputs); at, number = at+q.width, number+1 {
 		if number != q.received+1 || q.queued() == wire.MaxInputs {
 			continue
 		}
 		q.received++
+		q.idling.arrived = true
 		row := q.row(number)
 		copy(row, packet.Inputs[at:])
 		for i, field := range q.fields {
 			row[wire.InputFields+i] = min(max(row[wire.InputFields+i], field.Min), field.Max)
 		}
 	}
-	q.idling.received(q.received - had)
 }
 
 // next returns the input for this tick. An avatar does not move while its input is

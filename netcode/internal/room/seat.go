@@ -114,7 +114,7 @@ func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 	seat := c.Seat
 	seat.conn, seat.ackedAt = c, now
 	seat.inputs = newInputQueue(r.game.Input, r.game.Ticks)
-	seat.inputs.idling.enabled = c.Features.Has(wire.Idle) && 2*r.game.Rate > r.game.Ticks.PerSecond() // or else it never batches
+	seat.inputs.idling.enabled = c.Features.Has(wire.Idle)
 	seat.stream = replicate.NewStream(replicate.StreamConfig{
 		Link: c.Link, Batch: &r.batch, Rate: r.game.Rate, Budget: r.game.Budget,
 		Keyframes: c.Keyframes, Features: c.Features,
