@@ -2,6 +2,7 @@ package session
 
 import (
 	"fmt"
+	"math"
 	"net/netip"
 	"time"
 
@@ -206,11 +207,17 @@ func (r *room) switchScene(by *member, index int) {
 	}
 }
 
+// importance is the scene's, raised for the surroundings of the player's avatar.
 func (r *room) importance(p *scene.Player, shape *scene.Shape) float64 {
-	if r.rules.Importance == nil {
-		return 1
+	const nearby, boost = 120, 6 // px, and how many times as often
+	importance := 1.0
+	if r.rules.Importance != nil {
+		importance = r.rules.Importance(p, shape)
 	}
-	return r.rules.Importance(p, shape)
+	if avatar := r.Get(p.Avatar()); avatar != nil && math.Hypot(shape.X-avatar.X, shape.Y-avatar.Y) < nearby {
+		importance *= boost
+	}
+	return importance
 }
 
 func (r *room) close() {

@@ -282,3 +282,45 @@ func TestNewsKeepsTheLatestLinesUntilItIsWoundBack(t *testing.T) {
 		t.Errorf("wound back, the log is %v", news.Log)
 	}
 }
+
+func TestANarrowLineCarriesTheAvatarsSurroundingsFirst(t *testing.T) {
+	// Each disc shows in its Shade when it was sent, and shivers so that it costs bytes.
+	const near, far = 20, 300
+	var ticks uint8
+	shivering := toy("free", func(string) {})
+	plain := shivering.Start
+	shivering.Entities = 0
+	shivering.Start = func(room *scene.Room, config scene.Config) scene.Rules {
+		rules := plain(room, config)
+		for i := range near + far {
+			room.Spawn(scene.Shape{X: 50 + 1000*float64(min(i/near, 1))})
+		}
+		rules.Tick = func() {
+			ticks++
+			for _, shape := range room.All() {
+				if shape.Kind == scene.Disc {
+					shape.Y, shape.Shade = 100*config.Dice.Float64(), ticks
+				}
+			}
+		}
+		return rules
+	}
+	n := nettest.New(t, scene.Game(), func(room *scene.Room) scene.Rules {
+		return newRoom(room, roomConfig{scenes: []scene.Scene{shivering}, seed: 1, onScene: func(int) {}})
+	}, nettest.Options{Seed: 1})
+	p := n.Join(netcode.ClientOptions{Settings: netcode.Settings{Link: netcode.Link{Lag: 20 * time.Millisecond, Bandwidth: 64_000}}})
+	n.Run(10 * time.Second)
+	changes, last := map[bool]int{}, map[netcode.ID]uint8{}
+	p.OnFrame = func(frame scene.Frame) {
+		for _, e := range frame.Entities {
+			if e.State.Shade != last[e.ID] {
+				last[e.ID] = e.State.Shade
+				changes[e.State.X < 100]++
+			}
+		}
+	}
+	n.Run(10 * time.Second)
+	if nearby, distant := changes[true]/near, changes[false]/far; nearby < 3*distant || distant < 2 {
+		t.Errorf("in 10 s a nearby disc was sent %d times, and a distant one %d", nearby, distant)
+	}
+}
