@@ -128,7 +128,11 @@ type Machine struct {
 
 // New returns a machine that connects in its first Step.
 func New(config Config) *Machine {
-	config.Hello.Features = append(config.Hello.Features, wire.Pacing, wire.Landmarks, wire.Idle)
+	config.Hello.Features = append(config.Hello.Features, wire.Pacing)
+	if !config.Hello.Keyframes { // release 1 would take a recording's landmarks for ages
+		config.Hello.Features = append(config.Hello.Features, wire.Landmarks)
+	}
+	config.Hello.Features = append(config.Hello.Features, wire.Idle)
 	if config.Hello.Schema != "" {
 		config.Hello.Features = append(config.Hello.Features, wire.Describe)
 	}

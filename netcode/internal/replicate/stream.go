@@ -91,7 +91,9 @@ func (s *Stream) ready(seq int64, now time.Duration) bool {
 	}
 	idle := now - s.packets[s.count%sentPackets].sentAt
 	behind := seq - s.ackedSeq - int64(s.congestion.base/s.interval) // a long path alone is not congestion
-	if !s.paced(now, idle) || behind > snapshot.MaxAge && idle < noBaselineEvery {
+	// A lower rate must not pass over the only baselines that a long path has.
+	needed := s.baselines.landmarks && snapshot.IsLandmark(seq) && s.congestion.base > snapshot.MaxAge*3/4*s.interval
+	if !s.paced(now, idle) && !needed || behind > snapshot.MaxAge && idle < noBaselineEvery {
 		s.skipped++
 		s.budget.earn(0)
 		return false

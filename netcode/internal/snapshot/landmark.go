@@ -16,9 +16,12 @@ const (
 	recentMarks   = 1<<firstLandmark - 1
 )
 
+// IsLandmark reports whether snapshot seq is one.
+func IsLandmark(seq int64) bool { return seq%landmarkEvery == 0 }
+
 // place returns where snapshot seq is kept, until a later one needs the room.
 func place(seq int64) uint64 {
-	if seq%landmarkEvery == 0 {
+	if IsLandmark(seq) {
 		return Window + uint64(seq)/landmarkEvery%landmarksKept
 	}
 	return uint64(seq) % Window
@@ -42,7 +45,7 @@ func Mark(seq, latest int64) Marks {
 		return 0
 	case age <= MaxAge:
 		return 1 << age
-	case seq%landmarkEvery == 0:
+	case IsLandmark(seq):
 		return 1 << (firstLandmark + (age-firstLandmark)/landmarkEvery)
 	}
 	return 0

@@ -243,7 +243,7 @@ func (c *conn) write(s socket) error {
 		c.mu.Unlock()
 		s.setWriteDeadline(time.Now().Add(writeTimeout))
 		if len(sending.frames) > 1 && len(sending.bytes) < keptBuffer {
-			s.cork.close()
+			s.cork.hold()
 		}
 		for kind, b := range sending.all {
 			if c.cipher != nil {
@@ -254,7 +254,7 @@ func (c *conn) write(s socket) error {
 			}
 			c.meter.Out.Add(int64(len(b)))
 		}
-		if err := s.cork.open(); err != nil {
+		if err := s.cork.release(); err != nil {
 			return err
 		}
 		s.setWriteDeadline(time.Time{})

@@ -10,32 +10,32 @@ import (
 type cork struct {
 	to io.Writer
 
-	mu     sync.Mutex // the library answers pings on the reader's goroutine
-	closed bool
-	kept   []byte
+	mu   sync.Mutex // the library answers pings on the reader's goroutine
+	held bool
+	kept []byte
 }
 
 // Write implements io.Writer.
 func (c *cork) Write(b []byte) (int, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if !c.closed {
+	if !c.held {
 		return c.to.Write(b)
 	}
 	c.kept = append(c.kept, b...)
 	return len(b), nil
 }
 
-// close keeps what is written until open.
-func (c *cork) close() {
+// hold keeps what is written until release.
+func (c *cork) hold() {
 	if c != nil {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		c.closed = true
+		c.held = true
 	}
 }
 
-func (c *cork) open() (err error) {
+func (c *cork) release() (err error) {
 	if c == nil {
 		return nil
 	}
@@ -44,6 +44,6 @@ func (c *cork) open() (err error) {
 	if len(c.kept) > 0 {
 		_, err = c.to.Write(c.kept)
 	}
-	c.closed, c.kept = false, c.kept[:0]
+	c.held, c.kept = false, c.kept[:0]
 	return err
 }
