@@ -67,6 +67,11 @@
 // [Server.Join] (in memory); each is a [Client], and the game's code is the same for
 // all three. A client takes input, and gives a [Frame] to draw.
 //
+// [ServerOptions.Admit] logs players in, [Server.OpenRoom] opens matches on demand, and
+// [Server.Drain] lets them finish before a shutdown. Three opt-in packages add ways in: rtc
+// gives browsers datagrams, portmap opens a port in a home router, and hub introduces
+// players in different homes and spreads them over a pool of hosts.
+//
 // # Three kinds of time
 //
 // What the server has sent is confirmed. A frame is interpolated: it lies between
