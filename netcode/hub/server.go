@@ -131,7 +131,7 @@ type noGame struct{}
 var errNoGame = wire.Refuse(wire.CodeNoRoom, "that is a hub and not a game: join by an invitation, which ends in a code")
 
 func (noGame) Accept(link.Link, link.Origin) (link.Receiver, error) { return nil, errNoGame }
-func (noGame) TryPassword(netip.Addr, func() bool) error            { return errNoGame }
+func (noGame) TryPassword(link.Origin, func() bool) error           { return errNoGame }
 
 // Share returns the listener on which to serve HTTP. It takes the TURN connections, of
 // players without UDP, out of tcp. Put TLS on top of the result, not underneath.

@@ -60,9 +60,9 @@ type Lobby interface {
 	// Accept takes a connection, or refuses it because a limit is reached. After
 	// a refusal the transport tells the far end and drops the link.
 	Accept(l Link, from Origin) (Receiver, error)
-	// TryPassword runs right, a check of a password, unless the address has guessed
-	// wrongly too often. It returns nil if right ran and returned true.
-	TryPassword(from netip.Addr, right func() bool) error
+	// TryPassword runs right, a check of a password, unless the address or its proxy has
+	// guessed wrongly too often. It returns nil if right ran and returned true.
+	TryPassword(from Origin, right func() bool) error
 }
 
 // Meter counts a transport's bytes: UDP payload, or WebSocket message payload.

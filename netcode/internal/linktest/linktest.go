@@ -5,7 +5,6 @@ package linktest
 import (
 	"bytes"
 	"errors"
-	"net/netip"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -134,7 +133,7 @@ func (d *Lobby) Accept(l link.Link, from link.Origin) (link.Receiver, error) {
 }
 
 // TryPassword implements link.Lobby.
-func (d *Lobby) TryPassword(_ netip.Addr, right func() bool) error {
+func (d *Lobby) TryPassword(_ link.Origin, right func() bool) error {
 	d.PasswordAttempts.Add(1)
 	if !right() {
 		return &wire.Refusal{Code: wire.CodePassword, Text: "wrong password"}

@@ -7,6 +7,7 @@ import (
 	"net/netip"
 	"time"
 
+	"example.com/hindsight/netcode/internal/handshake"
 	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -15,22 +16,27 @@ const (
 	// An address may give a wrong password freeAttempts times at once, then once each attemptEvery.
 	freeAttempts = 5
 	attemptEvery = 5 * time.Second
+	// All behind one proxy share these too, or else a forged X-Forwarded-For would buy more
+	// attempts. One address cannot use them up.
+	freeProxyAttempts = 2 * freeAttempts
+	proxyAttemptEvery = time.Second
 	// maxThrottled bounds the table. Past it an arbitrary address is forgotten, since
 	// refusing newcomers would let a crowd of guessers lock everyone out.
 	maxThrottled = 4096
 )
 
 // passwordAttempts throttles wrong passwords. The zero value is ready.
-type passwordAttempts struct {
-	clearAt map[netip.Prefix]time.Duration // when each address has all its free attempts again
-}
+type passwordAttempts struct{ byAddress, byProxy debts }
+
+// debts holds when each address has all its free attempts again.
+type debts map[netip.Prefix]time.Duration
 
 // TryPassword implements link.Lobby.
-func (l *Lobby) TryPassword(from netip.Addr, right func() bool) error {
+func (l *Lobby) TryPassword(from link.Origin, right func() bool) error {
 	l.lock()
 	defer l.mu.Unlock()
 	if why := l.attempts.try(from, l.Clock.Now(), right); why != nil {
-		l.countRefusal(from, why)
+		l.countRefusal(from.Addr, why)
 		return why
 	}
 	return nil
@@ -44,37 +50,44 @@ func (l *Lobby) checkPassword(from link.Origin, given string) *wire.Refusal {
 	case given == "":
 		return wire.Refuse(wire.CodePassword, "this game needs a password")
 	}
-	return l.attempts.try(from.Addr, l.Clock.Now(), func() bool {
-		a, b := sha256.Sum256([]byte(given)), sha256.Sum256([]byte(l.Password))
+	return l.attempts.try(from, l.Clock.Now(), func() bool {
+		a := sha256.Sum256([]byte(handshake.NormalizePassword(given)))
+		b := sha256.Sum256([]byte(handshake.NormalizePassword(l.Password)))
 		return subtle.ConstantTimeCompare(a[:], b[:]) == 1
 	})
 }
 
-func (p *passwordAttempts) try(from netip.Addr, now time.Duration, right func() bool) *wire.Refusal {
-	key := addressPrefix(from)
-	debt := max(p.clearAt[key]-now, 0)
-	if debt > (freeAttempts-1)*attemptEvery {
+func (p *passwordAttempts) try(from link.Origin, now time.Duration, right func() bool) *wire.Refusal {
+	if p.byAddress.of(from.Addr, now) > (freeAttempts-1)*attemptEvery || p.byProxy.of(from.Proxy, now) > (freeProxyAttempts-1)*proxyAttemptEvery {
 		return wire.Refuse(wire.CodeBusy, "too many wrong passwords; wait %v and try again", attemptEvery)
 	}
 	if right() {
 		return nil
 	}
-	p.makeRoom(now)
-	p.clearAt[key] = now + debt + attemptEvery
+	p.byAddress.add(from.Addr, now, attemptEvery)
+	if from.Proxy.IsValid() {
+		p.byProxy.add(from.Proxy, now, proxyAttemptEvery)
+	}
 	return wire.Refuse(wire.CodePassword, "wrong password")
 }
 
-func (p *passwordAttempts) makeRoom(now time.Duration) {
-	if p.clearAt == nil {
-		p.clearAt = map[netip.Prefix]time.Duration{}
+func (d *debts) of(addr netip.Addr, now time.Duration) time.Duration {
+	return max((*d)[addressPrefix(addr)]-now, 0)
+}
+
+func (d *debts) add(addr netip.Addr, now, more time.Duration) {
+	clearAt := now + d.of(addr, now) + more
+	if *d == nil {
+		*d = debts{}
 	}
-	if len(p.clearAt) >= maxThrottled {
-		maps.DeleteFunc(p.clearAt, func(_ netip.Prefix, at time.Duration) bool { return at <= now })
+	if len(*d) >= maxThrottled {
+		maps.DeleteFunc(*d, func(_ netip.Prefix, at time.Duration) bool { return at <= now })
 	}
-	for key := range p.clearAt {
-		if len(p.clearAt) < maxThrottled {
+	for key := range *d {
+		if len(*d) < maxThrottled {
 			break
 		}
-		delete(p.clearAt, key)
+		delete(*d, key)
 	}
+	(*d)[addressPrefix(addr)] = clearAt
 }

@@ -230,14 +230,47 @@ func TestPasswordAttemptsAreThrottledForEachAddress(t *testing.T) {
 	}
 }
 
+func TestPasswordAttemptsAreThrottledForEachProxy(t *testing.T) {
+	r, checked := newRig(1, "sesame"), 0
+	guess := func(proxy string, user int) {
+		from := link.Origin{Addr: netip.AddrFrom4([4]byte{198, 18, 0, byte(user)}), Proxy: netip.MustParseAddr(proxy)}
+		_ = r.TryPassword(from, func() bool { checked++; return false })
+	}
+	for user := range 100 {
+		guess("127.0.0.1", user)
+	}
+	if checked != freeProxyAttempts {
+		t.Errorf("%d guesses under forged addresses were checked", checked)
+	}
+	for range 600 {
+		guess("10.0.0.1", 200)
+		r.clock.Advance(100 * time.Millisecond)
+	}
+	neighbour := link.Origin{Addr: netip.MustParseAddr("192.0.2.1"), Proxy: netip.MustParseAddr("10.0.0.1")}
+	if err := r.TryPassword(neighbour, func() bool { return true }); err != nil {
+		t.Errorf("one guesser keeps the proxy's other users out: %v", err)
+	}
+}
+
+func TestAHellosPasswordMayBeComposedOrNot(t *testing.T) {
+	forms := []string{"caf\u00e9", "cafe\u0301"}
+	for _, hosts := range forms {
+		for _, given := range forms {
+			if g := newRig(1, hosts).greet("192.0.2.1", wire.Hello{Password: given}); g.welcome == nil {
+				t.Errorf("%+q for %+q: %v", given, hosts, g.bye)
+			}
+		}
+	}
+}
+
 func TestFloodOfRefusalsFillsNeitherLogNorMemory(t *testing.T) {
 	r := newRig(1, "sesame")
 	for i := range 3 * maxThrottled {
-		_ = r.TryPassword(netip.AddrFrom4([4]byte{198, 18, byte(i >> 8), byte(i)}), func() bool { return false })
+		_ = r.TryPassword(link.Origin{Addr: netip.AddrFrom4([4]byte{198, 18, byte(i >> 8), byte(i)})}, func() bool { return false })
 	}
 	r.clock.Advance(0)
-	if lines := strings.Count(r.log.String(), "\n"); lines > 20 || len(r.attempts.clearAt) > maxThrottled || r.Stats().Refusals["password"] != 3*maxThrottled {
-		t.Errorf("%d lines, %d addresses, %v", lines, len(r.attempts.clearAt), r.Stats().Refusals)
+	if lines := strings.Count(r.log.String(), "\n"); lines > 20 || len(r.attempts.byAddress) > maxThrottled || r.Stats().Refusals["password"] != 3*maxThrottled {
+		t.Errorf("%d lines, %d addresses, %v", lines, len(r.attempts.byAddress), r.Stats().Refusals)
 	}
 }
 

@@ -157,7 +157,7 @@ func (l *Listener) admit(join *handshake.Packet, from path) handshake.Packet {
 	var c *conn
 	var receiver link.Receiver
 	reply, cipher := l.host.Admit(join, handshake.Gate{
-		TryPassword: func(right func() bool) error { return l.lobby.TryPassword(origin.Addr, right) },
+		TryPassword: func(right func() bool) error { return l.lobby.TryPassword(origin, right) },
 		Accept: func() (id uint32, err error) {
 			if c, id = l.add(); c == nil {
 				return 0, errShutdown

@@ -73,7 +73,7 @@ func (c *conn) sealAsHost(s socket, host *handshake.Host, lobby link.Lobby, from
 		return errBadHandshake
 	}
 	reply, cipher := host.Admit(&join, handshake.Gate{
-		TryPassword: func(right func() bool) error { return lobby.TryPassword(from.Addr, right) },
+		TryPassword: func(right func() bool) error { return lobby.TryPassword(from, right) },
 		Accept:      func() (uint32, error) { return 0, nil }, // the lobby has, and a WebSocket needs no id
 	})
 	if c.cipher, err = cipher, c.writePacket(ctx, s, reply); cipher == nil {
