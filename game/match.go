@@ -213,6 +213,10 @@ func (w *window) findFonts(events []netcode.Event) {
 		switch value := event.Value.(type) {
 		case scene.Line:
 			w.fonts.Want(value.Name + value.Text)
+		case scene.Recap:
+			for _, line := range value.Lines {
+				w.fonts.Want(line.Name + line.Text)
+			}
 		case scene.Roster:
 			for _, member := range slices.Concat(value.Members, value.Spectators) {
 				w.fonts.Want(member.Name)

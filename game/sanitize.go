@@ -17,7 +17,7 @@ const (
 	maxTextBytes  = 4 * scene.MaxSay // a line of chat
 	maxLabelBytes = 128              // a name, a title or a hint
 	maxListed     = 16               // scenes, or hints
-	maxRows       = 1024             // players, or walls
+	maxRows       = 1024             // players, walls, or lines of chat
 	// minWorld, in px, bounds how far shapes are magnified.
 	minWorld = 100
 )
@@ -39,6 +39,9 @@ func sanitizeEvent(event any) any {
 	switch e := event.(type) {
 	case scene.Line:
 		sanitizeLine(&e)
+		return e
+	case scene.Recap:
+		e.Lines = each(e.Lines, maxRows, func(l *scene.RecapLine) { sanitizeLine(&l.Line) })
 		return e
 	case scene.Roster:
 		e.Room = cut(e.Room, maxLabelBytes)

@@ -19,6 +19,7 @@ func TestNoTextFromAHostReachesTheWindowUncut(t *testing.T) {
 	manifest := scene.Manifest{Title: long, Width: -1, Hints: slices.Repeat([]scene.Hint{{Keys: long, Action: long}}, 99)}
 	frame := scene.Frame{Setup: manifest, Events: []netcode.Event{
 		{Value: scene.Line{Name: long, Text: long}},
+		{Value: scene.Recap{Lines: []scene.RecapLine{{Line: scene.Line{Name: long, Text: long}}}}},
 		{Value: scene.Roster{Room: long, Scenes: []string{long}, Members: []scene.Member{{Name: long}}}},
 	}}
 	sanitize(&frame)
