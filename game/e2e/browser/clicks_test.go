@@ -4,6 +4,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"example.com/hindsight/netcode"
@@ -32,6 +33,12 @@ func TestStrayClicksAndKeysAreHarmless(t *testing.T) {
 	b.do(chromedp.KeyEvent("oops"))
 	b.key(keyDown, "Escape")
 	b.await(`$("say").value == "" && !$("say").matches(":focus") && !$("menu").open`)
+
+	t.Log("steering right on a Workman keyboard, which types h, opens nothing")
+	for _, what := range []input.DispatchKeyEventType{keyDown, keyUp} {
+		call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: what, Key: "h", Code: "KeyD"})
+	}
+	b.await(`!$("menu").open`)
 
 	t.Log("Enter on a slider does nothing")
 	b.key(keyDown, "F3")

@@ -11,6 +11,7 @@ const screen = byId("game");
 
 addEventListener("keydown", (event) => {
   if (screen.matches("[hidden], [inert]") || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (/^Key[WASD]$/.test(event.code)) return; // these steer, though some layouts put H or F there
   const key = `${event.key}`.toLowerCase(); // autofill sends events with no key
 
   const focused = /** @type {HTMLElement | null} */ (screen.querySelector(":focus"));
