@@ -33,8 +33,6 @@ const maxMessageBacklog = 8 * wire.MaxEvent
 type Config struct {
 	// Settings come from [Settings] or [Port.Settings].
 	Settings webrtc.SettingEngine
-	// Servers are STUN and TURN servers.
-	Servers []webrtc.ICEServer
 
 	Datagram func(b []byte)
 	// Message, if set, adds a reliable and ordered channel. Both ends must agree.
@@ -55,7 +53,7 @@ type Peer struct {
 
 // New returns a peer that is not connected yet. The caller must close it.
 func New(config Config) (*Peer, error) {
-	connection, err := newAPI(config.Settings).NewPeerConnection(webrtc.Configuration{ICEServers: config.Servers})
+	connection, err := newAPI(config.Settings).NewPeerConnection(webrtc.Configuration{})
 	if err != nil {
 		return nil, fmt.Errorf("cannot start WebRTC: %w", err)
 	}
