@@ -2,6 +2,7 @@ package netcode
 
 import (
 	"bytes"
+	"fmt"
 	"math"
 	"slices"
 	"testing"
@@ -21,7 +22,7 @@ type uplink struct {
 }
 
 // newUplink starts a world that takes about 200 kbit/s for each player.
-func newUplink(t *testing.T) *uplink {
+func newUplink(t testing.TB) *uplink {
 	u := &uplink{Fake: &clock.Fake{Luck: 1}, sim: link.NewSimulator(link.Conditions{}, 1)}
 	u.line = u.sim.Line(u.Fake)
 	var err error
@@ -62,7 +63,7 @@ func (l uplinked) SendDatagram(b []byte) {
 	l.line.Send(len(b), func() { l.Link.SendDatagram(b) })
 }
 
-func (u *uplink) join(t *testing.T, lag time.Duration) {
+func (u *uplink) join(t testing.TB, lag time.Duration) {
 	options := ClientOptions{Settings: Settings{Link: Link{Lag: lag}}, clockOption: on(u.Fake)}
 	c, err := newClient(u.server.game, options, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
 		return link.Pipe{Lobby: uplinkLobby{u.server.lobby, u.line}, Sim: sim, Meter: meter, HostClock: u.Fake, ClientClock: u.Fake}.Dial
@@ -152,33 +153,64 @@ func TestEightPlayersShareTheHostsNarrowUplink(t *testing.T) {
 	}
 }
 
+// contest is a player and a download on one line.
+type contest struct {
+	kbits int
+	queue time.Duration
+	lead  int // seconds by which the player is first, or if negative the download
+}
+
+// run returns the share of the line that each gets. fair says that each has a third, or the
+// player all that it needs.
+func (c contest) run(t testing.TB) (player, download float64, fair bool) {
+	u, downloaded, bandwidth := newUplink(t), 0, 1000*c.kbits
+	u.sim.Set(link.Conditions{Bandwidth: bandwidth, Queue: c.queue})
+	if c.lead < 0 {
+		u.download(&downloaded)
+		u.Advance(time.Duration(-c.lead) * time.Second)
+	}
+	u.join(t, 20*time.Millisecond)
+	if c.lead > 0 {
+		u.play(c.lead)
+		u.download(&downloaded)
+	}
+	u.play(10)
+	downloaded = 0
+	const seconds, need = 40, 180_000
+	bits, _, _ := u.play(seconds)
+	fair = bits[0] >= min(bandwidth/3, need) && downloaded/seconds >= bandwidth/3
+	return float64(bits[0]) / float64(bandwidth), float64(downloaded) / seconds / float64(bandwidth), fair
+}
+
 func TestAPlayerAndADownloadEachKeepAThirdOfTheLine(t *testing.T) {
-	for _, test := range []struct {
-		bandwidth int
-		queue     time.Duration
-		lead      int // seconds by which the player is first, or if negative the download
-	}{
-		{112_000, time.Second, 8}, {112_000, time.Second, -8}, {112_000, 300 * time.Millisecond, 8},
-		{180_000, time.Second, 8}, {256_000, 2 * time.Second, 8}, {1_000_000, 500 * time.Millisecond, 8},
+	for _, c := range []contest{
+		{112, time.Second, 8}, {112, time.Second, -8}, {112, 300 * time.Millisecond, 8},
+		{180, time.Second, 8}, {180, time.Second, -4}, {256, time.Second, 6}, {256, 2 * time.Second, 8},
+		{1000, 500 * time.Millisecond, 8},
 	} {
-		u, downloaded := newUplink(t), 0
-		u.sim.Set(link.Conditions{Bandwidth: test.bandwidth, Queue: test.queue})
-		if test.lead < 0 {
-			u.download(&downloaded)
-			u.Advance(time.Duration(-test.lead) * time.Second)
+		player, download, fair := c.run(t)
+		if t.Logf("%v: the player gets %.2f of the line, and the download %.2f", c, player, download); !fair {
+			t.Fail()
 		}
-		u.join(t, 20*time.Millisecond)
-		if test.lead > 0 {
-			u.play(test.lead)
-			u.download(&downloaded)
-		}
-		u.play(10)
-		downloaded = 0
-		const seconds, need = 40, 180_000
-		bits, age, starved := u.play(seconds)
-		t.Log(test, bits, downloaded/seconds, age, starved)
-		if bits[0] < min(test.bandwidth/3, need) || downloaded/seconds < test.bandwidth/3 {
-			t.Errorf("%+v: the player gets %d bits a second, and the download %d", test, bits[0], downloaded/seconds)
-		}
+	}
+}
+
+// BenchmarkSharing counts the unfair contests on many lines, for 12 leads each. Give it -benchtime 1x.
+func BenchmarkSharing(b *testing.B) {
+	for _, line := range [][2]int{
+		{90, 600}, {112, 300}, {112, 1000}, {140, 1500}, {180, 1000}, {200, 200},
+		{220, 3000}, {256, 1000}, {256, 2000}, {300, 700}, {400, 1000}, {1000, 500},
+	} {
+		b.Run(fmt.Sprintf("%dkbit,%dms", line[0], line[1]), func(b *testing.B) {
+			unfair, leastPlayer, leastDownload := 0.0, 1.0, 1.0
+			for _, lead := range []int{4, 5, 6, 7, 8, 9, -4, -5, -6, -7, -8, -9} {
+				player, download, fair := contest{line[0], time.Duration(line[1]) * time.Millisecond, lead}.run(b)
+				unfair, leastPlayer, leastDownload = unfair+bit(!fair), min(leastPlayer, player), min(leastDownload, download)
+			}
+			b.ReportMetric(0, "ns/op")
+			b.ReportMetric(unfair, "unfair")
+			b.ReportMetric(leastPlayer, "least-player")
+			b.ReportMetric(leastDownload, "least-download")
+		})
 	}
 }

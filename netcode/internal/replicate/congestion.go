@@ -16,12 +16,16 @@ const (
 	strainOver = 0.08
 	// lossPeriods is how long it takes to measure loss.
 	lossPeriods = 10
+	// suspectFrom is the RTT that is more likely a queue, full when the client came, than distance.
+	suspectFrom = 400 * time.Millisecond
 	// minRate, in bytes a second, carries the smallest snapshots at the longest gap.
 	minRate = 400
 
 	// A drain has stalled after stallPeriods in which the RTT fell by less than minFall.
 	stallPeriods = 3
 	minFall      = 15 * time.Millisecond
+	// A path becomes longer in one step. An RTT that rises in rampPeriods is a queue that fills.
+	rampPeriods = 3
 
 	// The share of a narrow line that is used after a drain, and for how long before more is tried.
 	aloneShare, aloneFor = 0.85, 600 * time.Millisecond
@@ -67,6 +71,7 @@ type congestion struct {
 	// widest is the highest estimate lately. A download that starts looks at first like a
 	// line that narrows.
 	widest    float64
+	shrunk    bool // the last drain lowered the estimate
 	turn      turn
 	limitedAt time.Duration // when the rate last held something back
 }
@@ -76,8 +81,10 @@ type drain struct {
 	since, loweredAt time.Duration // when it began, and when its rate fell below what arrives
 	offered, carried float64       // bytes a second: sent before it, and arriving behind the queue
 	loss             float64       // that set it off, or 0 if the RTT did
+	usualLoss        float64       // in the seconds before it
 	lowest           time.Duration // RTT so far
 	periods, stalled int           // of packets sent since it began
+	rises            int           // periods in which the RTT grew
 	joint            bool          // all clients of the room drain together, and carried is their mean
 }
 
@@ -144,7 +151,9 @@ func (c *congestion) queued() bool {
 // spoils only one period.
 func (c *congestion) overflowing() bool {
 	if c.phase == unlimited {
-		return c.lossy(8, c.pathLoss+lossOver) >= 7 || c.foreignQueue() && c.crowding()
+		suspect := c.foreignQueue() ||
+			c.base > suspectFrom && c.closed >= 2*lossPeriods && c.last(periodsKept).loss() > 2*strainOver
+		return c.lossy(8, c.pathLoss+lossOver) >= 7 || suspect && c.crowding()
 	}
 	return c.rate > c.line && c.lossy(3, c.pathLoss+lossOver/2) == 3
 }
@@ -162,6 +171,7 @@ func (c *congestion) crowding() bool {
 func (c *congestion) startDrain(now time.Duration) {
 	recent := c.last(2)
 	c.drain = drain{since: now, offered: recent.sendRate(), carried: max(recent.deliveryRate(), minRate), lowest: c.ago(0).rtt}
+	c.drain.usualLoss = c.last(periodsKept).loss()
 	if !c.queued() {
 		c.drain.loss = max(c.last(3).loss(), c.last(lossPeriods).loss())
 		c.drain.carried = max(c.last(3).deliveryRate(), minRate)
@@ -192,6 +202,9 @@ func (c *congestion) setDrainRate(now time.Duration) {
 
 func (c *congestion) continueDrain(now time.Duration) {
 	d, latest, recent := &c.drain, c.ago(0), c.last(2)
+	if latest.rtt > c.ago(1).rtt+queueOver+c.jitter {
+		d.rises++
+	}
 	if latest.from.sentAt < d.since { // these were sent at the old rate
 		if !d.joint && latest.to.sentAt < d.since+periodLength/4 && (c.queued() || d.loss > 0) {
 			d.carried, d.lowest = max(recent.deliveryRate(), minRate), latest.rtt
@@ -230,6 +243,10 @@ func (c *congestion) continueDrain(now time.Duration) {
 			c.release()
 		case c.foreignQueue():
 			c.startSharing(now)
+		case c.shrunk && d.carried < 0.9*c.line && c.floor > suspectFrom:
+			// Each retreat has only made room for a download, whose queue was taken for the path.
+			c.floor /= 2
+			c.startSharing(now)
 		default:
 			c.cruise(now, d.carried)
 		}
@@ -247,6 +264,9 @@ func (c *congestion) acceptRTT(now time.Duration) {
 	c.base = c.highestRTT(stallPeriods)
 	partlyOurs := peak > c.base+sharedOver && d.carried < 0.9*d.offered
 	switch {
+	case c.line == 0 && d.rises >= rampPeriods && c.foreignQueue():
+		c.widest, c.pathLoss = d.offered, max(c.pathLoss, d.usualLoss)
+		c.startSharing(now)
 	case c.line == 0 && !partlyOurs:
 		c.pathLoss = max(c.pathLoss, c.last(d.periods).loss())
 		c.release()
@@ -259,6 +279,7 @@ func (c *congestion) acceptRTT(now time.Duration) {
 
 // cruise goes on just under what the line has been found to carry.
 func (c *congestion) cruise(now time.Duration, line float64) {
+	c.shrunk = line < 0.9*c.line
 	c.line, c.widest = line, max(line, 0.9*c.widest)
 	c.phase, c.rate, c.growFrom, c.drain = cruising, max(aloneShare*line, minRate), now+aloneFor, drain{}
 }

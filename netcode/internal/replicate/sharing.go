@@ -7,7 +7,7 @@ import "time"
 
 const (
 	// sharedShare is the share of the line that is to arrive beside a download.
-	sharedShare = 0.52
+	sharedShare = 0.47
 	// holdFor is how long that lasts before the line is measured anew.
 	holdFor = 20 * time.Second
 	// aloneAfter is the periods without a queue that show the download to be over.
@@ -53,7 +53,7 @@ func (c *congestion) share(now time.Duration) {
 		if c.lossy(lossPeriods, 2*lossOver) == lossPeriods {
 			c.growFrom = now // the line itself may have narrowed
 		}
-	case now-t.easyAt > 2*c.base || allFits && c.last(2*lossPeriods).loss() > t.holdLoss+strainOver/4:
+	case now-t.easyAt > 2*c.base || allFits && c.last(2*lossPeriods).loss() > min(t.holdLoss, 1.5*c.pathLoss+strainOver)+strainOver/4:
 		// The download has had time to yield.
 		if carried := c.last(lossPeriods / 2).deliveryRate(); carried > c.line || carried < sharedShare*c.line/1.5 {
 			c.line, c.widest = max(carried, minRate), carried
