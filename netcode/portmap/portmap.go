@@ -36,6 +36,9 @@ const (
 	minRenewal = 5 * time.Second
 	// retryAfter is the wait after a failure.
 	retryAfter = time.Minute
+	// searches is how often a silent LAN is asked before that counts as a failure. A search
+	// is a burst of multicast, which Wi-Fi does not resend.
+	searches = 3
 )
 
 // Forward has the router forward UDP and TCP to local, from the same port number on
@@ -76,6 +79,9 @@ func (f *forwarder) run(ctx context.Context, report func(netip.AddrPort, error))
 	var lastErr error
 	for {
 		err := f.refresh(ctx)
+		for n := 1; n < searches && errors.Is(err, ErrNoRouter) && ctx.Err() == nil; n++ {
+			err = f.refresh(ctx)
+		}
 		if ctx.Err() != nil {
 			return
 		}

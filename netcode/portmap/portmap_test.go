@@ -22,6 +22,7 @@ type fakeRouter struct {
 	address   string
 	faults    map[string]int // by protocol
 	permanent bool           // it takes no lease but 0
+	deafFor   int            // searches that do not reach it
 	expires   map[string]time.Time
 	removed   []string
 }
@@ -71,6 +72,11 @@ func (r *fakeRouter) change(f func()) {
 	f()
 }
 
+func (r *fakeRouter) missesSearch() bool {
+	r.deafFor--
+	return r.deafFor >= 0
+}
+
 // open counts the mappings in force.
 func (r *fakeRouter) open() (n int) {
 	r.change(func() {
@@ -85,7 +91,9 @@ func (r *fakeRouter) open() (n int) {
 
 // forward runs a forwarder during meanwhile, and returns what it reported.
 func forward(meanwhile func(), routers ...*fakeRouter) (reports []string) {
-	f := forwarder{port: 7777, finders: []finder{func(context.Context) []router { return appendRouters(nil, routers, "192.168.1.2") }}}
+	f := forwarder{port: 7777, finders: []finder{func(context.Context) []router {
+		return appendRouters(nil, slices.DeleteFunc(slices.Clone(routers), (*fakeRouter).missesSearch), "192.168.1.2")
+	}}}
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
 	running.Go(func() {
@@ -167,6 +175,16 @@ func TestChangesAreReportedAndANeighboursMappingIsLeftAlone(t *testing.T) {
 		}, newRouter("10.0.0.2"), r)
 		// While the port is taken, the first router's failure is the one that is told.
 		if want := []string{"198.51.100.7:7777", "198.51.100.8:7777", ErrBehindNAT.Error(), "198.51.100.8:7777"}; !slices.Equal(reports, want) {
+			t.Errorf("it reported %q", reports)
+		}
+	})
+}
+
+func TestALostSearchIsRepeatedBeforeAnythingIsReported(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRouter("198.51.100.7")
+		r.deafFor = 2
+		if reports := forward(func() {}, r); !slices.Equal(reports, []string{"198.51.100.7:7777"}) {
 			t.Errorf("it reported %q", reports)
 		}
 	})
