@@ -99,6 +99,7 @@ func TestSpawnsRemovalsAndEventsShowAtRenderTime(t *testing.T) {
 }
 
 func TestChurnLeavesNoGhostAndMissesNothing(t *testing.T) {
+	long(t)
 	for seed := range uint64(4) {
 		dice := rand.New(rand.NewPCG(seed, 0))
 		truth := map[time.Duration]map[netcode.ID]int32{}
@@ -225,6 +226,7 @@ func TestHiddenEntitiesNeverReachAPlayer(t *testing.T) {
 }
 
 func TestLargeWorldLosesOnlyTheLostPart(t *testing.T) {
+	long(t)
 	n := start(t, crowd(2000))
 	p := join(t, n, netcode.Link{Lag: 50 * ms, Jitter: 10 * ms, Loss: 0.05})
 	var errors []float64
@@ -246,6 +248,7 @@ func TestLargeWorldLosesOnlyTheLostPart(t *testing.T) {
 }
 
 func TestBudgetFavoursTheImportantAndStarvesNone(t *testing.T) {
+	long(t)
 	const budget, dots = 20_000, 1000
 	n := startWith(t, func(r *room) rules {
 		made := crowd(dots)(r)
@@ -279,6 +282,7 @@ func TestBudgetFavoursTheImportantAndStarvesNone(t *testing.T) {
 }
 
 func TestHiddenEntitiesTakeNothingFromTheBudget(t *testing.T) {
+	long(t)
 	n := startWith(t, func(r *room) rules {
 		made := crowd(3000)(r)
 		made.Visible = func(_ *seat, d *dot) bool { return bits.OnesCount32(uint32(d.Tag))%2 == 0 }

@@ -19,6 +19,7 @@ func TestPictureIsTheDelayBehindArrivals(t *testing.T) {
 }
 
 func TestLossRarelyStarvesAFrame(t *testing.T) {
+	long(t)
 	for loss, most := range map[float64]float64{0.1: 0.001, 0.2: 0.005} {
 		n := start(t, glider)
 		p := join(t, n, netcode.Link{Lag: 50 * ms, Jitter: 10 * ms, Loss: loss})

@@ -73,6 +73,7 @@ func TestSmallChangesToAnAvatarAddUp(t *testing.T) {
 }
 
 func TestStragglerCatchesUpUnderASmallBudget(t *testing.T) {
+	long(t)
 	const resting, budget = 1500, 8000
 	for _, link := range []netcode.Link{{}, {Lag: 150 * ms, Jitter: 10 * ms, Loss: 0.1}} {
 		var began time.Duration

@@ -68,6 +68,7 @@ func TestIdleClientSendsAThirdOfTheBytesUnlessItsAvatarMoves(t *testing.T) {
 }
 
 func TestFirstMoveAfterIdlingComesNoLaterAndIsPredicted(t *testing.T) {
+	long(t)
 	for _, link := range []netcode.Link{{}, {Lag: 50 * time.Millisecond}, {Lag: 50 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.05}} {
 		meanWait := func(before idlerInput) (mean time.Duration) {
 			const tries = 40

@@ -183,6 +183,9 @@ func (c contest) run(t testing.TB) (player, download float64, fair bool) {
 }
 
 func TestAPlayerAndADownloadEachKeepAThirdOfTheLine(t *testing.T) {
+	if testing.Short() {
+		t.Skip("minutes of simulated time on one goroutine")
+	}
 	for _, c := range []contest{
 		{112, time.Second, 8}, {112, time.Second, -8}, {112, 300 * time.Millisecond, 8},
 		{180, time.Second, 8}, {180, time.Second, -4}, {256, time.Second, 6}, {256, 2 * time.Second, 8},

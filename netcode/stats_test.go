@@ -12,6 +12,7 @@ import (
 )
 
 func TestDroppedIsWhatTheLinkDropped(t *testing.T) {
+	long(t)
 	for name, link := range map[string]netcode.Link{
 		"loss":    {Lag: 50 * ms, Loss: 0.1, Burst: 3},
 		"mess":    {Lag: 50 * ms, Jitter: 30 * ms, Loss: 0.1, Duplicate: 0.2, Reorder: 0.2},

@@ -288,6 +288,7 @@ func TestPredictionSurvivesAnOutageAPauseAndAReset(t *testing.T) {
 }
 
 func TestDartsAreDrawnOnceHoweverSnapshotsCome(t *testing.T) {
+	long(t)
 	for name, c := range map[string]struct {
 		tickRate, crowd int
 		options         netcode.ServerOptions
