@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"time"
 
@@ -43,17 +42,16 @@ func (b *bench) cpu(ctx context.Context) error {
 	})
 }
 
-// most raises the number of clients until the host or the bots give out, which is an error.
-func (b *bench) most(ctx context.Context) (err error) {
-	for _, links := range [][]netcode.Link{nil, spreadOfLags()} {
-		var loads []load
-		for _, rooms := range []int{8, 16, 24, 32, 64} {
-			loads = append(loads, load{scene: "hello", rate: 30, rooms: rooms, each: 32, links: links, further: "-name further"})
-		}
-		err = errors.Join(err, b.compare(ctx, loads))
-		fmt.Println()
+// most raises the number of clients until the host or its crowd gives out, which is an error.
+// The first two rows show what it changes for the host that ackers stand in for bots.
+func (b *bench) most(ctx context.Context) error {
+	l := load{scene: "hello", rate: 30, rooms: 8, each: 32, links: spreadOfLags(), further: "-name further"}
+	loads := []load{l}
+	l.ackers = true
+	for _, l.rooms = range []int{8, 32, 64, 80, 96, 128} {
+		loads = append(loads, l)
 	}
-	return err
+	return b.compare(ctx, loads)
 }
 
 // compare prints each load's cost, and under it that of the earlier host and of the peer.

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"context"
+	"fmt"
 	"sync"
 	"time"
 
@@ -43,12 +45,9 @@ func seatCrowd(p *party, l load) (crowd, error) {
 			Scenes: scenes.All(), Seed: uint64(i + 1), Client: client, Plain: l.transport != sealedUDP,
 		}))
 	}
-	seated, bots := 0, l.rooms*l.each
-	if l.further != "" {
-		bots--
-	}
+	seated := 0
 	for room := range l.rooms {
-		for ; seated < min((room+1)*l.each, bots); seated++ {
+		for ; seated < min((room+1)*l.each, l.bots()); seated++ {
 			c[seated%len(c)].Add(1)
 		}
 		if err := p.AwaitPlayers(seated); err != nil {
@@ -64,4 +63,18 @@ func (c crowd) close() {
 		closing.Go(group.Close)
 	}
 	closing.Wait()
+}
+
+// seatAckers fills a host from a process of clients that decode nothing. It ends with the party.
+func (b *bench) seatAckers(ctx context.Context, p *party, l load) error {
+	args := []string{"-join", p.Addr, "-clients", fmt.Sprint(l.bots())}
+	for _, link := range l.links {
+		args = append(args, "-lag", link.Lag.String(), "-loss", fmt.Sprint(link.Loss))
+	}
+	ackers, err := b.ackers.Start(ctx, args...)
+	if err != nil {
+		return err
+	}
+	p.clients = append(p.clients, ackers)
+	return p.AwaitPlayers(l.bots())
 }

@@ -30,6 +30,8 @@ type load struct {
 	rooms, each int
 	links       []netcode.Link // shared out among each room's bots; nil for a perfect one
 	transport   transport
+	// ackers puts clients that decode nothing in the place of bots.
+	ackers bool
 	// further, unless empty, is the flags of a client in a process of its own, whose
 	// frames are counted. It takes the last seat, in place of a bot.
 	further string
@@ -48,7 +50,18 @@ func (l load) name() string {
 	if l.transport != udp {
 		words = append(words, string(l.transport))
 	}
+	if l.ackers {
+		words = append(words, "ackers")
+	}
 	return strings.Join(words, ", ")
+}
+
+// bots is the number of seats that the crowd takes.
+func (l load) bots() int {
+	if l.further != "" {
+		return l.rooms*l.each - 1
+	}
+	return l.rooms * l.each
 }
 
 func (l load) hostFlags() string {
@@ -98,8 +111,13 @@ func (b *bench) measure(ctx context.Context, game clitest.Game, l load) (c cost,
 		return c, err
 	}
 	defer p.end(&err)
-	bots, err := seatCrowd(p, l)
-	defer bots.close()
+	if l.ackers {
+		err = b.seatAckers(ctx, p, l)
+	} else {
+		var bots crowd
+		bots, err = seatCrowd(p, l)
+		defer bots.close()
+	}
 	if err != nil {
 		return c, err
 	}

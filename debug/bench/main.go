@@ -29,6 +29,7 @@ import (
 type bench struct {
 	game     clitest.Game
 	bigWorld clitest.Game
+	ackers   clitest.Game
 	root     string // of the module
 	dir      string // for scratch files
 	duration time.Duration
@@ -133,8 +134,8 @@ func (b *bench) prepare(ctx context.Context) error {
 		return fmt.Errorf("run it inside the module: %w", err)
 	}
 	b.root = strings.TrimSpace(string(root))
-	b.bigWorld.Path = filepath.Join(b.dir, "bigworld")
-	if err := runIn(ctx, b.root, "env", "CGO_ENABLED=0", "go", "build", "-o", b.bigWorld.Path, "./debug/bench/bigworld"); err != nil {
+	b.bigWorld.Path, b.ackers.Path = filepath.Join(b.dir, "bigworld"), filepath.Join(b.dir, "ackers")
+	if err := runIn(ctx, b.root, "env", "CGO_ENABLED=0", "go", "build", "-o", b.dir, "./debug/bench/bigworld", "./netcode/internal/ackers"); err != nil {
 		return err
 	}
 	if b.game, err = clitest.Build(b.dir); err == nil && b.commit != "" {
