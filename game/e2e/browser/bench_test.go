@@ -40,8 +40,8 @@ func BenchmarkBrowserFrame(b *testing.B) {
 	b.ReportMetric(cost.Entities, "entities")
 }
 
-// BenchmarkBrowserHiddenTab reports a hidden tab's memory in a busy game. Give it a
-// time, such as -benchtime 5m.
+// BenchmarkBrowserHiddenTab reports a hidden tab's memory in a busy game, and what is left once it
+// is shown and has taken the events that waited. An iteration is a second: give it -benchtime 300x.
 func BenchmarkBrowserHiddenTab(b *testing.B) {
 	server, address := serve(b, "circle", netcode.ServerOptions{})
 	server.AddBots(8)
@@ -53,7 +53,7 @@ func BenchmarkBrowserHiddenTab(b *testing.B) {
 		heap := call(page, runtime.GetHeapUsage, cdp.Empty{})
 		return (heap.UsedSize + heap.EmbedderHeapUsedSize + heap.BackingStorageSize) / 1000
 	}
-	time.Sleep(30 * time.Second) // for the bounded queue of events to fill
+	time.Sleep(30 * time.Second) // for the page's code to be compiled
 	before := kilobytes()
 	for b.Loop() {
 		time.Sleep(time.Second)
@@ -63,4 +63,6 @@ func BenchmarkBrowserHiddenTab(b *testing.B) {
 	b.ReportMetric(kilobytes(), "kB-after")
 	page.show()
 	page.await(`game.frame.state == "playing" && game.client.stats().totals.reconnects == 0`)
+	time.Sleep(5 * time.Second) // for the effects among them to fade
+	b.ReportMetric(kilobytes(), "kB-shown")
 }
