@@ -430,8 +430,8 @@ func FuzzClient(f *testing.F) {
 	})
 }
 
-// BenchmarkTick is a tick of 300 entities for 8 clients, whose acks vary.
-func BenchmarkTick(b *testing.B) {
+// steadyTicks returns a function that runs a tick of 300 entities for 8 clients, whose acks vary.
+func steadyTicks() func() {
 	r := newRig(300, "")
 	var guests []*guest
 	for range 8 {
@@ -446,6 +446,17 @@ func BenchmarkTick(b *testing.B) {
 	for range 100 {
 		step()
 	}
+	return step
+}
+
+func TestASteadyTickDoesNotAllocate(t *testing.T) {
+	if n := testing.AllocsPerRun(100, steadyTicks()); n != 0 {
+		t.Errorf("%v allocations", n)
+	}
+}
+
+func BenchmarkTick(b *testing.B) {
+	step := steadyTicks()
 	b.ReportAllocs()
 	for b.Loop() {
 		step()

@@ -86,6 +86,6 @@ func (s *Stream) tellFlow(now, gap time.Duration) {
 	due := flow.Gap != p.told.Gap || moved || flow != wire.Flow{} && now-p.toldAt >= flowEvery
 	if due && s.config.Features.Has(wire.Pacing) {
 		p.told, p.toldAt = flow, now
-		s.transmit(wire.Message{Flow: &flow}.Marshal())
+		s.transmit(wire.Message{Flow: &p.told}.Marshal()) // &flow would allocate on every call
 	}
 }
