@@ -2,6 +2,7 @@ package browser_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -17,6 +18,9 @@ func TestTheOverlayPicksTheBodyUnderThePointer(t *testing.T) {
 	b.shows("pick", "Pick an entity")
 	b.click("#pick")
 	b.shows("footnote", "Click or tap")
+	// The world is fitted anew in the frame after the strip's text has changed its height.
+	b.await(`$("strip").style.height = "180px"`)
+	b.frames(100 * time.Millisecond)
 
 	// The own pointer is an entity too, and none is nearer to a click.
 	at := b.onScreen(200, 420)
