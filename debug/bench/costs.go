@@ -56,7 +56,7 @@ func (b *bench) most(ctx context.Context) error {
 
 // compare prints each load's cost, and under it that of the earlier host and of the peer.
 func (b *bench) compare(ctx context.Context, loads []load) error {
-	header("Work", "CPU", "Memory", "kB/s a client", "Ticks a second", "99% of ticks are late by", "Notes")
+	header("Work", "CPU", "Memory", "kB/s a client", "Ticks a second", "Ticks late, 99th percentile", "Notes")
 	return b.each(ctx, loads, func(l load, ours cost) error {
 		ours.print("**"+l.name()+"**", "")
 		if b.commit != "" && l.transport != webRTC && l.transport != sealedUDP && l.scene != bigScene { // release 1 has none of those

@@ -1,6 +1,7 @@
 // Command ackers is a crowd for debug/bench: UDP clients that ack snapshots and steer, but decode
 // nothing. Whole clients take five times the CPU of their host, so they cannot fill one on its
 // own machine. The host must run at -rate 30, and the first two fields of its input must steer.
+// Like clients of release 1, they ask for no optional feature.
 package main
 
 import (
@@ -24,6 +25,8 @@ const (
 	inputsPerPacket = 2
 	// The crowd sends in this many groups, one after the other, so that its packets do not all come at once.
 	groups = 8
+	// mostBehind is how late a group's turn may be before the run is void.
+	mostBehind = time.Second
 	// An input is the usual columns, and then the stick's x and y.
 	width = wire.InputFields + 2
 )
@@ -47,7 +50,7 @@ func main() {
 	defer stop()
 	dice := rand.New(rand.NewPCG(1, 1))
 	var crowd [groups][]*acker
-	turns := time.Tick(packetInterval / groups)
+	began := time.Now()
 	for turn := 0; ctx.Err() == nil; turn++ {
 		if turn < *count {
 			a := &acker{roundTrip: 2 * lags[turn%len(lags)], loss: *loss, dice: dice}
@@ -56,7 +59,13 @@ func main() {
 			group := &crowd[dice.IntN(groups)]
 			*group = append(*group, a)
 		}
-		now := <-turns
+		// No turn is left out: a crowd that sent less would flatter its host.
+		due := began.Add(time.Duration(turn) * packetInterval / groups)
+		time.Sleep(time.Until(due))
+		now := time.Now()
+		if now.Sub(due) > mostBehind {
+			log.Fatalf("the crowd has fallen %v behind, with %d clients", mostBehind, min(turn+1, *count))
+		}
 		for _, a := range crowd[turn%groups] {
 			a.step(now)
 		}
@@ -85,7 +94,11 @@ type arrival struct {
 	due    time.Time
 }
 
-func (a *acker) Message([]byte) {}
+func (a *acker) Message(b []byte) {
+	if m, err := wire.ParseMessage(b); err == nil && m.Bye != nil {
+		a.Closed(m.Bye)
+	}
+}
 
 func (a *acker) Closed(err error) { log.Fatal("a client's link has ended: ", err) }
 
