@@ -48,7 +48,7 @@ func (b *bench) most(ctx context.Context) error {
 	l := load{scene: "hello", rate: 30, rooms: 8, each: 32, links: spreadOfLags(), further: "-name further"}
 	loads := []load{l}
 	l.ackers = true
-	for _, l.rooms = range []int{8, 32, 64, 80} {
+	for _, l.rooms = range []int{8, 32, 40, 48, 64} {
 		loads = append(loads, l)
 	}
 	return b.compare(ctx, loads)
