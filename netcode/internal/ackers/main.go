@@ -46,8 +46,7 @@ func main() {
 		lags = []time.Duration{0}
 	}
 
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
-	defer stop()
+	ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt) // for as long as the process runs
 	dice := rand.New(rand.NewPCG(1, 1))
 	var crowd [groups][]*acker
 	began := time.Now()
