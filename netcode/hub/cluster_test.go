@@ -8,7 +8,6 @@ import (
 	"io"
 	"log/slog"
 	"net"
-	"net/http"
 	"net/http/httptest"
 	"os"
 	"os/exec"
@@ -123,7 +122,7 @@ func TestClusteredHubsServeAsOne(t *testing.T) {
 	if full, got := burst(t, 10, a, b), seated(first, second); full != 2 || !slices.Equal(got, []int{2, 2, 2, 2}) {
 		t.Errorf("%d were refused, and the rooms hold %v", full, got)
 	}
-	b.play(t, "?room="+b.rooms(t, http.MethodPost).Room)
+	b.play(t, "?room="+b.openRoom(t))
 	wantSeated(t, first, 2, 2, 1)
 
 	_ = friend.Close()

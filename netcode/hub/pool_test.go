@@ -91,6 +91,16 @@ func (h *testHub) rooms(t testing.TB, method string) (answer roomsAnswer) {
 	return answer
 }
 
+// openRoom returns the code of a new private room.
+func (h *testHub) openRoom(t testing.TB) string {
+	t.Helper()
+	answer := h.rooms(t, http.MethodPost)
+	if answer.Room == "" {
+		t.Fatalf("opening a private room: %s", answer.Error)
+	}
+	return answer.Room
+}
+
 func TestPoolFillsRoomsBeforeItOpensOthers(t *testing.T) {
 	t.Parallel()
 	h := startPoolHub(t)
@@ -177,7 +187,7 @@ func TestPoolHasPrivateRoomsAndAListOfTheOthers(t *testing.T) {
 	h := startPoolHub(t)
 	a := h.addHost(t, hub.PoolOptions{PrivateRooms: 1, Title: func(string) string { return "a" }}, netcode.ServerOptions{})
 	b := h.addHost(t, hub.PoolOptions{Title: func(string) string { return "b" }}, netcode.ServerOptions{})
-	code := h.rooms(t, http.MethodPost).Room
+	code := h.openRoom(t)
 	h.play(t, "?room="+code)
 	h.play(t, "?room="+strings.ToLower(code))
 	wantSeated(t, a, 2)

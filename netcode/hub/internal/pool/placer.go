@@ -13,8 +13,8 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// skipFor is how long a host that has refused or not answered is passed over, unless it
-// reports a new load sooner.
+// skipFor is how long quick play passes over a host that has refused or not answered,
+// unless that reports a new load sooner.
 const skipFor = 3 * time.Second
 
 var (
@@ -41,12 +41,12 @@ type Proposal struct {
 }
 
 // rank orders the hosts that would do. The greatest is best.
-type rank [3]int
+type rank [4]int
 
 // choose returns the best host that is in service and not among tried. Ties go to the
 // lowest code, so that hubs with the same view fill the same room. serving is false if no
 // host is in service, suitable or not.
-func (p *Placer) choose(now time.Time, tried []invite.Code, rate func(*Member) (rank, bool)) (best *Member, serving bool) {
+func (p *Placer) choose(tried []invite.Code, rate func(*Member) (rank, bool)) (best *Member, serving bool) {
 	var top rank
 	for m := range p.Members {
 		if m.Load.Draining {
@@ -60,7 +60,7 @@ func (p *Placer) choose(now time.Time, tried []invite.Code, rate func(*Member) (
 		if best != nil && cmp.Or(slices.Compare(r[:], top[:]), cmp.Compare(best.Code, m.Code)) < 0 {
 			continue
 		}
-		if !now.Before(m.skipUntil) && !slices.Contains(tried, m.Code) {
+		if !slices.Contains(tried, m.Code) {
 			best, top = m, r
 		}
 	}
@@ -76,19 +76,21 @@ func score(b bool) int {
 
 func (m *Member) near(region string) int { return score(region != "" && m.Load.Region == region) }
 
+func (m *Member) skipped(now time.Time) bool { return now.Before(m.skipUntil) }
+
 // Place proposes a host for a newcomer, and counts the seat as taken. It prefers the
 // player's region, then the fullest room, then the host with the fewest players.
 func (p *Placer) Place(now time.Time, wish Wish, tried []invite.Code) (Proposal, *wire.Refusal) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if wish.Room != "" {
-		return p.placeByName(now, wish, tried)
+		return p.placeByName(wish, tried)
 	}
 	if wish.Spectate {
-		return p.placeSpectator(now, wish, tried)
+		return p.placeSpectator(wish, tried)
 	}
-	m, serving := p.choose(now, tried, func(m *Member) (rank, bool) {
-		return rank{m.near(wish.Region), m.inBest, -m.players}, m.best >= 0
+	m, serving := p.choose(tried, func(m *Member) (rank, bool) {
+		return rank{m.near(wish.Region), m.inBest, -m.players}, m.best >= 0 && !m.skipped(now)
 	})
 	switch {
 	case !serving:
@@ -101,11 +103,10 @@ func (p *Placer) Place(now time.Time, wish Wish, tried []invite.Code) (Proposal,
 }
 
 // placeByName proposes even a full or locked room, since its host says that best.
-func (p *Placer) placeByName(now time.Time, wish Wish, tried []invite.Code) (Proposal, *wire.Refusal) {
+func (p *Placer) placeByName(wish Wish, tried []invite.Code) (Proposal, *wire.Refusal) {
 	name, tag := splitName(wish.Room)
 	key := strings.ToLower(name)
-	// A host that had no seat for another player may still have this room.
-	m, _ := p.choose(now.Add(skipFor), tried, func(m *Member) (rank, bool) {
+	m, _ := p.choose(tried, func(m *Member) (rank, bool) {
 		i, ok := m.byName[key]
 		if !ok || tag != "" && tag != m.tag() {
 			return rank{}, false
@@ -123,7 +124,7 @@ func (p *Placer) placeByName(now time.Time, wish Wish, tried []invite.Code) (Pro
 }
 
 // placeSpectator proposes the public room with the most players.
-func (p *Placer) placeSpectator(now time.Time, wish Wish, tried []invite.Code) (Proposal, *wire.Refusal) {
+func (p *Placer) placeSpectator(wish Wish, tried []invite.Code) (Proposal, *wire.Refusal) {
 	busiest := func(m *Member) (room signal.Room) {
 		for _, r := range m.rooms {
 			if !r.Private && r.Players > room.Players {
@@ -132,7 +133,7 @@ func (p *Placer) placeSpectator(now time.Time, wish Wish, tried []invite.Code) (
 		}
 		return room
 	}
-	m, _ := p.choose(now.Add(skipFor), tried, func(m *Member) (rank, bool) {
+	m, _ := p.choose(tried, func(m *Member) (rank, bool) {
 		players := busiest(m).Players
 		return rank{m.near(wish.Region), players}, players > 0
 	})
@@ -142,14 +143,14 @@ func (p *Placer) placeSpectator(now time.Time, wish Wish, tried []invite.Code) (
 	return Proposal{m, signal.Request{Room: busiest(m).Name}}, nil
 }
 
-// Open proposes a host for a new private room. It prefers the region, then the host that
-// has the most such rooms to spare, then the one with the fewest players.
+// Open proposes a host for a new private room. It prefers the region, then a host that is
+// not skipped, then the most such rooms to spare, then the fewest players.
 func (p *Placer) Open(now time.Time, region string, tried []invite.Code) (Proposal, *wire.Refusal) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	m, _ := p.choose(now, tried, func(m *Member) (rank, bool) {
+	m, _ := p.choose(tried, func(m *Member) (rank, bool) {
 		spare := m.Load.Openable - m.opened
-		return rank{m.near(region), spare, -m.players}, spare > 0
+		return rank{m.near(region), score(!m.skipped(now)), spare, -m.players}, spare > 0
 	})
 	if m == nil {
 		return Proposal{}, errNoRooms
@@ -158,7 +159,8 @@ func (p *Placer) Open(now time.Time, region string, tried []invite.Code) (Propos
 	return Proposal{m, signal.Request{Open: true}}, nil
 }
 
-// Skip passes over a host that has refused a proposal, or has not answered.
+// Skip keeps quick play off a host that has refused a proposal, or has not answered. A host
+// without a public seat may still have a named room, a game to watch or a private room to open.
 func (p *Placer) Skip(now time.Time, m *Member) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

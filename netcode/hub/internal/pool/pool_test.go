@@ -75,6 +75,24 @@ func TestASilentHostIsSkippedForAWhile(t *testing.T) {
 	}
 }
 
+func TestASkippedHostStillServesWhatNoOtherCan(t *testing.T) {
+	full := loadOf(4)
+	full.Openable = 1
+	p := placerOf(full, full)
+	skipped := slices.Collect(p.Members)[0]
+	p.Skip(start, skipped)
+	for _, wish := range []invite.Wish{{Room: "1@2222-0000"}, {Spectate: true}} {
+		if got, why := p.Place(start, Wish{Wish: wish}, []invite.Code{codeOf(1)}); got.Member != skipped {
+			t.Errorf("%+v: got %+v, %v", wish, got, why)
+		}
+	}
+	for _, want := range []invite.Code{codeOf(1), skipped.Code} {
+		if got, why := p.Open(start, "", nil); why != nil || got.Member.Code != want {
+			t.Errorf("a private room: got %+v, %v, want host %s", got, why, want)
+		}
+	}
+}
+
 // Three hubs place players from loads that they never refresh, and the players arrive in any order.
 func TestStaleHubsNeitherOverbookNorWasteASeat(t *testing.T) {
 	const hosts, seats = 5, 5 * 2 * 4
