@@ -107,7 +107,9 @@ func TestPoolFillsRoomsBeforeItOpensOthers(t *testing.T) {
 	options := netcode.ServerOptions{Rooms: 2, MaxPlayers: 3}
 	a, b := h.addHost(t, hub.PoolOptions{}, options), h.addHost(t, hub.PoolOptions{}, options)
 	h.play(t, "?room=2") // a host by itself would go on with room 1
-	for range 4 {
+	for players := 1; players < 5; players++ {
+		// A report that crosses a placement hides that player from the hub until the next.
+		until(t, "the host's report", func() bool { return h.Stats().FreeSeats == 12-players })
 		h.play(t, "")
 	}
 	if got := seated(a, b); !slices.Equal(got, []int{3, 2}) {
