@@ -67,6 +67,18 @@ func TestCureButtonEndsTheStarving(t *testing.T) {
 	}
 }
 
+func TestTheRewindWarningCountsTheGamesOwnTicks(t *testing.T) {
+	rules := func(*netcode.Room[ball, idle]) netcode.Rules[ball, idle] { return netcode.Rules[ball, idle]{} }
+	for rate, want := range map[int]bool{10: true, 60: false} {
+		network := nettest.New(t, netcode.Game[ball, idle]{Name: "empty", TickRate: rate}, rules, nettest.Options{Seed: 1})
+		player := network.Join(netcode.ClientOptions{Settings: netcode.Settings{Delay: 350 * ms}})
+		network.Run(2 * time.Second)
+		if warning := newRig(player.Client, 1200, 750, 1).rewindWarning(); (warning != "") != want {
+			t.Errorf("at %d ticks a second the warning is %q", rate, warning)
+		}
+	}
+}
+
 func TestClientAcceptsEachPresetAndBothEndsOfEachSlider(t *testing.T) {
 	_, player := orbit(t, netcode.Settings{})
 	r := newRig(player.Client, 1200, 750, 1)

@@ -119,13 +119,16 @@ func (o *Overlay) verdict() {
 // maxRewind is how far back a host's lag compensation reaches.
 const maxRewind = 500 * ms
 
-// inputWait is about how long an input waits to be sent, and then in the host's queue.
-const inputWait = 2 * time.Second / netcode.TickRate
+// inputLag is how much older the picture has grown when the host takes a click on it: a round
+// trip, about a tick until the input is sent, and another in the host's queue.
+func inputLag(s *netcode.Stats) time.Duration {
+	return s.RoundTrip + 2*time.Second/time.Duration(cmp.Or(s.TickRate, netcode.TickRate))
+}
 
 // rewindWarning says so if the delay in force, or the one on offer, shows a world
-// older than the host can rewind to. A click arrives one round trip later still.
+// older than the host can rewind to.
 func (o *Overlay) rewindWarning() string {
-	if delay := max(o.delay(), o.readout.suggestion); delay+o.readout.roundTrip+inputWait > maxRewind {
+	if delay := max(o.delay(), o.readout.suggestion); delay+o.readout.inputLag > maxRewind {
 		return "At " + millis(delay) + " clicks may miss: the host rewinds 500 ms at most."
 	}
 	return ""

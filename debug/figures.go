@@ -44,19 +44,19 @@ var transportNames = map[string]string{"udp": "UDP", "webrtc": "WebRTC", "websoc
 
 // readout is the statistics in words, as of the last refresh.
 type readout struct {
-	prediction                   string // empty for a game without a step function
-	verdict                      string
-	unhealthy                    bool // frames have lately been bad, or are now
-	suggestion, delay, roundTrip time.Duration
-	figures                      [len(gauges)]string
-	graphs                       [len(charts)]string
+	prediction                  string // empty for a game without a step function
+	verdict                     string
+	unhealthy                   bool // frames have lately been bad, or are now
+	suggestion, delay, inputLag time.Duration
+	figures                     [len(gauges)]string
+	graphs                      [len(charts)]string
 
 	lines      []string // the verdict, if it has been wrapped
 	linesWidth float64  // to this width
 }
 
 func readoutOf(s *netcode.Stats) readout {
-	r := readout{verdict: s.Verdict, unhealthy: s.Cause != netcode.NoCause || s.To < 0, suggestion: s.Cure, delay: s.Delay, roundTrip: s.RoundTrip}
+	r := readout{verdict: s.Verdict, unhealthy: s.Cause != netcode.NoCause || s.To < 0, suggestion: s.Cure, delay: s.Delay, inputLag: inputLag(s)}
 	r.prediction = describePrediction(&s.Prediction)
 	for i, g := range gauges {
 		r.figures[i] = g.read(s)

@@ -18,7 +18,7 @@ func (c *Client[E, I]) stats(now time.Duration) Stats {
 	t := r.Totals
 	return Stats{
 		RenderTime: state.Render, Now: state.Now, Delay: state.Delay, ClockSpeed: machine.Clock.Speed(),
-		Rate: r.Rate, Buffered: r.Buffered, From: r.From, To: r.To,
+		TickRate: c.game.ticks.PerSecond(), Rate: r.Rate, Buffered: r.Buffered, From: r.From, To: r.To,
 		RoundTrip: r.RoundTrip, Jitter: machine.Clock.Jitter(), Bandwidth: r.Bandwidth,
 		BytesIn: r.BytesIn, BytesOut: r.BytesOut, FrameRate: r.FrameRate,
 		Timeline: convert(r.Timeline, func(s diagnose.Snapshot) Snapshot {

@@ -13,6 +13,7 @@ type Stats struct {
 	Delay      time.Duration // in force, which AutoDelay varies and a narrow line stretches
 	ClockSpeed float64       // of the render time: 1 is even, 1.1 is catching up
 
+	TickRate int   // ticks a second, as in [Game]
 	Rate     int   // snapshots a second
 	Buffered int   // snapshots that are ahead of the render time
 	From, To int64 // the Seq of the two snapshots in use; To is -1 when starved
