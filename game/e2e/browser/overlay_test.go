@@ -2,7 +2,6 @@ package browser_test
 
 import (
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
@@ -12,15 +11,12 @@ import (
 
 func TestTheOverlayPicksTheBodyUnderThePointer(t *testing.T) {
 	server, address := serve(t, "physics", netcode.ServerOptions{})
-	b := newTab(t, chromedp.Navigate(address+"?name=Bo"))
+	b := newTab(t, chromedp.EmulateViewport(1280, 720), chromedp.Navigate(address+"?name=Bo"))
 	player, ann := b.playing(), dial(t, server, "Ann")
 	b.key(keyDown, "F3")
 	b.shows("pick", "Pick an entity")
 	b.click("#pick")
 	b.shows("footnote", "Click or tap")
-	// The world is fitted anew in the frame after the strip's text has changed its height.
-	b.await(`$("strip").style.height = "180px"`)
-	b.frames(100 * time.Millisecond)
 
 	// The own pointer is an entity too, and none is nearer to a click.
 	at := b.onScreen(200, 420)
@@ -32,4 +28,24 @@ func TestTheOverlayPicksTheBodyUnderThePointer(t *testing.T) {
 	b.await(`(watch => game.client.watch = (...at) => (watch(...at), window.picked = game.frame.entities.find(e => e.id == game.client.stats().watched.id)?.Kind ?? -1))(game.client.watch.bind(game.client))`)
 	b.do(chromedp.MouseClickXY(at[0], at[1]))
 	b.await(`window.picked == %d || window.picked == %d`, scene.Ball, scene.Box)
+}
+
+func TestTheWorldHoldsStillWhileTheOverlaysWordsChange(t *testing.T) {
+	_, address := serve(t, "hello", netcode.ServerOptions{})
+	b := newTab(t, chromedp.EmulateViewport(1280, 720), chromedp.Navigate(address+"?name=Bo"))
+	b.playing()
+	b.key(keyDown, "F3")
+	b.shows("pick", "Pick an entity")
+	const arena = `JSON.stringify($("arena").getBoundingClientRect())`
+	const longest = "120 frames starved because snapshots came late. On a WebSocket, TCP holds them up while it resends a lost packet." +
+		" A delay of 480 ms would have hidden it, but aim would miss: that is beyond lag compensation."
+	before := ask[string](b, `($("verdict").textContent = "Smooth.", `+arena+`)`)
+	if after := ask[string](b, `($("verdict").textContent = %q, `+arena+`)`, longest); after != before {
+		t.Errorf("a long verdict moved the world from %s to %s", before, after)
+	}
+	b.click("#freeze")
+	b.shows("footnote", "Point at a mark")
+	if after := ask[string](b, arena); after != before {
+		t.Errorf("the footnote moved the world from %s to %s", before, after)
+	}
 }
