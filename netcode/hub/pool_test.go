@@ -299,10 +299,12 @@ func TestPoolLeavesRoomsToTheAdmissionHook(t *testing.T) {
 		ticket string
 		want   error
 	}{{"", netcode.ErrDenied}, {"final", nil}, {"final", nil}, {"final", netcode.ErrFull}} {
-		if i == 1 {
-			until(t, "the refused player's seat", func() bool { return h.Stats().FreeSeats == 2 })
-		}
-		if _, err := join(t, h.url+"play", netcode.ClientOptions{JoinData: c.ticket}); !errors.Is(err, c.want) {
+		var err error
+		until(t, "the hub to hear that the denied player has no seat", func() bool {
+			_, err = join(t, h.url+"play", netcode.ClientOptions{JoinData: c.ticket})
+			return c.want != nil || !errors.Is(err, netcode.ErrFull)
+		})
+		if !errors.Is(err, c.want) {
 			t.Fatalf("player %d: got %v, want %v", i, err, c.want)
 		}
 	}

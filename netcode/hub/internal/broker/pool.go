@@ -21,8 +21,9 @@ const (
 	// returnWithin is how long a player who resumes waits for a host that is not registered.
 	// A host whose hub has died registers again within 2 s.
 	returnWithin = 2500 * time.Millisecond
-	// reportWithin is how long a new room may take to be known at every hub.
-	reportWithin = 500 * time.Millisecond
+	// reportWithin is how long a new room or a freed seat may take to be known at every hub:
+	// 500 ms until its host reports, 100 ms until that hub announces it, and the way between.
+	reportWithin = time.Second
 	// pollEvery paces the wait for a host.
 	pollEvery = 100 * time.Millisecond
 )

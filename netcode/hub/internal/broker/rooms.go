@@ -135,6 +135,7 @@ func (b *Broker) openRoom(ctx context.Context, region string) (string, *wire.Ref
 				return wire.CleanText(grant.Room, wire.MaxName), nil
 			}
 		}
+		b.placer.Skip(time.Now(), proposal.Member)
 		tried = append(tried, proposal.Member.Code)
 	}
 	return "", errBusy

@@ -13,8 +13,8 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// skipFor is how long quick play passes over a host that has refused or not answered,
-// unless that reports a new load sooner.
+// skipFor is how long a host that has refused or not answered is the last choice,
+// unless it reports a new load sooner.
 const skipFor = 3 * time.Second
 
 var (
@@ -76,10 +76,10 @@ func score(b bool) int {
 
 func (m *Member) near(region string) int { return score(region != "" && m.Load.Region == region) }
 
-func (m *Member) skipped(now time.Time) bool { return now.Before(m.skipUntil) }
+func (m *Member) willing(now time.Time) int { return score(!now.Before(m.skipUntil)) }
 
-// Place proposes a host for a newcomer, and counts the seat as taken. It prefers the
-// player's region, then the fullest room, then the host with the fewest players.
+// Place proposes a host for a newcomer, and counts the seat as taken. It prefers a host that
+// is not skipped, then the player's region, then the fullest room, then the fewest players.
 func (p *Placer) Place(now time.Time, wish Wish, tried []invite.Code) (Proposal, *wire.Refusal) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -90,7 +90,7 @@ func (p *Placer) Place(now time.Time, wish Wish, tried []invite.Code) (Proposal,
 		return p.placeSpectator(wish, tried)
 	}
 	m, serving := p.choose(tried, func(m *Member) (rank, bool) {
-		return rank{m.near(wish.Region), m.inBest, -m.players}, m.best >= 0 && !m.skipped(now)
+		return rank{m.willing(now), m.near(wish.Region), m.inBest, -m.players}, m.best >= 0
 	})
 	switch {
 	case !serving:
@@ -143,14 +143,14 @@ func (p *Placer) placeSpectator(wish Wish, tried []invite.Code) (Proposal, *wire
 	return Proposal{m, signal.Request{Room: busiest(m).Name}}, nil
 }
 
-// Open proposes a host for a new private room. It prefers the region, then a host that is
-// not skipped, then the most such rooms to spare, then the fewest players.
+// Open proposes a host for a new private room. It prefers one that is not skipped, then
+// the region, then the most such rooms to spare, then the fewest players.
 func (p *Placer) Open(now time.Time, region string, tried []invite.Code) (Proposal, *wire.Refusal) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	m, _ := p.choose(tried, func(m *Member) (rank, bool) {
 		spare := m.Load.Openable - m.opened
-		return rank{m.near(region), score(!m.skipped(now)), spare, -m.players}, spare > 0
+		return rank{m.willing(now), m.near(region), spare, -m.players}, spare > 0
 	})
 	if m == nil {
 		return Proposal{}, errNoRooms
@@ -159,8 +159,8 @@ func (p *Placer) Open(now time.Time, region string, tried []invite.Code) (Propos
 	return Proposal{m, signal.Request{Open: true}}, nil
 }
 
-// Skip keeps quick play off a host that has refused a proposal, or has not answered. A host
-// without a public seat may still have a named room, a game to watch or a private room to open.
+// Skip makes a host that has refused a proposal, or has not answered, the last choice for
+// quick play and for new rooms. It stays a choice, or players would be told that all is full.
 func (p *Placer) Skip(now time.Time, m *Member) {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -76,18 +76,20 @@ func TestASilentHostIsSkippedForAWhile(t *testing.T) {
 }
 
 func TestASkippedHostStillServesWhatNoOtherCan(t *testing.T) {
-	full := loadOf(4)
-	full.Openable = 1
-	p := placerOf(full, full)
+	far := loadOf(1)
+	far.Openable = 1
+	near := far
+	near.Region = "eu"
+	p := placerOf(near, far)
 	skipped := slices.Collect(p.Members)[0]
 	p.Skip(start, skipped)
-	for _, wish := range []invite.Wish{{Room: "1@2222-0000"}, {Spectate: true}} {
+	for _, wish := range []invite.Wish{{}, {Room: "1@2222-0000"}, {Spectate: true}} {
 		if got, why := p.Place(start, Wish{Wish: wish}, []invite.Code{codeOf(1)}); got.Member != skipped {
 			t.Errorf("%+v: got %+v, %v", wish, got, why)
 		}
 	}
 	for _, want := range []invite.Code{codeOf(1), skipped.Code} {
-		if got, why := p.Open(start, "", nil); why != nil || got.Member.Code != want {
+		if got, why := p.Open(start, "eu", nil); why != nil || got.Member.Code != want {
 			t.Errorf("a private room: got %+v, %v, want host %s", got, why, want)
 		}
 	}
