@@ -181,9 +181,13 @@ listening_ip=lan
 enable_upnp=%s
 enable_natpmp=%s
 uuid=00000000-0000-4000-8000-000000000001
-%s 1024-65535 192.168.0.0/16 1024-65535
+%s 0-65535 192.168.0.0/16 0-65535
 `, yes[p.UPnP], yes[p.NATPMP], verdict))
-	daemon := h.Router.Start(clitest.Game{Path: "miniupnpd"}, "-d", "-f", config, "-P", filepath.Join(l.tempDir(), "pid"))
+	// Without a syslog, miniupnpd logs to the system's console, a line for each port that it
+	// tries. On a virtual machine's serial console that can stall the kernel for many seconds.
+	const withoutConsole = `mount --bind /dev/null /dev/console; exec miniupnpd "$@"`
+	daemon := h.Router.Start(clitest.Game{Path: "unshare"}, "--mount", "sh", "-c", withoutConsole, "sh",
+		"-d", "-f", config, "-P", filepath.Join(l.tempDir(), "pid"))
 	ready := "HTTP listening"
 	if p.NATPMP {
 		ready = "Listening for NAT-PMP"
