@@ -12,7 +12,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -146,15 +145,26 @@ func startPong(t *testing.T) *url.URL {
 	t.Chdir(source)                                       // it serves the folder web
 	ctx, kill := context.WithCancel(context.Background()) // t's own would end it before the tabs close
 	t.Cleanup(kill)
-	host, err := clitest.Game{Path: program}.Start(ctx, "-headless", "-listen", "127.0.0.1:0")
-	must(t, err)
-	t.Cleanup(func() { kill(); host.Exit() })
-	address := &url.URL{Scheme: "http"}
-	eventually(t, "Pong's page", func() bool {
-		address.Host = regexp.MustCompile(`127\.0\.0\.1:\d+\n`).FindString(host.Stderr())
-		address.Host = strings.TrimSpace(address.Host)
-		response, err := http.Get(address.String()) //nolint:noctx // loopback answers or refuses at once
-		return err == nil && response.Body.Close() == nil
-	})
-	return address
+	// Pong takes a free UDP port, and exits if TCP's of that number is in use.
+	for range 16 {
+		host, err := clitest.Game{Path: program}.Start(ctx, "-headless", "-listen", "127.0.0.1:0")
+		must(t, err)
+		t.Cleanup(func() { kill(); host.Exit() })
+		said, err := host.Await(`hosting on (\S+)\n`)
+		must(t, err)
+		address, taken := &url.URL{Scheme: "http", Host: said[1]}, false
+		eventually(t, "Pong's page", func() bool {
+			if taken = strings.Contains(host.Stderr(), "listen tcp"); taken {
+				return true
+			}
+			response, err := http.Get(address.String() + "/js.html") //nolint:noctx // loopback answers or refuses at once
+			return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
+		})
+		if !taken {
+			return address
+		}
+		t.Log(host.Stderr())
+	}
+	t.Fatal("Pong found no port that is free for both UDP and TCP")
+	return nil
 }
