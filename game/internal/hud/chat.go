@@ -106,7 +106,7 @@ func (h *HUD) chatField(r ui.Rect) {
 	switch {
 	case f.Input("chat", r, &c.field):
 		h.submitChat()
-	case f.Back():
+	case h.back():
 		h.closeChat()
 	case pointer.Pressed && !f.Hover(r):
 		c.open = false // a stray click keeps the draft

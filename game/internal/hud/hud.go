@@ -72,6 +72,10 @@ type HUD struct {
 	form    form.Form
 	request Request
 
+	// pressed and back are controls.Pressed and the form's Back, except in tests.
+	pressed func(...ebiten.Key) bool
+	back    func() bool
+
 	layout     layout
 	panel      panel
 	chat       chatBox
@@ -86,7 +90,7 @@ type HUD struct {
 // New returns a HUD with nothing open.
 func New(game Game) *HUD {
 	h := &HUD{game: game}
-	h.form.OnText = game.OnText
+	h.form.OnText, h.pressed, h.back = game.OnText, controls.Pressed, h.form.Back
 	h.chat.field.Limit, h.chat.field.Prompt = scene.MaxSay, "Say something"
 	return h
 }
@@ -150,14 +154,14 @@ func (h *HUD) shortcuts() {
 		return
 	}
 	switch {
-	case h.panel != noPanel && h.form.Back():
+	case h.panel != noPanel && h.back():
 		h.toggle(h.panel)
-	case controls.Pressed(ebiten.KeyEscape), controls.PadPressed(ebiten.StandardGamepadButtonCenterRight):
+	case h.pressed(ebiten.KeyEscape), controls.PadPressed(ebiten.StandardGamepadButtonCenterRight):
 		h.toggle(menuPanel)
-	case controls.Pressed(ebiten.KeyTab) && !ebiten.IsKeyPressed(ebiten.KeyAlt) && (h.panel == noPanel || h.panel == playersPanel),
+	case h.pressed(ebiten.KeyTab) && !ebiten.IsKeyPressed(ebiten.KeyAlt) && (h.panel == noPanel || h.panel == playersPanel),
 		controls.PadPressed(ebiten.StandardGamepadButtonCenterLeft):
 		h.toggle(playersPanel)
-	case controls.Pressed(ebiten.KeyF1), controls.Shortcut("h"):
+	case h.pressed(ebiten.KeyF1), controls.Shortcut("h"):
 		h.toggle(helpPanel)
 	case controls.Shortcut("i") && h.canInvite():
 		h.toggle(invitePanel)
@@ -169,7 +173,7 @@ func (h *HUD) shortcuts() {
 		h.openChat()
 	}
 	for i := range min(len(h.game.Room.Roster.Scenes), 9) {
-		if h.panel == noPanel && controls.Pressed(ebiten.KeyDigit1+ebiten.Key(i), ebiten.KeyNumpad1+ebiten.Key(i)) {
+		if h.panel == noPanel && h.pressed(ebiten.KeyDigit1+ebiten.Key(i), ebiten.KeyNumpad1+ebiten.Key(i)) {
 			h.switchScene(i)
 		}
 	}
@@ -209,7 +213,7 @@ func (h *HUD) connecting() {
 	r = r.Inset(20, 18)
 	h.pulse(r.CutTop(30))
 	f.Label(r.CutTop(40), cmp.Or(h.loading(), "Connecting to "+h.game.Place), ui.Style{Size: 17, Align: ui.Center})
-	if f.Action("cancel", centred(r, 120, 32), "Cancel", false) || f.Back() {
+	if f.Action("cancel", centred(r, 120, 32), "Cancel", false) || h.back() {
 		h.request = Leave
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"example.com/hindsight/debug/ui"
-	"example.com/hindsight/game/internal/controls"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )
@@ -71,7 +70,7 @@ var playbackKeys = []scene.Hint{
 
 func (h *HUD) steerPlayback() {
 	switch f, p := &h.form, h.game.Playback; {
-	case controls.Pressed(ebiten.KeySpace):
+	case h.pressed(ebiten.KeySpace):
 		p.toggle()
 	case f.Key(ebiten.KeyComma):
 		p.step(-1)
@@ -81,11 +80,11 @@ func (h *HUD) steerPlayback() {
 		p.seek(p.Position - skip)
 	case f.Key(ebiten.KeyArrowRight):
 		p.seek(p.Position + skip)
-	case controls.Pressed(ebiten.KeyArrowDown):
+	case h.pressed(ebiten.KeyArrowDown):
 		p.changeSpeed(-1)
-	case controls.Pressed(ebiten.KeyArrowUp):
+	case h.pressed(ebiten.KeyArrowUp):
 		p.changeSpeed(1)
-	case controls.Pressed(ebiten.KeyHome):
+	case h.pressed(ebiten.KeyHome):
 		p.seek(0)
 	}
 }
