@@ -12,9 +12,9 @@ func describePrediction(p *netcode.Prediction) string {
 	if p.Entities == 0 && p.Rollbacks == 0 {
 		return ""
 	}
-	line := fmt.Sprintf("%d predicted (ringed), %d rollbacks", p.Entities, p.Rollbacks)
+	line := fmt.Sprintf("%d predicted (ringed), %s", p.Entities, counted(p.Rollbacks, "rollback"))
 	if p.Rollbacks > 0 {
-		line += fmt.Sprintf(", the last %d ticks in %s", p.Depth, millis(p.Cost))
+		line += fmt.Sprintf(", the last %s in %s", counted(int64(p.Depth), "tick"), millis(p.Cost))
 	}
 	if p.Withdrawn > 0 {
 		line += fmt.Sprintf("; %d of %d spawns withdrawn", p.Withdrawn, p.Withdrawn+p.Matched)
@@ -23,6 +23,13 @@ func describePrediction(p *netcode.Prediction) string {
 		line += fmt.Sprintf("; last wrong: %s of entity %d, by %s", p.Field, p.Entity, brief(p.Miss))
 	}
 	return line
+}
+
+func counted(n int64, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
 }
 
 // drawPrediction rings the predicted entities, and writes the figures at the foot of the screen.

@@ -15,6 +15,7 @@ func TestPredictionIsDescribedByWhatHasHappened(t *testing.T) {
 		"":                                  {},
 		"3 predicted (ringed), 0 rollbacks": {Entities: 3, Matched: 9},
 		"0 predicted (ringed), 2 rollbacks, the last 7 ticks in 3 ms":        {Rollbacks: 2, Depth: 7, Cost: 3 * ms},
+		"2 predicted (ringed), 1 rollback, the last 1 tick in 3 ms":          {Entities: 2, Rollbacks: 1, Depth: 1, Cost: 3 * ms},
 		"1 predicted (ringed), 0 rollbacks; 2 of 9 spawns withdrawn":         {Entities: 1, Matched: 7, Withdrawn: 2},
 		"1 predicted (ringed), 0 rollbacks; last wrong: X of entity 4, by 3": {Entities: 1, Field: "X", Entity: 4, Miss: 3.04},
 	} {
