@@ -106,18 +106,20 @@ func (w *window) drawStatus(f frame) {
 	if own != nil {
 		hint = fmt.Sprintf("Get the ball into the %s goal. First to %d wins.   %s", teamNames[1-own.Team%2], goalsToWin, hint)
 	}
-	c.label(hint, Vector{width / 2, height + margin/2}, 14, stone)
+	if !w.overlay.Visible() { // which writes there too
+		c.label(hint, Vector{width / 2, height + margin/2}, 14, stone)
+	}
 
-	above := centre.minus(Vector{0, 100})
+	above, scorer := centre.minus(Vector{0, 100}), w.score.Scorer%2
 	switch {
 	case f.State == netcode.Ended:
 		c.label(w.client.Err().Error(), above, 16, white)
 	case f.State != netcode.Playing:
 		c.label(f.State.String()+"…", above, 28, white)
 	case w.score.Won:
-		c.label(teamNames[w.scorer]+" wins!", above, 56, teamColors[w.scorer])
-	case w.scored > 0 && f.Time-w.scored < cheerTicks*time.Second/netcode.TickRate:
-		c.label("Goal!", above, 56, teamColors[w.scorer])
+		c.label(teamNames[scorer]+" wins!", above, 56, teamColors[scorer])
+	case w.score.Goals[scorer] > 0 && f.Time-w.scored < cheerTicks*time.Second/netcode.TickRate:
+		c.label("Goal!", above, 56, teamColors[scorer])
 	case own != nil && own.Health == 0:
 		c.label(fmt.Sprint("Back in ", own.Timer/netcode.TickRate+1), above, 28, white)
 	}

@@ -53,8 +53,9 @@ type (
 	}
 	// Score is published when a match starts, and after each goal.
 	Score struct {
-		Goals [2]int // by team
-		Won   bool   // the match is over, and the next starts soon
+		Goals  [2]int // by team
+		Scorer uint8  // the team of the last goal, which a newcomer could not tell from Goals
+		Won    bool   // the match is over, and the next starts soon
 	}
 )
 

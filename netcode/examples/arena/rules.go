@@ -99,9 +99,9 @@ func (m *match) tick() {
 	}
 }
 
-func (m *match) goal(team int) {
+func (m *match) goal(team uint8) {
 	m.score.Goals[team]++
-	m.cheer = cheerTicks
+	m.score.Scorer, m.cheer = team, cheerTicks
 	if m.score.Goals[team] == goalsToWin {
 		m.score.Won, m.cheer = true, victoryTicks
 	}

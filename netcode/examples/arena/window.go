@@ -20,8 +20,7 @@ type window struct {
 
 	own     Vector // where the player's tank was last drawn
 	score   Score
-	scored  time.Duration // the render time of the last goal
-	scorer  int           // its team
+	scored  time.Duration // when the host published it
 	flashes []flash
 }
 
@@ -114,12 +113,7 @@ func (w *window) remember(f frame) {
 			}
 			w.flashes = append(w.flashes, flash{e.At, size, time.Now()})
 		case Score:
-			for team, goals := range e.Goals {
-				if goals > w.score.Goals[team] {
-					w.scored, w.scorer = event.Time, team
-				}
-			}
-			w.score = e
+			w.score, w.scored = e, event.Time
 		}
 	}
 }
