@@ -3,6 +3,7 @@ package browser_test
 import (
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"testing"
@@ -89,17 +90,30 @@ func TestAFingerGrabsFromNearbyWhileAnotherRests(t *testing.T) {
 	me := b.playing()
 	ann := dial(t, server, "Ann")
 
+	// The places 14 px above the centres of balls that have hardly moved since window.before, and
+	// that are clear of every body by more than the host's slack. A box's corner is 1.42 sizes out.
+	const aboveBalls = `(() => {
+		const rise = 14 * game.frame.setup.width / $("world").getBoundingClientRect().width
+		const clear = at => game.frame.entities.every(e => !e.Size || e.Owner || Math.hypot(e.X - at[0], e.Y - at[1]) > e.Size * (e.Kind == %[1]d ? 1 : 1.42) + 8)
+		const still = e => before.some(b => b.id == e.id && Math.hypot(b.X - e.X, b.Y - e.Y) < 2)
+		return game.frame.entities.filter(e => e.Kind == %[1]d && still(e)).map(e => [e.X, e.Y - rise]).filter(clear)
+	})()`
 	resting := b.centre("#scores")
-	b.touch(touchStart, resting)
 	eventually(t, "a grip", func() bool {
-		// 14 px above the centre of the pile's highest body is clear of every body, by more than the host's slack.
-		top := ask[[2]float64](b, `(e => [e.X, e.Y])(game.frame.entities.filter(e => e.Kind == %d && e.Y > 200).sort((a, b) => a.Y - b.Y)[0] ?? {X: 350, Y: 200})`, scene.Ball)
-		finger := b.onScreen(top[0], top[1])
-		finger[1] -= 14
+		b.await(`window.before = game.frame.entities.map(e => ({...e}))`)
+		b.frames(200 * time.Millisecond)
+		places := ask[[][2]float64](b, aboveBalls, scene.Ball)
+		if len(places) == 0 {
+			return false
+		}
+		finger := b.onScreen(places[0][0], places[0][1])
+		b.touch(touchStart, resting)
 		b.touch(touchStart, resting, finger)
 		b.frames(400 * time.Millisecond)
 		_, held := ann.find(scene.Grip, me)
-		b.touch(touchMove, resting) // lifts the second
-		return held
+		pointer, _ := ann.find(scene.Pointer, me)
+		b.touch(touchEnd)
+		// A falling body may have knocked the ball away, or come right under the finger, which proves nothing.
+		return held && math.Hypot(pointer.X-places[0][0], pointer.Y-places[0][1]) > 8
 	})
 }
