@@ -123,6 +123,30 @@ func (f *fleet) awaitPool(hosts int) {
 	}
 }
 
+// awaitNATS waits until each hub's metrics say that it is connected, by 1, or not, by 0.
+func (f *fleet) awaitNATS(connected float64) {
+	f.Helper()
+	for _, hub := range f.hubs {
+		f.until("the hub's word on NATS", func() bool {
+			metrics, _ := hub.Metrics()
+			got, listed := metrics["hindsight_hub_nats_connected"]
+			return listed && got == connected
+		})
+	}
+}
+
+// awaitJoin waits until a new player gets a seat, which it gives up again.
+func (f *fleet) awaitJoin() {
+	f.Helper()
+	f.until("a join", func() bool {
+		o, err := f.observe("")
+		if err == nil {
+			o.leave()
+		}
+		return err == nil
+	})
+}
+
 // rooms returns the names in the pool's list.
 func (f *fleet) rooms() (names []string) {
 	body, err := f.hubs[0].Get("rooms")
@@ -138,8 +162,34 @@ func (f *fleet) rooms() (names []string) {
 // observer is a player in the test's own process.
 type observer struct {
 	*scene.Client
-	leave     func()
-	cutRounds atomic.Int64 // in which it lost its host
+	leave   func()
+	inRound atomic.Bool
+	// Of its rounds, those whose result it saw, and those in which it lost its host.
+	endedRounds, cutRounds atomic.Int64
+}
+
+// follow keeps count of the rounds.
+func (o *observer) follow(frame scene.Frame) {
+	for _, event := range frame.Events {
+		if board, ok := event.Value.(scene.Board); ok && o.inRound.Swap(board.Phase == scene.Play) && board.Phase == scene.Result {
+			o.endedRounds.Add(1)
+		}
+	}
+	if frame.State != netcode.Playing && o.inRound.Swap(false) {
+		o.cutRounds.Add(1)
+	}
+}
+
+// awaitSnapshots waits until each observer has had n more.
+func (f *fleet) awaitSnapshots(n int64, observers ...*observer) {
+	f.Helper()
+	var had []int64
+	for _, o := range observers {
+		had = append(had, o.Stats().Totals.Snapshots)
+	}
+	for i, o := range observers {
+		f.until("snapshots", func() bool { return o.Stats().Totals.Snapshots >= had[i]+n })
+	}
 }
 
 func (f *fleet) observe(room string) (*observer, error) {
@@ -158,19 +208,6 @@ func (f *fleet) observe(room string) (*observer, error) {
 		_ = client.Close()
 	})
 	f.Cleanup(o.leave)
-	playing := false
-	watching.Go(func() {
-		_ = session.Watch(ctx, client, func(frame scene.Frame) { // the test looks at the client's Err
-			for _, event := range frame.Events {
-				if board, ok := event.Value.(scene.Board); ok {
-					playing = board.Phase == scene.Play
-				}
-			}
-			if playing && frame.State != netcode.Playing {
-				playing = false
-				o.cutRounds.Add(1)
-			}
-		})
-	})
+	watching.Go(func() { _ = session.Watch(ctx, client, o.follow) }) // the test looks at the client's Err
 	return o, nil
 }

@@ -116,7 +116,7 @@ func (g *fleetGame) logCosts() {
 		(sum(g.hubs, cpu)-hubs)/window.Seconds(), sum(g.hubs, memory)/(1<<20), sum(g.hubs, "hindsight_hub_relayed_bytes_total"))
 }
 
-// outlast kills a process. Nobody may have to reconnect, and joins must work again.
+// outlast kills a process. Nobody may lose a snapshot or have to reconnect, and joins must work again.
 func (g *fleetGame) outlast(what string, victim *clitest.Process) {
 	totals := func() (starved, dropped, reconnects int64) {
 		for _, o := range g.observers {
@@ -132,20 +132,15 @@ func (g *fleetGame) outlast(what string, victim *clitest.Process) {
 	time.Sleep(300 * time.Millisecond) // the hubs' metrics may be that old
 	g.awaitPool(len(g.hosts))
 	for range 2 { // once by each hub
-		g.until("a join", func() bool {
-			o, err := g.observe("")
-			if err == nil {
-				o.leave()
-			}
-			return err == nil
-		})
+		g.awaitJoin()
 	}
 	took := time.Since(killed)
+	g.awaitSnapshots(2, g.observers...) // a loss shows only when a later packet arrives
 	starvedNow, droppedNow, reconnectsNow := totals()
 	g.Logf("%v after %s was killed, each hub saw every host and two players had joined; %d observers starved in %d frames, and lost %d snapshots",
 		took.Round(time.Millisecond), what, len(g.observers), starvedNow-starved, droppedNow-dropped)
-	if reconnectsNow != reconnects {
-		g.Errorf("the death of %s made %d players reconnect", what, reconnectsNow-reconnects)
+	if droppedNow > dropped || reconnectsNow != reconnects {
+		g.Errorf("the death of %s cost %d snapshots, and made %d players reconnect", what, droppedNow-dropped, reconnectsNow-reconnects)
 	}
 	g.awaitEveryone()
 }
@@ -159,6 +154,7 @@ func TestAFleetOutlastsItsProcesses(t *testing.T) {
 	}
 	used := regexp.MustCompile(`connected to NATS.*server=(\S+)`).FindStringSubmatch(g.hubs[0].Stderr())
 	g.outlast("a NATS node", g.nodes[strings.Trim(used[1], `"`)])
+	g.awaitNATS(1)
 
 	victim := g.hubs[0]
 	g.hubs = g.hubs[1:]
@@ -170,6 +166,12 @@ func TestAFleetOutlastsItsProcesses(t *testing.T) {
 	g.hosts = g.hosts[1:]
 	g.awaitEveryone()
 	t.Logf("%v after a host was killed, its players had new seats", time.Since(killed).Round(time.Millisecond))
+
+	for _, node := range g.nodes {
+		_ = node.Kill() // one is dead already
+	}
+	g.awaitNATS(0)
+	g.awaitJoin()
 }
 
 func TestAFleetIsReplacedByDraining(t *testing.T) {
@@ -180,10 +182,17 @@ func TestAFleetIsReplacedByDraining(t *testing.T) {
 		g.addHost()
 	}
 	g.hosts = g.hosts[len(old):]
+	hasRounds := g.scene == "circle"
+	for _, o := range g.observers {
+		if hasRounds {
+			g.until("a round", o.inRound.Load)
+			o.endedRounds.Store(0)
+		}
+	}
 	// As in a rolling update of Kubernetes, the next drain does not wait for the last to end.
 	began := time.Now()
 	for _, h := range old {
-		if *wholeFleet {
+		if hasRounds {
 			time.Sleep(5 * time.Second) // into the round
 		}
 		check(t, h.Signal(syscall.SIGTERM))
@@ -200,8 +209,26 @@ func TestAFleetIsReplacedByDraining(t *testing.T) {
 		drained.Sub(began).Round(time.Millisecond), time.Since(drained).Round(time.Millisecond), rooms)
 	for _, o := range g.observers {
 		g.until("an observer's new seat", func() bool { return o.Stats().Totals.Reconnects > 0 })
-		if cut := o.cutRounds.Load(); cut > 0 || o.Err() != nil {
-			t.Errorf("an observer had %d rounds cut off, and ended with %v", cut, o.Err())
+		check(t, o.Err())
+		if ended, cut := o.endedRounds.Load(), o.cutRounds.Load(); hasRounds && (ended == 0 || cut > 0) {
+			t.Errorf("an observer saw %d rounds to their end, and had %d cut off", ended, cut)
 		}
+	}
+}
+
+// A whole round takes too long without -fleet, so this sees only that one goes on.
+func TestADrainingHostOfAFleetPlaysItsRoundOn(t *testing.T) {
+	t.Parallel()
+	g := &fleetGame{fleet: startFleet(t), scene: "circle", seats: 1}
+	g.addHost()
+	o, err := g.observe("")
+	check(t, err)
+	g.addHost() // where a player who is cut off would go
+	g.until("a round", o.inRound.Load)
+	check(t, g.hosts[0].Signal(syscall.SIGTERM))
+	g.await(g.hosts[0].Process, `msg=(draining)`)
+	g.awaitSnapshots(30, o)
+	if cut, reconnects := o.cutRounds.Load(), o.Stats().Totals.Reconnects; cut > 0 || reconnects > 0 {
+		t.Errorf("the player had %d rounds cut off, and reconnected %d times", cut, reconnects)
 	}
 }
