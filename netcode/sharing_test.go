@@ -1,105 +1,12 @@
 package netcode
 
 import (
-	"bytes"
 	"fmt"
-	"math"
-	"slices"
 	"testing"
 	"time"
 
-	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/link"
 )
-
-// uplink is a server whose traffic to all its players passes one simulated line.
-type uplink struct {
-	*clock.Fake
-	server  *Server[chip, stick]
-	sim     *link.Simulator
-	line    *link.Line
-	players []*Client[chip, stick]
-}
-
-// newUplink starts a world that takes about 200 kbit/s for each player.
-func newUplink(t testing.TB) *uplink {
-	u := &uplink{Fake: &clock.Fake{Luck: 1}, sim: link.NewSimulator(link.Conditions{}, 1)}
-	u.line = u.sim.Line(u.Fake)
-	var err error
-	u.server, err = NewServer(chips, func(r *Room[chip, stick]) Rules[chip, stick] {
-		for range 120 {
-			r.Spawn(chip{})
-		}
-		return Rules[chip, stick]{Tick: func() {
-			for id, c := range r.All() {
-				i, at := float64(id), r.Time().Seconds()
-				c.X, c.Y = 100*math.Sin(i+9*at), 100*math.Sin(i*i+7*at)
-			}
-		}}
-	}, ServerOptions{clockOption: on(u.Fake)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(func() { _ = u.server.Close() })
-	return u
-}
-
-type uplinkLobby struct {
-	link.Lobby
-	line *link.Line
-}
-
-func (l uplinkLobby) Accept(to link.Link, from link.Origin) (link.Receiver, error) {
-	return l.Lobby.Accept(uplinked{to, l.line}, from)
-}
-
-type uplinked struct {
-	link.Link
-	line *link.Line
-}
-
-func (l uplinked) SendDatagram(b []byte) {
-	b = bytes.Clone(b)
-	l.line.Send(len(b), func() { l.Link.SendDatagram(b) })
-}
-
-func (u *uplink) join(t testing.TB, lag time.Duration) {
-	options := ClientOptions{Settings: Settings{Link: Link{Lag: lag}}, clockOption: on(u.Fake)}
-	c, err := newClient(u.server.game, options, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		return link.Pipe{Lobby: uplinkLobby{u.server.lobby, u.line}, Sim: sim, Meter: meter, HostClock: u.Fake, ClientClock: u.Fake}.Dial
-	})
-	if err != nil {
-		t.Fatal(err)
-	}
-	u.players = append(u.players, c)
-}
-
-// received is the bytes that a player has got, with the headers of UDP and IP.
-func received(p *Client[chip, stick]) int {
-	return int(p.meter.In.Load() + 28*p.machine.Counts.Packets)
-}
-
-// play returns each player's bits a second, and over all of them the 95th percentile of the
-// picture's age and the share of starved frames.
-func (u *uplink) play(seconds int) (bits []int, age time.Duration, starved float64) {
-	const frameRate = 10
-	var ages []time.Duration
-	for _, p := range u.players {
-		bits = append(bits, received(p))
-	}
-	for range seconds * frameRate {
-		u.Advance(time.Second / frameRate)
-		for _, p := range u.players {
-			f := p.Frame()
-			ages, starved = append(ages, u.Now()-f.Time), starved+bit(f.Starved)
-		}
-	}
-	for i, p := range u.players {
-		bits[i] = (received(p) - bits[i]) * 8 / seconds
-	}
-	slices.Sort(ages)
-	return bits, ages[len(ages)*95/100], starved / float64(len(ages))
-}
 
 // download keeps the line's queue full as TCP does, with a window that grows by a packet each
 // round trip and shrinks by 30% at a loss. It counts the bits that arrive.
@@ -137,22 +44,6 @@ func (u *uplink) download(bits *int) {
 	})
 }
 
-func TestEightPlayersShareTheHostsNarrowUplink(t *testing.T) {
-	const bandwidth = 700_000
-	u := newUplink(t)
-	u.sim.Set(link.Conditions{Bandwidth: bandwidth})
-	for i := range 8 {
-		u.join(t, time.Duration(10+3*i)*time.Millisecond)
-		u.play(1)
-	}
-	u.play(10)
-	bits, age, starved := u.play(10)
-	t.Log(bits, age, starved)
-	if slices.Min(bits) < bandwidth/8/2 || age > 300*time.Millisecond || starved > 0.03 {
-		t.Errorf("the players get %v bits a second, with a picture %v old and %.3f of frames starved", bits, age, starved)
-	}
-}
-
 // contest is a player and a download on one line.
 type contest struct {
 	kbits int
@@ -163,7 +54,7 @@ type contest struct {
 // run returns the share of the line that each gets. fair says that each has a third, or the
 // player all that it needs.
 func (c contest) run(t testing.TB) (player, download float64, fair bool) {
-	u, downloaded, bandwidth := newUplink(t), 0, 1000*c.kbits
+	u, downloaded, bandwidth := newUplink(t, 1), 0, 1000*c.kbits
 	u.sim.Set(link.Conditions{Bandwidth: bandwidth, Queue: c.queue})
 	if c.lead < 0 {
 		u.download(&downloaded)

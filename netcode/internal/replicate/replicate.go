@@ -5,7 +5,7 @@
 // A room has one Replicator, and one Stream for each connection. It gives each input
 // packet to Stream.Ack, and each new snapshot to Replicator.Broadcast. Loss needs no
 // recovery, because each entity is coded against what the client has acked of it.
-// Nothing here is safe for concurrent use.
+// Nothing but Bottleneck is safe for concurrent use.
 package replicate
 
 import (
@@ -41,7 +41,9 @@ type Recipient struct {
 // Replicator codes a room's snapshots, once for all clients that need them coded alike.
 type Replicator struct {
 	encoder encoder
-	uplink  uplink
+	// The clients may share the host's uplink with those of other rooms, or a line of their own,
+	// as friends in one home do.
+	host, room membership
 
 	// Of the current snapshot:
 	present    snapshot.Set
@@ -61,9 +63,13 @@ type delivery struct {
 }
 
 // New returns a replicator for the snapshots in history, whose entities have those fields.
-func New(fields []wire.Field, history *snapshot.History) *Replicator {
-	return &Replicator{encoder: newEncoder(fields, history)}
+// All rooms of a host have the same uplink.
+func New(fields []wire.Field, history *snapshot.History, uplink *Bottleneck) *Replicator {
+	return &Replicator{encoder: newEncoder(fields, history), host: membershipOf(uplink), room: membershipOf(new(Bottleneck))}
 }
+
+// Close takes the room's clients out of the uplink's count.
+func (r *Replicator) Close() { r.host.report(tally{}) }
 
 // Broadcast sends s, the newest snapshot in the history, to each recipient that can take
 // one now. present marks the slots that hold an entity. It returns the packets sent.
@@ -75,7 +81,7 @@ func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipi
 		}
 	}
 
-	r.uplink.check(to, now)
+	r.drainTogether(to, now)
 	r.encoder.begin(s)
 	r.deliveries = r.deliveries[:0]
 	for i := range to {
@@ -90,7 +96,9 @@ func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipi
 	}
 	r.encoder.run()
 
-	for _, d := range r.deliveries {
+	for i := range r.deliveries {
+		// They take turns to be last, since a full queue drops the end of a burst.
+		d := r.deliveries[(s.Seq+int64(i))%int64(len(r.deliveries))]
 		header, encoding := d.Header, d.encoding
 		if header.Thinned = r.thin(s, d); header.Thinned {
 			encoding = &r.thinned

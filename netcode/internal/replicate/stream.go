@@ -39,7 +39,8 @@ type Stream struct {
 	congestion congestion
 	pacer      pacer
 	outbox     outbox
-	started    bool // an input packet has come, so the client has its welcome
+	started    bool          // an input packet has come, so the client has its welcome
+	heardAt    time.Duration // when the latest input packet arrived
 
 	epoch     uint8 // of the last snapshot planned
 	baselines baselines
@@ -147,7 +148,7 @@ func (s *Stream) packet(number int64) *packet {
 // Ack takes the acks of an input packet that arrived at the given time. It reports whether
 // they reach a later packet than any before, and how many packets that shows to be lost.
 func (s *Stream) Ack(input *wire.InputPacket, at time.Duration) (advanced bool, lost int64) {
-	s.started = true
+	s.started, s.heardAt = true, at
 	ack := wire.Widen(input.Ack, s.count)
 	if ack > s.count || input.AckBits&1 == 0 {
 		return false, 0

@@ -70,6 +70,8 @@ type Owner interface {
 
 // Counters are totals over all rooms that share them.
 type Counters struct {
+	uplink replicate.Bottleneck
+
 	Ticks, PacketsSent, PacketsLost atomic.Int64
 	TickTime                        atomic.Int64 // real nanoseconds, whatever the clock
 	// Late[i] counts the ticks that began more than 2^i ms after they were due.
@@ -155,7 +157,7 @@ func New(game Game, options Options, owner Owner, counters *Counters) *Room {
 	r.history = snapshot.NewHistory(len(game.Entity))
 	r.history.Ticks = game.Ticks
 	r.private = slices.ContainsFunc(game.Entity, func(f wire.Field) bool { return f.Owner })
-	r.replicator = replicate.New(game.Entity, r.history)
+	r.replicator = replicate.New(game.Entity, r.history, &counters.uplink)
 	return r
 }
 
@@ -265,6 +267,7 @@ func (r *Room) finish() {
 		}
 	}
 	r.batch.Flush()
+	r.replicator.Close()
 	r.closing.Store(true)
 	if r.world != nil {
 		r.guarded(r.world.Close)
