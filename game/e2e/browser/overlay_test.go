@@ -49,3 +49,16 @@ func TestTheWorldHoldsStillWhileTheOverlaysWordsChange(t *testing.T) {
 		t.Errorf("the footnote moved the world from %s to %s", before, after)
 	}
 }
+
+func TestThePageWarnsOfADelayBeyondLagCompensation(t *testing.T) {
+	_, address := serve(t, "hello", netcode.ServerOptions{})
+	b := newTab(t, chromedp.EmulateViewport(1280, 720), chromedp.Navigate(address+"?name=Bo"))
+	b.playing()
+	b.key(keyDown, "F3")
+	b.await(`(window.said = {cure: 0, roundTrip: 100}, (stats => game.client.stats = () => ({...stats(), ...said}))(game.client.stats.bind(game.client)))`)
+	b.await(`said.cure = 450`)
+	b.shows("footnote", "At 450 ms clicks may miss")
+	b.await(`!(said.cure = 0) && $("footnote").textContent == ""`)
+	b.await(`!game.client.tune({delay: 730})`)
+	b.shows("footnote", "At 730 ms clicks may miss")
+}

@@ -17,6 +17,8 @@ const PRESETS = [
   { label: "Awful", link: { lag: 150, jitter: 60, loss: 0.15, burst: 0, bandwidth: 0 } },
 ];
 const MAX_DELAY = 1000;
+/** How far back a host's lag compensation reaches, in ms. */
+const MAX_REWIND = 500;
 /** The ends of the bandwidth's slider, in kbit/s. At the far left there is no limit. */
 const [LEAST_KBITS, MOST_KBITS] = [16, 2000];
 
@@ -72,4 +74,15 @@ function offerDelay(offer, delay) {
   if (cure.hidden) return;
   cure.textContent = `Use ${millis(offer)}`;
   cure.onclick = () => setDelay(offer);
+}
+
+/**
+ * Says so if the delay in force, or the one on offer, shows a world older than the host can rewind to. A click ages by
+ * a round trip, about a tick until it is sent, and another in the host's queue.
+ * @type {(client: Client, stats: Stats) => string}
+ */
+export function rewindWarning({ settings, welcome }, stats) {
+  const delay = Math.max(settings.autoDelay ? stats.delay : settings.delay, stats.cure);
+  if (!welcome || delay + stats.roundTrip + 2000 / welcome.tickRate <= MAX_REWIND) return "";
+  return `At ${millis(delay)} clicks may miss: the host rewinds ${MAX_REWIND} ms at most.`;
 }

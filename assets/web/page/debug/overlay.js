@@ -5,7 +5,7 @@ import { game } from "../game.js";
 import { toast } from "../hud/toast.js";
 import { toWorld } from "../stage/view.js";
 import { theme } from "../theme.js";
-import { showControls } from "./controls.js";
+import { rewindWarning, showControls } from "./controls.js";
 import { showFigures } from "./figures.js";
 import { drawGraphs } from "./graphs.js";
 import { describeTimeline, drawTimeline } from "./timeline.js";
@@ -87,7 +87,7 @@ export function showOverlay(client, manifest, now) {
   if (!frozen || !stats) stats = client.stats();
   if (now - refreshedAt > REFRESH_EVERY) {
     refreshedAt = now;
-    showWords(stats);
+    showWords(client, stats);
     showFigures(stats);
     showControls(client.settings, stats);
     if (comparing && !stats.watched.id) client.watch(manifest.width / 2, manifest.height / 2);
@@ -100,13 +100,13 @@ export function showOverlay(client, manifest, now) {
 /** A comparison always watches something, so during one the button only picks another. */
 const offersToStopWatching = () => Boolean(stats?.watched.id) && !picking && !comparing;
 
-/** @param {Stats} stats */
-function showWords(stats) {
+/** @type {(client: Client, stats: Stats) => void} */
+function showWords(client, stats) {
   byId("verdict").textContent = stats.verdict;
   byId("verdict").style.borderColor = stats.cause === "none" && stats.to >= 0 ? theme.good : theme.bad;
   byId("pick").textContent = offersToStopWatching() ? "Stop watching" : "Pick an entity";
   if (picking) byId("footnote").textContent = "Click or tap an entity to watch it.";
-  else byId("footnote").textContent = frozen ? describeTimeline(stats, askedX) : "";
+  else byId("footnote").textContent = frozen ? describeTimeline(stats, askedX) : rewindWarning(client, stats);
   setPressed(byId("freeze"), frozen);
   setPressed(byId("compare"), comparing);
   setPressed(byId("pick"), picking);
