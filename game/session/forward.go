@@ -54,7 +54,7 @@ func explainForward(local netip.AddrPort, err error) error {
 	case errors.Is(err, portmap.ErrTaken):
 		return fmt.Errorf("%w: pick another, as with -listen :%d", err, local.Port()%65535+1)
 	case errors.Is(err, portmap.ErrBehindNAT):
-		return fmt.Errorf("%w, so it is behind another NAT or offline: let a friend host, or use a rented server", err)
+		return fmt.Errorf("%w, so it is behind another NAT or offline: invite through a hub with -via, or let a friend host", err)
 	case errors.Is(err, portmap.ErrRefused):
 		return fmt.Errorf("%w: allow that for this machine in its settings, %s", err, byHand)
 	}
