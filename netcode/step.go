@@ -176,7 +176,8 @@ func (w *World[E, I]) Spawn(by ID, e E) (ID, *E) {
 	return id, state
 }
 
-// Remove takes an entity out of the world, if it is there.
+// Remove takes an entity out of the world, if it is there. Unlike with [Room.Remove], its last
+// step is not drawn, so show where it ended by an event.
 func (w *World[E, I]) Remove(id ID) {
 	if b := w.find(id); b != nil {
 		b.removed = true
