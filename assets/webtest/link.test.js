@@ -4,6 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { DEFAULT_SETTINGS } from "../web/net/client/settings.js";
 import { impair } from "../web/net/link/impair.js";
 import { Path } from "../web/net/link/path.js";
+import { webSocket } from "../web/net/link/socket.js";
 import { upgrade } from "../web/net/link/upgrade.js";
 
 test("simulated loss holds datagrams up on a WebSocket, and drops them on a data channel", async () => {
@@ -49,4 +50,27 @@ test("where a peer cannot be made, the WebSocket goes on", () => {
   const transport = link.transport();
   link.close();
   assert.deepEqual({ transport, sent, heard }, { transport: "websocket", sent: [7], heard: [welcome] });
+});
+
+test("after a socket has failed, no other is made until the host answers a plain request", async (t) => {
+  const sockets = [];
+  let [status, closes] = [502, 0];
+  t.mock.method(performance, "now", () => 0);
+  t.mock.method(globalThis, "fetch", async () => ({ status }));
+  globalThis.WebSocket = class {
+    constructor() {
+      sockets.push(this);
+    }
+  };
+  const dialer = webSocket("ws://host.test/ws");
+  const dial = async () => {
+    dialer({ closed: () => closes++ });
+    await sleep(0);
+    return [sockets.length, closes];
+  };
+  assert.deepEqual(await dial(), [1, 0]);
+  sockets[0].onclose();
+  assert.deepEqual(await dial(), [1, 2]);
+  status = 426;
+  assert.deepEqual(await dial(), [2, 2]);
 });

@@ -192,3 +192,20 @@ func TestNoTickWaitsForTheLogOrTheLobby(t *testing.T) {
 		t.Error(err)
 	}
 }
+
+func TestAHookThatHangsIsGivenUpOnBeforeTheClientLosesPatience(t *testing.T) {
+	r := newRig(0, "")
+	g := r.connect("127.0.0.1")
+	r.Admit = func(context.Context, *Request) (any, error) {
+		if r.clock.Advance(2900 * time.Millisecond); g.bye != nil {
+			t.Errorf("within the hook's time came %+v", g.bye)
+		}
+		r.clock.Advance(1400 * time.Millisecond)
+		wantBye(t, g, wire.CodeBusy, "in time")
+		return "too late", nil
+	}
+	g.Message(wire.Message{Hello: &wire.Hello{Version: wire.Version}}.Marshal())
+	if r.clock.Advance(time.Second); g.welcome != nil || !g.closed {
+		t.Errorf("the welcome is %+v, and closed is %v", g.welcome, g.closed)
+	}
+}
