@@ -237,7 +237,9 @@ func TestVectorsOfANarrowLine(t *testing.T) {
 	narrow := v.play(4000, 20)
 	v.room.Reset(table{Speed: 2, Map: strings.Repeat("é€", 800)})
 	s := v.play(2000, 20)
+	busy := v.play(3000, 4)
 	v.finish("run-narrow", map[string]int64{
-		"estimate": int64(narrow.Bandwidth), "stretch": int64(narrow.Delay - DefaultDelay), "skipped snapshot": s.Totals.Withheld,
+		"doubt about the line": int64(strings.Count(busy.Verdict, "is too busy")),
+		"estimate":             int64(narrow.Bandwidth), "stretch": int64(narrow.Delay - DefaultDelay), "skipped snapshot": s.Totals.Withheld,
 	})
 }

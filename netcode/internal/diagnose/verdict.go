@@ -13,6 +13,9 @@ import (
 const (
 	// choppyOver is the usual time between frames from which motion does not look smooth.
 	choppyOver = time.Second / 24
+	// swampedOver is the usual time between frames from which a page, having one thread, acks so
+	// late that the host may take it for a queue.
+	swampedOver = time.Second / 8
 	// inputWait is about how many ticks an input waits, at both ends together.
 	inputWait = 2
 )
@@ -22,6 +25,7 @@ func (m *Monitor) verdict(r *Report, state State) string {
 	starving := m.causes.open.Frames > 0
 	silence := state.Now - m.marks.newestTime
 	lastSecond := r.Timeline[max(len(r.Timeline)-r.Rate, 0):]
+	frameRate := max(1/m.causes.usualStep.Seconds(), 1)
 	switch {
 	case !state.Drawn:
 		return "Waiting for the first snapshots."
@@ -31,6 +35,8 @@ func (m *Monitor) verdict(r *Report, state State) string {
 		return "Drawing the newest snapshot as it is: each late or lost one shows as a stutter."
 	case state.Drawing == timeline.Extrapolated:
 		return "Drawing a guess of the present: each turn overshoots until a snapshot corrects it."
+	case r.Bandwidth > 0 && m.causes.usualStep > swampedOver:
+		return fmt.Sprintf("The host sends less: your line is narrow, or this machine, at %.0f frames a second, is too busy.", frameRate)
 	case r.Bandwidth > 0 && r.Cause != Stall && r.Cause != Hitch:
 		return fmt.Sprintf("Your line carries about %d kbit/s, so the host sends less.", roughly(r.Bandwidth))
 	case r.Cause != NoCause:
@@ -40,7 +46,7 @@ func (m *Monitor) verdict(r *Report, state State) string {
 	case slices.ContainsFunc(lastSecond, func(s Snapshot) bool { return s.Fate == Withheld }):
 		return "The host is sending less than all, to spare the link: some entities are guessed."
 	case m.causes.usualStep > choppyOver:
-		return fmt.Sprintf("The network keeps up, but this machine draws only %.0f frames a second.", max(1/m.causes.usualStep.Seconds(), 1))
+		return fmt.Sprintf("The network keeps up, but this machine draws only %.0f frames a second.", frameRate)
 	default:
 		return "Smooth: every frame lay between two snapshots."
 	}

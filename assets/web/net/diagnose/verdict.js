@@ -12,6 +12,8 @@ import { STRAGGLER_WAIT } from "./causes.js";
 const VERDICT_SECONDS = 5;
 /** The usual time between frames from which motion does not look smooth. */
 const CHOPPY_OVER = SECOND / 24;
+/** The usual time between frames from which a page, having one thread, acks so late that the host may see a queue. */
+const SWAMPED_OVER = SECOND / 8;
 /** About how many ticks an input waits, at both ends together. */
 const INPUT_WAIT = 2;
 
@@ -59,6 +61,7 @@ export function judge(causes, marks, { drawn, render, quiet, delay, drawing, tra
   const curable = cause !== "hitch" && drawing === "interpolated" ? recent : [];
   const cure = Math.max(0, ...curable.map((run) => (run.cure > delay ? run.cure / MS : 0)));
 
+  const frameRate = Math.max(Math.round(SECOND / causes.usualFrameTime), 1);
   let verdict = "Smooth: every frame lay between two snapshots.";
   if (!drawn) {
     verdict = "Waiting for the first snapshots.";
@@ -68,6 +71,8 @@ export function judge(causes, marks, { drawn, render, quiet, delay, drawing, tra
     verdict = "Drawing the newest snapshot as it is: each late or lost one shows as a stutter.";
   } else if (drawing === "extrapolated") {
     verdict = "Drawing a guess of the present: each turn overshoots until a snapshot corrects it.";
+  } else if (bandwidth && causes.usualFrameTime > SWAMPED_OVER) {
+    verdict = `The host sends less: your line is narrow, or this machine, at ${frameRate} frames a second, is too busy.`;
   } else if (bandwidth && cause !== "stall" && cause !== "hitch") {
     const kbits = Math.max(Math.round(Number(bandwidth.toPrecision(bandwidth < 10000 ? 1 : 2)) / 1000), 1);
     verdict = `Your line carries about ${kbits} kbit/s, so the host sends less.`;
@@ -87,8 +92,7 @@ export function judge(causes, marks, { drawn, render, quiet, delay, drawing, tra
   ) {
     verdict = "The host is sending less than all, to spare the link: some entities are guessed.";
   } else if (causes.usualFrameTime > CHOPPY_OVER) {
-    const rate = Math.max(Math.round(SECOND / causes.usualFrameTime), 1);
-    verdict = `The network keeps up, but this machine draws only ${rate} frames a second.`;
+    verdict = `The network keeps up, but this machine draws only ${frameRate} frames a second.`;
   }
   return { verdict, cause, cure };
 }
