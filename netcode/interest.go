@@ -18,8 +18,8 @@ import (
 // that are a round trip and a delay older.
 type Interest[E, I any] struct {
 	// Position says where an entity is. One that is not placed, such as a flag that all must
-	// see, is in range of every player. It is called for each entity in each snapshot, and
-	// must read nothing but the entity.
+	// see, is in range of every player. It is called once for each entity in each snapshot,
+	// and must read nothing but the entity.
 	Position func(e *E) (x, y float64, placed bool)
 
 	// Set either Radius, or Width and Height, in the units of Position.
@@ -126,16 +126,6 @@ func (r *Room[E, I]) aim(p *Player[I]) {
 	if ok {
 		p.sight.MoveTo(x, y)
 	}
-}
-
-// surrounds reports whether Rules.Interest places e close to where a player looks.
-func (r *Room[E, I]) surrounds(p *Player[I], e *E) bool {
-	in := &r.rules.Interest
-	if in.Position == nil {
-		return false
-	}
-	x, y, placed := in.Position(e)
-	return placed && p.sight.Surrounds(in.area(), x, y)
 }
 
 // sees reports whether both rules of visibility let a player see e, between snapshots. All of

@@ -228,30 +228,3 @@ func TestHidingSavesBytesWhetherEntitiesMoveOrRest(t *testing.T) {
 		t.Errorf("at rest: fog takes %.2f of the bytes", ratio)
 	}
 }
-
-func TestOverBudgetTheNearestMotesAreSentMostOften(t *testing.T) {
-	const radius = 300
-	w, at := swarm(t, netcode.ServerOptions{Rate: 30, Budget: 8000}, 3000, radius)
-	p := w.Join(netcode.ClientOptions{})
-	p.FrameRate = 5
-	w.Run(4 * time.Second)
-	var near, far []float64 // px astray
-	p.OnFrame = func(frame netcode.Frame[mote]) {
-		ownX, ownY := at(1, frame.Time)
-		for _, e := range frame.Entities {
-			x, y := at(e.ID, frame.Time)
-			switch astray, distance := math.Hypot(e.State.X-x, e.State.Y-y), math.Hypot(x-ownX, y-ownY); {
-			case distance < radius/4:
-				near = append(near, astray)
-			case distance > radius/2:
-				far = append(far, astray)
-			}
-		}
-	}
-	w.Run(3 * time.Second)
-	slices.Sort(near)
-	slices.Sort(far)
-	if n, f := near[len(near)*9/10], far[len(far)*9/10]; n >= f/4 {
-		t.Errorf("a tenth of the near motes are over %.2f px astray, and of the far ones %.2f", n, f)
-	}
-}

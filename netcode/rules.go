@@ -51,8 +51,8 @@ type Rules[E, I any] struct {
 
 	// Importance ranks entities when a snapshot does not fit a player's
 	// [ServerOptions.Budget]: one of importance 4 is sent four times as often as
-	// one of 1. It is held between 1/16 and 16. Nil ranks all at 1, but with Interest
-	// those in the inner third of a player's area at 6.
+	// one of 1. It is held between 1/16 and 16. Nil ranks all at 1, which
+	// is best unless the budget is far too small: unequal turns cost bytes to describe.
 	Importance func(p *Player[I], e *E) float64
 
 	// Drain is called once, when [Server.Drain] begins. Tell the players, and call

@@ -6,9 +6,6 @@ import (
 	"example.com/hindsight/netcode/internal/snapshot"
 )
 
-// nearbyImportance is that of a player's surroundings, where the rules rank nothing.
-const nearbyImportance = 6
-
 // removal is an entity that was removed since the last snapshot. If it is new or has changed,
 // the next snapshot still holds it, so that its last step is drawn.
 type removal[E, I any] struct {
@@ -57,11 +54,9 @@ func (v *viewer[E, I]) Importance(slot int) float64 {
 	switch e := v.entities[slot]; {
 	case e == nil:
 		return math.Inf(1) // a last step has no later chance
-	case v.rules.Importance != nil:
-		return v.rules.Importance(v.player, e)
-	case v.surrounds(v.player, e):
-		return nearbyImportance
-	default:
+	case v.rules.Importance == nil:
 		return 1
+	default:
+		return v.rules.Importance(v.player, e)
 	}
 }

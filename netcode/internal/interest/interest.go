@@ -121,11 +121,6 @@ func (s *Sight) MoveTo(x, y float64) { s.x, s.y, s.placed = x, y, true }
 // Covers reports whether a place is within the player's area or its margin.
 func (s *Sight) Covers(area Area, x, y float64) bool { return s.placed && area.Contains(x-s.x, y-s.y) }
 
-// Surrounds reports whether a place is at most a third of the way to the edge of the player's area.
-func (s *Sight) Surrounds(area Area, x, y float64) bool {
-	return s.placed && area.within(3*(x-s.x), 3*(y-s.y), 0) == 1
-}
-
 // Look returns the slots that a player has in range: those within the area, and those in its
 // margin that were in range at the last look. The set holds until the next look.
 func (g *Grid) Look(s *Sight) snapshot.Set {
