@@ -35,7 +35,7 @@ func (m *Monitor) verdict(r *Report, state State) string {
 		return "Drawing the newest snapshot as it is: each late or lost one shows as a stutter."
 	case state.Drawing == timeline.Extrapolated:
 		return "Drawing a guess of the present: each turn overshoots until a snapshot corrects it."
-	case r.Bandwidth > 0 && m.causes.usualStep > swampedOver:
+	case r.Bandwidth > 0 && r.Cause != Stall && m.causes.usualStep > swampedOver:
 		return fmt.Sprintf("The host sends less: your line is narrow, or this machine, at %.0f frames a second, is too busy.", frameRate)
 	case r.Bandwidth > 0 && r.Cause != Stall && r.Cause != Hitch:
 		return fmt.Sprintf("Your line carries about %d kbit/s, so the host sends less.", roughly(r.Bandwidth))

@@ -71,7 +71,7 @@ export function judge(causes, marks, { drawn, render, quiet, delay, drawing, tra
     verdict = "Drawing the newest snapshot as it is: each late or lost one shows as a stutter.";
   } else if (drawing === "extrapolated") {
     verdict = "Drawing a guess of the present: each turn overshoots until a snapshot corrects it.";
-  } else if (bandwidth && causes.usualFrameTime > SWAMPED_OVER) {
+  } else if (bandwidth && cause !== "stall" && causes.usualFrameTime > SWAMPED_OVER) {
     verdict = `The host sends less: your line is narrow, or this machine, at ${frameRate} frames a second, is too busy.`;
   } else if (bandwidth && cause !== "stall" && cause !== "hitch") {
     const kbits = Math.max(Math.round(Number(bandwidth.toPrecision(bandwidth < 10000 ? 1 : 2)) / 1000), 1);
