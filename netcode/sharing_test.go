@@ -54,7 +54,7 @@ type contest struct {
 // run returns the share of the line that each gets. fair says that each has a third, or the
 // player all that it needs.
 func (c contest) run(t testing.TB) (player, download float64, fair bool) {
-	u, downloaded, bandwidth := newUplink(t, 1), 0, 1000*c.kbits
+	u, downloaded, bandwidth := newUplink(t, 1, 1), 0, 1000*c.kbits
 	u.sim.Set(link.Conditions{Bandwidth: bandwidth, Queue: c.queue})
 	if c.lead < 0 {
 		u.download(&downloaded)

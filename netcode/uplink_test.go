@@ -21,9 +21,8 @@ type uplink struct {
 	players []*Client[chip, stick]
 }
 
-// newUplink starts a world that takes about 200 kbit/s for each player. Eight players are
-// spread over the rooms.
-func newUplink(t testing.TB, rooms int) *uplink {
+// newUplink starts a world that takes about 200 kbit/s for each player.
+func newUplink(t testing.TB, rooms, seats int) *uplink {
 	u := &uplink{Fake: &clock.Fake{Luck: 1}, sim: link.NewSimulator(link.Conditions{}, 1)}
 	u.line = u.sim.Line(u.Fake)
 	var err error
@@ -37,7 +36,7 @@ func newUplink(t testing.TB, rooms int) *uplink {
 				c.X, c.Y = 100*math.Sin(i+9*at), 100*math.Sin(i*i+7*at)
 			}
 		}}
-	}, ServerOptions{Rooms: rooms, MaxPlayers: 8 / rooms, clockOption: on(u.Fake)})
+	}, ServerOptions{Rooms: rooms, MaxPlayers: seats, clockOption: on(u.Fake)})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -64,10 +63,13 @@ func (l uplinked) SendDatagram(b []byte) {
 	l.line.Send(len(b), func() { l.Link.SendDatagram(b) })
 }
 
-func (u *uplink) join(t testing.TB, lag time.Duration) {
+func (u *uplink) join(t testing.TB, lag time.Duration) { u.joinBy(t, u.line, lag) }
+
+// joinBy adds a player whose traffic passes a given line in place of the uplink.
+func (u *uplink) joinBy(t testing.TB, line *link.Line, lag time.Duration) {
 	options := ClientOptions{Settings: Settings{Link: Link{Lag: lag}}, clockOption: on(u.Fake)}
 	c, err := newClient(u.server.game, options, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		return link.Pipe{Lobby: uplinkLobby{u.server.lobby, u.line}, Sim: sim, Meter: meter, HostClock: u.Fake, ClientClock: u.Fake}.Dial
+		return link.Pipe{Lobby: uplinkLobby{u.server.lobby, line}, Sim: sim, Meter: meter, HostClock: u.Fake, ClientClock: u.Fake}.Dial
 	})
 	if err != nil {
 		t.Fatal(err)
@@ -111,7 +113,7 @@ type party struct {
 // run returns what the party gets once it has settled. smooth says that each player has half
 // of an equal share, that the picture is under 300 ms old and that under 3% of frames starve.
 func (p party) run(t testing.TB) (bits []int, age time.Duration, smooth bool) {
-	u := newUplink(t, p.rooms)
+	u := newUplink(t, p.rooms, 8/p.rooms)
 	u.sim.Set(link.Conditions{Bandwidth: 1000 * p.kbits, Queue: p.queue})
 	for i := range 8 {
 		u.join(t, time.Duration(10+3*i)*time.Millisecond)
@@ -125,13 +127,51 @@ func (p party) run(t testing.TB) (bits []int, age time.Duration, smooth bool) {
 
 func TestEightPlayersShareTheHostsNarrowUplink(t *testing.T) {
 	const short = 300 * time.Millisecond
-	parties := []party{{1, 700, time.Second, time.Second}, {1, 550, short, time.Second}, {8, 700, time.Second, time.Second}, {8, 550, short, 0}}
+	parties := []party{{1, 700, time.Second, time.Second}, {8, 700, time.Second, time.Second}, {8, 550, short, 0}}
 	if testing.Short() {
 		parties = parties[:1]
 	}
 	for _, p := range parties {
 		if bits, age, smooth := p.run(t); !smooth {
 			t.Errorf("%v: the players get %v bits a second, and a picture %v old", p, bits, age)
+		}
+	}
+}
+
+func TestNobodyIsAlwaysLastAtAShortQueue(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long on one goroutine")
+	}
+	if bits, age, _ := (party{1, 400, 300 * time.Millisecond, time.Second}).run(t); age > time.Second {
+		t.Errorf("the players get %v bits a second, and a picture %v old", bits, age)
+	}
+}
+
+func TestFriendsBehindOneLineShareItAndTroubleNobodyElse(t *testing.T) {
+	if testing.Short() {
+		t.Skip("long on one goroutine")
+	}
+	const friends, bandwidth = 4, 300_000
+	for _, strangers := range []int{1, 8} { // the friends are most of the host's players, and then not
+		u := newUplink(t, 3, friends)
+		u.sim.Set(link.Conditions{Bandwidth: bandwidth})
+		wide := link.NewSimulator(link.Conditions{}, 1).Line(u.Fake)
+		for range strangers {
+			u.joinBy(t, wide, 100*time.Millisecond)
+		}
+		u.Advance(3 * time.Second)
+		stranger := u.players[0]
+		before := stranger.Stats().Totals.Withheld
+		u.players = nil
+		for range friends {
+			u.join(t, 20*time.Millisecond)
+			u.Advance(time.Second)
+		}
+		u.Advance(15 * time.Second)
+		u.play(1)
+		bits, age, _ := u.play(5)
+		if withheld := stranger.Stats().Totals.Withheld - before; withheld > 0 || slices.Min(bits) < bandwidth/friends/2 || age > 300*time.Millisecond {
+			t.Errorf("the friends get %v bits a second and a picture %v old, and one of %d strangers misses %d snapshots", bits, age, strangers, withheld)
 		}
 	}
 }

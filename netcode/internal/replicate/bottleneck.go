@@ -9,6 +9,8 @@ import (
 const (
 	// The wait between two joint drains doubles from the first to the second, while they do not help.
 	minJointWait, maxJointWait = 4 * time.Second, 64 * time.Second
+	// censusFor is how long a census holds. Rooms count only when they send, which may be once a second.
+	censusFor = 2 * time.Second
 	// shutOutAfter is how overdue an ack is when a client counts as getting nothing.
 	shutOutAfter = time.Second
 )
@@ -20,8 +22,15 @@ const (
 //
 // The zero value is ready. It is safe for concurrent use, and takes no lock.
 type Bottleneck struct {
-	clients, queued, suffering, carried atomic.Int64 // the sum of the rooms' tallies
-	latest                              atomic.Pointer[jointDrain]
+	census atomic.Pointer[census]
+	latest atomic.Pointer[jointDrain]
+}
+
+// census sums the rooms' tallies. It starts anew in each period, so a room that has ended or
+// hangs drops out by itself.
+type census struct {
+	period        time.Duration // when it began
+	sum, complete tally         // of this period so far, and of the one before
 }
 
 // jointDrain is one call for a drain.
@@ -65,63 +74,82 @@ func (s *Stream) shutOut() bool {
 	return unacked != nil && s.heardAt-unacked.sentAt > s.rtt+shutOutAfter
 }
 
-// consider calls for a drain if one is due, and returns the latest call, or nil.
-func (b *Bottleneck) consider(now time.Duration) *jointDrain {
-	latest := b.latest.Load()
-	clients, suffering := b.clients.Load(), b.suffering.Load()
-	if suffering < 2 || 2*suffering < clients || b.queued.Load() == 0 || latest != nil && now-latest.at < latest.wait {
-		return latest
+// report adds a room's tally to a period's census, and calls for a drain if the census before asks for one.
+func (b *Bottleneck) report(t tally, period time.Duration) {
+	for {
+		old, next := b.census.Load(), &census{period: period, sum: t}
+		switch {
+		case old == nil || period-old.period > censusFor:
+		case period > old.period:
+			next.complete = old.sum
+		case period == old.period:
+			sum := old.sum
+			next.sum = tally{sum.clients + t.clients, sum.queued + t.queued, sum.suffering + t.suffering, sum.carried + t.carried}
+			next.complete = old.complete
+		default:
+			return // this room runs late
+		}
+		if b.census.CompareAndSwap(old, next) {
+			b.consider(next.complete, period)
+			return
+		}
 	}
-	next := &jointDrain{at: now, wait: minJointWait, carried: max(float64(b.carried.Load()/max(clients, suffering)), minRate)}
+}
+
+func (b *Bottleneck) consider(all tally, now time.Duration) {
+	latest := b.latest.Load()
+	if all.suffering < 2 || 2*all.suffering < all.clients || all.queued == 0 || latest != nil && now-latest.at < latest.wait {
+		return
+	}
+	next := &jointDrain{at: now, wait: minJointWait, carried: max(float64(all.carried/all.clients), minRate)}
 	if latest != nil && now-latest.at <= 2*maxJointWait {
 		next.wait = min(2*latest.wait, maxJointWait)
 	}
 	b.latest.CompareAndSwap(latest, next) // another room may have called first
-	return b.latest.Load()
 }
 
 // membership is a room's part in a Bottleneck.
 type membership struct {
-	of       *Bottleneck
-	reported tally
-	heard    *jointDrain
+	*Bottleneck
+	heard *jointDrain
 }
 
-func membershipOf(b *Bottleneck) membership { return membership{of: b, heard: b.latest.Load()} }
+func membershipOf(b *Bottleneck) membership { return membership{b, b.latest.Load()} }
 
-// report replaces the room's tally.
-func (m *membership) report(t tally) {
-	if t != m.reported {
-		m.of.clients.Add(t.clients - m.reported.clients)
-		m.of.queued.Add(t.queued - m.reported.queued)
-		m.of.suffering.Add(t.suffering - m.reported.suffering)
-		m.of.carried.Add(t.carried - m.reported.carried)
-		m.reported = t
+// news returns a call that the room has not heard yet, or nil.
+func (m *membership) news() *jointDrain {
+	latest := m.latest.Load()
+	if latest == m.heard {
+		return nil
 	}
+	m.heard = latest
+	return latest
 }
 
-// poll reports the room's tally, and returns a call that the room has not heard yet, or nil.
-func (m *membership) poll(t tally, now time.Duration) *jointDrain {
-	m.report(t)
-	if latest := m.of.consider(now); latest != m.heard {
-		m.heard = latest
-		return latest
-	}
-	return nil
-}
-
-// drainTogether starts the joint drain that the host's clients or the room's call for, if any.
+// drainTogether counts the room's clients once a period, and starts the joint drain that the
+// host's clients or the room's call for, if any.
 func (r *Replicator) drainTogether(to []Recipient, now time.Duration) {
-	t := tallyOf(to)
-	call := cmp.Or(r.host.poll(t, now), r.room.poll(t, now))
+	if period := now.Truncate(periodLength); period != r.counted {
+		r.counted = period
+		if t := tallyOf(to); t.clients > 0 {
+			r.host.report(t, period)
+			r.room.report(t, period)
+		}
+	}
+	call := cmp.Or(r.host.news(), r.room.news())
 	if call == nil {
 		return
 	}
 	for i := range to {
-		if c := &to[i].Stream.congestion; c.remote() {
+		if c := &to[i].Stream.congestion; c.remote() && !c.untroubled() {
 			c.joinDrain(now, call.carried)
 		}
 	}
+}
+
+// untroubled reports whether the client shows no sign of a queue, and so is most likely on another line.
+func (c *congestion) untroubled() bool {
+	return c.phase == unlimited && c.closed >= lossPeriods && !c.foreignQueue() && c.last(lossPeriods).loss() < strainOver
 }
 
 // remote reports whether the client is measured, and far enough away to be behind any queue.

@@ -6,36 +6,41 @@ import (
 	"time"
 )
 
-func TestRoomsHearOneCallAndLeaveNoCountBehind(t *testing.T) {
+func TestRoomsAreCountedTogetherAndHearOneCall(t *testing.T) {
 	var uplink Bottleneck
-	rooms := make([]*Replicator, 8)
-	calls := make([][]*jointDrain, len(rooms))
+	rooms := make([]membership, 8)
 	for i := range rooms {
-		rooms[i] = &Replicator{host: membershipOf(&uplink)}
+		rooms[i] = membershipOf(&uplink)
 	}
-	for range 2 { // the second round reaches those that polled before the call
-		var polling sync.WaitGroup
-		for i, r := range rooms {
-			polling.Go(func() {
-				if call := r.host.poll(tally{clients: 1, queued: 1, suffering: 1, carried: 5000}, time.Minute); call != nil {
-					calls[i] = append(calls[i], call)
-				}
+	for period := range time.Duration(3) {
+		var reporting sync.WaitGroup
+		for i := range rooms {
+			reporting.Go(func() {
+				rooms[i].report(tally{clients: 1, queued: 1, suffering: 1, carried: int64(2000 * i)}, period*periodLength)
 			})
 		}
-		polling.Wait()
+		reporting.Wait()
 	}
-	for i, heard := range calls {
-		if len(heard) != 1 || heard[0] != uplink.latest.Load() {
-			t.Errorf("room %d heard %v", i, heard)
+	for i := range rooms {
+		if call := rooms[i].news(); call == nil || *call != (jointDrain{periodLength, minJointWait, 7000}) || rooms[i].news() != nil {
+			t.Errorf("room %d heard %v", i, call)
 		}
 	}
+}
 
-	for _, r := range rooms {
-		r.Close()
-	}
-	late := membershipOf(&uplink)
-	if call := late.poll(tally{clients: 1}, time.Hour); call != nil {
-		t.Errorf("a room with a healthy client heard %v", call)
+func TestARoomThatStopsReportingIsNotCounted(t *testing.T) {
+	for _, from := range []time.Duration{0, time.Minute} {
+		m := membershipOf(new(Bottleneck))
+		m.report(tally{clients: 9, queued: 9, suffering: 9}, 0)
+		calls := 0
+		for now := from; now < from+time.Minute; now += periodLength {
+			if m.report(tally{clients: 1}, now); m.news() != nil && now > periodLength {
+				calls++
+			}
+		}
+		if calls > 0 {
+			t.Errorf("a healthy room that reports from %v on heard %d calls", from, calls)
+		}
 	}
 }
 
@@ -47,7 +52,9 @@ func TestABottleneckNeedsAQueueAndMostOfItsClients(t *testing.T) {
 		{clients: 4, suffering: 4}:            false, // an outage
 	} {
 		m := membershipOf(new(Bottleneck))
-		if got := m.poll(counts, time.Minute) != nil; got != want {
+		m.report(counts, 0)
+		m.report(counts, time.Second)
+		if got := m.news() != nil; got != want {
 			t.Errorf("%+v: a drain is called: %v", counts, got)
 		}
 	}

@@ -85,7 +85,7 @@ type drain struct {
 	lowest           time.Duration // RTT so far
 	periods, stalled int           // of packets sent since it began
 	rises            int           // periods in which the RTT grew
-	joint            bool          // all clients of the room drain together, and carried is their mean
+	joint            bool          // the clients of a Bottleneck drain together, and carried is their mean
 }
 
 // acked takes an ack that has advanced.

@@ -44,6 +44,7 @@ type Replicator struct {
 	// The clients may share the host's uplink with those of other rooms, or a line of their own,
 	// as friends in one home do.
 	host, room membership
+	counted    time.Duration // the period in which the clients were last counted
 
 	// Of the current snapshot:
 	present    snapshot.Set
@@ -67,9 +68,6 @@ type delivery struct {
 func New(fields []wire.Field, history *snapshot.History, uplink *Bottleneck) *Replicator {
 	return &Replicator{encoder: newEncoder(fields, history), host: membershipOf(uplink), room: membershipOf(new(Bottleneck))}
 }
-
-// Close takes the room's clients out of the uplink's count.
-func (r *Replicator) Close() { r.host.report(tally{}) }
 
 // Broadcast sends s, the newest snapshot in the history, to each recipient that can take
 // one now. present marks the slots that hold an entity. It returns the packets sent.

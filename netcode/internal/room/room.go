@@ -267,7 +267,6 @@ func (r *Room) finish() {
 		}
 	}
 	r.batch.Flush()
-	r.replicator.Close()
 	r.closing.Store(true)
 	if r.world != nil {
 		r.guarded(r.world.Close)
