@@ -55,12 +55,12 @@ const (
 	replayHeadless      // -replay -headless
 	runsHub             // -hub
 
-	hosts   = menu | hostWindow | dedicated
-	players = menu | hostWindow | joinWindow | joinHeadless
-	viewers = players | replayWindow | replayHeadless
-	live    = hosts | players
-	windows = menu | hostWindow | joinWindow | replayWindow
-	always  = live | viewers
+	hosts    = menu | hostWindow | dedicated
+	players  = menu | hostWindow | joinWindow | joinHeadless
+	viewers  = players | replayWindow | replayHeadless
+	live     = hosts | players
+	windowed = menu | hostWindow | joinWindow | replayWindow
+	always   = live | viewers
 )
 
 // option is one flag.
@@ -132,7 +132,7 @@ func (o *options) groups(program Program) []group {
 		o.hubFlags(),
 		o.fleetFlags(),
 		{"Studying the netcode", []option{
-			{"overlay", "", windows, boolean(&o.overlay), "start with the overlay shown (F3 toggles it)"},
+			{"overlay", "", windowed, boolean(&o.overlay), "start with the overlay shown (F3 toggles it)"},
 			{"delay", "D", viewers, delay(&o.client.Settings), "how far in the past the world is drawn (default 75ms), or auto"},
 			{"draw", "WAY", viewers, drawing(&o.client.Drawing), "interpolated (default), extrapolated or newest"},
 			{"predict", "", players, boolean(&o.predict), "move your own avatar at once (default); -predict=false draws it in the past"},
@@ -239,7 +239,7 @@ func (o *options) checkModes(given []option) error {
 			return errors.New("-drain needs -host")
 		case now == menu:
 			return fmt.Errorf("-%s needs -host or -join", opt.name)
-		case opt.modes == windows:
+		case opt.modes == windowed:
 			return fmt.Errorf("-%s needs a window, so it cannot go with -headless", opt.name)
 		case now == dedicated:
 			return fmt.Errorf("-%s is for a player, and -host -headless has none", opt.name)
