@@ -101,14 +101,19 @@ func (t target) build(version string) (executable []byte, err error) {
 	return os.ReadFile(path)
 }
 
+// settings returns the environment and the flags that make the go tool work for the target.
+func (t target) settings() (env, flags []string) {
+	if t.server {
+		flags = []string{"-tags", "server"}
+	}
+	return append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.os, "GOARCH="+t.arch), flags
+}
+
 // goTool runs a command of the go tool for the target, and returns its output.
 func (t target) goTool(command string, args ...string) (string, error) {
-	cmd := exec.Command("go", command)
-	if t.server {
-		cmd.Args = append(cmd.Args, "-tags", "server")
-	}
-	cmd.Args = append(cmd.Args, args...)
-	cmd.Env = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+t.os, "GOARCH="+t.arch)
+	env, flags := t.settings()
+	cmd := exec.Command("go", slices.Concat([]string{command}, flags, args)...)
+	cmd.Env = env
 	cmd.Stderr = os.Stderr
 	out, err := cmd.Output()
 	return string(out), err

@@ -3,7 +3,6 @@ package main
 import (
 	"flag"
 	"fmt"
-	"os"
 	"testing"
 
 	"golang.org/x/tools/go/packages"
@@ -18,14 +17,8 @@ func TestTheGameTypeChecksForEveryTarget(t *testing.T) {
 	}
 	for _, target := range targets {
 		t.Run(fmt.Sprintf("%+v", target), func(t *testing.T) {
-			config := &packages.Config{
-				Mode: packages.LoadTypes | packages.NeedDeps,
-				Dir:  "../..",
-				Env:  append(os.Environ(), "CGO_ENABLED=0", "GOOS="+target.os, "GOARCH="+target.arch),
-			}
-			if target.server {
-				config.BuildFlags = []string{"-tags=server"}
-			}
+			env, flags := target.settings()
+			config := &packages.Config{Mode: packages.LoadTypes | packages.NeedDeps, Dir: "../..", Env: env, BuildFlags: flags}
 			for pkg := range packages.Postorder(must(packages.Load(config, "."))) {
 				for _, err := range pkg.Errors {
 					t.Error(err)
