@@ -13,7 +13,7 @@ import (
 	"example.com/hindsight/game/internal/hud"
 	"example.com/hindsight/game/internal/menu"
 	"example.com/hindsight/game/internal/rooms"
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )

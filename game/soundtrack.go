@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"example.com/hindsight/game/internal/hud"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/game/internal/sound"
-	"example.com/hindsight/game/session"
 	"example.com/hindsight/scenes/scene"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/game/internal/sound"
-	"example.com/hindsight/game/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )

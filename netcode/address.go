@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
 )
 
 // ParseAddress returns the address that [Dial] makes of text: "host:port" for KCP,

@@ -8,7 +8,7 @@ import (
 	"net/url"
 	"unicode/utf8"
 
-	"example.com/hindsight/netcode/internal/lobby"
+	"example.com/hindsight/netcode/internal/server/lobby"
 )
 
 // JoinRequest is a newcomer, as [ServerOptions.Admit] sees it. All but Addr and Transport

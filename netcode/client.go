@@ -7,13 +7,13 @@ import (
 	"sync"
 	"time"
 
-	"example.com/hindsight/netcode/internal/client"
+	"example.com/hindsight/netcode/internal/client/diagnose"
+	"example.com/hindsight/netcode/internal/client/session"
+	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/clock"
-	"example.com/hindsight/netcode/internal/diagnose"
-	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/schema"
-	"example.com/hindsight/netcode/internal/timeline"
+	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -36,7 +36,7 @@ type Client[E, I any] struct {
 	mu       sync.Mutex
 	game     boundGame[E, I]
 	settings Settings
-	machine  *client.Machine
+	machine  *session.Machine
 	monitor  *diagnose.Monitor
 	frame    Frame[E]
 	input    I
@@ -53,7 +53,7 @@ func blankClient[E, I any](game *contract[E, I], c clock.Clock, settings Setting
 }
 
 // start gives the client a new machine.
-func (c *Client[E, I]) start(config client.Config) {
+func (c *Client[E, I]) start(config session.Config) {
 	c.replay, c.recording = config.Dial == nil, config.Recording
 	c.monitor = diagnose.NewMonitor(&c.meter, c.replay)
 	config.Inputs, config.Game, config.Monitor = len(c.row), &c.game, c.monitor
@@ -61,7 +61,7 @@ func (c *Client[E, I]) start(config client.Config) {
 	if c.game.step != nil {
 		config.World = newForecaster(&c.game)
 	}
-	c.machine = client.New(config)
+	c.machine = session.New(config)
 	c.tune(c.settings)
 }
 
@@ -137,7 +137,7 @@ func (c *Client[E, I]) Frame() (frame Frame[E]) {
 	return frame
 }
 
-func (c *Client[E, I]) state(p *client.Picture) State {
+func (c *Client[E, I]) state(p *session.Picture) State {
 	switch {
 	case c.machine.Err() != nil:
 		return Ended
@@ -196,7 +196,7 @@ func (c *Client[E, I]) tune(s Settings) {
 	s.Delay = cmp.Or(s.Delay, defaultDelay(c.game.ticks))
 	c.settings = s
 	c.sim.Set(link.Conditions(s.Link))
-	c.machine.Settings = client.Settings{
+	c.machine.Settings = session.Settings{
 		Delay: s.Delay, AutoDelay: s.AutoDelay, Drawing: timeline.Drawing(s.Drawing),
 		Predict: !s.NoPrediction && (c.game.move != nil || c.game.step != nil) && !c.replay,
 	}

@@ -7,16 +7,16 @@ import (
 	"log/slog"
 	"time"
 
-	"example.com/hindsight/netcode/internal/client"
+	"example.com/hindsight/netcode/internal/client/session"
 	"example.com/hindsight/netcode/internal/clock"
-	"example.com/hindsight/netcode/internal/extension"
-	"example.com/hindsight/netcode/internal/fallback"
-	"example.com/hindsight/netcode/internal/handshake"
-	"example.com/hindsight/netcode/internal/invite"
-	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/record"
+	"example.com/hindsight/netcode/internal/transport/extension"
+	"example.com/hindsight/netcode/internal/transport/fallback"
+	"example.com/hindsight/netcode/internal/transport/handshake"
+	"example.com/hindsight/netcode/internal/transport/invite"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/ws"
 	"example.com/hindsight/netcode/internal/wire"
-	"example.com/hindsight/netcode/internal/ws"
 )
 
 // ClientOptions configure a [Client]. The zero value is ready to use.
@@ -49,7 +49,7 @@ type ClientOptions struct {
 
 	Settings
 
-	answerWithin time.Duration // for client.Config
+	answerWithin time.Duration // for session.Config
 	clockOption
 }
 
@@ -137,7 +137,7 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 	if options.Record != nil {
 		recording = record.NewWriter(options.Record, game.name, c.clock)
 	}
-	c.start(client.Config{
+	c.start(session.Config{
 		Host: host, Recording: recording, AnswerWithin: options.answerWithin,
 		Hello: wire.Hello{
 			Version: wire.Version, Schema: game.fingerprint,
@@ -145,7 +145,7 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 			Password: options.Password, Keyframes: options.Record != nil,
 			Data: options.JoinData, Spectate: options.Spectate,
 		},
-		Dial: func(to *client.Connection) link.Link { return dial(receiver[E, I]{c, to}) },
+		Dial: func(to *session.Connection) link.Link { return dial(receiver[E, I]{c, to}) },
 	})
 	c.clock.Loop(func(time.Duration) (next time.Duration, again bool) {
 		c.locked(func(now time.Duration) { next, again = c.machine.Step(now), c.machine.Err() == nil })
@@ -157,7 +157,7 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 // receiver brings what arrives on a link to the client's machine.
 type receiver[E, I any] struct {
 	client *Client[E, I]
-	to     *client.Connection
+	to     *session.Connection
 }
 
 func (r receiver[E, I]) Datagram(b []byte) {

@@ -1,8 +1,8 @@
 package netcode
 
 import (
-	"example.com/hindsight/netcode/internal/client"
-	"example.com/hindsight/netcode/internal/handshake"
+	"example.com/hindsight/netcode/internal/client/session"
+	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -46,11 +46,11 @@ var (
 	ErrHostLeft = refusal(wire.CodeShutdown, "the host left")
 	// ErrNoAnswer says that no host could be reached: nothing answered within 5
 	// seconds, or the name, the certificate or the HTTP answer was not a host's.
-	ErrNoAnswer = client.ErrNoAnswer
+	ErrNoAnswer = session.ErrNoAnswer
 	// ErrLost says that the connection broke and did not come back in time.
-	ErrLost = client.ErrLost
+	ErrLost = session.ErrLost
 	// ErrClosed says that [Client.Close] was called.
-	ErrClosed = client.ErrClosed
+	ErrClosed = session.ErrClosed
 )
 
 func refusal(code wire.Code, text string) error { return &wire.Refusal{Code: code, Text: text} }

@@ -19,9 +19,9 @@ func TestTheManualsRicherState(t *testing.T) {
 		Hand  [5]uint8 `net:"owner"`
 		Swing float64  // of a door, and zero in the other kinds
 	}
-	n := nettest.New(t, netcode.Game[Thing, keys]{}, func(r *netcode.Room[Thing, keys]) netcode.Rules[Thing, keys] {
+	n := nettest.New(t, netcode.Game[Thing, Keys]{}, func(r *netcode.Room[Thing, Keys]) netcode.Rules[Thing, Keys] {
 		r.Spawn(Thing{Name: "Ann", Ammo: 7, Hand: [5]uint8{1, 2}, Swing: 0.5})
-		return netcode.Rules[Thing, keys]{}
+		return netcode.Rules[Thing, Keys]{}
 	}, nettest.Options{})
 	stranger := n.Join(netcode.ClientOptions{})
 	n.Run(time.Second)

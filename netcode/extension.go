@@ -1,6 +1,6 @@
 package netcode
 
-import "example.com/hindsight/netcode/internal/extension"
+import "example.com/hindsight/netcode/internal/transport/extension"
 
 // Extension adds a way to connect to a server or a client. Extensions come from opt-in
 // packages, such as rtc, so that a game links only the libraries that it asks for. See

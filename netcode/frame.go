@@ -4,8 +4,8 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/schema"
-	"example.com/hindsight/netcode/internal/timeline"
 )
 
 // State is where a client's connection stands.

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"example.com/hindsight/netcode/internal/room"
 	"example.com/hindsight/netcode/internal/schema"
+	"example.com/hindsight/netcode/internal/server/room"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

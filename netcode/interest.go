@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"example.com/hindsight/netcode/internal/interest"
+	"example.com/hindsight/netcode/internal/server/interest"
 	"example.com/hindsight/netcode/internal/snapshot"
 )
 

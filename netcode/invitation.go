@@ -6,12 +6,12 @@ import (
 	"sync/atomic"
 
 	"example.com/hindsight/netcode/internal/clock"
-	"example.com/hindsight/netcode/internal/extension"
-	"example.com/hindsight/netcode/internal/handshake"
-	"example.com/hindsight/netcode/internal/invite"
-	"example.com/hindsight/netcode/internal/link"
-	"example.com/hindsight/netcode/internal/udp"
-	"example.com/hindsight/netcode/internal/ws"
+	"example.com/hindsight/netcode/internal/transport/extension"
+	"example.com/hindsight/netcode/internal/transport/handshake"
+	"example.com/hindsight/netcode/internal/transport/invite"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/udp"
+	"example.com/hindsight/netcode/internal/transport/ws"
 )
 
 // dialInvitation starts a client that reaches its host through a hub.

@@ -3,7 +3,7 @@ package netcode
 import (
 	"time"
 
-	"example.com/hindsight/netcode/internal/diagnose"
+	"example.com/hindsight/netcode/internal/client/diagnose"
 )
 
 // stats gathers the public figures from the machine and its monitor. The caller holds

@@ -3,7 +3,7 @@ package netcode
 import (
 	"time"
 
-	"example.com/hindsight/netcode/internal/diagnose"
+	"example.com/hindsight/netcode/internal/client/diagnose"
 )
 
 // Prediction is how [Game.Step] fares on a client's present connection. It is zero for a game

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
-	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

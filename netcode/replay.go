@@ -6,7 +6,7 @@ import (
 	"io"
 	"time"
 
-	"example.com/hindsight/netcode/internal/client"
+	"example.com/hindsight/netcode/internal/client/session"
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/wire"
@@ -26,7 +26,7 @@ type Replay[E, I any] struct {
 	reader     *record.Reader
 	next       record.Entry // read and not yet delivered, if waiting
 	waiting    bool
-	connection *client.Connection
+	connection *session.Connection
 }
 
 // NewReplay opens a recording of game, at position zero. It reads the file through
@@ -107,7 +107,7 @@ func (r *Replay[E, I]) Seek(position time.Duration) (err error) {
 func (r *Replay[E, I]) restart(k *record.Keyframe) error {
 	*r.clock = clock.Fake{}
 	r.client.meter.In.Store(0)
-	r.client.start(client.Config{})
+	r.client.start(session.Config{})
 	r.waiting, r.connection = false, r.client.machine.Playback()
 	if k == nil {
 		return r.reader.MoveTo(r.first)

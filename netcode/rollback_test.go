@@ -3,9 +3,9 @@ package netcode
 import (
 	"testing"
 
-	"example.com/hindsight/netcode/internal/rollback"
+	"example.com/hindsight/netcode/internal/client/predict"
+	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/snapshot"
-	"example.com/hindsight/netcode/internal/timeline"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -34,7 +34,7 @@ func rollbacks(t testing.TB) func() {
 	fields, input := game.entity.Fields, make([]int32, wire.InputFields+2)
 	buffer := timeline.NewBuffer(timeline.FieldsOf(fields))
 	forecaster := newForecaster(&boundGame[mote, stick]{contract: game, bound: game.entity})
-	predictor := rollback.New(forecaster, fields, buffer, func(int64) []int32 { return input })
+	predictor := predict.New(forecaster, fields, buffer, func(int64) []int32 { return input })
 
 	var number int64
 	var e mote
@@ -49,7 +49,7 @@ func rollbacks(t testing.TB) func() {
 			game.entity.Load(row[snapshot.Fields:], &e)
 		}
 		predictor.Advance(number + depth)
-		predictor.Reconcile(rollback.Confirmation{Snapshot: s, Whole: true, Applied: number, Avatar: 1}, number+depth)
+		predictor.Reconcile(predict.Confirmation{Snapshot: s, Whole: true, Applied: number, Avatar: 1}, number+depth)
 		if stats := predictor.Stats; stats.Rollbacks != number-1 || stats.Depth != depth {
 			t.Fatalf("after %d snapshots: %+v", number, stats)
 		}

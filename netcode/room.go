@@ -6,8 +6,8 @@ import (
 	"iter"
 	"time"
 
-	"example.com/hindsight/netcode/internal/interest"
-	"example.com/hindsight/netcode/internal/room"
+	"example.com/hindsight/netcode/internal/server/interest"
+	"example.com/hindsight/netcode/internal/server/room"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

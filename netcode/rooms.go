@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/hindsight/netcode/internal/lobby"
-	"example.com/hindsight/netcode/internal/room"
+	"example.com/hindsight/netcode/internal/server/lobby"
+	"example.com/hindsight/netcode/internal/server/room"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

@@ -3,9 +3,9 @@ package netcode
 import (
 	"time"
 
-	"example.com/hindsight/netcode/internal/interest"
-	"example.com/hindsight/netcode/internal/replicate"
-	"example.com/hindsight/netcode/internal/room"
+	"example.com/hindsight/netcode/internal/server/interest"
+	"example.com/hindsight/netcode/internal/server/replicate"
+	"example.com/hindsight/netcode/internal/server/room"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

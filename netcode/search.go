@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"time"
 
-	"example.com/hindsight/netcode/internal/udp"
+	"example.com/hindsight/netcode/internal/transport/udp"
 )
 
 // Host is a server that [Search] found.

@@ -12,14 +12,14 @@ import (
 	"sync"
 
 	"example.com/hindsight/netcode/internal/clock"
-	"example.com/hindsight/netcode/internal/extension"
-	"example.com/hindsight/netcode/internal/handshake"
-	"example.com/hindsight/netcode/internal/link"
-	"example.com/hindsight/netcode/internal/lobby"
-	"example.com/hindsight/netcode/internal/room"
-	"example.com/hindsight/netcode/internal/udp"
+	"example.com/hindsight/netcode/internal/server/lobby"
+	"example.com/hindsight/netcode/internal/server/room"
+	"example.com/hindsight/netcode/internal/transport/extension"
+	"example.com/hindsight/netcode/internal/transport/handshake"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/udp"
+	"example.com/hindsight/netcode/internal/transport/ws"
 	"example.com/hindsight/netcode/internal/wire"
-	"example.com/hindsight/netcode/internal/ws"
 )
 
 // ServerOptions configure a [Server]. The zero value is ready to use.

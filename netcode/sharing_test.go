@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/transport/link"
 )
 
 // download keeps the line's queue full as TCP does, with a window that grows by a packet each

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/hindsight/netcode/internal/rollback"
+	"example.com/hindsight/netcode/internal/client/predict"
 	"example.com/hindsight/netcode/internal/schema"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/wire"
@@ -15,7 +15,7 @@ import (
 type forecaster[E, I any] struct {
 	*boundGame[E, I]
 	world  World[E, I]
-	tick   *rollback.Tick
+	tick   *predict.Tick
 	spawns int // in this step
 	a, b   E
 	row    []int32
@@ -65,7 +65,7 @@ func (f *forecaster[E, I]) Predicts(avatar, entity []int32) bool {
 	return f.predict != nil && f.predict(f.store(&f.a, avatar), f.store(&f.b, entity))
 }
 
-func (f *forecaster[E, I]) Step(to, from *rollback.State, tick *rollback.Tick) {
+func (f *forecaster[E, I]) Step(to, from *predict.State, tick *predict.Tick) {
 	defer f.survive("Game.Step")
 	f.tick, f.spawns = tick, 0
 	f.contract.input.Store(&f.given, tick.Input)
@@ -117,11 +117,11 @@ func (f *forecaster[E, I]) past(_, id ID) []float64 { return f.tick.Past(uint16(
 
 func (f *forecaster[E, I]) spawn(by ID) (e *E, id ID, serial int32) {
 	if f.plays(by) {
-		serial = rollback.Serial(f.tick.Number, f.spawns)
+		serial = predict.Serial(f.tick.Number, f.spawns)
 		f.spawns++
 	}
 	if serial != 0 {
-		id = ID(rollback.ProvisionalID(serial))
+		id = ID(predict.ProvisionalID(serial))
 	}
 	return f.world.blank(), id, serial
 }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"example.com/hindsight/netcode/internal/rollback"
+	"example.com/hindsight/netcode/internal/client/predict"
 )
 
 // stepper runs [Game.Step] on a room. It is the server's end of a [World].
@@ -99,10 +99,10 @@ func (s *stepper[E, I]) emit(about *body[E], event any) {
 	}
 }
 
-// subjectOf is rollback.Subject for the player of an avatar.
+// subjectOf is predict.Subject for the player of an avatar.
 func subjectOf[E any](avatar ID, b *body[E]) int32 {
 	origin := *cmp.Or(originOf(b.state), &Origin{})
-	return rollback.Subject(uint16(b.id), avatar != 0 && origin.By == avatar, origin.Serial)
+	return predict.Subject(uint16(b.id), avatar != 0 && origin.By == avatar, origin.Serial)
 }
 
 func (s *stepper[E, I]) input(avatar ID) (input I, ok bool) {
@@ -124,7 +124,7 @@ func (s *stepper[E, I]) past(avatar, id ID) []float64 {
 func (s *stepper[E, I]) spawn(by ID) (e *E, id ID, serial int32) {
 	id, e = s.Spawn(*new(E))
 	if p := s.byAvatar[by]; p != nil {
-		serial = rollback.Serial(p.seat.Applied(), s.spawns[by])
+		serial = predict.Serial(p.seat.Applied(), s.spawns[by])
 		s.spawns[by]++
 		s.SetOwner(id, p)
 	}

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
-	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/transport/link"
 )
 
 // uplink is a server whose traffic to all its players passes one simulated line.

@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
-	"example.com/hindsight/netcode/internal/link"
 	"example.com/hindsight/netcode/internal/schema"
+	"example.com/hindsight/netcode/internal/transport/link"
 )
 
 // card is a chip and much more: a wide entity with private fields and strings.

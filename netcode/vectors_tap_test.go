@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"example.com/hindsight/assets/webtest"
-	"example.com/hindsight/netcode/internal/client"
+	"example.com/hindsight/netcode/internal/client/session"
 	"example.com/hindsight/netcode/internal/clock"
-	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -200,9 +200,9 @@ func (p *tap) frame() Frame[chip] {
 		p.gives("error", refusal.Code) // each client has its own words for it
 	case refusal != nil:
 		p.gives("error", refusal.Code, refusal.Text)
-	case errors.Is(err, client.ErrNoAnswer):
+	case errors.Is(err, session.ErrNoAnswer):
 		p.gives("error", "no-answer")
-	case errors.Is(err, client.ErrLost):
+	case errors.Is(err, session.ErrLost):
 		p.gives("error", "lost")
 	case err != nil:
 		p.gives("error", "closed")

@@ -3,8 +3,8 @@ package netcode
 import (
 	"slices"
 
-	"example.com/hindsight/netcode/internal/replicate"
-	"example.com/hindsight/netcode/internal/room"
+	"example.com/hindsight/netcode/internal/server/replicate"
+	"example.com/hindsight/netcode/internal/server/room"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

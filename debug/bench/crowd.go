@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/cli/clitest"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/rtc"
 	"example.com/hindsight/scenes"
@@ -22,7 +22,7 @@ func spreadOfLags() (links []netcode.Link) {
 }
 
 // crowd is bots in this process, a group for each link.
-type crowd []*session.Bots
+type crowd []*clitest.Bots
 
 // seatCrowd fills a host's rooms one after the other, so that each gets bots on all links.
 // The crowd must be closed even after an error.
@@ -41,7 +41,7 @@ func seatCrowd(p *party, l load) (crowd, error) {
 		if l.transport == webRTC {
 			client.Extension = rtc.New(rtc.Options{})
 		}
-		c = append(c, session.NewBots(address, session.BotOptions{
+		c = append(c, clitest.NewBots(address, clitest.BotOptions{
 			Scenes: scenes.All(), Seed: uint64(i + 1), Client: client, Plain: l.transport != sealedUDP,
 		}))
 	}

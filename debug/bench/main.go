@@ -135,7 +135,7 @@ func (b *bench) prepare(ctx context.Context) error {
 	}
 	b.root = strings.TrimSpace(string(root))
 	b.bigWorld.Path, b.ackers.Path = filepath.Join(b.dir, "bigworld"), filepath.Join(b.dir, "ackers")
-	if err := runIn(ctx, b.root, "env", "CGO_ENABLED=0", "go", "build", "-o", b.dir, "./debug/bench/bigworld", "./netcode/internal/ackers"); err != nil {
+	if err := runIn(ctx, b.root, "env", "CGO_ENABLED=0", "go", "build", "-o", b.dir, "./debug/bench/bigworld", "./netcode/internal/simtest/ackers"); err != nil {
 		return err
 	}
 	if b.game, err = clitest.Build(b.dir); err == nil && b.commit != "" {

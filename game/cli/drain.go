@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 )
 
 // drainHost gives a host's players the time of -drain to finish. ended is the run's

@@ -4,7 +4,7 @@ import (
 	"context"
 	"os"
 
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/scenes/scene"
 )
 

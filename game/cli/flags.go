@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 )
 

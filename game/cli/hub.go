@@ -5,7 +5,7 @@ import (
 	"errors"
 	"fmt"
 
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode/hub"
 )
 

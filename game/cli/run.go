@@ -10,8 +10,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/game/internal/spool"
-	"example.com/hindsight/game/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )

@@ -8,7 +8,7 @@ import (
 	"sync"
 
 	"example.com/hindsight/game"
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )

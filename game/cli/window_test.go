@@ -6,7 +6,7 @@ import (
 	"log/slog"
 	"testing"
 
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 )
 

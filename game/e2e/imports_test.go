@@ -17,13 +17,13 @@ const (
 // layers says which of our packages each may import. The first that matches a
 // package counts. "x/..." is x and all beneath it, and "." is the executable.
 var layers = []struct{ packages, imports string }{
-	{".", "game game/cli game/session scenes"},
-	{"game/cli/clitest", "netcode"},
-	{"game/cli", "game game/internal/spool game/session scenes/scene netcode netcode/hub netcode/hub/cluster"},
-	{"game/session", "game/internal/spool netcode netcode/hub netcode/portmap netcode/rtc scenes/scene assets"},
-	{"game/...", "game/internal/... game/session scenes/scene debug/... assets netcode netcode/hub"},
+	{".", "game/cli scenes"},
+	{"game/cli/clitest", "game/internal/session netcode"},
+	{"game/cli", "game game/internal/spool game/internal/session scenes/scene netcode netcode/hub netcode/hub/cluster"},
+	{"game/internal/session", "game/internal/spool netcode netcode/hub netcode/portmap netcode/rtc scenes/scene assets"},
+	{"game/...", "game/internal/... scenes/scene debug/... assets netcode netcode/hub"},
 	{"debug/bench/bigworld", "game/cli scenes/scene netcode"},
-	{"debug/bench", "game/cli/clitest game/session scenes scenes/scene netcode netcode/nettest netcode/rtc"},
+	{"debug/bench", "game/cli/clitest scenes scenes/scene netcode netcode/nettest netcode/rtc"},
 	{"debug/...", "debug/... netcode"},
 	{"scenes/scene", "scenes/internal/squeeze netcode"},
 	{"scenes/internal/...", "scenes/scene netcode netcode/nettest"},
@@ -98,7 +98,7 @@ func TestHeavyLibrariesStayWhereTheyBelong(t *testing.T) {
 	for build, banned := range map[string][]string{
 		"./netcode ./netcode/nettest":          {ebitengine, chipmunk, "github.com/pion/webrtc", "github.com/pion/ice"},
 		"./netcode/hub ./netcode/examples/...": {"github.com/nats-io/"},
-		"./game/session":                       {ebitengine, chipmunk},
+		"./game/internal/session":              {ebitengine, chipmunk},
 		"./scenes/...":                         {ebitengine},
 		"-tags server .":                       {ebitengine, "github.com/ebitengine/"},
 	} {

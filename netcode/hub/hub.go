@@ -22,10 +22,10 @@ import (
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/hub/internal/traverse"
-	"example.com/hindsight/netcode/internal/extension"
-	"example.com/hindsight/netcode/internal/invite"
-	"example.com/hindsight/netcode/internal/link"
-	"example.com/hindsight/netcode/internal/udp"
+	"example.com/hindsight/netcode/internal/transport/extension"
+	"example.com/hindsight/netcode/internal/transport/invite"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/udp"
 )
 
 // ViaOptions configure a server's use of a hub. The zero value is ready to use.

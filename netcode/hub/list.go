@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
 )
 
 // maxListBytes is several times the longest list that a hub sends.

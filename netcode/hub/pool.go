@@ -12,7 +12,7 @@ import (
 	"example.com/hindsight/netcode/hub/internal/broker"
 	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/extension"
+	"example.com/hindsight/netcode/internal/transport/extension"
 )
 
 // PoolOptions make a server one of a hub's pool. The hub's URL followed by "play" is then

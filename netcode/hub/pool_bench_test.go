@@ -15,7 +15,7 @@ import (
 
 	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
 )
 
 // A simulated host has simRooms of simSeats each, and starts with half of them full.

@@ -10,8 +10,8 @@ import (
 
 	"example.com/hindsight/netcode/hub/internal/broker"
 	"example.com/hindsight/netcode/hub/internal/relay"
-	"example.com/hindsight/netcode/internal/link"
-	"example.com/hindsight/netcode/internal/udp"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/udp"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

@@ -18,8 +18,8 @@ import (
 	"slices"
 
 	"example.com/hindsight/netcode"
-	"example.com/hindsight/netcode/internal/extension"
-	"example.com/hindsight/netcode/internal/upgrade"
+	"example.com/hindsight/netcode/internal/transport/extension"
+	"example.com/hindsight/netcode/internal/transport/upgrade"
 )
 
 // Options configure a server's data channels. The zero value is ready to use.

@@ -5,8 +5,8 @@ package rtc
 import (
 	"fmt"
 
-	"example.com/hindsight/netcode/internal/extension"
-	"example.com/hindsight/netcode/internal/upgrade"
+	"example.com/hindsight/netcode/internal/transport/extension"
+	"example.com/hindsight/netcode/internal/transport/upgrade"
 )
 
 func (o Options) serve(extension.Server) (extension.Service, error) {

@@ -17,7 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"example.com/hindsight/assets"
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )

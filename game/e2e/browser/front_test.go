@@ -15,7 +15,7 @@ import (
 	"sync"
 	"testing"
 
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 )
 
 // front stands between a browser and a host, at an address that outlasts the host.

@@ -14,7 +14,7 @@ import (
 	"time"
 
 	"example.com/hindsight/game/cli/clitest"
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes"
 )

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"example.com/hindsight/game/cli/clitest"
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )

@@ -18,7 +18,7 @@ import (
 
 	"example.com/hindsight/game/cli/clitest"
 	"example.com/hindsight/game/e2e/lab"
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"time"
 
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/scenes/scene"
 )
 

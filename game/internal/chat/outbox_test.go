@@ -6,7 +6,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/scenes/scene"
 )
 

@@ -1,6 +1,6 @@
 package hud
 
-import "example.com/hindsight/game/session"
+import "example.com/hindsight/game/internal/session"
 
 // Registration is how the host stands with its hub. The zero value says that it has none.
 type Registration struct {

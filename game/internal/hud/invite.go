@@ -9,8 +9,8 @@ import (
 
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/game/internal/form"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/game/internal/task"
-	"example.com/hindsight/game/session"
 )
 
 type invitation struct {

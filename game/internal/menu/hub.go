@@ -11,7 +11,7 @@ import (
 
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/game/internal/form"
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode/hub"
 	"example.com/hindsight/scenes/scene"
 )

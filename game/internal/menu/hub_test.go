@@ -3,7 +3,7 @@ package menu
 import (
 	"testing"
 
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 )
 

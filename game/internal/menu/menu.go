@@ -12,8 +12,8 @@ import (
 
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/game/internal/form"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/game/internal/stage"
-	"example.com/hindsight/game/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )

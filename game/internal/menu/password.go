@@ -3,7 +3,7 @@ package menu
 import (
 	"strings"
 
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 )
 
 // passwordScope remembers which host the text in the password field was given for,

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"example.com/hindsight/debug/ui"
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"example.com/hindsight/game/internal/rooms"
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes"
 )

@@ -9,7 +9,7 @@ import (
 
 	"example.com/hindsight/assets"
 	"example.com/hindsight/debug/ui"
-	"example.com/hindsight/game/session"
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/scenes/scene"
 )
 

@@ -29,7 +29,7 @@ import (
 
 	"example.com/hindsight/netcode/hub"
 	"example.com/hindsight/netcode/hub/internal/broker"
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
 )
 
 // The subjects. The version in them keeps apart hubs that could not understand each other.

@@ -8,7 +8,7 @@ import (
 	"github.com/nats-io/nats.go"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
 )
 
 // The tests with a real nats-server are in package hub's cluster_test.go.

@@ -11,7 +11,7 @@ import (
 
 	"example.com/hindsight/netcode/hub/internal/broker"
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

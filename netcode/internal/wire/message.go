@@ -113,7 +113,7 @@ type Payload struct {
 	Epoch uint8           `json:"epoch"`
 	Tick  int64           `json:"tick,omitempty"` // from the host: when it happened
 	Seen  int64           `json:"seen,omitempty"` // from a client: its render time, ms
-	// With an event of a game's step: the entity that it is about (see rollback.Subject), and the
+	// With an event of a game's step: the entity that it is about (see predict.Subject), and the
 	// number of the recipient's last input applied.
 	Subject int32 `json:"subject,omitempty"`
 	Input   int64 `json:"input,omitempty"`

@@ -20,9 +20,9 @@ import (
 	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/relay"
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/ws"
 	"example.com/hindsight/netcode/internal/wire"
-	"example.com/hindsight/netcode/internal/ws"
 )
 
 const (

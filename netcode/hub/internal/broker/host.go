@@ -11,7 +11,7 @@ import (
 
 	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

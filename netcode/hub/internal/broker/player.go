@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

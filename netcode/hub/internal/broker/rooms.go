@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
+	"example.com/hindsight/netcode/internal/transport/ws"
 	"example.com/hindsight/netcode/internal/wire"
-	"example.com/hindsight/netcode/internal/ws"
 )
 
 // An address may open openBurst private rooms at once, then one each openEvery. A room

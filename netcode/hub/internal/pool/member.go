@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
 )
 
 // Member is a hub's view of one host of the pool. Each report of the host makes a new one.

@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

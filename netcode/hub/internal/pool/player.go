@@ -5,8 +5,8 @@ import (
 	"errors"
 	"sync"
 
-	"example.com/hindsight/netcode/internal/invite"
-	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/transport/invite"
+	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/invite"
-	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/transport/invite"
+	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

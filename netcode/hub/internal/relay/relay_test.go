@@ -16,7 +16,7 @@ import (
 	"github.com/pion/turn/v5"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/udp"
+	"example.com/hindsight/netcode/internal/transport/udp"
 )
 
 const patience = 30 * time.Second

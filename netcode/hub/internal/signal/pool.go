@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

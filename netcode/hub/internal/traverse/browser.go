@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/link"
-	"example.com/hindsight/netcode/internal/peer"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/peer"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

@@ -15,7 +15,7 @@ import (
 
 	"example.com/hindsight/netcode/hub/internal/relay"
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/link"
+	"example.com/hindsight/netcode/internal/transport/link"
 )
 
 const (

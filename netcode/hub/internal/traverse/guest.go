@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/link"
-	"example.com/hindsight/netcode/internal/udp"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/udp"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

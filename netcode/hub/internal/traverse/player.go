@@ -11,10 +11,10 @@ import (
 
 	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/handshake"
-	"example.com/hindsight/netcode/internal/invite"
-	"example.com/hindsight/netcode/internal/link"
-	"example.com/hindsight/netcode/internal/udp"
+	"example.com/hindsight/netcode/internal/transport/handshake"
+	"example.com/hindsight/netcode/internal/transport/invite"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/udp"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

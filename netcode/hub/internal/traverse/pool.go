@@ -5,7 +5,7 @@ import (
 	"net/url"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/invite"
+	"example.com/hindsight/netcode/internal/transport/invite"
 	"example.com/hindsight/netcode/internal/wire"
 )
 

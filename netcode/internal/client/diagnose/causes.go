@@ -1,0 +1,216 @@
+package diagnose
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"example.com/hindsight/netcode/internal/client/timeline"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+const (
+	// reorderWindow is how long a missing snapshot may take to turn up. Until then
+	// loss cannot be told from jitter.
+	reorderWindow = 500 * time.Millisecond
+	// A frame is a hitch if it took hitchOver, and hitchFactor times the usual.
+	hitchOver   = 50 * time.Millisecond
+	hitchFactor = 2.5
+	// verdictSeconds is how far back the verdict looks.
+	verdictSeconds = 5
+	// runsKept is the length of Report.BadFrames.
+	runsKept = 32
+	// cureStep is what a suggested delay is rounded up to.
+	cureStep = 5 * time.Millisecond
+)
+
+// Cause is netcode.Cause.
+type Cause int
+
+// The causes of a bad frame, with the values of netcode's.
+const (
+	NoCause Cause = iota
+	Loss
+	Jitter
+	Stall
+	Hitch
+	Sparse
+	Narrow
+	causeCount
+)
+
+// BadFrame is netcode.BadFrame: a run of bad frames with one cause.
+type BadFrame struct {
+	From, To time.Duration
+	Frames   int
+	Cause    Cause
+	Cure     time.Duration
+}
+
+// causes finds out why frames went bad. A run of starved frames is judged by the
+// snapshot that ends it, and by what became of those before that one.
+type causes struct {
+	open      BadFrame // the run that is still starving, if it has frames
+	suspects  []suspect
+	runs      []BadFrame            // whose cause is settled, in the order of their ends
+	seconds   [verdictSeconds]tally // a ring, by second of render time
+	usualStep time.Duration         // between frames, smoothed
+	narrow    bool                  // the host finds the line too narrow
+	outage    Cause                 // of the last reconnection
+}
+
+// tally sums up runs of bad frames.
+type tally struct {
+	second int64
+	frames [causeCount]int
+	cure   time.Duration
+}
+
+func (t *tally) add(cause Cause, frames int, cure time.Duration) {
+	t.frames[cause] += frames
+	t.cure = max(t.cure, cure)
+}
+
+// suspect is a run that has ended, with a cause that a late snapshot may yet change.
+type suspect struct {
+	BadFrame
+	after, until int64         // the snapshots on either side of the wait
+	due          time.Duration // when its cause is final, on the client's clock
+}
+
+// starved adds a frame to the open run.
+func (c *causes) starved(render time.Duration) {
+	if c.open.Frames == 0 {
+		c.open.From = render
+	}
+	c.open.To = render
+	c.open.Frames++
+}
+
+// checkHitch reports whether a frame took far longer than usual, and if so records it.
+func (c *causes) checkHitch(m timeline.Moment, totals *Totals) bool {
+	if c.usualStep == 0 {
+		c.usualStep = min(m.Elapsed, time.Second)
+	}
+	limit := max(hitchOver, time.Duration(hitchFactor*float64(c.usualStep)))
+	c.usualStep += (min(m.Elapsed, limit) - c.usualStep) / 8
+	if m.Elapsed <= limit {
+		return false
+	}
+	c.record(BadFrame{From: m.Render - m.Elapsed, To: m.Render, Frames: 1, Cause: Hitch}, totals)
+	return true
+}
+
+// endRun ends the open run, if there is one, and finds its likely cause. part is of a
+// new newest snapshot, which marks does not have yet.
+func (c *causes) endRun(now time.Duration, part *Arrival, marks *marks) {
+	if c.open.Frames == 0 {
+		return
+	}
+	s := suspect{BadFrame: c.open, after: marks.newest, until: part.Snapshot, due: now}
+	c.open = BadFrame{}
+	s.To = max(s.To, part.Time-part.Delay) // what the picture missed while it held
+	if !marks.started {
+		s.Cause = c.outage
+		c.suspects = append(c.suspects, s)
+		return
+	}
+	if cure := (part.Needed + cureStep).Truncate(cureStep); cure > part.Delay && cure <= timeline.MaxDelay {
+		s.Cure = cure
+	}
+
+	interval := time.Second / time.Duration(marks.rate)
+	gap, steps := part.Time-marks.newestTime, time.Duration(s.until-s.after)
+	missing := steps - 1 - time.Duration(part.Skipped)
+	switch {
+	case part.Stalled && part.Late > part.Lateness/2, gap > steps*interval+2*marks.ticks.Length():
+		s.Cause = Stall
+	case c.narrow:
+		s.Cause, s.Cure = Narrow, 0 // the delay stretches by itself
+	case missing > 0:
+		s.Cause, s.due = Loss, now+reorderWindow
+		if part.Lateness > gap {
+			s.Cause = Jitter // they would not have come in time either
+		}
+	case part.Skipped > 0 && 2*gap > part.Delay || gap > part.Delay:
+		s.Cause = Sparse
+	default:
+		s.Cause = Jitter
+	}
+	c.suspects = append(c.suspects, s)
+}
+
+// reconnected finds the cause of the outage that a welcome ends: a stall if the host
+// made few snapshots during it, and else loss. marks are still the old connection's.
+func (c *causes) reconnected(welcome *wire.Welcome, marks *marks, totals *Totals) {
+	c.conclude(math.MaxInt64, marks, totals)
+	c.outage = Loss
+	made := time.Duration(welcome.Seq-marks.newest) * time.Second / time.Duration(welcome.Rate)
+	if welcome.Resumed && made < (welcome.TickRate.Time(welcome.Tick)-marks.newestTime)/2 {
+		c.outage = Stall
+	}
+}
+
+// conclude records the suspects that are due by now. A snapshot that was missing and
+// has turned up since was late, not lost.
+func (c *causes) conclude(now time.Duration, marks *marks, totals *Totals) {
+	n := 0
+	for ; n < len(c.suspects) && c.suspects[n].due <= now; n++ {
+		s := &c.suspects[n]
+		for seq := max(s.after+1, s.until-marksKept); seq < s.until && s.Cause == Loss; seq++ {
+			switch mark := marks.at(seq); {
+			case mark == nil || mark.arrived == 0 || mark.resent:
+			case mark.stalled:
+				s.Cause = Stall
+			default:
+				s.Cause = Jitter
+			}
+		}
+		c.record(s.BadFrame, totals)
+	}
+	c.suspects = slices.Delete(c.suspects, 0, n)
+}
+
+// record enters a run whose cause is settled.
+func (c *causes) record(run BadFrame, totals *Totals) {
+	totals.BadFrames[run.Cause] += int64(run.Frames)
+	second := int64(max(run.To, 0) / time.Second)
+	t := &c.seconds[second%verdictSeconds]
+	if t.second != second {
+		*t = tally{second: second}
+	}
+	t.add(run.Cause, run.Frames, run.Cure)
+
+	if len(c.runs) == runsKept {
+		c.runs = slices.Delete(c.runs, 0, 1)
+	}
+	at := len(c.runs)
+	for at > 0 && c.runs[at-1].To > run.To {
+		at--
+	}
+	c.runs = slices.Insert(c.runs, at, run)
+}
+
+// recent sums up the bad frames of the verdictSeconds before a render time.
+func (c *causes) recent(render time.Duration) tally {
+	var sum tally
+	for _, t := range c.seconds {
+		if age := int64(render/time.Second) - t.second; age >= 0 && age < verdictSeconds {
+			for cause, frames := range t.frames {
+				sum.add(Cause(cause), frames, t.cure)
+			}
+		}
+	}
+	return sum
+}
+
+// report fills in the bad frames, their main cause and its cure.
+func (c *causes) report(r *Report, state State) {
+	r.BadFrames = slices.Clone(c.runs)
+	sum := c.recent(state.Render)
+	r.Cause = Cause(slices.Index(sum.frames[:], slices.Max(sum.frames[:])))
+	// No delay helps against a hitch, and the other ways to draw have none.
+	if sum.cure > state.Delay && r.Cause != Hitch && state.Drawing == timeline.Interpolated {
+		r.Cure = sum.cure
+	}
+}

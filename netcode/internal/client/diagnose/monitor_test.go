@@ -1,0 +1,60 @@
+package diagnose
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"example.com/hindsight/netcode/internal/client/timeline"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+const (
+	delay     = 3 * wire.TickLength
+	roundTrip = 6 * wire.TickLength
+)
+
+// play feeds a monitor two seconds in which snapshots 30 to 35 are missing, and 30 turns up
+// ten ticks late. From tick 60 on, that many frames hitch.
+func play(transport string, hitches int) Report {
+	m := NewMonitor(&link.Meter{}, false)
+	m.Welcomed(&wire.Welcome{Rate: wire.TickRate})
+	var now, newest time.Duration
+	arrive := func(seq int64) {
+		at := wire.TickTime(seq)
+		m.Arrived(now, Arrival{
+			Part: wire.Part{Parts: 1, RoundTrip: roundTrip}, Snapshot: seq, Time: at, Bytes: 30,
+			Lateness: now - at, Needed: at - newest, Delay: delay, Transport: transport,
+		})
+		newest = max(newest, at)
+	}
+	for tick := range int64(120) {
+		if now = wire.TickTime(tick); tick < 30 || tick > 35 {
+			arrive(tick)
+		}
+		if tick == 40 {
+			arrive(30)
+		}
+		moment := timeline.Moment{Render: now - delay, Elapsed: wire.TickLength}
+		if tick >= 60 && tick%5 == 0 && hitches > 0 {
+			moment.Elapsed, hitches = 200*time.Millisecond, hitches-1
+		}
+		m.Drew(now, Frame{Moment: moment, Live: true, Starved: moment.Render > newest})
+	}
+	return m.Report(now, State{Render: now - delay, Now: now, Delay: delay, Drawn: true})
+}
+
+func TestTheVerdictKnowsWhatEachTransportDoesWithALoss(t *testing.T) {
+	for transport, want := range map[string]string{link.UDP: "(jitter)", link.WebRTC: "were lost", link.WebSocket: "TCP"} {
+		if r := play(transport, 0); !strings.Contains(r.Verdict, want) || r.Cure == 0 {
+			t.Errorf("%s: %q", transport, r.Verdict)
+		}
+	}
+}
+
+func TestNoDelayIsOfferedAgainstHitches(t *testing.T) {
+	if r := play(link.UDP, 10); r.Cause != Hitch || r.Cure != 0 || strings.Contains(r.Verdict, "delay") {
+		t.Errorf("%q, with a cure of %v", r.Verdict, r.Cure)
+	}
+}

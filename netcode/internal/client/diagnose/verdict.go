@@ -1,0 +1,93 @@
+package diagnose
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"example.com/hindsight/netcode/internal/client/timeline"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+const (
+	// choppyOver is the usual time between frames from which motion does not look smooth.
+	choppyOver = time.Second / 24
+	// swampedOver is the usual time between frames from which a page, having one thread, acks so
+	// late that the host may take it for a queue.
+	swampedOver = time.Second / 8
+	// inputWait is about how many ticks an input waits, at both ends together.
+	inputWait = 2
+)
+
+// verdict says in one line how the last seconds went. The rest of r is filled in.
+func (m *Monitor) verdict(r *Report, state State) string {
+	starving := m.causes.open.Frames > 0
+	silence := state.Now - m.marks.newestTime
+	lastSecond := r.Timeline[max(len(r.Timeline)-r.Rate, 0):]
+	frameRate := max(1/m.causes.usualStep.Seconds(), 1)
+	switch {
+	case !state.Drawn:
+		return "Waiting for the first snapshots."
+	case starving && silence > state.Delay+reorderWindow+time.Second/time.Duration(r.Rate):
+		return fmt.Sprintf("Nothing has come from the host for %.1f s.", silence.Seconds())
+	case state.Drawing == timeline.Newest:
+		return "Drawing the newest snapshot as it is: each late or lost one shows as a stutter."
+	case state.Drawing == timeline.Extrapolated:
+		return "Drawing a guess of the present: each turn overshoots until a snapshot corrects it."
+	case r.Bandwidth > 0 && r.Cause != Stall && m.causes.usualStep > swampedOver:
+		return fmt.Sprintf("The host sends less: your line is narrow, or this machine, at %.0f frames a second, is too busy.", frameRate)
+	case r.Bandwidth > 0 && r.Cause != Stall && r.Cause != Hitch:
+		return fmt.Sprintf("Your line carries about %d kbit/s, so the host sends less.", roughly(r.Bandwidth))
+	case r.Cause != NoCause:
+		return m.blame(r.Cause, m.causes.recent(state.Render).frames[r.Cause]) + advice(r.Cure, r.RoundTrip+inputWait*m.marks.ticks.Length())
+	case starving || len(m.causes.suspects) > 0:
+		return "Frames have just starved; the cause will show in a moment."
+	case slices.ContainsFunc(lastSecond, func(s Snapshot) bool { return s.Fate == Withheld }):
+		return "The host is sending less than all, to spare the link: some entities are guessed."
+	case m.causes.usualStep > choppyOver:
+		return fmt.Sprintf("The network keeps up, but this machine draws only %.0f frames a second.", frameRate)
+	default:
+		return "Smooth: every frame lay between two snapshots."
+	}
+}
+
+func (m *Monitor) blame(cause Cause, frames int) string {
+	count := fmt.Sprint(frames, " frames")
+	if frames == 1 {
+		count = "1 frame"
+	}
+	if m.transport == link.WebSocket && (cause == Loss || cause == Jitter) {
+		return count + " starved because snapshots came late. On a WebSocket, TCP holds them up while it resends a lost packet."
+	}
+	return count + [...]string{
+		Loss:   " starved because snapshots were lost.",
+		Jitter: " starved because snapshots came late (jitter).",
+		Stall:  " starved because the host stalled.",
+		Hitch:  " came late because this machine hitched. The network is not to blame.",
+		Sparse: " starved because snapshots are sent too rarely.",
+		Narrow: " starved because the line was too narrow.",
+	}[cause]
+}
+
+// roughly turns bits into kbit, to two digits.
+func roughly(bits int) int {
+	unit := 1000
+	for bits/unit >= 100 {
+		unit *= 10
+	}
+	return max((bits+unit/2)/unit*(unit/1000), 1)
+}
+
+// advice offers a delay. It warns if the picture would then be older, by the time that an
+// input reaches the rules, than lag compensation can look back.
+func advice(cure, inputLag time.Duration) string {
+	switch {
+	case cure == 0:
+		return ""
+	case cure+inputLag > wire.MaxRewind:
+		return fmt.Sprintf(" A delay of %d ms would have hidden it, but aim would miss: that is beyond lag compensation.", cure.Milliseconds())
+	default:
+		return fmt.Sprintf(" A delay of %d ms would have hidden it.", cure.Milliseconds())
+	}
+}

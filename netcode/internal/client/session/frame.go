@@ -1,0 +1,137 @@
+package session
+
+import (
+	"time"
+
+	"example.com/hindsight/netcode/internal/client/diagnose"
+	"example.com/hindsight/netcode/internal/client/timeline"
+)
+
+// Picture is a frame, in rows. See netcode.Frame.
+type Picture struct {
+	// Live says that it was drawn just now. If not, it is the last one that was.
+	Live bool
+	// Drawn says that there has been one at all.
+	Drawn   bool
+	Moment  timeline.Moment
+	Starved bool
+
+	Epoch     uint8
+	Setup     any
+	View      timeline.View
+	Own       uint16   // the id of the player's avatar, or 0
+	Predicted bool     // the avatar is drawn by prediction
+	Ahead     []uint16 // the ids of the entities that Game.Step has predicted
+
+	Events        []Event
+	EventsDropped int
+}
+
+// row returns the values of the entity with that id, or nil.
+func (p *Picture) row(id uint16) []float64 { return p.View.Find(int(id) - 1) }
+
+// Scene returns the picture as a diagnose.Watch reads it.
+func (p *Picture) Scene() diagnose.Scene {
+	return diagnose.Scene{Epoch: p.Epoch, Moment: p.Moment, View: &p.View}
+}
+
+// Frame moves the picture on to now. It holds until the next call.
+func (m *Machine) Frame(now time.Duration) *Picture {
+	p := &m.picture
+	clear(p.Events)
+	p.Events, p.EventsDropped = p.Events[:0], 0
+	if m.Redraw(now) {
+		m.events.deliver(p, p.Moment.Render)
+		m.deliverPredicted(p)
+	} else if m.err != nil { // the final events may say why the game ended
+		m.events.expedite()
+		m.events.deliver(p, 0)
+	}
+	if p.Drawn && m.err == nil {
+		m.config.Monitor.Drew(now, diagnose.Frame{Moment: p.Moment, Live: p.Live, Starved: p.Starved})
+		if p.Live {
+			m.Watch.Follow(p.Scene(), m.stream.buffer)
+		}
+	}
+	return p
+}
+
+// Redraw is Frame without the events and the statistics. It reports whether it drew a new
+// picture; if not, the last one stays.
+func (m *Machine) Redraw(now time.Duration) bool {
+	p := &m.picture
+	p.Live, p.Starved = false, p.Drawn
+	var elapsed time.Duration
+	if m.drawing {
+		elapsed = now - m.drawnAt
+	}
+	m.drawing, m.drawnAt = true, now
+	s := m.stream
+	if s == nil || s.buffer.Newest() == nil {
+		return false
+	}
+
+	newest := s.buffer.Newest().Time()
+	moment := timeline.Moment{Now: m.Clock.Now(now), Elapsed: elapsed}
+	moment.Jumped = m.Clock.Advance(now, m.Delay(), newest)
+	moment.Render = m.Clock.Render()
+	if moment.Jumped {
+		m.Counts.ClockJumps++
+	}
+	if !s.buffer.Seek(moment) {
+		p.Starved = false // the first snapshot is here, and not due yet
+		return false
+	}
+	p.Live, p.Moment, p.Starved = true, moment, moment.Render > newest
+
+	// Under loss a scene's snapshots can outrun its set-up. The old picture then stays.
+	passed, _ := s.buffer.Passed()
+	setup, known := s.setups.find(passed.Epoch)
+	if !known {
+		p.Live = p.Drawn
+		return false
+	}
+	p.Drawn, p.Epoch, p.Setup = true, passed.Epoch, setup
+	s.buffer.Draw(&p.View, moment, m.Settings.Drawing)
+
+	m.makeInputs(now)
+	var predicted uint16
+	if p.Ahead = p.Ahead[:0]; m.config.World != nil {
+		predicted = m.drawWorld(p, now)
+	} else {
+		predicted = m.drawAvatar(p, now)
+	}
+	switch next := s.latest.Avatar; {
+	case predicted != 0:
+		p.Own = predicted
+	case s.latest.Epoch == p.Epoch && (next == 0 || p.row(next) != nil):
+		p.Own = next
+	case p.row(p.Own) == nil:
+		p.Own = 0
+	}
+	p.Predicted = predicted != 0
+	return true
+}
+
+// Picture returns the last frame.
+func (m *Machine) Picture() *Picture { return &m.picture }
+
+// Delay is the delay in force.
+func (m *Machine) Delay() time.Duration {
+	switch s := m.stream; {
+	case s == nil:
+		return m.Settings.Delay
+	case m.Settings.AutoDelay:
+		return m.auto.Delay(s.interval + s.stretch())
+	default:
+		return min(m.Settings.Delay+s.stretch(), timeline.MaxDelay)
+	}
+}
+
+// Buffer returns the snapshots for reading, or nil while there is no connection.
+func (m *Machine) Buffer() *timeline.Buffer {
+	if m.stream == nil {
+		return nil
+	}
+	return m.stream.buffer
+}

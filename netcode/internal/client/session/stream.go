@@ -1,0 +1,161 @@
+package session
+
+import (
+	"time"
+
+	"example.com/hindsight/netcode/internal/client/diagnose"
+	"example.com/hindsight/netcode/internal/client/timeline"
+	"example.com/hindsight/netcode/internal/record"
+	"example.com/hindsight/netcode/internal/snapshot"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// stallOver is how late the host must have sent a snapshot for that to count as a
+// stall, which is kept out of the estimate of the link.
+const stallOver = 20 * time.Millisecond
+
+// stream is the state of one connection, from its welcome on.
+type stream struct {
+	interval time.Duration // between snapshots
+	buffer   *timeline.Buffer
+	codec    *snapshot.Codec
+	setups   setups
+	heard    time.Duration // when the host last sent a snapshot
+	gap      time.Duration // between snapshots while the host holds some back, or 0
+	pieces   wire.Pieces
+
+	seq, tick int64     // of the newest snapshot, or the welcome
+	latest    wire.Part // the header of the newest snapshot
+	dropping  int64     // the snapshot that DropNext took, or -1
+
+	// Bit n of each mask is about packet number newest-n.
+	newest           int64
+	arrived, decoded uint64
+	arrivedAt        time.Duration
+
+	inputs    inputQueue
+	predictor predictor
+	mayIdle   bool // the host knows wire.Idle
+	world     worldPrediction
+}
+
+func newStream(now time.Duration, w *wire.Welcome, inputs int) *stream {
+	s := &stream{
+		interval: time.Second / time.Duration(w.Rate),
+		buffer:   timeline.NewBuffer(timeline.FieldsOf(w.Entity)),
+		heard:    now, seq: w.Seq, tick: w.Tick, dropping: -1,
+		inputs:    newInputQueue(now, inputs, w.Rate, w.TickRate),
+		predictor: newPredictor(w.Entity, inputs),
+	}
+	s.buffer.History.Ticks = w.TickRate
+	s.mayIdle = w.Features.Has(wire.Idle)
+	s.codec = snapshot.NewCodec(w.Entity, s.buffer.History)
+	return s
+}
+
+// receive takes one part of a snapshot.
+func (m *Machine) receive(now time.Duration, datagram []byte) {
+	s := m.stream
+	header, body, err := wire.ParsePart(datagram)
+	seq, tick := wire.Widen(header.Seq, s.seq), wire.Widen(header.Tick, s.tick)
+	if err != nil || !wire.ValidTick(seq) || !m.welcome.TickRate.Reaches(tick) {
+		return
+	}
+	if m.DropNext && seq > s.seq {
+		m.DropNext, s.dropping = false, seq
+	}
+	if seq == s.dropping {
+		return
+	}
+	m.record(now, record.Datagram, datagram)
+	bit := s.count(header.Packet, now, &m.Counts)
+	if bit == 0 {
+		return
+	}
+
+	previous := s.buffer.Newest()
+	waitedSince := m.welcome.TickRate.Time(s.tick)
+	into, first := s.buffer.Open(seq, tick, header.Epoch)
+	if into == nil {
+		return
+	}
+	s.heard = now
+	if !m.Skim && s.codec.Decode(into, int(header.First), int(header.Count), body) == nil {
+		s.decoded |= bit
+	}
+
+	arrival := diagnose.Arrival{
+		Part: header, Snapshot: seq, Time: into.Time(), Bytes: len(datagram),
+		Passed: previous != nil && into.Time() < m.Clock.Render(), Stalled: header.Late > stallOver,
+	}
+	if first {
+		sent := arrival.Time
+		if arrival.Stalled {
+			sent += header.Late
+		}
+		arrival.Lateness = m.Clock.Observe(now, sent, s.interval) + sent - arrival.Time
+	}
+	if into == s.buffer.Newest() {
+		if first && previous != nil {
+			arrival.Needed = m.Clock.Now(now) - waitedSince
+			m.auto.Observe(now, arrival.Needed)
+		}
+		s.seq, s.tick, s.latest = seq, tick, header
+		s.inputs.ack(&header)
+		if m.config.World != nil {
+			s.world.notePart(seq)
+		} else {
+			m.reconcile(into, &header)
+		}
+	}
+	arrival.Delay, arrival.Transport = m.Delay(), link.RouteOf(m.connection.link).Transport
+	m.config.Monitor.Arrived(now, arrival)
+}
+
+// count enters a packet and returns its bit in the masks, or 0 for one that came
+// before or is too old to tell. Every number that is passed over counts as dropped
+// until it turns up.
+func (s *stream) count(low uint16, now time.Duration, counts *Counts) uint64 {
+	number := wire.Widen(low, s.newest)
+	if ahead := number - s.newest; ahead > 0 {
+		s.newest, s.arrivedAt = number, now
+		s.arrived, s.decoded = s.arrived<<ahead, s.decoded<<ahead
+		counts.Dropped += ahead
+	}
+	bit := uint64(1) << (s.newest - number)
+	switch {
+	case number < 1 || bit == 0:
+		return 0
+	case s.arrived&bit != 0:
+		counts.Duplicates++
+		return 0
+	}
+	s.arrived |= bit
+	counts.Packets++
+	counts.Dropped--
+	return bit
+}
+
+// setups holds the set-ups of the last few epochs: the picture may still be in an
+// earlier one than the host.
+type setups []scene
+
+type scene struct {
+	epoch uint8
+	setup any
+}
+
+func (s *setups) add(epoch uint8, setup any) {
+	const kept = 8
+	*s = append((*s)[max(len(*s)-kept+1, 0):], scene{epoch, setup})
+}
+
+func (s setups) find(epoch uint8) (setup any, known bool) {
+	for i := len(s) - 1; i >= 0; i-- {
+		if s[i].epoch == epoch {
+			return s[i].setup, true
+		}
+	}
+	return nil, false
+}

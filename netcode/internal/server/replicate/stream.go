@@ -1,0 +1,194 @@
+package replicate
+
+import (
+	"time"
+
+	"example.com/hindsight/netcode/internal/snapshot"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+const (
+	// sentPackets is how many of the latest packets a stream can take acks for.
+	sentPackets = 512
+	// ackBits is how many packets one input packet can ack.
+	ackBits = 32
+	// noBaselineEvery spaces out snapshots to a client that has fallen so far behind that
+	// they have no baseline. Those are ten times the size, and at the full rate they
+	// would keep a congested link, or a slow client, from ever catching up.
+	noBaselineEvery = 150 * time.Millisecond
+	// rttSmoothing is the inverse of a new sample's weight in the RTT, as in TCP.
+	rttSmoothing = 8
+)
+
+// StreamConfig describes one connection.
+type StreamConfig struct {
+	Link      link.Link
+	Batch     *link.Batch // in which all that is sent may wait, until its owner flushes it
+	Rate      int         // snapshots a second
+	Budget    int         // bytes a second
+	Keyframes bool
+	Features  wire.Features
+}
+
+// Stream is the snapshots sent to one connection, and the acks that have come back.
+type Stream struct {
+	config     StreamConfig
+	interval   time.Duration // between snapshots
+	budget     budget
+	congestion congestion
+	pacer      pacer
+	outbox     outbox
+	started    bool          // an input packet has come, so the client has its welcome
+	heardAt    time.Duration // when the latest input packet arrived
+
+	epoch     uint8 // of the last snapshot planned
+	baselines baselines
+	hiding    hiding
+
+	packets   [sentPackets]packet
+	count     int64 // of packets sent
+	newestAck int64 // a packet's number
+	ackedSeq  int64 // the newest snapshot of which a packet is acked
+	skipped   int   // snapshots since the last one sent
+	rtt       time.Duration
+	datagram  []byte
+
+	// Bytes with their headers: all that were sent, those up to the newest acked packet, and
+	// those that arrived.
+	sent, acked, delivered int64
+}
+
+// packet is the record of one datagram.
+type packet struct {
+	seq            int64
+	sentAt         time.Duration
+	first, count   uint16 // the slots covered
+	size           uint16 // with its headers
+	acked          bool
+	burst          int32 // bytes of its snapshot, up to and with it
+	sent, messages int64 // Stream.sent and outbox.sent, once it had gone
+}
+
+// NewStream returns a stream that sends nothing before its first Ack.
+func NewStream(config StreamConfig) *Stream {
+	s := &Stream{config: config, interval: time.Second / time.Duration(config.Rate), budget: newBudget(config.Budget, config.Rate)}
+	s.outbox.window = firstWindow * int64(max(s.interval/firstWindowPer, 1))
+	return s
+}
+
+// RTT is the smoothed round-trip time, or 0 before the first ack.
+func (s *Stream) RTT() time.Duration { return s.rtt }
+
+func (s *Stream) link() link.Link { return s.config.Batch.Add(s.config.Link) }
+
+// ready reports whether snapshot seq should be sent.
+func (s *Stream) ready(seq int64, now time.Duration) bool {
+	if !s.started {
+		return false
+	}
+	if s.count == 0 {
+		s.ackedSeq = seq
+	}
+	idle := now - s.packets[s.count%sentPackets].sentAt
+	behind := seq - s.ackedSeq - int64(s.congestion.base/s.interval) // a long path alone is not congestion
+	// A lower rate must not pass over the only baselines that a long path has.
+	needed := s.baselines.landmarks && snapshot.IsLandmark(seq) && s.congestion.base > snapshot.MaxAge*3/4*s.interval
+	if !s.paced(now, idle) && !needed || behind > snapshot.MaxAge && idle < noBaselineEvery {
+		s.skipped++
+		s.budget.earn(0)
+		return false
+	}
+	return true
+}
+
+// send sends the snapshot that was last planned, one datagram for each part.
+func (s *Stream) send(header wire.Part, encoding *snapshot.Encoding, now time.Duration) {
+	if header.Thinned {
+		s.baselines.thin(encoding.Spans)
+	}
+	header.Parts, header.RoundTrip = uint8(len(encoding.Parts)), s.rtt
+	var gap time.Duration
+	if s.congestion.phase != unlimited && s.skipped > 0 && s.outbox.setups == 0 {
+		gap = time.Duration(s.skipped+1) * s.interval
+	}
+	burst := 0
+	header.Skipped, s.skipped = uint8(min(s.skipped, 0xff)), 0
+	for i, part := range encoding.Parts {
+		s.count++
+		header.Packet, header.Index = uint16(s.count), uint8(i)
+		header.First, header.Count = uint16(part.First), uint16(part.Count)
+		size := part.End - part.Start + partOverhead
+		burst, s.sent = burst+size, s.sent+int64(size)
+		s.packets[s.count%sentPackets] = packet{
+			seq: s.baselines.seq, sentAt: now, first: header.First, count: header.Count,
+			size: uint16(size), burst: int32(burst), sent: s.sent, messages: s.outbox.sent,
+		}
+		s.datagram = append(header.Append(s.datagram[:0]), encoding.Bytes[part.Start:part.End]...)
+		s.link().SendDatagram(s.datagram)
+	}
+	s.budget.earn(burst)
+	if s.congestion.phase != unlimited {
+		s.pacer.credit -= float64(burst)
+		if header.Thinned && s.budget.ceiling < s.budget.credit {
+			s.congestion.limitedAt = now
+		}
+	}
+	s.tellFlow(now, gap)
+}
+
+// packet returns the record of a packet, or nil if it is forgotten or still to be sent.
+func (s *Stream) packet(number int64) *packet {
+	if number < 1 || number > s.count || number <= s.count-sentPackets {
+		return nil
+	}
+	return &s.packets[number%sentPackets]
+}
+
+// Ack takes the acks of an input packet that arrived at the given time. It reports whether
+// they reach a later packet than any before, and how many packets that shows to be lost.
+func (s *Stream) Ack(input *wire.InputPacket, at time.Duration) (advanced bool, lost int64) {
+	s.started, s.heardAt = true, at
+	ack := wire.Widen(input.Ack, s.count)
+	if ack > s.count || input.AckBits&1 == 0 {
+		return false, 0
+	}
+	for i := range int64(ackBits) {
+		if p := s.packet(ack - i); input.AckBits>>i&1 == 1 && p != nil && !p.acked {
+			p.acked = true
+			s.deliver(int64(p.size))
+			s.baselines.ack(int(p.first), int(p.first)+int(p.count), p.seq)
+		}
+	}
+	if ack <= s.newestAck {
+		return false, 0
+	}
+	for number := s.newestAck - ackBits + 1; number <= ack-ackBits; number++ {
+		if p := s.packet(number); p != nil && !p.acked {
+			lost++
+		}
+	}
+	s.newestAck = ack
+	if p := s.packet(ack); p != nil {
+		s.ackedSeq = p.seq
+		s.measure(p, at-input.Held, at)
+	}
+	return true, lost
+}
+
+// measure takes the newest packet that an ack covers.
+func (s *Stream) measure(p *packet, ackedAt, now time.Duration) {
+	sample := max(ackedAt-p.sentAt, 0)
+	if s.rtt == 0 {
+		s.rtt = sample
+	}
+	s.rtt += (sample - s.rtt) / rttSmoothing
+	s.acked = p.sent
+	s.deliver(s.ackMessages(p.messages, sample))
+	s.congestion.acked(receipt{sentAt: p.sentAt, ackedAt: ackedAt, sent: p.sent, burst: int(p.burst)}, now)
+}
+
+func (s *Stream) deliver(bytes int64) {
+	s.delivered += bytes
+	s.congestion.open.delivered += bytes
+}
