@@ -10,6 +10,7 @@ import (
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/nettest"
+	"example.com/hindsight/netcode/stats"
 )
 
 type (
@@ -39,7 +40,7 @@ func TestDropButtonLeavesOneGapAndNoBadFrame(t *testing.T) {
 	r.refresh()
 	gaps := 0
 	for _, s := range r.stats.Timeline {
-		if s.Fate == netcode.Dropped {
+		if s.Fate == stats.Dropped {
 			gaps++
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/stats"
 )
 
 const ms = time.Millisecond
@@ -245,7 +246,7 @@ func (o *Overlay) pictureControls(r ui.Rect) {
 	if o.stats.Watched.ID != 0 && !o.picking && !o.comparing {
 		if c.Button(pick, "Stop watching") {
 			o.client.Unwatch()
-			o.stats.Watched = netcode.Watched{}
+			o.stats.Watched = stats.Watched{}
 		}
 	} else if c.Toggle(o.explain(pick, "Then click an entity, to see its snapshots as dots in the world."), "Pick an entity", o.picking) {
 		o.picking, o.frozen = !o.picking, false

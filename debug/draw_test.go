@@ -10,6 +10,7 @@ import (
 
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/stats"
 )
 
 // shot is one drawn frame of an overlay, on a clear screen.
@@ -45,26 +46,26 @@ func (s shot) count(r ui.Rect, want color.NRGBA) (n int) {
 
 func TestTimelineShowsEachFateAtItsTime(t *testing.T) {
 	for _, size := range []image.Point{smallest, {1200, 750}, {3840, 2160}} {
-		stats := troubled()
-		o := New(&fake{stats: stats})
+		shown := troubled()
+		o := New(&fake{stats: shown})
 		o.Show(true)
 		s := shoot(t, o, size.X, size.Y, ebiten.GeoM{})
 		_, lane, _ := o.layout.bands()
 		slice := func(at time.Duration) ui.Rect {
-			return ui.Rect{X: axisOf(&stats, lane).x(at) - 2, Y: lane.Y, W: 4, H: lane.H}
+			return ui.Rect{X: axisOf(&shown, lane).x(at) - 2, Y: lane.Y, W: 4, H: lane.H}
 		}
-		for seq, fate := range map[int]netcode.Fate{
-			346: netcode.OnTime, 343: netcode.Dropped, 337: netcode.Late, 334: netcode.Reordered, 331: netcode.Withheld,
+		for seq, fate := range map[int]stats.Fate{
+			346: stats.OnTime, 343: stats.Dropped, 337: stats.Late, 334: stats.Reordered, 331: stats.Withheld,
 		} {
-			if s.count(slice(stats.Timeline[seq-110].Time), fates[fate].color) == 0 {
+			if s.count(slice(shown.Timeline[seq-110].Time), fates[fate].color) == 0 {
 				t.Errorf("%v: snapshot %d is not marked as %v", size, seq, fate)
 			}
 		}
-		if s.count(slice(stats.Timeline[343-110].Time), ui.Good) > 0 {
+		if s.count(slice(shown.Timeline[343-110].Time), ui.Good) > 0 {
 			t.Errorf("%v: the dropped snapshot leaves no gap", size)
 		}
 		// Whole pixels in the full colour show that the cursor is sharp.
-		if got, want := s.count(slice(stats.RenderTime), ui.Ink), int(lane.H*s.scale); got < want {
+		if got, want := s.count(slice(shown.RenderTime), ui.Ink), int(lane.H*s.scale); got < want {
 			t.Errorf("%v: the cursor has %d pixels, want at least %d", size, got, want)
 		}
 		if s.count(o.layout.verdict, ui.Ink) < 20 {
@@ -77,10 +78,10 @@ func TestTimelineShowsEachFateAtItsTime(t *testing.T) {
 }
 
 func TestTrailsFollowTheWorldAndBreakAtTeleports(t *testing.T) {
-	stats := netcode.Stats{Watched: netcode.Watched{ID: 7}}
-	stats.Watched.Trails[netcode.Interpolated] = []netcode.Point{{X: 20, Y: 200}, {X: 100, Y: 200, Jump: true}, {X: 200, Y: 200}}
-	stats.Watched.Trails[netcode.Extrapolated] = []netcode.Point{{X: 100, Y: 250}, {X: 200, Y: 250}}
-	o := New(&fake{stats: stats})
+	shown := netcode.Stats{Watched: stats.Watched{ID: 7}}
+	shown.Watched.Trails[netcode.Interpolated] = []stats.Point{{X: 20, Y: 200}, {X: 100, Y: 200, Jump: true}, {X: 200, Y: 200}}
+	shown.Watched.Trails[netcode.Extrapolated] = []stats.Point{{X: 100, Y: 250}, {X: 200, Y: 250}}
+	o := New(&fake{stats: shown})
 	o.Show(true)
 	o.comparing = true
 	var double ebiten.GeoM
@@ -95,12 +96,12 @@ func TestTrailsFollowTheWorldAndBreakAtTeleports(t *testing.T) {
 }
 
 func TestLoupeShowsTheDrawnPlaceBetweenSnapshotsThatAlmostTouch(t *testing.T) {
-	stats := troubled()
-	stats.Watched = netcode.Watched{ID: 7, Dots: []netcode.Dot{
-		{Seq: 342, Point: netcode.Point{X: 500, Y: 400}}, {Seq: 344, Point: netcode.Point{X: 502, Y: 400}},
+	shown := troubled()
+	shown.Watched = stats.Watched{ID: 7, Dots: []stats.Dot{
+		{Seq: 342, Point: stats.Point{X: 500, Y: 400}}, {Seq: 344, Point: stats.Point{X: 502, Y: 400}},
 	}}
-	stats.Watched.Trails[netcode.Interpolated] = []netcode.Point{{X: 501.5, Y: 400}}
-	o := New(&fake{stats: stats})
+	shown.Watched.Trails[netcode.Interpolated] = []stats.Point{{X: 501.5, Y: 400}}
+	o := New(&fake{stats: shown})
 	o.Show(true)
 	s := shoot(t, o, 1200, 750, ebiten.GeoM{})
 	box := o.layout.magnifier()

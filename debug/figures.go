@@ -9,6 +9,7 @@ import (
 
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/stats"
 )
 
 // gauges are the figures, three to a row.
@@ -56,7 +57,7 @@ type readout struct {
 }
 
 func readoutOf(s *netcode.Stats) readout {
-	r := readout{verdict: s.Verdict, unhealthy: s.Cause != netcode.NoCause || s.To < 0, suggestion: s.Cure, delay: s.Delay, inputLag: inputLag(s)}
+	r := readout{verdict: s.Verdict, unhealthy: s.Cause != stats.NoCause || s.To < 0, suggestion: s.Cure, delay: s.Delay, inputLag: inputLag(s)}
 	r.prediction = describePrediction(&s.Prediction)
 	for i, g := range gauges {
 		r.figures[i] = g.read(s)

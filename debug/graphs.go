@@ -5,7 +5,7 @@ import (
 	"math"
 
 	"example.com/hindsight/debug/ui"
-	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/stats"
 )
 
 // graphSteps is the length of a full netcode.Stats.History.
@@ -19,27 +19,27 @@ type chart struct {
 	least float64
 	// lowIsBad makes the caption give the minimum, and leaves room below zero.
 	lowIsBad bool
-	value    func(*netcode.Sample) float64
+	value    func(*stats.Sample) float64
 	// limit, unless nil, is drawn as a line where it is not zero.
-	limit func(*netcode.Sample) float64
+	limit func(*stats.Sample) float64
 }
 
 var charts = [...]chart{
 	{"buffer margin", " ms", "How far the newest snapshot was ahead. Below zero, frames starve.", ui.Good, 25, true,
-		func(s *netcode.Sample) float64 { return inMillis(s.Margin) }, nil},
+		func(s *stats.Sample) float64 { return inMillis(s.Margin) }, nil},
 	{"round trip", " ms", "The time to the host and back.", ui.Accent, 25, false,
-		func(s *netcode.Sample) float64 { return inMillis(s.RoundTrip) }, nil},
+		func(s *stats.Sample) float64 { return inMillis(s.RoundTrip) }, nil},
 	{"received", " kB/s", "Payload that came from the host. A line marks what a narrow link carries.", ui.Accent, 5, false,
-		func(s *netcode.Sample) float64 { return kilo(s.BytesIn) },
-		func(s *netcode.Sample) float64 { return kilo(s.Bandwidth / 8) }},
+		func(s *stats.Sample) float64 { return kilo(s.BytesIn) },
+		func(s *stats.Sample) float64 { return kilo(s.Bandwidth / 8) }},
 	{"host tick", " ms", "The host's work for one tick. Beyond 16.7 ms it falls behind.", violet, 2, false,
-		func(s *netcode.Sample) float64 { return inMillis(s.TickCost) }, nil},
+		func(s *stats.Sample) float64 { return inMillis(s.TickCost) }, nil},
 	{"prediction error", "", "How far the host corrected your avatar, in the world's units.", ui.Warn, 1, false,
-		func(s *netcode.Sample) float64 { return s.Correction }, nil},
+		func(s *stats.Sample) float64 { return s.Correction }, nil},
 }
 
 // extremes returns the least and the greatest value, of a history that is not empty.
-func (c *chart) extremes(history []netcode.Sample) (low, high float64) {
+func (c *chart) extremes(history []stats.Sample) (low, high float64) {
 	low = c.value(&history[0])
 	high = low
 	for i := range history {
@@ -50,7 +50,7 @@ func (c *chart) extremes(history []netcode.Sample) (low, high float64) {
 }
 
 // caption gives the latest value and the worst.
-func (c *chart) caption(history []netcode.Sample) string {
+func (c *chart) caption(history []stats.Sample) string {
 	if len(history) == 0 {
 		return ""
 	}
@@ -79,7 +79,7 @@ func (o *Overlay) drawGraphs(r ui.Rect) {
 
 // plot draws a bar for each sample, the newest at the right. Those below zero
 // hang down, in red.
-func (c *chart) plot(to *ui.Context, r ui.Rect, history []netcode.Sample) {
+func (c *chart) plot(to *ui.Context, r ui.Rect, history []stats.Sample) {
 	// The top doubles rather than follow each peak, which would make the graph pump.
 	_, high := c.extremes(history)
 	for i := 0; c.limit != nil && i < len(history); i++ {

@@ -5,6 +5,7 @@ import (
 
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/stats"
 )
 
 const (
@@ -36,7 +37,7 @@ func (o *Overlay) drawMagnifier() {
 	title := ui.Rect{X: glass.X, Y: glass.Y, W: glass.W, H: 14}
 	c.Label(title, "close up", note)
 	c.Label(title, "×"+brief(zoom), ui.Style{Size: note.Size, Color: note.Color, Align: ui.Right})
-	magnify := func(p netcode.Point) (x, y float64, visible bool) {
+	magnify := func(p stats.Point) (x, y float64, visible bool) {
 		x, y = o.onScreen(p)
 		x, y = glass.X+glass.W/2+zoom*(x-(x0+x1)/2), glass.Y+glass.H/2+zoom*(y-(y0+y1)/2)
 		return x, y, glass.Contains(x, y)
@@ -66,7 +67,7 @@ func (o *Overlay) drawMagnifier() {
 // around returns the indexes of the dots that the entity is drawn between, or -1
 // for one that is missing. They are the snapshots from and to, unless the host
 // left the entity out of those.
-func around(dots []netcode.Dot, from, to int64) (before, after int) {
+func around(dots []stats.Dot, from, to int64) (before, after int) {
 	before, after = -1, -1
 	for i, dot := range dots {
 		if dot.Seq <= from {

@@ -13,6 +13,7 @@ import (
 
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/stats"
 )
 
 // fake is a Source that notes what it is asked.
@@ -21,13 +22,13 @@ type fake struct {
 	settings            netcode.Settings
 	tuneError           error
 	calls, tunes, drops int
-	watches             []netcode.Point
+	watches             []stats.Point
 }
 
 func (f *fake) Stats() netcode.Stats       { f.calls++; return f.stats }
 func (f *fake) Settings() netcode.Settings { f.calls++; return f.settings }
 func (f *fake) DropNext()                  { f.calls++; f.drops++ }
-func (f *fake) Unwatch()                   { f.calls++; f.stats.Watched = netcode.Watched{} }
+func (f *fake) Unwatch()                   { f.calls++; f.stats.Watched = stats.Watched{} }
 
 func (f *fake) Tune(s netcode.Settings) error {
 	f.calls++
@@ -40,7 +41,7 @@ func (f *fake) Tune(s netcode.Settings) error {
 
 func (f *fake) Watch(x, y float64) {
 	f.calls++
-	f.watches = append(f.watches, netcode.Point{X: x, Y: y})
+	f.watches = append(f.watches, stats.Point{X: x, Y: y})
 	f.stats.Watched.ID = 7
 }
 
@@ -50,13 +51,13 @@ func troubled() netcode.Stats {
 	const step = time.Second / 60
 	s := netcode.Stats{
 		RenderTime: 343*step + step/2, Now: 348 * step, Delay: 75 * ms, Rate: 60, From: 342, To: 344,
-		BadFrames: []netcode.BadFrame{{From: 320 * step, To: 323 * step, Frames: 3, Cause: netcode.CauseLoss, Cure: 120 * ms}},
-		Verdict:   "3 bad frames, from loss.", Cause: netcode.CauseLoss, Cure: 120 * ms,
+		BadFrames: []stats.BadFrame{{From: 320 * step, To: 323 * step, Frames: 3, Cause: stats.CauseLoss, Cure: 120 * ms}},
+		Verdict:   "3 bad frames, from loss.", Cause: stats.CauseLoss, Cure: 120 * ms,
 	}
-	odd := map[int64]netcode.Fate{343: netcode.Dropped, 337: netcode.Late, 334: netcode.Reordered, 331: netcode.Withheld}
+	odd := map[int64]stats.Fate{343: stats.Dropped, 337: stats.Late, 334: stats.Reordered, 331: stats.Withheld}
 	for seq := int64(110); seq < 350; seq++ {
-		snapshot := netcode.Snapshot{Seq: seq, Time: time.Duration(seq) * step, Fate: odd[seq]}
-		if snapshot.Fate != netcode.Dropped {
+		snapshot := stats.Snapshot{Seq: seq, Time: time.Duration(seq) * step, Fate: odd[seq]}
+		if snapshot.Fate != stats.Dropped {
 			snapshot.Bytes, snapshot.Lateness = 200, 4*ms
 		}
 		s.Timeline = append(s.Timeline, snapshot)
@@ -282,7 +283,7 @@ func TestPickingWatchesAPlaceOfTheWorldAndKeepsTheClickFromTheGame(t *testing.T)
 		r.point(ui.Pointer{X: 500, Y: 800, Down: true}),
 		r.point(ui.Pointer{X: 500, Y: 800}),
 	}
-	if !slices.Equal(captured, []bool{true, true, true, false}) || !slices.Equal(client.watches, []netcode.Point{{X: 100, Y: 200}}) {
+	if !slices.Equal(captured, []bool{true, true, true, false}) || !slices.Equal(client.watches, []stats.Point{{X: 100, Y: 200}}) {
 		t.Fatalf("captured = %v, and watched %v", captured, client.watches)
 	}
 	r.refresh()
@@ -298,7 +299,7 @@ func TestComparingWatchesAnEntityWheneverNoneIs(t *testing.T) {
 	r.refresh()
 	client.Unwatch() // as at a change of scene
 	r.refresh()
-	if middle := (netcode.Point{X: 600, Y: 375}); !slices.Equal(client.watches, []netcode.Point{middle, middle}) {
+	if middle := (stats.Point{X: 600, Y: 375}); !slices.Equal(client.watches, []stats.Point{middle, middle}) {
 		t.Errorf("watched %v", client.watches)
 	}
 }
@@ -336,7 +337,7 @@ func TestAxisKeepsTimesInOrderAndTheWholeDelayInView(t *testing.T) {
 }
 
 func TestDrawnPlaceIsShownBetweenTheSnapshotsThatBroughtTheEntity(t *testing.T) {
-	dots := []netcode.Dot{{Seq: 340}, {Seq: 342}, {Seq: 344}, {Seq: 348}}
+	dots := []stats.Dot{{Seq: 340}, {Seq: 342}, {Seq: 344}, {Seq: 348}}
 	for _, c := range [][4]int{{342, 344, 1, 2}, {345, 346, 2, 3}, {348, -1, 3, -1}, {338, 339, -1, 0}} {
 		if before, after := around(dots, int64(c[0]), int64(c[1])); before != c[2] || after != c[3] {
 			t.Errorf("from %d to %d: dots %d and %d, want %v", c[0], c[1], before, after, c[2:])

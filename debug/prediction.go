@@ -4,11 +4,11 @@ import (
 	"fmt"
 
 	"example.com/hindsight/debug/ui"
-	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/stats"
 )
 
 // describePrediction puts a step function's figures in one line, which is empty if there are none.
-func describePrediction(p *netcode.Prediction) string {
+func describePrediction(p *stats.Prediction) string {
 	if p.Entities == 0 && p.Rollbacks == 0 {
 		return ""
 	}

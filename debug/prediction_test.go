@@ -8,10 +8,11 @@ import (
 
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/stats"
 )
 
 func TestPredictionIsDescribedByWhatHasHappened(t *testing.T) {
-	for want, prediction := range map[string]netcode.Prediction{
+	for want, prediction := range map[string]stats.Prediction{
 		"":                                  {},
 		"3 predicted (ringed), 0 rollbacks": {Entities: 3, Matched: 9},
 		"0 predicted (ringed), 2 rollbacks, the last 7 ticks in 3 ms":        {Rollbacks: 2, Depth: 7, Cost: 3 * ms},
@@ -31,8 +32,8 @@ func TestPredictedEntitiesAreRingedAndTheFiguresStandAtTheFoot(t *testing.T) {
 	toScreen.Scale(2, 2)
 	toScreen.Translate(40, 0)
 	for _, size := range []image.Point{smallest, {2880, 1620}} {
-		for _, places := range [][]netcode.Point{nil, {{X: 30, Y: 140}, {X: 130, Y: 160}}} {
-			o := New(&fake{stats: netcode.Stats{Prediction: netcode.Prediction{Entities: len(places), Places: places}}})
+		for _, places := range [][]stats.Point{nil, {{X: 30, Y: 140}, {X: 130, Y: 160}}} {
+			o := New(&fake{stats: netcode.Stats{Prediction: stats.Prediction{Entities: len(places), Places: places}}})
 			o.Show(true)
 			s := shoot(t, o, size.X, size.Y, toScreen)
 			for _, place := range places {

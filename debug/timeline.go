@@ -10,6 +10,7 @@ import (
 
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/stats"
 )
 
 var (
@@ -25,11 +26,11 @@ type glyph struct {
 
 // fates tells the fates apart by shape as well as colour.
 var fates = [...]glyph{
-	netcode.OnTime:    {ui.Disc, ui.Good},
-	netcode.Late:      {ui.Triangle, ui.Warn},
-	netcode.Reordered: {ui.Diamond, violet},
-	netcode.Dropped:   {ui.Cross, ui.Bad},
-	netcode.Withheld:  {ui.Ring, ui.Muted},
+	stats.OnTime:    {ui.Disc, ui.Good},
+	stats.Late:      {ui.Triangle, ui.Warn},
+	stats.Reordered: {ui.Diamond, violet},
+	stats.Dropped:   {ui.Cross, ui.Bad},
+	stats.Withheld:  {ui.Ring, ui.Muted},
 }
 
 const (
@@ -151,7 +152,7 @@ func (o *Overlay) drawMarks(a axis, lane ui.Rect) {
 	interval := time.Second / time.Duration(max(o.stats.Rate, 1))
 	for _, faults := range [...]bool{false, true} {
 		for _, s := range o.stats.Timeline {
-			if (s.Fate != netcode.OnTime) != faults || int(s.Fate) >= len(fates) {
+			if (s.Fate != stats.OnTime) != faults || int(s.Fate) >= len(fates) {
 				continue
 			}
 			x := a.x(s.Time)
@@ -172,7 +173,7 @@ func (o *Overlay) drawMarks(a axis, lane ui.Rect) {
 	}
 }
 
-var faultRow = [len(fates)]float64{netcode.Late: -2.6, netcode.Reordered: -2.6, netcode.Dropped: 2.6, netcode.Withheld: 2.6}
+var faultRow = [len(fates)]float64{stats.Late: -2.6, stats.Reordered: -2.6, stats.Dropped: 2.6, stats.Withheld: 2.6}
 
 // drawPair rings and numbers the two snapshots in use, and returns the left end
 // of what it wrote.
@@ -211,7 +212,7 @@ func (o *Overlay) drawFootnote() {
 	y := r.Y + r.H/2
 	for fate, g := range fates {
 		c.Mark(g.shape, r.X+markRadius, y, markRadius, g.color)
-		r.CutLeft(11 + c.Text(netcode.Fate(fate).String(), r.X+11, y, note) + 8)
+		r.CutLeft(11 + c.Text(stats.Fate(fate).String(), r.X+11, y, note) + 8)
 	}
 	c.Fill(ui.Rect{X: r.X, Y: y - 5, W: 6, H: 10}, badFrameTint)
 	r.CutLeft(9 + c.Text("bad frames", r.X+9, y, note) + 8)

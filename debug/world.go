@@ -8,6 +8,7 @@ import (
 
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/stats"
 )
 
 // ways gives each way of drawing a look.
@@ -40,7 +41,7 @@ func (o *Overlay) drawWorld() {
 }
 
 // onScreen returns a place of the world in the overlay's units.
-func (o *Overlay) onScreen(p netcode.Point) (x, y float64) {
+func (o *Overlay) onScreen(p stats.Point) (x, y float64) {
 	x, y = o.worldToScreen.Apply(p.X, p.Y)
 	return x / o.layout.scale, y / o.layout.scale
 }

@@ -20,7 +20,12 @@ const (
 )
 
 // String returns the state in a word.
-func (s State) String() string { return word(int(s), "connecting", "playing", "reconnecting", "ended") }
+func (s State) String() string {
+	if s < Connecting || s > Ended {
+		return "unknown"
+	}
+	return [...]string{"connecting", "playing", "reconnecting", "ended"}[s]
+}
 
 // Frame is what to draw now. Its slices belong to the client and hold until the
 // next call of [Client.Frame]; until then the caller may change them.

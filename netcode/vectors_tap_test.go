@@ -12,6 +12,7 @@ import (
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
+	"example.com/hindsight/netcode/stats"
 )
 
 // The vectors' game. Its rules work in whole steps, so it runs alike on any processor.
@@ -240,20 +241,20 @@ func (p *tap) stats() Stats {
 		runs = append(runs, []any{millis(run.From), millis(run.To), run.Frames, run.Cause.String(), millis(run.Cure)})
 	}
 	for _, trail := range s.Watched.Trails {
-		trails = append(trails, digest(trail, func(at Point) []float64 { return []float64{at.X, at.Y, bit(at.Jump)} }))
+		trails = append(trails, digest(trail, func(at stats.Point) []float64 { return []float64{at.X, at.Y, bit(at.Jump)} }))
 	}
 	p.gives("stats", map[string]any{
 		"renderTime": millis(s.RenderTime), "now": millis(s.Now), "delay": millis(s.Delay), "rate": s.Rate,
 		"buffered": s.Buffered, "from": s.From, "to": s.To, "roundTrip": millis(s.RoundTrip), "jitter": millis(s.Jitter),
 		"bandwidth": s.Bandwidth, "bytesIn": s.BytesIn, "bytesOut": s.BytesOut, "frameRate": int(s.FrameRate),
 		"verdict": s.Verdict, "cause": s.Cause.String(), "cure": millis(s.Cure), "fates": fates, "badFrames": runs,
-		"timeline": digest(s.Timeline, func(m Snapshot) []float64 {
+		"timeline": digest(s.Timeline, func(m stats.Snapshot) []float64 {
 			return []float64{float64(m.Seq), ms(m.Time) / 1000, float64(m.Bytes), ms(m.Lateness)}
 		}),
-		"history": digest(s.History, func(h Sample) []float64 {
+		"history": digest(s.History, func(h stats.Sample) []float64 {
 			return []float64{ms(h.Margin), ms(h.RoundTrip), float64(h.BytesIn), ms(h.TickCost), h.Correction, float64(h.Bandwidth)}
 		}),
-		"watched": []any{s.Watched.ID, trails, digest(s.Watched.Dots, func(d Dot) []float64 { return []float64{float64(d.Seq), d.X, d.Y} })},
+		"watched": []any{s.Watched.ID, trails, digest(s.Watched.Dots, func(d stats.Dot) []float64 { return []float64{float64(d.Seq), d.X, d.Y} })},
 		"totals":  s.Totals,
 	})
 	return s

@@ -9,6 +9,7 @@ import (
 
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/nettest"
+	"example.com/hindsight/netcode/stats"
 )
 
 func TestDroppedIsWhatTheLinkDropped(t *testing.T) {
@@ -57,7 +58,7 @@ func TestDroppingSnapshot343Blends342With344(t *testing.T) {
 	}
 	n.Run(time.Second)
 	for _, mark := range p.Stats().Timeline {
-		if (mark.Fate == netcode.Dropped) != (mark.Seq == 343) {
+		if (mark.Fate == stats.Dropped) != (mark.Seq == 343) {
 			t.Errorf("snapshot %d is %v", mark.Seq, mark.Fate)
 		}
 	}
@@ -69,30 +70,30 @@ func TestDroppingSnapshot343Blends342With344(t *testing.T) {
 func TestEachCauseIsNamedRightly(t *testing.T) {
 	link := netcode.Link{Lag: 100 * ms}
 	for _, test := range []struct {
-		cause  netcode.Cause
+		cause  stats.Cause
 		word   string
 		rate   int
 		inject func(n *network, p *player)
 	}{
-		{netcode.CauseLoss, "lost", 60, func(n *network, p *player) { outage(t, n, p, 150*ms) }},
-		{netcode.CauseLoss, "lost", 60, func(_ *network, p *player) { setLink(t, p, netcode.Link{Lag: link.Lag, Loss: 0.3, Burst: 4}) }},
-		{netcode.CauseJitter, "jitter", 20, func(_ *network, p *player) { setLink(t, p, netcode.Link{Lag: link.Lag, Jitter: 90 * ms}) }},
-		{netcode.CauseJitter, "jitter", 60, func(_ *network, p *player) { setLink(t, p, netcode.Link{Lag: 250 * ms}) }},
-		{netcode.CauseStall, "host stalled", 60, func(n *network, _ *player) { n.Stall(150 * ms) }},
-		{netcode.CauseStall, "host stalled", 60, func(n *network, _ *player) { n.Stall(600 * ms) }},
-		{netcode.CauseStall, "host stalled", 60, func(n *network, _ *player) { n.Stall(2500 * ms) }},
-		{netcode.CauseHitch, "this machine", 60, func(_ *network, p *player) { p.Freeze(200 * ms) }},
-		{netcode.CauseSparse, "too rarely", 20, func(_ *network, p *player) { tune(t, p, func(s *netcode.Settings) { s.Delay = 30 * ms }) }},
+		{stats.CauseLoss, "lost", 60, func(n *network, p *player) { outage(t, n, p, 150*ms) }},
+		{stats.CauseLoss, "lost", 60, func(_ *network, p *player) { setLink(t, p, netcode.Link{Lag: link.Lag, Loss: 0.3, Burst: 4}) }},
+		{stats.CauseJitter, "jitter", 20, func(_ *network, p *player) { setLink(t, p, netcode.Link{Lag: link.Lag, Jitter: 90 * ms}) }},
+		{stats.CauseJitter, "jitter", 60, func(_ *network, p *player) { setLink(t, p, netcode.Link{Lag: 250 * ms}) }},
+		{stats.CauseStall, "host stalled", 60, func(n *network, _ *player) { n.Stall(150 * ms) }},
+		{stats.CauseStall, "host stalled", 60, func(n *network, _ *player) { n.Stall(600 * ms) }},
+		{stats.CauseStall, "host stalled", 60, func(n *network, _ *player) { n.Stall(2500 * ms) }},
+		{stats.CauseHitch, "this machine", 60, func(_ *network, p *player) { p.Freeze(200 * ms) }},
+		{stats.CauseSparse, "too rarely", 20, func(_ *network, p *player) { tune(t, p, func(s *netcode.Settings) { s.Delay = 30 * ms }) }},
 	} {
 		n := startWith(t, glider, netcode.ServerOptions{Rate: test.rate})
 		p := join(t, n, link)
-		if s := p.Stats(); s.Cause != netcode.NoCause || !strings.HasPrefix(s.Verdict, "Smooth") {
+		if s := p.Stats(); s.Cause != stats.NoCause || !strings.HasPrefix(s.Verdict, "Smooth") {
 			t.Fatalf("before any fault: %q", s.Verdict)
 		}
 		test.inject(n, p)
 		n.Run(4 * time.Second)
 		s := p.Stats()
-		other := slices.ContainsFunc(s.BadFrames, func(run netcode.BadFrame) bool { return run.Cause != test.cause })
+		other := slices.ContainsFunc(s.BadFrames, func(run stats.BadFrame) bool { return run.Cause != test.cause })
 		if s.Cause != test.cause || other || !strings.Contains(s.Verdict, test.word) {
 			t.Errorf("%v gave %q, from %+v", test.cause, s.Verdict, s.BadFrames)
 		}
@@ -103,7 +104,7 @@ func TestVerdictTellsOfALongOutageAfterIt(t *testing.T) {
 	n := start(t, glider)
 	p := join(t, n, netcode.Link{})
 	n.Stall(8 * time.Second)
-	if n.Run(11 * time.Second); p.Stats().Cause != netcode.CauseStall {
+	if n.Run(11 * time.Second); p.Stats().Cause != stats.CauseStall {
 		t.Error(p.Stats().Verdict)
 	}
 }
@@ -212,7 +213,7 @@ func TestWatchPassesOverOnesOwnPointerButNotOnesOwnBody(t *testing.T) {
 		p := n.Join(netcode.ClientOptions{})
 		p.Input = mouse{100.3, 50}
 		n.Run(time.Second)
-		if p.Watch(100.3, 50); p.Stats().Watched.ID != want {
+		if p.Watch(100.3, 50); p.Stats().Watched.ID != uint64(want) {
 			t.Errorf("it watches %d; want %d", p.Stats().Watched.ID, want)
 		}
 	}

@@ -144,7 +144,7 @@ func TestACorrectionIsSmoothedAndNamed(t *testing.T) {
 		t.Errorf("it came to %v in steps of up to %v", last, longest)
 	}
 	p := g.me.Stats().Prediction
-	if p.Field != "X" || p.Miss != 30 || p.Entity != g.me.Last.Own || p.Depth < 9 || p.Depth > 13 || p.Entities != 1 || p.Places[0].X != 30 {
+	if p.Field != "X" || p.Miss != 30 || p.Entity != uint64(g.me.Last.Own) || p.Depth < 9 || p.Depth > 13 || p.Entities != 1 || p.Places[0].X != 30 {
 		t.Errorf("%+v", p)
 	}
 }

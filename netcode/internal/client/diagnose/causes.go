@@ -7,6 +7,7 @@ import (
 
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/wire"
+	"example.com/hindsight/netcode/stats"
 )
 
 const (
@@ -18,45 +19,24 @@ const (
 	hitchFactor = 2.5
 	// verdictSeconds is how far back the verdict looks.
 	verdictSeconds = 5
-	// runsKept is the length of Report.BadFrames.
+	// runsKept is the length of stats.Client.BadFrames.
 	runsKept = 32
 	// cureStep is what a suggested delay is rounded up to.
 	cureStep = 5 * time.Millisecond
+
+	causeCount = stats.CauseNarrow + 1
 )
-
-// Cause is netcode.Cause.
-type Cause int
-
-// The causes of a bad frame, with the values of netcode's.
-const (
-	NoCause Cause = iota
-	Loss
-	Jitter
-	Stall
-	Hitch
-	Sparse
-	Narrow
-	causeCount
-)
-
-// BadFrame is netcode.BadFrame: a run of bad frames with one cause.
-type BadFrame struct {
-	From, To time.Duration
-	Frames   int
-	Cause    Cause
-	Cure     time.Duration
-}
 
 // causes finds out why frames went bad. A run of starved frames is judged by the
 // snapshot that ends it, and by what became of those before that one.
 type causes struct {
-	open      BadFrame // the run that is still starving, if it has frames
+	open      stats.BadFrame // the run that is still starving, if it has frames
 	suspects  []suspect
-	runs      []BadFrame            // whose cause is settled, in the order of their ends
+	runs      []stats.BadFrame      // whose cause is settled, in the order of their ends
 	seconds   [verdictSeconds]tally // a ring, by second of render time
 	usualStep time.Duration         // between frames, smoothed
 	narrow    bool                  // the host finds the line too narrow
-	outage    Cause                 // of the last reconnection
+	outage    stats.Cause           // of the last reconnection
 }
 
 // tally sums up runs of bad frames.
@@ -66,14 +46,14 @@ type tally struct {
 	cure   time.Duration
 }
 
-func (t *tally) add(cause Cause, frames int, cure time.Duration) {
+func (t *tally) add(cause stats.Cause, frames int, cure time.Duration) {
 	t.frames[cause] += frames
 	t.cure = max(t.cure, cure)
 }
 
 // suspect is a run that has ended, with a cause that a late snapshot may yet change.
 type suspect struct {
-	BadFrame
+	stats.BadFrame
 	after, until int64         // the snapshots on either side of the wait
 	due          time.Duration // when its cause is final, on the client's clock
 }
@@ -88,7 +68,7 @@ func (c *causes) starved(render time.Duration) {
 }
 
 // checkHitch reports whether a frame took far longer than usual, and if so records it.
-func (c *causes) checkHitch(m timeline.Moment, totals *Totals) bool {
+func (c *causes) checkHitch(m timeline.Moment, totals *stats.Totals) bool {
 	if c.usualStep == 0 {
 		c.usualStep = min(m.Elapsed, time.Second)
 	}
@@ -97,7 +77,7 @@ func (c *causes) checkHitch(m timeline.Moment, totals *Totals) bool {
 	if m.Elapsed <= limit {
 		return false
 	}
-	c.record(BadFrame{From: m.Render - m.Elapsed, To: m.Render, Frames: 1, Cause: Hitch}, totals)
+	c.record(stats.BadFrame{From: m.Render - m.Elapsed, To: m.Render, Frames: 1, Cause: stats.CauseHitch}, totals)
 	return true
 }
 
@@ -108,7 +88,7 @@ func (c *causes) endRun(now time.Duration, part *Arrival, marks *marks) {
 		return
 	}
 	s := suspect{BadFrame: c.open, after: marks.newest, until: part.Snapshot, due: now}
-	c.open = BadFrame{}
+	c.open = stats.BadFrame{}
 	s.To = max(s.To, part.Time-part.Delay) // what the picture missed while it held
 	if !marks.started {
 		s.Cause = c.outage
@@ -124,46 +104,46 @@ func (c *causes) endRun(now time.Duration, part *Arrival, marks *marks) {
 	missing := steps - 1 - time.Duration(part.Skipped)
 	switch {
 	case part.Stalled && part.Late > part.Lateness/2, gap > steps*interval+2*marks.ticks.Length():
-		s.Cause = Stall
+		s.Cause = stats.CauseStall
 	case c.narrow:
-		s.Cause, s.Cure = Narrow, 0 // the delay stretches by itself
+		s.Cause, s.Cure = stats.CauseNarrow, 0 // the delay stretches by itself
 	case missing > 0:
-		s.Cause, s.due = Loss, now+reorderWindow
+		s.Cause, s.due = stats.CauseLoss, now+reorderWindow
 		if part.Lateness > gap {
-			s.Cause = Jitter // they would not have come in time either
+			s.Cause = stats.CauseJitter // they would not have come in time either
 		}
 	case part.Skipped > 0 && 2*gap > part.Delay || gap > part.Delay:
-		s.Cause = Sparse
+		s.Cause = stats.CauseSparse
 	default:
-		s.Cause = Jitter
+		s.Cause = stats.CauseJitter
 	}
 	c.suspects = append(c.suspects, s)
 }
 
 // reconnected finds the cause of the outage that a welcome ends: a stall if the host
 // made few snapshots during it, and else loss. marks are still the old connection's.
-func (c *causes) reconnected(welcome *wire.Welcome, marks *marks, totals *Totals) {
+func (c *causes) reconnected(welcome *wire.Welcome, marks *marks, totals *stats.Totals) {
 	c.conclude(math.MaxInt64, marks, totals)
-	c.outage = Loss
+	c.outage = stats.CauseLoss
 	made := time.Duration(welcome.Seq-marks.newest) * time.Second / time.Duration(welcome.Rate)
 	if welcome.Resumed && made < (welcome.TickRate.Time(welcome.Tick)-marks.newestTime)/2 {
-		c.outage = Stall
+		c.outage = stats.CauseStall
 	}
 }
 
 // conclude records the suspects that are due by now. A snapshot that was missing and
 // has turned up since was late, not lost.
-func (c *causes) conclude(now time.Duration, marks *marks, totals *Totals) {
+func (c *causes) conclude(now time.Duration, marks *marks, totals *stats.Totals) {
 	n := 0
 	for ; n < len(c.suspects) && c.suspects[n].due <= now; n++ {
 		s := &c.suspects[n]
-		for seq := max(s.after+1, s.until-marksKept); seq < s.until && s.Cause == Loss; seq++ {
+		for seq := max(s.after+1, s.until-marksKept); seq < s.until && s.Cause == stats.CauseLoss; seq++ {
 			switch mark := marks.at(seq); {
 			case mark == nil || mark.arrived == 0 || mark.resent:
 			case mark.stalled:
-				s.Cause = Stall
+				s.Cause = stats.CauseStall
 			default:
-				s.Cause = Jitter
+				s.Cause = stats.CauseJitter
 			}
 		}
 		c.record(s.BadFrame, totals)
@@ -172,8 +152,11 @@ func (c *causes) conclude(now time.Duration, marks *marks, totals *Totals) {
 }
 
 // record enters a run whose cause is settled.
-func (c *causes) record(run BadFrame, totals *Totals) {
-	totals.BadFrames[run.Cause] += int64(run.Frames)
+func (c *causes) record(run stats.BadFrame, totals *stats.Totals) {
+	*[causeCount]*int64{
+		stats.CauseLoss: &totals.LossFrames, stats.CauseJitter: &totals.JitterFrames, stats.CauseStall: &totals.StallFrames,
+		stats.CauseHitch: &totals.HitchFrames, stats.CauseSparse: &totals.SparseFrames, stats.CauseNarrow: &totals.NarrowFrames,
+	}[run.Cause] += int64(run.Frames)
 	second := int64(max(run.To, 0) / time.Second)
 	t := &c.seconds[second%verdictSeconds]
 	if t.second != second {
@@ -197,7 +180,7 @@ func (c *causes) recent(render time.Duration) tally {
 	for _, t := range c.seconds {
 		if age := int64(render/time.Second) - t.second; age >= 0 && age < verdictSeconds {
 			for cause, frames := range t.frames {
-				sum.add(Cause(cause), frames, t.cure)
+				sum.add(stats.Cause(cause), frames, t.cure)
 			}
 		}
 	}
@@ -205,12 +188,12 @@ func (c *causes) recent(render time.Duration) tally {
 }
 
 // report fills in the bad frames, their main cause and its cure.
-func (c *causes) report(r *Report, state State) {
+func (c *causes) report(r *stats.Client, state State) {
 	r.BadFrames = slices.Clone(c.runs)
 	sum := c.recent(state.Render)
-	r.Cause = Cause(slices.Index(sum.frames[:], slices.Max(sum.frames[:])))
+	r.Cause = stats.Cause(slices.Index(sum.frames[:], slices.Max(sum.frames[:])))
 	// No delay helps against a hitch, and the other ways to draw have none.
-	if sum.cure > state.Delay && r.Cause != Hitch && state.Drawing == timeline.Interpolated {
+	if sum.cure > state.Delay && r.Cause != stats.CauseHitch && state.Drawing == timeline.Interpolated {
 		r.Cure = sum.cure
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/stats"
 )
 
 const (
@@ -17,16 +18,6 @@ const (
 	// noMargin is the margin of a step in which no frame was drawn.
 	noMargin = time.Duration(math.MaxInt64)
 )
-
-// Sample is netcode.Sample.
-type Sample struct {
-	Margin     time.Duration
-	RoundTrip  time.Duration
-	BytesIn    int
-	TickCost   time.Duration
-	Correction float64
-	Bandwidth  int
-}
 
 // graphs keeps a sample for each step of the last seconds.
 type graphs struct {
@@ -41,7 +32,7 @@ type graphs struct {
 
 // sample is one step of the graphs, with the totals at its end.
 type sample struct {
-	Sample
+	stats.Sample
 	bytesIn, bytesOut, frames int64
 }
 
@@ -59,7 +50,7 @@ func (g *graphs) advance(now time.Duration, frames int64) *sample {
 		s := g.at(g.step)
 		s.RoundTrip, s.Bandwidth = g.roundTrip, g.bandwidth
 		s.bytesIn, s.bytesOut, s.frames = g.meter.In.Load(), g.meter.Out.Load(), frames
-		*g.at(g.step + 1) = sample{Sample: Sample{Margin: noMargin}}
+		*g.at(g.step + 1) = sample{Sample: stats.Sample{Margin: noMargin}}
 	}
 	return g.at(g.step)
 }
@@ -78,8 +69,8 @@ func (g *graphs) rates(step int64) (in, out int, frames float64) {
 
 // history returns the closed steps from the first frame on, oldest first. A step
 // without a frame repeats the margin of the one before.
-func (g *graphs) history() []Sample {
-	history := make([]Sample, 0, samplesShown)
+func (g *graphs) history() []stats.Sample {
+	history := make([]stats.Sample, 0, samplesShown)
 	margin := noMargin
 	for step := max(g.firstStep, g.step-samplesShown); step < g.step; step++ {
 		s := g.at(step).Sample

@@ -5,31 +5,11 @@ import (
 
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
+	"example.com/hindsight/netcode/stats"
 )
 
-// marksKept is the length of Report.Timeline.
+// marksKept is the length of stats.Client.Timeline.
 const marksKept = 240
-
-// Fate is netcode.Fate.
-type Fate int
-
-// The fates of a snapshot, with the values of netcode's.
-const (
-	OnTime Fate = iota
-	Late
-	Reordered
-	Dropped
-	Withheld
-)
-
-// Snapshot is netcode.Snapshot.
-type Snapshot struct {
-	Seq      int64
-	Time     time.Duration
-	Fate     Fate
-	Bytes    int
-	Lateness time.Duration
-}
 
 // marks keeps the fate of each recent snapshot of one connection.
 type marks struct {
@@ -42,7 +22,7 @@ type marks struct {
 }
 
 type mark struct {
-	Snapshot
+	stats.Snapshot
 	arrived, parts uint8 // how many of its parts have come, and how many it has
 	stalled        bool  // the host sent it late
 	resent         bool  // it was lost, and WebRTC sent it again
@@ -57,7 +37,7 @@ func (m *marks) at(seq int64) *mark {
 }
 
 // add enters one part. The first part of a snapshot decides its fate.
-func (m *marks) add(part *Arrival, totals *Totals) {
+func (m *marks) add(part *Arrival, totals *stats.Totals) {
 	if !m.started {
 		m.started, m.first, m.newest = true, part.Snapshot, part.Snapshot-1
 	}
@@ -75,16 +55,16 @@ func (m *marks) add(part *Arrival, totals *Totals) {
 		mark.parts, mark.resent = part.Parts, part.Transport == link.WebRTC && part.Lateness >= part.RoundTrip
 		switch {
 		case part.Passed:
-			mark.Fate = Late
+			mark.Fate = stats.Late
 			totals.Late++
 		case part.Thinned:
-			mark.Fate = Withheld
+			mark.Fate = stats.Withheld
 			totals.Withheld++
 		case overtaken:
-			mark.Fate = Reordered
+			mark.Fate = stats.Reordered
 			totals.Reordered++
 		default:
-			mark.Fate = OnTime
+			mark.Fate = stats.OnTime
 		}
 	}
 	mark.arrived++
@@ -93,13 +73,13 @@ func (m *marks) add(part *Arrival, totals *Totals) {
 
 // extend adds marks up to a new newest snapshot. Those passed over are dropped,
 // unless the host says that it never sent them.
-func (m *marks) extend(part *Arrival, totals *Totals) {
+func (m *marks) extend(part *Arrival, totals *stats.Totals) {
 	from, span := m.newestTime, part.Snapshot-m.newest
 	for seq := max(m.newest+1, part.Snapshot-marksKept+1); seq <= part.Snapshot; seq++ {
 		before := part.Snapshot - seq
-		missing := Snapshot{Seq: seq, Fate: Dropped, Time: part.Time - (part.Time-from)/time.Duration(span)*time.Duration(before)}
+		missing := stats.Snapshot{Seq: seq, Fate: stats.Dropped, Time: part.Time - (part.Time-from)/time.Duration(span)*time.Duration(before)}
 		if before > 0 && before <= int64(part.Skipped) {
-			missing.Fate = Withheld
+			missing.Fate = stats.Withheld
 			totals.Withheld++
 		}
 		m.ring[seq%marksKept] = mark{Snapshot: missing}
@@ -109,13 +89,13 @@ func (m *marks) extend(part *Arrival, totals *Totals) {
 
 // timeline returns the marks, oldest first. A snapshot that still lacks a part when a
 // later one has come counts as dropped.
-func (m *marks) timeline() []Snapshot {
-	timeline := make([]Snapshot, 0, marksKept)
+func (m *marks) timeline() []stats.Snapshot {
+	timeline := make([]stats.Snapshot, 0, marksKept)
 	for seq := m.newest - marksKept + 1; seq <= m.newest; seq++ {
 		if mark := m.at(seq); mark != nil {
 			s := mark.Snapshot
 			if mark.arrived < mark.parts && seq < m.newest {
-				s.Fate = Dropped
+				s.Fate = stats.Dropped
 			}
 			timeline = append(timeline, s)
 		}

@@ -9,6 +9,7 @@ import (
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
+	"example.com/hindsight/netcode/stats"
 )
 
 // Arrival is the event that one part of a snapshot has arrived.
@@ -41,39 +42,12 @@ type State struct {
 	Drawing            timeline.Drawing
 }
 
-// Report is the monitor's part of netcode.Stats, which documents the fields.
-type Report struct {
-	Rate, Buffered    int
-	From, To          int64
-	RoundTrip         time.Duration
-	Bandwidth         int
-	BytesIn, BytesOut int
-	FrameRate         float64
-
-	Timeline  []Snapshot
-	History   []Sample
-	BadFrames []BadFrame
-
-	Verdict string
-	Cause   Cause
-	Cure    time.Duration
-
-	Totals Totals
-}
-
-// Totals are counts since the monitor was made. See netcode.Totals.
-type Totals struct {
-	Frames, StarvedFrames                int64
-	Snapshots, Late, Reordered, Withheld int64
-	BadFrames                            [causeCount]int64 // by Cause
-}
-
-// Monitor keeps what a Report is made of. It allocates only when asked for one. Times
+// Monitor keeps what a report is made of. It allocates only when asked for one. Times
 // named now are on the client's own clock. It is not safe for concurrent use.
 type Monitor struct {
 	replay    bool
 	transport string // of the last arrival
-	totals    Totals
+	totals    stats.Totals
 	marks     marks
 	causes    causes
 	graphs    graphs
@@ -132,13 +106,15 @@ func (m *Monitor) Drew(now time.Duration, f Frame) {
 	m.causes.conclude(now, &m.marks, &m.totals)
 }
 
-// Report returns the figures as they stand. The caller owns its slices.
-func (m *Monitor) Report(now time.Duration, state State) Report {
+// Report returns the figures that the monitor keeps, as they stand. The caller owns its slices.
+func (m *Monitor) Report(now time.Duration, state State) stats.Client {
 	m.graphs.advance(now, m.totals.Frames)
-	r := Report{
+	r := stats.Client{
+		RenderTime: state.Render, Now: state.Now, Delay: state.Delay,
 		Rate: m.marks.rate, From: -1, To: -1, RoundTrip: m.graphs.roundTrip, Bandwidth: m.graphs.bandwidth,
 		Timeline: m.marks.timeline(), History: m.graphs.history(), Totals: m.totals,
 	}
+	r.Totals.BytesIn, r.Totals.BytesOut = m.graphs.meter.In.Load(), m.graphs.meter.Out.Load()
 	r.BytesIn, r.BytesOut, r.FrameRate = m.graphs.rates(m.graphs.step - 1)
 	for _, snapshot := range r.Timeline {
 		switch {

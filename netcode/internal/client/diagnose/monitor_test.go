@@ -8,6 +8,7 @@ import (
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
+	"example.com/hindsight/netcode/stats"
 )
 
 const (
@@ -17,7 +18,7 @@ const (
 
 // play feeds a monitor two seconds in which snapshots 30 to 35 are missing, and 30 turns up
 // ten ticks late. From tick 60 on, that many frames hitch.
-func play(transport string, hitches int) Report {
+func play(transport string, hitches int) stats.Client {
 	m := NewMonitor(&link.Meter{}, false)
 	m.Welcomed(&wire.Welcome{Rate: wire.TickRate})
 	var now, newest time.Duration
@@ -54,7 +55,7 @@ func TestTheVerdictKnowsWhatEachTransportDoesWithALoss(t *testing.T) {
 }
 
 func TestNoDelayIsOfferedAgainstHitches(t *testing.T) {
-	if r := play(link.UDP, 10); r.Cause != Hitch || r.Cure != 0 || strings.Contains(r.Verdict, "delay") {
+	if r := play(link.UDP, 10); r.Cause != stats.CauseHitch || r.Cure != 0 || strings.Contains(r.Verdict, "delay") {
 		t.Errorf("%q, with a cure of %v", r.Verdict, r.Cure)
 	}
 }

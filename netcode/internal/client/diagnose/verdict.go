@@ -8,6 +8,7 @@ import (
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
+	"example.com/hindsight/netcode/stats"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 )
 
 // verdict says in one line how the last seconds went. The rest of r is filled in.
-func (m *Monitor) verdict(r *Report, state State) string {
+func (m *Monitor) verdict(r *stats.Client, state State) string {
 	starving := m.causes.open.Frames > 0
 	silence := state.Now - m.marks.newestTime
 	lastSecond := r.Timeline[max(len(r.Timeline)-r.Rate, 0):]
@@ -35,15 +36,15 @@ func (m *Monitor) verdict(r *Report, state State) string {
 		return "Drawing the newest snapshot as it is: each late or lost one shows as a stutter."
 	case state.Drawing == timeline.Extrapolated:
 		return "Drawing a guess of the present: each turn overshoots until a snapshot corrects it."
-	case r.Bandwidth > 0 && r.Cause != Stall && m.causes.usualStep > swampedOver:
+	case r.Bandwidth > 0 && r.Cause != stats.CauseStall && m.causes.usualStep > swampedOver:
 		return fmt.Sprintf("The host sends less: your line is narrow, or this machine, at %.0f frames a second, is too busy.", frameRate)
-	case r.Bandwidth > 0 && r.Cause != Stall && r.Cause != Hitch:
+	case r.Bandwidth > 0 && r.Cause != stats.CauseStall && r.Cause != stats.CauseHitch:
 		return fmt.Sprintf("Your line carries about %d kbit/s, so the host sends less.", roughly(r.Bandwidth))
-	case r.Cause != NoCause:
+	case r.Cause != stats.NoCause:
 		return m.blame(r.Cause, m.causes.recent(state.Render).frames[r.Cause]) + advice(r.Cure, r.RoundTrip+inputWait*m.marks.ticks.Length())
 	case starving || len(m.causes.suspects) > 0:
 		return "Frames have just starved; the cause will show in a moment."
-	case slices.ContainsFunc(lastSecond, func(s Snapshot) bool { return s.Fate == Withheld }):
+	case slices.ContainsFunc(lastSecond, func(s stats.Snapshot) bool { return s.Fate == stats.Withheld }):
 		return "The host is sending less than all, to spare the link: some entities are guessed."
 	case m.causes.usualStep > choppyOver:
 		return fmt.Sprintf("The network keeps up, but this machine draws only %.0f frames a second.", frameRate)
@@ -52,21 +53,21 @@ func (m *Monitor) verdict(r *Report, state State) string {
 	}
 }
 
-func (m *Monitor) blame(cause Cause, frames int) string {
+func (m *Monitor) blame(cause stats.Cause, frames int) string {
 	count := fmt.Sprint(frames, " frames")
 	if frames == 1 {
 		count = "1 frame"
 	}
-	if m.transport == link.WebSocket && (cause == Loss || cause == Jitter) {
+	if m.transport == link.WebSocket && (cause == stats.CauseLoss || cause == stats.CauseJitter) {
 		return count + " starved because snapshots came late. On a WebSocket, TCP holds them up while it resends a lost packet."
 	}
 	return count + [...]string{
-		Loss:   " starved because snapshots were lost.",
-		Jitter: " starved because snapshots came late (jitter).",
-		Stall:  " starved because the host stalled.",
-		Hitch:  " came late because this machine hitched. The network is not to blame.",
-		Sparse: " starved because snapshots are sent too rarely.",
-		Narrow: " starved because the line was too narrow.",
+		stats.CauseLoss:   " starved because snapshots were lost.",
+		stats.CauseJitter: " starved because snapshots came late (jitter).",
+		stats.CauseStall:  " starved because the host stalled.",
+		stats.CauseHitch:  " came late because this machine hitched. The network is not to blame.",
+		stats.CauseSparse: " starved because snapshots are sent too rarely.",
+		stats.CauseNarrow: " starved because the line was too narrow.",
 	}[cause]
 }
 

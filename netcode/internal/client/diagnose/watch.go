@@ -8,31 +8,13 @@ import (
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/wire"
+	"example.com/hindsight/netcode/stats"
 )
 
 const (
 	trailSpan = 1500 * time.Millisecond
 	dotsShown = 60
 )
-
-// Point is netcode.Point.
-type Point struct {
-	X, Y float64
-	Jump bool
-}
-
-// Dot is netcode.Dot.
-type Dot struct {
-	Seq int64
-	Point
-}
-
-// Watched is netcode.Watched.
-type Watched struct {
-	ID     uint16
-	Dots   []Dot
-	Trails [3][]Point
-}
 
 // Scene is the world of one frame, which a Watch only reads.
 type Scene struct {
@@ -52,7 +34,7 @@ type Watch struct {
 }
 
 type trail struct {
-	points     []Point
+	points     []stats.Point
 	times      []time.Duration
 	generation int32
 }
@@ -70,8 +52,8 @@ func PlaceFields(schema []wire.Field) (x, y int, ok bool) {
 	return x, y, x >= 0 && y > x
 }
 
-func (w *Watch) point(x, y float64, jump bool) Point {
-	return Point{x / w.schema[w.x].Scale, y / w.schema[w.y].Scale, jump}
+func (w *Watch) point(x, y float64, jump bool) stats.Point {
+	return stats.Point{X: x / w.schema[w.x].Scale, Y: y / w.schema[w.y].Scale, Jump: jump}
 }
 
 // Pick follows the entity that is nearest to (x, y), whose fields schema describes.
@@ -114,11 +96,11 @@ func (w *Watch) Follow(scene Scene, buffer *timeline.Buffer) {
 }
 
 // Report returns the trails, and the entity's places in buffer, which may be nil.
-func (w *Watch) Report(buffer *timeline.Buffer) Watched {
+func (w *Watch) Report(buffer *timeline.Buffer) stats.Watched {
 	if w.id == 0 || buffer == nil || buffer.Newest() == nil {
-		return Watched{}
+		return stats.Watched{}
 	}
-	watched := Watched{ID: w.id}
+	watched := stats.Watched{ID: uint64(w.id)}
 	for way := range w.trails {
 		watched.Trails[way] = slices.Clone(w.trails[way].points)
 	}
@@ -127,7 +109,8 @@ func (w *Watch) Report(buffer *timeline.Buffer) Watched {
 		s := buffer.History.At(seq)
 		if row := s.Row(int(w.id) - 1); row != nil && s.Epoch == w.epoch && row[snapshot.Generation] != 0 {
 			fields := row[snapshot.Fields:]
-			watched.Dots = append(watched.Dots, Dot{seq, w.point(float64(fields[w.x]), float64(fields[w.y]), row[snapshot.Generation] != generation)})
+			at := w.point(float64(fields[w.x]), float64(fields[w.y]), row[snapshot.Generation] != generation)
+			watched.Dots = append(watched.Dots, stats.Dot{Seq: seq, Point: at})
 			generation = row[snapshot.Generation]
 		}
 	}
