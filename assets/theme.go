@@ -30,6 +30,7 @@ type Palette struct {
 
 	Shades  []Color // of shapes that nobody owns
 	Players []Color // see [Palette.Player]
+	Teams   []Color // see [Palette.Team]
 }
 
 // Theme returns the palette. Callers share it and must not change it.
@@ -58,4 +59,12 @@ func (p *Palette) Player(id int) (c Color, lap int) {
 		return p.Muted, 0
 	}
 	return p.Players[(id-1)%len(p.Players)], (id - 1) / len(p.Players)
+}
+
+// Team returns the colour of team 1 or 2. Any other number gets Muted.
+func (p *Palette) Team(n int) Color {
+	if n < 1 || n > len(p.Teams) {
+		return p.Muted
+	}
+	return p.Teams[n-1]
 }

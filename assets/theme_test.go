@@ -2,6 +2,7 @@ package assets
 
 import (
 	"math"
+	"slices"
 	"testing"
 )
 
@@ -76,11 +77,20 @@ func TestPlayersAreToldApartWithAnyColourVision(t *testing.T) {
 	}
 }
 
+func TestTeamsAreFarApartWithAnyColourVision(t *testing.T) {
+	const far = 60 // three times what tells two players apart, since a pass leaves no time to look
+	for name, vision := range visions {
+		if d := difference(Theme().Team(1), Theme().Team(2), vision); d < far {
+			t.Errorf("with %s the teams differ by %.1f", name, d)
+		}
+	}
+}
+
 func TestWordsCanBeReadOnAPanel(t *testing.T) {
 	const least = 4.5 // WCAG's contrast for small text
 	theme := Theme()
 	light := func(c Color) float64 { return toXYZ.apply(linear(c))[1] + 0.05 }
-	for _, c := range append([]Color{theme.Text, theme.Muted, theme.Accent, theme.Good, theme.Warn, theme.Bad}, theme.Players...) {
+	for _, c := range slices.Concat([]Color{theme.Text, theme.Muted, theme.Accent, theme.Good, theme.Warn, theme.Bad}, theme.Players, theme.Teams) {
 		if contrast := light(c) / light(theme.Panel); contrast < least {
 			t.Errorf("%x has a contrast of %.1f", c, contrast)
 		}

@@ -20,6 +20,11 @@ type Manifest struct {
 	Hints    []Hint   `json:"hints,omitempty"`
 	// Solid says that avatars push discs aside. See Contact.
 	Solid bool `json:"solid,omitempty"`
+	// Button names what Input.Dash does in a scene without a dash, such as "Kick".
+	Button string `json:"button,omitempty"`
+
+	// Contest is set in a game, and nil in a demo.
+	Contest *Contest `json:"contest,omitempty"`
 }
 
 // Wall is a fixed rectangle, by its top left corner and size.
@@ -35,7 +40,7 @@ type Control string
 
 // The controls.
 const (
-	Steer Control = "steer" // SteerX, SteerY, and Dash if Movement.DashSpeed is set
+	Steer Control = "steer" // SteerX, SteerY, and Dash if Movement.DashSpeed or Button is set
 	Point Control = "point" // Pointing, PointX, PointY and Press
 )
 

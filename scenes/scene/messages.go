@@ -19,44 +19,23 @@ const (
 	Spark  EffectKind = "spark"  // a hit
 	Whoosh EffectKind = "whoosh" // a dash
 	Pluck  EffectKind = "pluck"  // a grab
+	Thump  EffectKind = "thump"  // a kick
+	Clang  EffectKind = "clang"  // the ball strikes a post
+	Cheer  EffectKind = "cheer"  // a goal, at the place where the ball went in
 )
-
-// Board is the published state of a scene that is played in rounds.
-type Board struct {
-	Round int   `json:"round"`
-	Phase Phase `json:"phase"`
-	// Ends is the server time, in ms, at which the phase ends.
-	Ends    int64   `json:"ends"`
-	Scores  []Score `json:"scores,omitempty"`  // best first
-	Winners []int   `json:"winners,omitempty"` // in the Result phase; several for a tie, none if nobody scored
-}
-
-// Phase is a part of a round.
-type Phase string
-
-// The phases, in order.
-const (
-	Countdown Phase = "countdown"
-	Play      Phase = "play"
-	Result    Phase = "result"
-)
-
-// Score is one player's line on a Board.
-type Score struct {
-	Player int `json:"player"`
-	Points int `json:"points"`
-	Wins   int `json:"wins,omitempty"` // rounds
-}
 
 // Roster is the published list of a room's players.
 type Roster struct {
 	Room    string   `json:"room"`
 	Members []Member `json:"members"` // longest present first
-	// Leader is the player who may switch scene, and Host the one who may kick and ban. Either may be 0.
+	// Leader is the player who may switch scene. Host is the one who may kick, ban and direct the
+	// matches; a dedicated server's public room has none. Either may be 0.
 	Leader int `json:"leader,omitempty"`
 	Host   int `json:"host,omitempty"`
 	// Scenes holds the titles for the number keys, from 1.
 	Scenes []string `json:"scenes"`
+	// Games holds the indexes in Scenes of those that are games. The others are demos.
+	Games []int `json:"games,omitempty"`
 
 	Spectators []Member `json:"spectators,omitempty"`
 	// Private says that Room is a code, which lets in whoever is told it.
@@ -71,6 +50,11 @@ type Member struct {
 	Name   string `json:"name"`
 	Bot    bool   `json:"bot,omitempty"`
 	Away   bool   `json:"away,omitempty"`
+
+	Team  Team `json:"team,omitempty"`  // in a game of teams
+	Bench bool `json:"bench,omitempty"` // its team is full, so it watches until its turn
+	Ready bool `json:"ready,omitempty"` // for the next match; a bot always is, and does not say so
+	Wins  int  `json:"wins,omitempty"`  // the matches won this evening, in all games
 }
 
 // Pings is the published round trips, in ms. That of player n is at index n-1.

@@ -27,10 +27,9 @@ type (
 func Game() netcode.Game[Shape, Input] {
 	return netcode.Game[Shape, Input]{
 		Name:     "hindsight",
-		Events:   []any{Manifest{}, Effect{}, Board{}, Roster{}, Pings{}, Line{}, Recap{}},
-		Commands: []any{Say{}, Switch{}, Kick{}, Scripted{}},
+		Events:   []any{Manifest{}, Effect{}, Board{}, Roster{}, Pings{}, Line{}, Recap{}, Terms{}},
+		Commands: []any{Say{}, Switch{}, Kick{}, Scripted{}, Ready{}, Pick{}, Terms{}, Start{}, Stop{}, Pause{}, Shuffle{}, Bots{}},
 		Move:     Move,
-		Earlier:  []string{"d23806e9e5d8398a"}, // release 1
 	}
 }
 
@@ -38,6 +37,8 @@ func Game() netcode.Game[Shape, Input] {
 type Scene struct {
 	// Name is the word after -scene, and Title what players read.
 	Name, Title string
+	// Game says that it is played to win, and so is listed apart from the demos.
+	Game bool
 	// Entities is the usual number of objects, and MaxEntities the most.
 	Entities, MaxEntities int
 	// Start resets room with the scene's manifest, fills it, and returns its rules.
