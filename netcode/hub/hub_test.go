@@ -99,7 +99,8 @@ func TestFailuresSayWhatHappened(t *testing.T) {
 	web := httptest.NewServer(http.NotFoundHandler())
 	defer web.Close()
 	for address, words := range map[string]string{
-		h.url + "7K3M-9XPD-4RTW":    "knows no game with the code 7K3M-9XPD-4RTW",
+		h.url + "7K3M-9XPD-4RTW-W":  "knows no game with the code 7K3M-9XPD-4RTW-W: its host has left",
+		h.url + "7K3M-9XQD-4RTW-W":  "one of its characters is wrong",
 		h.url + "7K3M-9XP-4RTW":     "mistyped",
 		web.URL + "/7K3M-9XPD-4RTW": "not as a hub",
 		h.addr:                      "that is a hub and not a game",

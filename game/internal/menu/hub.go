@@ -20,7 +20,7 @@ import (
 const listWithin = 4 * time.Second
 
 // bareCode matches the code of an invitation that is typed without its hub.
-var bareCode = regexp.MustCompile(`^[2-9][[:alnum:]]{3}([- ]?[[:alnum:]]{4}){2}$`)
+var bareCode = regexp.MustCompile(`^[2-9][[:alnum:]]{3}([- ]?[[:alnum:]]{4}){2}([- ]?[[:alnum:]])?$`)
 
 // hubChoice is the hub's field, and what a host wants of that hub.
 type hubChoice struct {

@@ -78,9 +78,8 @@ func (h *Hub) URL() string {
 // Close frees the port. Games on a direct path go on. It may be called again.
 func (h *Hub) Close() error { return h.close() }
 
-// invitationPath matches the paths that get the game's page. It takes mistyped codes too,
-// since the page can say what is wrong. assets/web/page/address.js has its twin.
-var invitationPath = regexp.MustCompile(`^/([2-9][[:alnum:] -]{9,16}|(?i:play))$`)
+// invitationPath matches the paths that get the game's page. The page checks the code.
+var invitationPath = regexp.MustCompile(`^/([2-9][[:alnum:] -]{11,16}|(?i:play))$`)
 
 func (h *Hub) routes() http.Handler {
 	page, metrics := pageHandler(assets.Web()), metricsHandler(h.collect)
@@ -100,7 +99,7 @@ func (h *Hub) routes() http.Handler {
 			w.Header().Set("Allow", "GET, HEAD")
 			http.Error(w, "Only GET and HEAD are served.", http.StatusMethodNotAllowed)
 		case path == "/ws":
-			http.Error(w, "this is a hub, not a game: add the host's code to its address, as in /7K3M-9XPD-4RTW", http.StatusForbidden)
+			http.Error(w, "this is a hub, not a game: add the host's code to its address, as in /7K3M-9XPD-4RTW-W", http.StatusForbidden)
 		case path == "/healthz":
 			_, _ = io.WriteString(w, "ok\n")
 		case path == "/metrics":
@@ -109,6 +108,11 @@ func (h *Hub) routes() http.Handler {
 			serveFile(w, r, "/hub.html")
 		case invitationPath.MatchString(path):
 			serveFile(w, r, "/index.html")
+		case isLost(r):
+			// The front page finds the code in a link that a chat has mangled, or asks for it.
+			query := r.URL.Query()
+			query.Set("code", path[1:])
+			redirectHome(w, r, query.Encode())
 		default:
 			page.ServeHTTP(w, r)
 		}

@@ -9,12 +9,15 @@ import (
 	"io/fs"
 	"maps"
 	"net/http"
+	"net/url"
 	"path"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 	"time"
+
+	"example.com/hindsight/assets"
 )
 
 // mediaTypes spares asking the system, whose idea of ".js" may be one that
@@ -69,6 +72,25 @@ func pageHandler(files fs.FS) http.Handler {
 		header.Set("ETag", strconv.Quote(tag))
 		http.ServeContent(w, r, name, time.Time{}, bytes.NewReader(body))
 	})
+}
+
+// isLost reports whether a person has followed a link that leads to no file of the page.
+// Programs do not ask for HTML, and get a 404 there.
+func isLost(r *http.Request) bool {
+	if r.URL.Path == "/" || !strings.Contains(r.Header.Get("Accept"), "text/html") {
+		return false
+	}
+	file, err := fs.Stat(assets.Web(), strings.TrimPrefix(r.URL.Path, "/"))
+	return err != nil || file.IsDir()
+}
+
+// redirectHome sends a browser to "/". The path is relative, since a proxy may have
+// stripped a prefix, and [http.Redirect] would make it absolute.
+func redirectHome(w http.ResponseWriter, r *http.Request, query string) {
+	depth := strings.Count(strings.TrimPrefix(r.URL.EscapedPath(), "/"), "/")
+	home := url.URL{Path: "./" + strings.Repeat("../", depth), RawQuery: query}
+	w.Header().Set("Location", home.String())
+	w.WriteHeader(http.StatusSeeOther)
 }
 
 func loadPage(files fs.FS) (map[string]pageFile, error) {

@@ -18,7 +18,7 @@ const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; 
 // hiccups of a busy machine.
 const stalled = time.Second
 
-// routes never redirect, so they work under whatever prefix a proxy strips.
+// routes name no absolute path, so they work under whatever prefix a proxy strips.
 func (s *Server) routes() http.Handler {
 	routes := map[string]http.Handler{
 		"/ws":      s.game.Bridge(),
@@ -39,6 +39,8 @@ func (s *Server) routes() http.Handler {
 			http.Error(w, "Only GET and HEAD are served.", http.StatusMethodNotAllowed)
 		case route != nil:
 			route.ServeHTTP(w, r)
+		case isLost(r):
+			redirectHome(w, r, r.URL.RawQuery)
 		default:
 			page.ServeHTTP(w, r)
 		}

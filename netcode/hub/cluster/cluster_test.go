@@ -13,7 +13,7 @@ import (
 
 // The tests with a real nats-server are in package hub's cluster_test.go.
 
-const code invite.Code = "7K3M-9XPD-4RTW"
+const code invite.Code = "7K3M-9XPD-4RTW-W"
 
 func offline(t testing.TB) *directory {
 	d := &directory{id: "ME", ctx: t.Context(), heard: map[registration]*remoteHost{}, remote: map[invite.Code]*remoteHost{}}
@@ -49,10 +49,10 @@ func TestAHostThatHasMovedIsSoughtAtItsNewHub(t *testing.T) {
 }
 
 func FuzzMessages(f *testing.F) {
-	f.Add(toHost, `{"from":"A","session":1,"code":"7K3M-9XPD-4RTW","message":{"start":{}}}`)
+	f.Add(toHost, `{"from":"A","session":1,"code":"7K3M-9XPD-4RTW-W","message":{"start":{}}}`)
 	f.Add(toPlayer, `{"from":"A","session":1,"message":{"bye":{}}}`)
 	f.Add(undelivered+"1", `{"hub":"A","listing":{"code":"7k3m9xpd4rtw"},"load":{"rooms":[{}]}}`)
-	f.Add("", `{"hub":"A.>","listing":{"code":"7K3M-9XPD-4RTW"}}`)
+	f.Add("", `{"hub":"A.>","listing":{"code":"7K3M-9XPD-4RTW-W"}}`)
 	f.Fuzz(func(t *testing.T, kind, data string) {
 		d := offline(t)
 		d.hear(&nats.Msg{Data: []byte(data)})

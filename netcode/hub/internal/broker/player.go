@@ -51,7 +51,7 @@ func (b *Broker) find(ctx context.Context, c client) (Host, *wire.Refusal) {
 	}
 	host := b.config.Directory.Find(ctx, code)
 	if host == nil {
-		return nil, wire.Refuse(signal.CodeUnknown, "the hub knows no game with the code %s: it is mistyped, or its host has left", code)
+		return nil, wire.Refuse(signal.CodeUnknown, "the hub knows no game with the code %s: its host has left or was restarted, so ask for a new invitation", code)
 	}
 	b.guesses.Refund(c.origin.Addr)
 	return host, nil

@@ -16,9 +16,14 @@ import (
 var ErrNoHub = errors.New("not as a hub (404 Not Found)")
 
 // Parse takes an invitation without its query: a hub as [ParseHub] takes it, a slash and
-// a code or [Play]. ok is false for a text that does not end in anything like a code, and so for
-// one that ends in a slash.
+// a code or [Play]. ok is false for a text that does not end in anything like a code. A final
+// slash makes it a folder, unless the code is whole and its check character is right.
 func Parse(text string, defaultPort int) (invitation Invitation, ok bool, err error) {
+	if folder, ok := strings.CutSuffix(text, "/"); ok {
+		if code, err := ParseCode(path.Base(folder)); err == nil && strings.EqualFold(string(code), path.Base(folder)) {
+			text = folder
+		}
+	}
 	hub, last := path.Split(text)
 	last = strings.ReplaceAll(last, "%20", " ")
 	if hub == "" || strings.HasSuffix(hub, "//") || !ResemblesCode(last) && !strings.EqualFold(last, string(Play)) {
