@@ -115,7 +115,7 @@ func (w *window) forward(m *match) {
 func (w *window) join(typed string, passwordGiven, fromOptions bool) {
 	m := &match{fromOptions: fromOptions}
 	var err error
-	if m.address, err = netcode.ParseAddress(typed); err == nil {
+	if m.address, err = session.ParseAddress(typed); err == nil {
 		if passwordGiven {
 			w.menu.GivePassword(m.address)
 		}

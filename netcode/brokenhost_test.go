@@ -76,12 +76,6 @@ func taped(tb testing.TB, n int, d time.Duration) [][]byte {
 	return got.lines
 }
 
-type void struct{}
-
-func (void) SendDatagram([]byte) {}
-func (void) SendMessage([]byte)  {}
-func (void) Close()              {}
-
 // listener returns a client, and a function that gives it a line and lets a tick pass.
 func listener(tb testing.TB) (*Client[spot, push], func(line []byte) Frame[spot]) {
 	compiled, err := spots.compile()
@@ -91,7 +85,7 @@ func listener(tb testing.TB) (*Client[spot, push], func(line []byte) Frame[spot]
 	fake := &clock.Fake{}
 	var to link.Receiver
 	c, err := newClient(compiled, ClientOptions{clockOption: on(fake)}, "", func(*link.Simulator, *link.Meter) link.Dialer {
-		return func(r link.Receiver) link.Link { to = r; return void{} }
+		return func(r link.Receiver) link.Link { to = r; return link.Nowhere{} }
 	})
 	if err != nil {
 		tb.Fatal(err)

@@ -7,16 +7,10 @@ import (
 	"log/slog"
 	"time"
 
-	"example.com/hindsight/netcode/internal/client/session"
 	"example.com/hindsight/netcode/internal/clock"
-	"example.com/hindsight/netcode/internal/record"
-	"example.com/hindsight/netcode/internal/transport/extension"
-	"example.com/hindsight/netcode/internal/transport/fallback"
+	"example.com/hindsight/netcode/internal/transport"
+	"example.com/hindsight/netcode/internal/transport/address"
 	"example.com/hindsight/netcode/internal/transport/handshake"
-	"example.com/hindsight/netcode/internal/transport/invite"
-	"example.com/hindsight/netcode/internal/transport/link"
-	"example.com/hindsight/netcode/internal/transport/ws"
-	"example.com/hindsight/netcode/internal/wire"
 )
 
 // ClientOptions configure a [Client]. The zero value is ready to use.
@@ -68,40 +62,36 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 	if err != nil {
 		return nil, err
 	}
-	to, err := parseAddress(address)
+	to, way, err := options.reach(address)
 	if err != nil {
 		return nil, err
 	}
-	options.Room = cmp.Or(options.Room, to.values().Get("room"))
-	credentials, err := options.credentials()
-	if err != nil {
-		return nil, err
-	}
-	if to.invitation.Code == invite.Play && extension.HooksOf(options.Extension).Invited == nil {
-		to = to.asFolder()
-	}
-	if to.invitation.Code != "" {
-		return dialInvitation(compiled, to, credentials, options)
-	}
-	if to.bridge != "" && !credentials.NeedsKey() {
-		credentials = handshake.Credentials{} // a plain WebSocket, with the password in the hello
-	} else {
+	options.Room, options.answerWithin = to.Room, way.Within
+	if to.Bridge == "" || to.Credentials.NeedsKey() {
 		options.Password = "" // the handshake proves it, and it does not travel
 	}
-	return newClient(compiled, options, PublicAddress(to.String()), func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		if to.bridge != "" {
-			dial := ws.Dialer(to.String(), ws.DialConfig{Credentials: credentials, Meter: meter})
-			return link.Impair(extension.Bridged(options.Extension, dial, to.bridge, meter), sim, clock.Real{})
-		}
-		return fallback.Dialer(to.hostport, fallback.Config{
-			Credentials: credentials, Sim: sim, Meter: meter, Patience: fallback.Patience,
-			FellBack: func() {
-				if options.Logger != nil {
-					options.Logger.Warn("UDP gets no answer: using the WebSocket, on which a lost packet holds up those behind it", "host", to.hostport)
-				}
-			},
-		})
-	})
+	return newClient(compiled, options, PublicAddress(to.String()), way.Dialer)
+}
+
+// reach finds the transport for an address.
+func (o *ClientOptions) reach(text string) (to transport.Target, way transport.Way, err error) {
+	to = transport.Target{Spectate: o.Spectate, Logger: o.Logger}
+	if to.Address, err = address.Parse(text, DefaultPort); err != nil {
+		return to, way, err
+	}
+	if to.Credentials, err = o.credentials(); err != nil {
+		return to, way, err
+	}
+	to.Room = cmp.Or(o.Room, to.Values().Get("room"))
+	way, ok := transport.Reach(to, o.Extension)
+	if folder, is := to.Folder(); !ok && is {
+		to.Address = folder
+		way, ok = transport.Reach(to, o.Extension)
+	}
+	if !ok {
+		err = fmt.Errorf("netcode: %v is an invitation, which needs hub.Join() as ClientOptions.Extension; if it is a page's folder, end it with a slash", to.Invitation)
+	}
+	return to, way, err
 }
 
 // credentials returns what the client brings to a handshake.
@@ -119,55 +109,4 @@ const MaxPasswordLength = 256
 
 func checkPassword(name, password string) error {
 	return within("the length of "+name, len(password), 0, MaxPasswordLength)
-}
-
-// newClient starts a client on the transport that the given function makes.
-func newClient[E, I any](game *contract[E, I], options ClientOptions, host string,
-	transport func(*link.Simulator, *link.Meter) link.Dialer,
-) (*Client[E, I], error) {
-	if err := cmp.Or(options.check(), checkJoinData(options.JoinData)); err != nil {
-		return nil, err
-	}
-	if err := checkPassword("ClientOptions.Password", options.Password); err != nil {
-		return nil, err
-	}
-	c := blankClient(game, clock.Of(&options), options.Settings)
-	dial := transport(c.sim, &c.meter)
-	var recording *record.Writer
-	if options.Record != nil {
-		recording = record.NewWriter(options.Record, game.name, c.clock)
-	}
-	c.start(session.Config{
-		Host: host, Recording: recording, AnswerWithin: options.answerWithin,
-		Hello: wire.Hello{
-			Version: wire.Version, Schema: game.fingerprint,
-			Name: CleanText(options.Name, MaxNameLength), Room: CleanText(options.Room, MaxNameLength),
-			Password: options.Password, Keyframes: options.Record != nil,
-			Data: options.JoinData, Spectate: options.Spectate,
-		},
-		Dial: func(to *session.Connection) link.Link { return dial(receiver[E, I]{c, to}) },
-	})
-	c.clock.Loop(func(time.Duration) (next time.Duration, again bool) {
-		c.locked(func(now time.Duration) { next, again = c.machine.Step(now), c.machine.Err() == nil })
-		return next, again
-	})
-	return c, nil
-}
-
-// receiver brings what arrives on a link to the client's machine.
-type receiver[E, I any] struct {
-	client *Client[E, I]
-	to     *session.Connection
-}
-
-func (r receiver[E, I]) Datagram(b []byte) {
-	r.client.locked(func(now time.Duration) { r.to.Datagram(now, b) })
-}
-
-func (r receiver[E, I]) Message(b []byte) {
-	r.client.locked(func(now time.Duration) { r.to.Message(now, b) })
-}
-
-func (r receiver[E, I]) Closed(err error) {
-	r.client.locked(func(now time.Duration) { r.to.Closed(now, err) })
 }

@@ -81,7 +81,7 @@ func ExampleClient_Wait() {
 }
 
 func ExampleParseAddress() {
-	for _, typed := range []string{"192.168.1.20", "https://example.com/game/?room=2", "game -join [::1]:9000"} {
+	for _, typed := range []string{"192.168.1.20", "https://example.com/game/?room=2", "<[::1]:9000>."} {
 		fmt.Println(netcode.ParseAddress(typed))
 	}
 	// Output:

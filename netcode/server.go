@@ -14,7 +14,7 @@ import (
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/server/lobby"
 	"example.com/hindsight/netcode/internal/server/room"
-	"example.com/hindsight/netcode/internal/transport/extension"
+	"example.com/hindsight/netcode/internal/transport"
 	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/udp"
@@ -100,7 +100,7 @@ type Server[E, I any] struct {
 	meter   link.Meter
 	// handshake holds the password and the key, for every transport.
 	handshake *handshake.Host
-	services  extension.Services
+	services  transport.Services
 
 	mu        sync.Mutex
 	listeners []*udp.Listener
@@ -140,12 +140,12 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 		MaxConnections: options.MaxConnections, MaxPerAddress: options.MaxPerAddress,
 		Logger: options.Logger,
 	})
-	s.services, err = extension.Start(options.Extensions, extension.Server{
+	s.services, err = transport.Serve(transport.Server{
 		Lobby: s.lobby, Handshake: s.handshake, Describe: s.describe,
 		Sim: s.newSimulator(), Meter: &s.meter, Logger: options.Logger,
 		Stats: s.lobby.Stats, Watching: options.MaxSpectators > 0,
 		OpenPrivateRoom: func() (string, error) { return s.OpenRoom(RoomOptions{Private: true}) },
-	})
+	}, options.Extensions)
 	if err != nil {
 		return nil, errors.Join(err, s.lobby.Close())
 	}

@@ -103,6 +103,7 @@ func (p *tap) Loop(step clock.Step) {
 }
 
 type tappedLink struct {
+	link.Nowhere
 	tap    *tap
 	inner  link.Link
 	to     link.Receiver

@@ -55,7 +55,7 @@ func TestVectorsOfMessages(t *testing.T) {
 		var to link.Receiver
 		name := []rune(strings.ReplaceAll(strings.Join(script, ", "), welcome, "a welcome"))
 		p := newTap(t, string(name[:min(len(name), 70)]), world, func(*link.Simulator, clock.Clock) link.Dialer {
-			return func(r link.Receiver) link.Link { to = r; return void{} }
+			return func(r link.Receiver) link.Link { to = r; return link.Nowhere{} }
 		})
 		world.Advance(0)
 		for _, line := range script {

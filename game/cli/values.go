@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 )
 
@@ -151,7 +152,7 @@ func drawing(to *netcode.Drawing) func(string) error {
 
 func joinAddress(to *string) func(string) error {
 	return func(value string) (err error) {
-		if *to, err = netcode.ParseAddress(value); err != nil {
+		if *to, err = session.ParseAddress(value); err != nil {
 			// The library names the address too, which the caller is about to do.
 			return errors.New(strings.TrimPrefix(err.Error(), fmt.Sprintf("cannot join %q: ", value)))
 		}

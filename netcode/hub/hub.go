@@ -22,9 +22,8 @@ import (
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/hub/internal/traverse"
-	"example.com/hindsight/netcode/internal/transport/extension"
+	"example.com/hindsight/netcode/internal/transport"
 	"example.com/hindsight/netcode/internal/transport/invite"
-	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/udp"
 )
 
@@ -47,31 +46,39 @@ type ViaOptions struct {
 // does nothing.
 func Via(url string, options ViaOptions) netcode.Extension {
 	if url == "" {
-		return new(extension.Hooks)
+		return transport.None{}
 	}
 	if options.Report == nil {
 		options.Report = logReport
 	}
-	return &extension.Hooks{Serve: func(server extension.Server) (extension.Service, error) {
-		hub, err := ParseURL(url)
-		if err != nil {
-			return extension.Service{}, err
-		}
-		seats, err := options.Pool.seats(server)
-		if err != nil {
-			return extension.Service{}, err
-		}
-		host := traverse.StartHost(traverse.HostConfig{
-			Hub: hub, Lobby: server.Lobby, Report: options.Report, Pool: seats,
-			UDP: udp.Config{Host: server.Handshake, Sim: server.Sim, Meter: server.Meter},
-			Status: func() signal.Status {
-				status := signal.Status{Listed: options.Listed}
-				_ = json.Unmarshal(server.Describe(), &status) // the server has just encoded it
-				return status
-			},
-		})
-		return extension.Service{Close: host.Close}, nil
-	}}
+	return via{url: url, options: options}
+}
+
+// via is the transport of a server.
+type via struct {
+	transport.None
+	url     string
+	options ViaOptions
+}
+
+func (v via) Serve(server transport.Server) (transport.Service, error) {
+	hub, err := ParseURL(v.url)
+	if err != nil {
+		return nil, err
+	}
+	seats, err := v.options.Pool.seats(server)
+	if err != nil {
+		return nil, err
+	}
+	return traverse.StartHost(traverse.HostConfig{
+		Hub: hub, Lobby: server.Lobby, Report: v.options.Report, Pool: seats,
+		UDP: udp.Config{Host: server.Handshake, Sim: server.Sim, Meter: server.Meter},
+		Status: func() signal.Status {
+			status := signal.Status{Listed: v.options.Listed}
+			_ = json.Unmarshal(server.Describe(), &status) // the server has just encoded it
+			return status
+		},
+	}), nil
 }
 
 func logReport(invitation string, err error) {
@@ -85,13 +92,25 @@ func logReport(invitation string, err error) {
 // Join returns the extension with which [netcode.Dial] takes invitations. Other addresses
 // are left to the extensions in others, such as package rtc's. Joining by invitation needs
 // UDP sockets, so it does not work under GOOS=js.
-func Join(others ...netcode.Extension) netcode.Extension {
-	return &extension.Hooks{Invited: traverse.Dialer, Bridged: func(dial link.Dialer, url string, meter *link.Meter) link.Dialer {
-		for _, other := range others {
-			dial = extension.Bridged(other, dial, url, meter)
-		}
-		return dial
-	}}
+func Join(others ...netcode.Extension) netcode.Extension { return join{others: others} }
+
+// join is the transport of a client.
+type join struct {
+	transport.None
+	others []netcode.Extension
+}
+
+func (j join) Reach(to transport.Target) (transport.Way, bool) {
+	if to.Invitation.Code == "" {
+		return transport.Reach(to, j.others...)
+	}
+	var folder transport.Way
+	if address, ok := to.Folder(); ok {
+		page := to
+		page.Address = address
+		folder, _ = transport.Reach(page, j.others...) // a URL always has a way
+	}
+	return traverse.Reach(to, folder), true
 }
 
 // ParseURL returns a hub's URL in the form that invitations begin with. It takes an

@@ -12,7 +12,7 @@ import (
 	"example.com/hindsight/netcode/hub/internal/broker"
 	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/transport/extension"
+	"example.com/hindsight/netcode/internal/transport"
 )
 
 // PoolOptions make a server one of a hub's pool. The hub's URL followed by "play" is then
@@ -69,7 +69,7 @@ func parseAdvertised(text string) (signal.Ticket, error) {
 }
 
 // seats returns a server's side of the pool, or nil if there are no options.
-func (o *PoolOptions) seats(server extension.Server) (*pool.Seats, error) {
+func (o *PoolOptions) seats(server transport.Server) (*pool.Seats, error) {
 	switch {
 	case o == nil:
 		return nil, nil //nolint:nilnil // no pool is no error
@@ -85,7 +85,7 @@ func (o *PoolOptions) seats(server extension.Server) (*pool.Seats, error) {
 	}, checkPoolKey(o.Key)
 }
 
-func (o *PoolOptions) load(server extension.Server) signal.Load {
+func (o *PoolOptions) load(server transport.Server) signal.Load {
 	stats := server.Stats()
 	load := signal.Load{Region: o.Region, Draining: stats.Draining, Openable: o.PrivateRooms, Watching: server.Watching}
 	all := signal.Room{MaxPlayers: o.Seats}

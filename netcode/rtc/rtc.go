@@ -18,7 +18,9 @@ import (
 	"slices"
 
 	"example.com/hindsight/netcode"
-	"example.com/hindsight/netcode/internal/transport/extension"
+	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/transport"
+	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/upgrade"
 )
 
@@ -33,5 +35,14 @@ type Options struct {
 // New returns the extension. It may be given to any number of servers and clients.
 func New(options Options) netcode.Extension {
 	options.Addresses = slices.Clone(options.Addresses)
-	return &extension.Hooks{Serve: options.serve, Bridged: upgrade.Dialer}
+	return channels{options}
+}
+
+// channels is a transport.Transport.
+type channels struct{ Options }
+
+func (channels) Reach(to transport.Target) (transport.Way, bool) {
+	return transport.Way{Dialer: func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+		return link.Impair(upgrade.Dialer(to.WebSocket(meter), to.Bridge, meter), sim, clock.Real{})
+	}}, to.Bridge != ""
 }

@@ -1,6 +1,6 @@
 package rtc
 
-import "example.com/hindsight/netcode/internal/transport/extension"
+import "example.com/hindsight/netcode/internal/transport"
 
-// serve adds nothing: a server in a browser has no port to share.
-func (Options) serve(extension.Server) (extension.Service, error) { return extension.Service{}, nil }
+// Serve adds nothing: a server in a browser has no port to share.
+func (channels) Serve(transport.Server) (transport.Service, error) { return transport.None{}, nil }

@@ -11,7 +11,6 @@ import (
 	"example.com/hindsight/game/internal/rooms"
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/game/internal/task"
-	"example.com/hindsight/netcode"
 )
 
 const refreshEvery = 3 * time.Second
@@ -37,7 +36,7 @@ func (m *Menu) browse() {
 		m.form.Focus = "address"
 		return
 	}
-	address, err := netcode.ParseAddress(m.address.Text())
+	address, err := session.ParseAddress(m.address.Text())
 	if err != nil {
 		m.Tell(capital(err), ui.Bad)
 		return

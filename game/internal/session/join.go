@@ -13,7 +13,7 @@ import (
 	"example.com/hindsight/scenes/scene"
 )
 
-// Join starts to connect to a host, at an address or invitation as people type and paste it.
+// Join starts to connect to a host, at an address or invitation as [ParseAddress] returns it.
 // It does not wait: see the client's Wait, Done and Err.
 func Join(address string, options netcode.ClientOptions) (*scene.Client, error) {
 	options.Spectate = options.Spectate || asksToWatch(address)

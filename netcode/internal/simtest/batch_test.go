@@ -11,13 +11,13 @@ import (
 
 // heldLink notes the calls that it gets, one letter each.
 type heldLink struct {
+	link.Nowhere
 	calls strings.Builder
 	held  bool
 }
 
 func (l *heldLink) SendMessage([]byte)  { l.calls.WriteString("m") }
 func (l *heldLink) SendDatagram([]byte) { l.calls.WriteString("d") }
-func (l *heldLink) Close()              {}
 func (l *heldLink) Flush()              { l.calls.WriteString(".") }
 
 func (l *heldLink) Hold() link.Held {

@@ -23,6 +23,7 @@ import (
 // acker is a client that acks and steers but decodes nothing, so that nearly all the CPU time
 // of a benchmark is the host's. Its link loses 2% of datagrams each way.
 type acker struct {
+	link.Nowhere
 	clock *clock.Fake
 	dice  *rand.Rand
 	host  link.Receiver
@@ -39,9 +40,6 @@ type acker struct {
 	steer          [2]int64
 	bytes          int
 }
-
-func (a *acker) SendMessage([]byte) {}
-func (a *acker) Close()             {}
 
 func (a *acker) SendDatagram(b []byte) {
 	a.bytes += len(b)

@@ -59,6 +59,8 @@ func (g *guest) connectBrowser(ctx context.Context, offer string) (play func(), 
 // channels is a browser's link: WebRTC data channels for both datagrams and messages.
 // DTLS encrypts them, so the password in the hello does not pass the hub in the clear.
 type channels struct {
+	link.Nowhere
+
 	peer     *peer.Peer
 	meter    *link.Meter
 	opened   chan struct{}
@@ -130,5 +132,5 @@ func (c *channels) SendMessage(b []byte) {
 // Close implements link.Link.
 func (c *channels) Close() { c.end(nil) }
 
-// Route reports the transport to link.RouteOf.
+// Route implements link.Link.
 func (c *channels) Route() link.Route { return link.Route{Transport: link.WebRTC} }

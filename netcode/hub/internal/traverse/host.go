@@ -11,6 +11,7 @@ import (
 
 	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
+	"example.com/hindsight/netcode/internal/transport"
 	"example.com/hindsight/netcode/internal/transport/invite"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/udp"
@@ -45,6 +46,8 @@ type HostConfig struct {
 
 // Host keeps a server registered at a hub, and lets in the players who come by it.
 type Host struct {
+	transport.None
+
 	config     HostConfig
 	key        ed25519.PrivateKey
 	invitation invite.Invitation

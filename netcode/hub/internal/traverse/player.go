@@ -30,9 +30,9 @@ const (
 
 var errImpostor = wire.Refuse(handshake.CodeHostKey, "the host that answered could not prove that the code is its own")
 
-// Dialer returns the dialer of an invitation. Each link finds a path of its own, and is
+// dialer returns the dialer of an invitation. Each link finds a path of its own, and is
 // sealed to the key behind the code.
-func Dialer(invitation invite.Invitation, wish invite.Wish, config udp.Config) link.Dialer {
+func dialer(invitation invite.Invitation, wish invite.Wish, config udp.Config) link.Dialer {
 	var player *pool.Player
 	if invitation.Code == invite.Play {
 		player = pool.NewPlayer(wish)

@@ -24,7 +24,7 @@ type Connection struct {
 
 // Playback returns the connection through which a passive machine takes a recording.
 func (m *Machine) Playback() *Connection {
-	m.connection = &Connection{machine: m}
+	m.connection = &Connection{machine: m, link: link.Nowhere{}}
 	return m.connection
 }
 
@@ -48,7 +48,7 @@ func (c *Connection) Closed(now time.Duration, err error) {
 // Datagram takes a part of a snapshot.
 func (c *Connection) Datagram(now time.Duration, b []byte) {
 	if m := c.machine; m.connection == c && m.stream != nil {
-		m.Route = link.RouteOf(c.link)
+		m.Route = c.link.Route()
 		m.receive(now, b)
 	}
 }

@@ -217,13 +217,13 @@ func (m *Machine) drop(now time.Duration, cause error) {
 // hangUp closes the connection, if there is one, and returns a channel that closes
 // when its last messages have left.
 func (m *Machine) hangUp() <-chan struct{} {
-	var last link.Link
+	var last link.Link = link.Nowhere{}
 	if c := m.connection; c != nil && c.link != nil {
 		last = c.link
 		last.Close()
 	}
 	m.connection, m.stream = nil, nil
-	return link.Done(last)
+	return last.Done()
 }
 
 func (m *Machine) end(err error) {

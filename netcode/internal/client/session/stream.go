@@ -7,7 +7,6 @@ import (
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/snapshot"
-	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -109,7 +108,7 @@ func (m *Machine) receive(now time.Duration, datagram []byte) {
 			m.reconcile(into, &header)
 		}
 	}
-	arrival.Delay, arrival.Transport = m.Delay(), link.RouteOf(m.connection.link).Transport
+	arrival.Delay, arrival.Transport = m.Delay(), m.connection.link.Route().Transport
 	m.config.Monitor.Arrived(now, arrival)
 }
 

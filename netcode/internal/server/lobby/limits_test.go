@@ -138,13 +138,12 @@ func (stuckHandler) Enabled(context.Context, slog.Level) bool { return true }
 
 // doorbell is a link that rings at its first message.
 type doorbell struct {
+	link.Nowhere
 	once sync.Once
 	rung chan struct{}
 }
 
-func (d *doorbell) SendMessage([]byte)  { d.once.Do(func() { close(d.rung) }) }
-func (d *doorbell) SendDatagram([]byte) {}
-func (d *doorbell) Close()              {}
+func (d *doorbell) SendMessage([]byte) { d.once.Do(func() { close(d.rung) }) }
 
 func TestNoTickWaitsForTheLogOrTheLobby(t *testing.T) {
 	released := make(chan struct{})

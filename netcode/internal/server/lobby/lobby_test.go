@@ -105,6 +105,7 @@ func newRig(entities int, password string) *rig {
 
 // guest is the far end of a link, which sees at once all that it is sent.
 type guest struct {
+	link.Nowhere
 	link.Receiver
 	welcome   *wire.Welcome
 	bye       *wire.Refusal

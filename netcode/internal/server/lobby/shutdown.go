@@ -93,7 +93,7 @@ func (l *Lobby) Close() error {
 	ctx, cancel := context.WithTimeout(context.Background(), link.Linger)
 	defer cancel()
 	for _, c := range connections {
-		clock.Wait(ctx, clock.Real{}, link.Done(c.link))
+		clock.Wait(ctx, clock.Real{}, c.link.Done())
 	}
 	l.lock()
 	problems := slices.Clone(l.failures)

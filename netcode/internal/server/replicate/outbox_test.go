@@ -9,7 +9,7 @@ import (
 
 // stalled is a link on which nothing leaves.
 type stalled struct {
-	link.Link
+	link.Nowhere
 	backlog int
 }
 

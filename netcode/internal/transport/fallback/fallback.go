@@ -3,7 +3,7 @@
 package fallback
 
 import (
-	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"net/url"
@@ -39,7 +39,7 @@ func (c *Config) grace() time.Duration { return c.Patience / 7 }
 // proved in the same way on either transport, or the link fails.
 func Dialer(hostport string, cfg Config) link.Dialer {
 	return func(to link.Receiver) link.Link {
-		r := &race{cfg: cfg, hostport: hostport, to: to, started: time.Now()}
+		r := &race{cfg: cfg, hostport: hostport, to: to, pending: link.NewPending(to), started: time.Now()}
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		r.links[byUDP] = udp.Dialer(hostport, udp.Config{
@@ -47,7 +47,8 @@ func Dialer(hostport string, cfg Config) link.Dialer {
 			Proceed: func() bool { return r.choose(byUDP) },
 		})(receiver{to, r.udpEnded})
 		r.timer = time.AfterFunc(cfg.Patience-cfg.grace(), r.startWebSocket)
-		return r
+		context.AfterFunc(r.pending.Context(), func() { r.choose(byUDP) })
+		return r.pending
 	}
 }
 
@@ -59,19 +60,19 @@ const (
 	byWebSocket
 )
 
-// race is a link.Link that becomes whichever transport is answered first. Only that
-// one goes on to join.
+// race hands whichever transport is answered first to the pending link. Only that one
+// goes on to join.
 type race struct {
 	cfg      Config
 	hostport string
 	to       link.Receiver
+	pending  *link.Pending
 	started  time.Time
 
 	mu      sync.Mutex
 	links   [2]link.Link // the WebSocket is nil until it is tried
-	current transport
+	winner  transport
 	decided bool
-	early   [][]byte // messages sent before the decision, for the WebSocket
 	timer   *time.Timer
 }
 
@@ -114,14 +115,10 @@ func (r *race) choose(t transport) bool {
 		if other := r.links[1-t]; other != nil {
 			other.Close()
 		}
-		if t == byWebSocket {
-			for _, message := range r.early {
-				r.links[t].SendMessage(message)
-			}
-		}
-		r.decided, r.current, r.early = true, t, nil
+		r.decided, r.winner = true, t
+		r.pending.Resolve(r.links[t])
 	}
-	return r.current == t
+	return r.winner == t
 }
 
 func (r *race) udpEnded(err error) {
@@ -134,7 +131,7 @@ func (r *race) udpEnded(err error) {
 // used leaves UDP as long again to be answered. What it met is then told as no
 // refusal, so that a client with a seat keeps trying.
 func (r *race) webSocketEnded(err error) {
-	if _, t := r.link(); t == byWebSocket {
+	if r.won(byWebSocket) {
 		r.to.Closed(err)
 		return
 	}
@@ -152,45 +149,8 @@ func (r *race) webSocketEnded(err error) {
 	})
 }
 
-// link returns the chosen link, or until there is one, UDP's.
-func (r *race) link() (link.Link, transport) {
+func (r *race) won(t transport) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.links[r.current], r.current
-}
-
-// SendDatagram implements link.Link.
-func (r *race) SendDatagram(b []byte) {
-	l, _ := r.link()
-	l.SendDatagram(b)
-}
-
-// SendMessage implements link.Link. UDP's backlog bounds early, since its overflow
-// decides the race.
-func (r *race) SendMessage(b []byte) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if !r.decided {
-		r.early = append(r.early, bytes.Clone(b))
-	}
-	r.links[r.current].SendMessage(b)
-}
-
-// Close implements link.Link.
-func (r *race) Close() {
-	r.choose(byUDP)
-	l, _ := r.link()
-	l.Close()
-}
-
-// Done serves link.Done.
-func (r *race) Done() <-chan struct{} {
-	l, _ := r.link()
-	return link.Done(l)
-}
-
-// Route serves link.RouteOf.
-func (r *race) Route() link.Route {
-	l, _ := r.link()
-	return link.RouteOf(l)
+	return r.decided && r.winner == t
 }

@@ -67,7 +67,7 @@ func TestEachDialTakesUDPIfItPasses(t *testing.T) {
 	hostport, udpLink := serve(t, lobby, ws.Handler(lobby, ws.Config{}), false)
 	for _, want := range []string{link.WebSocket, link.UDP} {
 		client, host := lobby.Connect(t, Dialer(hostport, cfg))
-		if got := link.RouteOf(client.Link).Transport; got != want || host.From.Transport != want || fellBack.Load() != 1 {
+		if got := client.Link.Route().Transport; got != want || host.From.Transport != want || fellBack.Load() != 1 {
 			t.Errorf("want %s; the client has %s, the host %s, after %d fallbacks", want, got, host.From.Transport, fellBack.Load())
 		}
 		udpLink.Set(link.Conditions{})

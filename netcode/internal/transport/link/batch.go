@@ -21,18 +21,9 @@ type Flusher interface {
 	Flush()
 }
 
-// Hold calls l's method of that name, by which a link takes part in batches. The result is
-// nil if l has none, or is held already.
-func Hold(l Link) Held {
-	if holder, ok := l.(interface{ Hold() Held }); ok {
-		return holder.Hold()
-	}
-	return nil
-}
-
 // Add lets what is sent on l wait for Flush, and returns l.
 func (b *Batch) Add(l Link) Link {
-	if held := Hold(l); held != nil {
+	if held := l.Hold(); held != nil {
 		b.held = append(b.held, held)
 	}
 	return l

@@ -76,5 +76,5 @@ func (l *leaving) Close() {
 	l.line.clock.At(l.line.clock.Now()+Linger+time.Millisecond, l.inner.Close)
 }
 
-func (l *leaving) Route() Route          { return RouteOf(l.inner) }
-func (l *leaving) Done() <-chan struct{} { return Done(l.inner) }
+func (l *leaving) Route() Route          { return l.inner.Route() }
+func (l *leaving) Done() <-chan struct{} { return l.inner.Done() }

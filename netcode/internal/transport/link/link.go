@@ -19,6 +19,14 @@ type Link interface {
 	SendMessage(b []byte)
 	// Close ends the link. Messages already sent get a moment to arrive.
 	Close()
+	// Done closes once a link that has ended has delivered its last messages, or
+	// given up, and has freed all that it held.
+	Done() <-chan struct{}
+	// Route says what carries the link at the moment.
+	Route() Route
+	// Hold keeps back what is sent until the result is released. It returns nil if
+	// the link is held already, or gains nothing from a Batch.
+	Hold() Held
 }
 
 // Receiver takes what arrives on one connection. Its methods may be called
@@ -70,14 +78,27 @@ type Meter struct {
 	In, Out atomic.Int64
 }
 
-// Done returns a channel that closes when a closed link has delivered its last
-// messages or given up. A link says so through a method of the same name; one
-// without it has nothing to wait for.
-func Done(l Link) <-chan struct{} {
-	if lingering, ok := l.(interface{ Done() <-chan struct{} }); ok {
-		return lingering.Done()
-	}
+// Nowhere is a Link that has ended, and so drops everything.
+type Nowhere struct{}
+
+// SendDatagram implements Link.
+func (Nowhere) SendDatagram([]byte) {}
+
+// SendMessage implements Link.
+func (Nowhere) SendMessage([]byte) {}
+
+// Close implements Link.
+func (Nowhere) Close() {}
+
+// Done implements Link.
+func (Nowhere) Done() <-chan struct{} {
 	done := make(chan struct{})
 	close(done)
 	return done
 }
+
+// Route implements Link.
+func (Nowhere) Route() Route { return Route{} }
+
+// Hold implements Link.
+func (Nowhere) Hold() Held { return nil }

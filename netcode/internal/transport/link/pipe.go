@@ -54,6 +54,8 @@ func (p Pipe) Dial(client Receiver) Link {
 
 // pipeEnd is one direction of a pipe.
 type pipeEnd struct {
+	Nowhere // there is nothing to batch or to wait for
+
 	line   *Line
 	bytes  *atomic.Int64
 	far    Receiver // used by deliveries alone, which run one at a time

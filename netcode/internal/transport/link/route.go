@@ -25,15 +25,6 @@ func (r Route) Path() string {
 	return ""
 }
 
-// RouteOf returns a link's current route, which may change while it is open. A
-// link reports it through a method Route() Route, which never blocks.
-func RouteOf(l Link) Route {
-	if routed, ok := l.(interface{ Route() Route }); ok {
-		return routed.Route()
-	}
-	return Route{}
-}
-
 // WithRoute makes the links of dial report the route that current returns. It is
 // for a dialer that knows more of the path than its transport does.
 func WithRoute(dial Dialer, current func() Route) Dialer {
@@ -45,5 +36,4 @@ type rerouted struct {
 	current func() Route
 }
 
-func (l rerouted) Route() Route          { return l.current() }
-func (l rerouted) Done() <-chan struct{} { return Done(l.Link) }
+func (l rerouted) Route() Route { return l.current() }

@@ -105,7 +105,7 @@ func (e *End) AwaitBye(t testing.TB, code wire.Code) {
 func (e *End) AwaitDone(t testing.TB) {
 	t.Helper()
 	select {
-	case <-e.Link.(interface{ Done() <-chan struct{} }).Done():
+	case <-e.Done():
 	case <-time.After(patience):
 		t.Fatal("the link is never done")
 	}

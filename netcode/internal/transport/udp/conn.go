@@ -86,7 +86,7 @@ func (c *conn) SendDatagram(b []byte) {
 	}
 }
 
-// Hold serves link.Hold.
+// Hold implements link.Link.
 func (c *conn) Hold() link.Held {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -130,7 +130,7 @@ func (c *conn) Close() { c.end(nil) }
 // message is acknowledged, or link.Linger after it ended.
 func (c *conn) Done() <-chan struct{} { return c.done }
 
-// Route reports the transport to link.RouteOf.
+// Route implements link.Link.
 func (c *conn) Route() link.Route { return link.Route{Transport: link.UDP} }
 
 // queue makes a data packet and leaves it with the socket. The caller holds mu.

@@ -29,8 +29,8 @@ const (
 	clientBuffer = 1 << 20
 )
 
-// Dialer returns a dialer of hostport. Each of its links has a socket of its own,
-// and works with link.Done. A link closed before it is up sends nothing more.
+// Dialer returns a dialer of hostport. Each of its links has a socket of its own.
+// A link closed before it is up sends nothing more.
 func Dialer(hostport string, cfg Config) link.Dialer {
 	return dialer(cfg, func(ctx context.Context, d *dial) error {
 		addrs, err := resolve(ctx, hostport)

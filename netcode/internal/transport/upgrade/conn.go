@@ -78,7 +78,7 @@ func newConn(meter *link.Meter) *conn {
 		c.started = true // so that none starts from here on
 		c.mu.Unlock()
 		c.running.Wait()
-		<-link.Done(c.socket)
+		<-c.socket.Done()
 		close(c.done)
 	})
 	return c
@@ -208,7 +208,7 @@ func (c *conn) SendDatagram(b []byte) {
 }
 
 // Hold serves link.Hold, for what goes by the WebSocket.
-func (c *conn) Hold() link.Held { return link.Hold(c.socket) }
+func (c *conn) Hold() link.Held { return c.socket.Hold() }
 
 // Close implements link.Link.
 func (c *conn) Close() {
@@ -227,7 +227,7 @@ func (c *conn) Route() link.Route {
 	if onChannel {
 		return link.Route{Transport: link.WebRTC}
 	}
-	return link.RouteOf(c.socket)
+	return c.socket.Route()
 }
 
 // Datagram implements link.Receiver.

@@ -48,8 +48,8 @@ func (h *Host) Close() {
 	}
 }
 
-// Lobby wraps the lobby that WebSockets enter.
-func (h *Host) Lobby(inner link.Lobby) link.Lobby { return lobby{inner, h} }
+// Bridge wraps the lobby that WebSockets enter.
+func (h *Host) Bridge(inner link.Lobby) link.Lobby { return lobby{inner, h} }
 
 type lobby struct {
 	link.Lobby

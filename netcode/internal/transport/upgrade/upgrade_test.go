@@ -61,7 +61,7 @@ func newRig(t *testing.T, lobby link.Lobby) *rig {
 	host := new(Host)
 	host.Listening(func() net.PacketConn { return &r.firewall })
 	t.Cleanup(host.Close)
-	server := httptest.NewServer(ws.Handler(host.Lobby(lobby), ws.Config{}))
+	server := httptest.NewServer(ws.Handler(host.Bridge(lobby), ws.Config{}))
 	t.Cleanup(server.Close)
 	url := strings.Replace(server.URL, "http", "ws", 1)
 	r.plain = ws.Dialer(url, ws.DialConfig{})
@@ -83,7 +83,7 @@ func admit(t *testing.T, lobby *linktest.Lobby, dial link.Dialer, hello []byte) 
 func awaitTransport(t *testing.T, transport string, client, host *linktest.End) {
 	t.Helper()
 	linktest.Eventually(t, transport, func() bool {
-		return link.RouteOf(client.Link).Transport == transport && link.RouteOf(host.Link).Transport == transport
+		return client.Link.Route().Transport == transport && host.Link.Route().Transport == transport
 	})
 	for from, to := range map[*linktest.End]*linktest.End{client: host, host: client} {
 		before := len(to.Datagrams())
@@ -120,7 +120,7 @@ func (a *afterHandshake) Message(b []byte) {
 }
 
 func (a *afterHandshake) Datagram(b []byte) {
-	if a.link == nil || link.RouteOf(a.link).Transport == link.WebRTC {
+	if a.link == nil || a.link.Route().Transport == link.WebRTC {
 		a.Receiver.Datagram(b)
 	}
 }

@@ -87,10 +87,10 @@ func (c *conn) Close() { c.end(errClosed) }
 // far end has answered its closing frame, or link.Linger after it ended.
 func (c *conn) Done() <-chan struct{} { return c.done }
 
-// Route reports the transport to link.RouteOf.
+// Route implements link.Link.
 func (c *conn) Route() link.Route { return link.Route{Transport: link.WebSocket} }
 
-// Hold serves link.Hold.
+// Hold implements link.Link.
 func (c *conn) Hold() link.Held {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -42,8 +42,8 @@ type DialConfig struct {
 	Meter *link.Meter
 }
 
-// Dialer returns a dialer of a ws:// or wss:// URL. Each link works with link.Done. A
-// link closed before it is up sends nothing more.
+// Dialer returns a dialer of a ws:// or wss:// URL. A link closed
+// before it is up sends nothing more.
 func Dialer(address string, cfg DialConfig) link.Dialer {
 	return func(r link.Receiver) link.Link {
 		c := newConn(wire.MaxEvent, cfg.Meter)

@@ -1,0 +1,63 @@
+package netcode
+
+import (
+	"cmp"
+	"time"
+
+	"example.com/hindsight/netcode/internal/client/session"
+	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/record"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// newClient starts a client on the transport that the given function makes.
+func newClient[E, I any](game *contract[E, I], options ClientOptions, host string,
+	transport func(*link.Simulator, *link.Meter) link.Dialer,
+) (*Client[E, I], error) {
+	if err := cmp.Or(options.check(), checkJoinData(options.JoinData)); err != nil {
+		return nil, err
+	}
+	if err := checkPassword("ClientOptions.Password", options.Password); err != nil {
+		return nil, err
+	}
+	c := blankClient(game, clock.Of(&options), options.Settings)
+	dial := transport(c.sim, &c.meter)
+	var recording *record.Writer
+	if options.Record != nil {
+		recording = record.NewWriter(options.Record, game.name, c.clock)
+	}
+	c.start(session.Config{
+		Host: host, Recording: recording, AnswerWithin: options.answerWithin,
+		Hello: wire.Hello{
+			Version: wire.Version, Schema: game.fingerprint,
+			Name: CleanText(options.Name, MaxNameLength), Room: CleanText(options.Room, MaxNameLength),
+			Password: options.Password, Keyframes: options.Record != nil,
+			Data: options.JoinData, Spectate: options.Spectate,
+		},
+		Dial: func(to *session.Connection) link.Link { return dial(receiver[E, I]{c, to}) },
+	})
+	c.clock.Loop(func(time.Duration) (next time.Duration, again bool) {
+		c.locked(func(now time.Duration) { next, again = c.machine.Step(now), c.machine.Err() == nil })
+		return next, again
+	})
+	return c, nil
+}
+
+// receiver brings what arrives on a link to the client's machine.
+type receiver[E, I any] struct {
+	client *Client[E, I]
+	to     *session.Connection
+}
+
+func (r receiver[E, I]) Datagram(b []byte) {
+	r.client.locked(func(now time.Duration) { r.to.Datagram(now, b) })
+}
+
+func (r receiver[E, I]) Message(b []byte) {
+	r.client.locked(func(now time.Duration) { r.to.Message(now, b) })
+}
+
+func (r receiver[E, I]) Closed(err error) {
+	r.client.locked(func(now time.Duration) { r.to.Closed(now, err) })
+}
