@@ -40,15 +40,13 @@ type Client[E, I any] struct {
 	monitor  *diagnose.Monitor
 	frame    Frame[E]
 	input    I
-	row      []int32
 }
 
 func blankClient[E, I any](game *contract[E, I], c clock.Clock, settings Settings) *Client[E, I] {
 	return &Client[E, I]{
 		clock: c, sim: link.NewSimulator(link.Conditions(settings.Link), c.Seed()),
 		seated: make(chan struct{}), ended: make(chan struct{}),
-		game: boundGame[E, I]{contract: game, bound: game.entity}, settings: settings,
-		row: make([]int32, len(game.input.Fields)),
+		game: boundGame[E, I]{contract: game, bound: game.entity, boundInput: game.input.Rebind(nil)}, settings: settings,
 	}
 }
 
@@ -56,8 +54,7 @@ func blankClient[E, I any](game *contract[E, I], c clock.Clock, settings Setting
 func (c *Client[E, I]) start(config session.Config) {
 	c.replay, c.recording = config.Dial == nil, config.Recording
 	c.monitor = diagnose.NewMonitor(&c.meter, c.replay)
-	config.Inputs, config.Game, config.Monitor = len(c.row), &c.game, c.monitor
-	config.Identity = c.game.identity
+	config.Game, config.Description, config.Monitor = &c.game, c.game.description, c.monitor
 	if c.game.step != nil {
 		config.World = newForecaster(&c.game)
 	}
@@ -157,8 +154,8 @@ func (c *Client[E, I]) state(p *session.Picture) State {
 func (c *Client[E, I]) SetInput(input I) {
 	c.locked(func(now time.Duration) {
 		c.input = input
-		c.game.input.Load(c.row, &c.input)
-		c.machine.SetInput(now, c.row)
+		c.game.boundInput.Load(c.game.row, &c.input)
+		c.machine.SetInput(now, c.game.row)
 	})
 }
 
@@ -256,7 +253,11 @@ func (c *Client[E, I]) RecordErr() error {
 // boundGame shows a typed Game to the machine, which knows only rows of integers.
 type boundGame[E, I any] struct {
 	*contract[E, I]
-	bound  *schema.Struct[E] // to the host's layout
+	// The host's layouts, which differ from ours if it has another version of the game.
+	bound      *schema.Struct[E]
+	boundInput *schema.Struct[I]
+	row        []int32 // of an input
+
 	avatar E
 	given  I
 	// panicked is set if Move has panicked. A set-up or an avatar from a broken host can
@@ -264,7 +265,10 @@ type boundGame[E, I any] struct {
 	panicked error
 }
 
-func (g *boundGame[E, I]) Bind(entity []wire.Field) { g.bound = g.entity.Rebind(entity) }
+func (g *boundGame[E, I]) Bind(entity, input []wire.Field) {
+	g.bound, g.boundInput = g.entity.Rebind(entity), g.input.Rebind(input)
+	g.row = make([]int32, len(input))
+}
 
 func (g *boundGame[E, I]) Decode(p wire.Payload) (any, error) { return g.events.Decode(p) }
 
@@ -274,9 +278,9 @@ func (g *boundGame[E, I]) Move(avatar, input []int32, setup any) {
 			g.panicked = refusal(wire.CodeProtocol, fmt.Sprint("Game.Move panicked on what the host sent: ", cause))
 		}
 	}()
-	g.avatar = *new(E)
+	g.avatar, g.given = *new(E), *new(I)
 	g.bound.Store(&g.avatar, avatar)
-	g.input.Store(&g.given, input)
+	g.boundInput.Store(&g.given, input)
 	g.move(&g.avatar, g.given, setup)
 	g.bound.Load(avatar, &g.avatar)
 }

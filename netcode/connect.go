@@ -30,7 +30,7 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 	c.start(session.Config{
 		Host: host, Recording: recording, AnswerWithin: options.answerWithin,
 		Hello: wire.Hello{
-			Version: wire.Version, Schema: game.fingerprint,
+			Version: wire.Version, Schema: game.description.Fingerprint,
 			Name: CleanText(options.Name, MaxNameLength), Room: CleanText(options.Room, MaxNameLength),
 			Password: options.Password, Keyframes: options.Record != nil,
 			Data: options.JoinData, Spectate: options.Spectate,

@@ -6,7 +6,6 @@ import (
 	"reflect"
 
 	"example.com/hindsight/netcode/internal/schema"
-	"example.com/hindsight/netcode/internal/server/room"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -50,9 +49,9 @@ const (
 // Values beyond a field's bounds are sent as the nearest bound, and NaN as zero.
 // The zero I must mean that the player does nothing.
 type Game[E, I any] struct {
-	// Name tells this game from others. A client may join if it has the same name, E
-	// and I, and if its events and commands differ from the host's only by types and
-	// fields that one of the two has added. The other ignores those.
+	// Name tells this game from others. A client may join if it has the same name, and if
+	// its types differ from the host's only by events, commands and fields that one of the
+	// two has added. The other end ignores those, and a missing field reads as zero.
 	Name string
 
 	// TickRate is how many times a second the rules run and input is taken: 10 to 128.
@@ -91,12 +90,6 @@ type Game[E, I any] struct {
 	// the other. It is given the avatar as predicted, and e as the last snapshot has it. Like Step,
 	// it may go by sent fields alone.
 	Predict func(avatar, e *E) bool
-
-	// Earlier lists the fingerprints of released versions of the game that were built on
-	// netcode's release 1, and that this version only adds to. Those cannot describe their
-	// types. Without the list they are recognised across a few additions only. A host logs
-	// the fingerprint of such a client when it refuses it.
-	Earlier []string
 }
 
 // ID names an entity within its room. Zero names none. An ID is used again no
@@ -114,8 +107,7 @@ type contract[E, I any] struct {
 	predict          func(avatar, e *E) bool
 	name             string
 	ticks            wire.Ticks
-	identity         *schema.Identity
-	fingerprint      string
+	description      *wire.Description
 }
 
 func (g Game[E, I]) compile() (*contract[E, I], error) {
@@ -139,24 +131,12 @@ func (g Game[E, I]) compile() (*contract[E, I], error) {
 	if c.commands, err = schema.TypesOf(g.Commands); err != nil {
 		return nil, fmt.Errorf("netcode: Game.Commands: %w", err)
 	}
-	if c.identity, err = schema.NewIdentity(g.Name, c.ticks, c.entity.Fields, c.input.Fields, c.events, c.commands, g.Earlier); err != nil {
-		return nil, fmt.Errorf("netcode: Game.Earlier: %w", err)
-	}
 	if g.Predict != nil && g.Step == nil {
 		return nil, errors.New("netcode: Game.Predict is set, but there is no Game.Step to predict with")
 	}
 	if _, _, sent := originColumns(c.entity); !sent && originOf(new(E)) != nil {
 		return nil, fmt.Errorf("netcode: entity type %v: its Origin must be sent whole, since spawns are matched by it", reflect.TypeFor[E]())
 	}
-	c.fingerprint = c.identity.Description.Fingerprint
+	c.description = schema.Describe(g.Name, c.ticks, c.entity.Fields, c.input.Fields, c.events, c.commands)
 	return c, nil
-}
-
-// features lists the additions to the protocol that a host of this game uses.
-func (c *contract[E, I]) features(rate int) wire.Features {
-	// Step runs once a tick, so it cannot make up for an idle client's batches.
-	if c.step != nil || !room.SuitsIdle(c.ticks, rate) {
-		return wire.Features{wire.Pacing, wire.Landmarks}
-	}
-	return wire.Features{wire.Pacing, wire.Landmarks, wire.Idle}
 }

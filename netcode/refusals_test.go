@@ -51,7 +51,7 @@ func TestEachRefusalReachesTheClientAsItsError(t *testing.T) {
 	}
 	unchanged := func(*wire.Hello) {}
 
-	want(join(func(h *wire.Hello) { h.Version = 7 }), ErrVersion, "version 1 and this client version 7")
+	want(join(func(h *wire.Hello) { h.Version = 7 }), ErrVersion, "version 2 and the player's program version 7")
 	want(join(func(h *wire.Hello) { h.Name = strings.Repeat("x", wire.MaxCommand) }), ErrProtocol, "over the limit")
 
 	first := join(unchanged)

@@ -33,7 +33,7 @@ func rollbacks(t testing.TB) func() {
 	}
 	fields, input := game.entity.Fields, make([]int32, wire.InputFields+2)
 	buffer := timeline.NewBuffer(timeline.FieldsOf(fields))
-	forecaster := newForecaster(&boundGame[mote, stick]{contract: game, bound: game.entity})
+	forecaster := newForecaster(&boundGame[mote, stick]{contract: game, bound: game.entity, boundInput: game.input})
 	predictor := predict.New(forecaster, fields, buffer, func(int64) []int32 { return input })
 
 	var number int64

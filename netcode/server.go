@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/schema"
 	"example.com/hindsight/netcode/internal/server/lobby"
 	"example.com/hindsight/netcode/internal/server/room"
 	"example.com/hindsight/netcode/internal/transport"
@@ -131,8 +132,10 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 			Entity: compiled.entity.Fields, Input: compiled.input.Fields, Ticks: compiled.ticks,
 			NewWorld: func(core *room.Room) room.World { return newWorld(compiled, core, rules) },
 			Rate:     options.Rate, Budget: options.Budget, Clock: clock.Of(&options),
+			// Step runs once a tick, so it cannot make up for an idle client's batches.
+			Idle: compiled.step == nil && room.SuitsIdle(compiled.ticks, options.Rate),
 		},
-		CheckGame: compiled.identity.Check, Features: compiled.features(options.Rate),
+		CheckGame: func(hello *wire.Hello) *wire.Refusal { return schema.Check(compiled.description, hello) },
 
 		Rooms: options.Rooms, MaxPlayers: options.MaxPlayers, AlwaysOn: options.AlwaysOn,
 		MaxOpenedRooms: options.MaxOpenedRooms, MaxSpectators: options.MaxSpectators,

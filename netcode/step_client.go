@@ -68,7 +68,7 @@ func (f *forecaster[E, I]) Predicts(avatar, entity []int32) bool {
 func (f *forecaster[E, I]) Step(to, from *predict.State, tick *predict.Tick) {
 	defer f.survive("Game.Step")
 	f.tick, f.spawns = tick, 0
-	f.contract.input.Store(&f.given, tick.Input)
+	f.boundInput.Store(&f.given, tick.Input)
 	w, avatar := &f.world, ID(tick.Avatar)
 	w.begin(tick.Setup)
 	for i, id := range from.IDs {

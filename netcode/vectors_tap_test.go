@@ -64,7 +64,7 @@ func newTap(t *testing.T, name string, world *clock.Fake, dial func(*link.Simula
 	p := &tap{Machine: &clock.Machine{World: world}, t: t, rows: []any{[]any{"run", name}}}
 	game, err := chips.compile()
 	p.must(err)
-	game.fingerprint = "" // as for a client that adapts to any game
+	game.description.Fingerprint = "" // as for a client that adapts to any game
 	p.client, err = newClient(game, ClientOptions{Name: "Ann", clockOption: on(p)}, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
 		return func(r link.Receiver) link.Link {
 			p.gives("dial")

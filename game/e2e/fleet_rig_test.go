@@ -15,6 +15,7 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
@@ -105,18 +106,11 @@ func (f *fleet) await(p *clitest.Process, pattern string) string {
 	return match[1]
 }
 
-func (f *fleet) until(what string, done func() bool) {
-	f.Helper()
-	if !clitest.Until(patience, done) {
-		f.Fatalf("gave up waiting for %s", what)
-	}
-}
-
 // awaitPool waits until each hub sees that many hosts.
 func (f *fleet) awaitPool(hosts int) {
 	f.Helper()
 	for _, hub := range f.hubs {
-		f.until("the pool", func() bool {
+		poll.Until(f.T, "the pool", func() bool {
 			metrics, _ := hub.Metrics()
 			return metrics["hindsight_hub_pool_hosts"] == float64(hosts)
 		})
@@ -127,7 +121,7 @@ func (f *fleet) awaitPool(hosts int) {
 func (f *fleet) awaitNATS(connected float64) {
 	f.Helper()
 	for _, hub := range f.hubs {
-		f.until("the hub's word on NATS", func() bool {
+		poll.Until(f.T, "the hub's word on NATS", func() bool {
 			metrics, _ := hub.Metrics()
 			got, listed := metrics["hindsight_hub_nats_connected"]
 			return listed && got == connected
@@ -138,7 +132,7 @@ func (f *fleet) awaitNATS(connected float64) {
 // awaitJoin waits until a new player gets a seat, which it gives up again.
 func (f *fleet) awaitJoin() {
 	f.Helper()
-	f.until("a join", func() bool {
+	poll.Until(f.T, "a join", func() bool {
 		o, err := f.observe("")
 		if err == nil {
 			o.leave()
@@ -188,7 +182,7 @@ func (f *fleet) awaitSnapshots(n int64, observers ...*observer) {
 		had = append(had, o.Stats().Totals.Snapshots)
 	}
 	for i, o := range observers {
-		f.until("snapshots", func() bool { return o.Stats().Totals.Snapshots >= had[i]+n })
+		poll.Until(f.T, "snapshots", func() bool { return o.Stats().Totals.Snapshots >= had[i]+n })
 	}
 }
 

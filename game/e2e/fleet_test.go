@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 )
 
@@ -37,7 +38,7 @@ func (g *fleetGame) addHost() {
 // awaitEveryone waits until the hosts seat all the players, and returns those of each room.
 func (g *fleetGame) awaitEveryone() (rooms []int) {
 	g.Helper()
-	g.until("everyone to be seated", func() bool {
+	poll.Until(g.T, "everyone to be seated", func() bool {
 		rooms = nil
 		sum := 0
 		for _, h := range g.hosts {
@@ -185,7 +186,7 @@ func TestAFleetIsReplacedByDraining(t *testing.T) {
 	hasRounds := g.scene == "circle"
 	for _, o := range g.observers {
 		if hasRounds {
-			g.until("a round", o.inRound.Load)
+			poll.Until(g.T, "a round", o.inRound.Load)
 			o.endedRounds.Store(0)
 		}
 	}
@@ -208,7 +209,7 @@ func TestAFleetIsReplacedByDraining(t *testing.T) {
 	t.Logf("the hosts were gone after %v, and %v later their successors' rooms held %v",
 		drained.Sub(began).Round(time.Millisecond), time.Since(drained).Round(time.Millisecond), rooms)
 	for _, o := range g.observers {
-		g.until("an observer's new seat", func() bool { return o.Stats().Totals.Reconnects > 0 })
+		poll.Until(g.T, "an observer's new seat", func() bool { return o.Stats().Totals.Reconnects > 0 })
 		check(t, o.Err())
 		if ended, cut := o.endedRounds.Load(), o.cutRounds.Load(); hasRounds && (ended == 0 || cut > 0) {
 			t.Errorf("an observer saw %d rounds to their end, and had %d cut off", ended, cut)
@@ -224,7 +225,7 @@ func TestADrainingHostOfAFleetPlaysItsRoundOn(t *testing.T) {
 	o, err := g.observe("")
 	check(t, err)
 	g.addHost() // where a player who is cut off would go
-	g.until("a round", o.inRound.Load)
+	poll.Until(g.T, "a round", o.inRound.Load)
 	check(t, g.hosts[0].Signal(syscall.SIGTERM))
 	g.await(g.hosts[0].Process, `msg=(draining)`)
 	g.awaitSnapshots(30, o)

@@ -18,12 +18,12 @@ const (
 // package counts. "x/..." is x and all beneath it, and "." is the executable.
 var layers = []struct{ packages, imports string }{
 	{".", "game/cli scenes"},
-	{"game/cli/clitest", "game/internal/session netcode"},
+	{"game/cli/clitest", "game/internal/session netcode debug/poll"},
 	{"game/cli", "game game/internal/spool game/internal/session scenes/scene netcode netcode/hub netcode/hub/cluster"},
 	{"game/internal/session", "game/internal/spool netcode netcode/hub netcode/portmap netcode/rtc scenes/scene assets"},
 	{"game/...", "game/internal/... scenes/scene debug/... assets netcode netcode/hub"},
 	{"debug/bench/bigworld", "game/cli scenes/scene netcode"},
-	{"debug/bench", "game/cli/clitest scenes scenes/scene netcode netcode/nettest netcode/rtc"},
+	{"debug/bench", "game/cli/clitest debug/poll scenes scenes/scene netcode netcode/nettest netcode/rtc"},
 	{"debug/...", "debug/... netcode netcode/stats"},
 	{"scenes/scene", "scenes/internal/squeeze netcode"},
 	{"scenes/internal/...", "scenes/scene netcode netcode/nettest"},
@@ -32,6 +32,7 @@ var layers = []struct{ packages, imports string }{
 	{"physics/...", "physics/..."},
 	{"netcode/stats", ""},
 	{"netcode", "netcode/stats netcode/internal/..."},
+	{"netcode/internal/transport/linktest", "netcode/internal/... debug/poll"},
 	{"netcode/internal/...", "netcode/stats netcode/internal/..."},
 	{"netcode/rtc", "netcode netcode/internal/..."},
 	{"netcode/hub/cluster", "netcode/hub netcode/hub/internal/... netcode/internal/..."},

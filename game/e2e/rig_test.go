@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 )
 
@@ -119,7 +120,7 @@ func awaitTrace(t *testing.T, path string, enough func([]clitest.Line) bool) []c
 	t.Helper()
 	var lines []clitest.Line
 	var err error
-	if !clitest.Until(patience, func() bool {
+	if !poll.Within(patience, func() bool {
 		time.Sleep(200 * time.Millisecond) // reading a trace is not cheap
 		lines, err = clitest.ReadTrace(path)
 		return len(lines) > 0 && enough(lines)

@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 )
 
@@ -62,7 +63,7 @@ func TestABlockedTraceStopsNeitherTicksNorTheExit(t *testing.T) {
 	check(t, err)
 	defer unread.Close()
 	h := host(t, "-scene", "hello", "-entities", "10000", "-trace", fifo)
-	if !clitest.Until(patience, func() bool {
+	if !poll.Within(patience, func() bool {
 		metrics, _ := h.Metrics()
 		return metrics["hindsight_trace_lines_dropped_total"] >= 3
 	}) {

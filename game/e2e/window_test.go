@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"example.com/hindsight/assets"
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 )
 
@@ -85,19 +86,12 @@ func (d *desktop) count(c assets.Color) int {
 	return n
 }
 
-func (d *desktop) until(what string, done func() bool) {
-	d.t.Helper()
-	if !clitest.Until(patience, done) {
-		d.t.Fatal("gave up waiting until", what)
-	}
-}
-
 func TestRealKeysPlayTheGameInARealWindow(t *testing.T) {
 	d, trace, theme := newDesktop(t), scratch(t, "trace"), assets.Theme()
 	h := hostIn(t, d.game, "-scene", "hello", "-entities", "10", "-trace", trace)
 	last := func(lines []clitest.Line) clitest.Entity { return own(lines[len(lines)-1]) }
 	from := last(awaitTrace(t, trace, func(lines []clitest.Line) bool { return last(lines).Own }))
-	d.until("the avatar is drawn", func() bool { return d.count(theme.Players[0]) > 300 })
+	poll.Until(d.t, "the avatar is drawn", func() bool { return d.count(theme.Players[0]) > 300 })
 	d.focus()
 
 	key, towards := "Right", 1.0 // the side with more room
@@ -116,23 +110,23 @@ func TestRealKeysPlayTheGameInARealWindow(t *testing.T) {
 		t.Fatalf("%d pixels of the overlay show before F3", n)
 	}
 	d.xdotool("key", "F3")
-	d.until("F3 shows the overlay", func() bool { return d.count(theme.Good) > 50 })
+	poll.Until(d.t, "F3 shows the overlay", func() bool { return d.count(theme.Good) > 50 })
 	d.xdotool("key", "F3")
-	d.until("F3 hides it", func() bool { return d.count(theme.Good) == 0 })
+	poll.Until(d.t, "F3 hides it", func() bool { return d.count(theme.Good) == 0 })
 
 	lit := d.count(theme.Accent)
 	d.xdotool("key", "Return")
-	d.until("chat has the focus", func() bool { return d.count(theme.Accent) > lit+300 })
+	poll.Until(d.t, "chat has the focus", func() bool { return d.count(theme.Accent) > lit+300 })
 	d.xdotool("type", "wwww4")
 	d.xdotool("key", "Return")
-	d.until("chat is closed", func() bool { return d.count(theme.Accent) < lit+300 })
+	poll.Until(d.t, "chat is closed", func() bool { return d.count(theme.Accent) < lit+300 })
 	typed := len(awaitTrace(t, trace, atLeast(1)))
 	if to := last(awaitTrace(t, trace, atLeast(typed+20))); !to.Own || math.Abs(to.Y-from.Y) > 0.1 {
 		t.Errorf("typing moved the avatar or switched the scene: from %+v to %+v", from, to)
 	}
 
 	d.xdotool("key", "3")
-	d.until("/status names the new scene", func() bool {
+	poll.Until(d.t, "/status names the new scene", func() bool {
 		status, _ := h.Get("status")
 		return strings.Contains(status, `"physics"`)
 	})
@@ -145,7 +139,7 @@ func TestAFailedJoinLeadsToTheMenuAndCanBeMendedThere(t *testing.T) {
 	recording := scratch(t, "match.rec")
 	refused := func() *clitest.Process {
 		p := startIn(t, d.game, "-join", h.Addr, "-name", "Ann", "-record", recording)
-		d.until("the menu shows the reason", func() bool { return d.count(assets.Theme().Bad) > 500 })
+		poll.Until(d.t, "the menu shows the reason", func() bool { return d.count(assets.Theme().Bad) > 500 })
 		return p
 	}
 	wantExit(t, startIn(t, d.game, "-join", h.Addr, "-duration", "1h"), 1, "password")
@@ -153,7 +147,7 @@ func TestAFailedJoinLeadsToTheMenuAndCanBeMendedThere(t *testing.T) {
 	p := refused()
 	check(t, p.Signal(os.Interrupt))
 	wantExit(t, p, 1, "password")
-	d.until("the window is gone", func() bool { return d.count(assets.Theme().Bad) == 0 })
+	poll.Until(d.t, "the window is gone", func() bool { return d.count(assets.Theme().Bad) == 0 })
 
 	p = refused()
 	d.focus()
@@ -161,7 +155,7 @@ func TestAFailedJoinLeadsToTheMenuAndCanBeMendedThere(t *testing.T) {
 	d.xdotool("key", "Return")
 	check(t, h.AwaitPlayers(1))
 	var settings []byte
-	d.until("the host is among the recent ones", func() bool {
+	poll.Until(d.t, "the host is among the recent ones", func() bool {
 		settings, _ = os.ReadFile(filepath.Join(d.dir, "hindsight", "settings.json"))
 		return bytes.Contains(settings, []byte(h.Addr))
 	})
@@ -181,12 +175,12 @@ func TestAFailedJoinLeadsToTheMenuAndCanBeMendedThere(t *testing.T) {
 func TestHostingFromTheMenuMendsATakenPort(t *testing.T) {
 	d, h := newDesktop(t), host(t, "-scene", "bounce")
 	p := startIn(t, d.game, "-host", "-listen", h.Addr, "-scene", "bounce", "-name", "Ann")
-	d.until("the menu shows the reason", func() bool { return d.count(assets.Theme().Bad) > 500 })
+	poll.Until(d.t, "the menu shows the reason", func() bool { return d.count(assets.Theme().Bad) > 500 })
 	check(t, h.Stop())
 
 	d.focus()
 	d.xdotool("key", "Return")
-	d.until("the scene is drawn", func() bool { return d.count(assets.Theme().Field) > 100_000 })
+	poll.Until(d.t, "the scene is drawn", func() bool { return d.count(assets.Theme().Field) > 100_000 })
 	check(t, p.Signal(os.Interrupt))
 	wantExit(t, p, 0, "(?s)already in use.*joined")
 }

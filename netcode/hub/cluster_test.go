@@ -19,6 +19,7 @@ import (
 
 	"github.com/nats-io/nats.go"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/hub"
 	"example.com/hindsight/netcode/hub/cluster"
@@ -44,7 +45,7 @@ func (b *syncBuffer) String() string {
 
 func (b *syncBuffer) await(t testing.TB, text string) {
 	t.Helper()
-	until(t, fmt.Sprintf("%q in a log", text), func() bool { return strings.Contains(b.String(), text) })
+	poll.Until(t, fmt.Sprintf("%q in a log", text), func() bool { return strings.Contains(b.String(), text) })
 }
 
 // natsNode is a nats-server on loopback.
@@ -97,7 +98,7 @@ func (h *testHub) at(invitation string) string {
 
 func (h *testHub) awaitRemote(t testing.TB, hosts int) {
 	t.Helper()
-	until(t, "the hosts of other hubs", func() bool { return h.Stats().RemoteHosts == hosts })
+	poll.Until(t, "the hosts of other hubs", func() bool { return h.Stats().RemoteHosts == hosts })
 }
 
 func TestClusteredHubsServeAsOne(t *testing.T) {
@@ -109,9 +110,9 @@ func TestClusteredHubsServeAsOne(t *testing.T) {
 	first := a.addHost(t, hub.PoolOptions{PrivateRooms: 1}, netcode.ServerOptions{Rooms: 2, MaxPlayers: 2})
 	b := startClusterHub(t, node.addr, io.Discard)
 	b.awaitRemote(t, 2)
-	until(t, "the pool", func() bool { return b.Stats().PoolHosts == 1 })
+	poll.Until(t, "the pool", func() bool { return b.Stats().PoolHosts == 1 })
 	second := b.addHost(t, hub.PoolOptions{}, netcode.ServerOptions{Rooms: 2, MaxPlayers: 2})
-	until(t, "the pool", func() bool { return a.Stats().PoolHosts == 2 })
+	poll.Until(t, "the pool", func() bool { return a.Stats().PoolHosts == 2 })
 
 	if totals := plays(t, must(join(t, b.at(invitation), netcode.ClientOptions{}))); totals.Path != "direct" {
 		t.Errorf("the path is %q", totals.Path)
@@ -135,9 +136,9 @@ func TestAHubServesItsOwnHostsWhileNATSIsAway(t *testing.T) {
 	var log syncBuffer
 	a, b := startClusterHub(t, node.addr, &log), startClusterHub(t, node.addr, io.Discard)
 	own := a.addHost(t, hub.PoolOptions{}, netcode.ServerOptions{})
-	until(t, "the pool", func() bool { return b.Stats().PoolHosts == 1 })
+	poll.Until(t, "the pool", func() bool { return b.Stats().PoolHosts == 1 })
 	remote := b.addHost(t, hub.PoolOptions{Region: "far"}, netcode.ServerOptions{})
-	until(t, "the pool", func() bool { return a.Stats().PoolHosts == 2 })
+	poll.Until(t, "the pool", func() bool { return a.Stats().PoolHosts == 2 })
 
 	node.kill()
 	log.await(t, "NATS is away")
@@ -149,7 +150,7 @@ func TestAHubServesItsOwnHostsWhileNATSIsAway(t *testing.T) {
 	_, port, _ := net.SplitHostPort(node.addr)
 	startNATS(t, port)
 	a.awaitRemote(t, 1)
-	until(t, "the other hub", func() bool { return b.Stats().Clustered })
+	poll.Until(t, "the other hub", func() bool { return b.Stats().Clustered })
 	a.play(t, "?region=far")
 	wantSeated(t, remote, 1)
 }
@@ -169,12 +170,12 @@ func TestHubsOutlastANodeOfThreeAndEachOther(t *testing.T) {
 	player := must(join(t, invitation, netcode.ClientOptions{}))
 
 	nodes[0].kill()
-	until(t, "another node", func() bool { return strings.Count(log.String(), "connected to NATS") >= 2 })
-	until(t, "a join", func() bool { _, err := join(t, invitation, netcode.ClientOptions{}); return err == nil })
+	poll.Until(t, "another node", func() bool { return strings.Count(log.String(), "connected to NATS") >= 2 })
+	poll.Until(t, "a join", func() bool { _, err := join(t, invitation, netcode.ClientOptions{}); return err == nil })
 
 	b.stop()
 	// A join that comes before all nodes know that the hub has gone gets no answer at all.
-	until(t, "word that the host has left", func() bool {
+	poll.Until(t, "word that the host has left", func() bool {
 		_, err := join(t, invitation, netcode.ClientOptions{})
 		return err != nil && strings.Contains(err.Error(), "has left")
 	})
@@ -197,12 +198,12 @@ func TestHubsUseCredentialsAndTLS(t *testing.T) {
 	node := startNATS(t, "-1", "--tls", "--tlscert", cert, "--tlskey", key, "--user", "hub", "--pass", "right-secret")
 
 	good := startClusterHub(t, "tls://hub:right-secret@"+node.addr, io.Discard, nats.RootCAs(cert))
-	until(t, "the connection", func() bool { return good.Stats().Clustered })
+	poll.Until(t, "the connection", func() bool { return good.Stats().Clustered })
 
 	var denied, untrusted syncBuffer
 	startClusterHub(t, "tls://hub:wrong-secret@"+node.addr, &denied, nats.RootCAs(cert))
 	startClusterHub(t, "tls://hub:right-secret@"+node.addr, &untrusted)
-	until(t, "the reason", func() bool { return strings.Contains(strings.ToLower(denied.String()), "authorization") })
+	poll.Until(t, "the reason", func() bool { return strings.Contains(strings.ToLower(denied.String()), "authorization") })
 	untrusted.await(t, "certificate")
 	_, err := hub.NewServer(hub.ServerOptions{Cluster: cluster.NATS("http://hub:right-secret@"+node.addr, nil)})
 	if said := fmt.Sprint(denied.String(), untrusted.String(), err); err == nil || strings.Contains(said, "-secret") {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/hub"
 )
@@ -119,7 +120,7 @@ func TestOnlyListedGamesAreListed(t *testing.T) {
 	invitation := startHost(t, h.url, true, netcode.ServerOptions{MaxPlayers: 5, Describe: func() string { return "Arena" }}).invitation(t)
 	must(join(t, invitation, netcode.ClientOptions{}))
 	var games []hub.Listing
-	until(t, "the player in the list", func() bool {
+	poll.Until(t, "the player in the list", func() bool {
 		games = must(hub.List(t.Context(), h.url, game.Name))
 		return len(games) > 0 && games[0].Players == 1
 	})

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/transport/invite"
@@ -107,7 +108,7 @@ func benchmarkPlacement(b *testing.B, n int, hostsHub, playersHub *testHub) {
 	for i := range hosts {
 		hosts[i] = startSimHost(b.Context(), hostsHub.url)
 	}
-	until(b, "the pool", func() bool { return playersHub.Stats().PoolHosts == n })
+	poll.Until(b, "the pool", func() bool { return playersHub.Stats().PoolHosts == n })
 
 	place := func() error {
 		ctx, cancel := context.WithTimeout(b.Context(), patience)

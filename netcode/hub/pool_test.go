@@ -11,6 +11,7 @@ import (
 	"sync"
 	"testing"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/hub"
 )
@@ -41,7 +42,7 @@ func (h *testHub) addHost(t testing.TB, pool hub.PoolOptions, options netcode.Se
 	before := h.Stats().PoolHosts
 	pool.Key = poolKey
 	host := newPoolHost(t, h.url, pool, options)
-	until(t, "the host to be in the pool", func() bool { return h.Stats().PoolHosts > before })
+	poll.Until(t, "the host to be in the pool", func() bool { return h.Stats().PoolHosts > before })
 	return host
 }
 
@@ -69,7 +70,7 @@ func seated(hosts ...*testHost) (players []int) {
 
 func wantSeated(t testing.TB, host *testHost, want ...int) {
 	t.Helper()
-	until(t, "the players to be where they belong", func() bool { return slices.Equal(seated(host), want) })
+	poll.Until(t, "the players to be where they belong", func() bool { return slices.Equal(seated(host), want) })
 }
 
 type roomsAnswer struct {
@@ -109,7 +110,7 @@ func TestPoolFillsRoomsBeforeItOpensOthers(t *testing.T) {
 	h.play(t, "?room=2") // a host by itself would go on with room 1
 	for players := 1; players < 5; players++ {
 		// A report that crosses a placement hides that player from the hub until the next.
-		until(t, "the host's report", func() bool { return h.Stats().FreeSeats == 12-players })
+		poll.Until(t, "the host's report", func() bool { return h.Stats().FreeSeats == 12-players })
 		h.play(t, "")
 	}
 	if got := seated(a, b); !slices.Equal(got, []int{3, 2}) {
@@ -256,7 +257,7 @@ func TestPoolMovesPlayersOffAHostThatGoes(t *testing.T) {
 			}
 			h.play(t, "?region=old")
 			if c.want != nil {
-				until(t, "the match to end", func() bool { return errors.Is(player.Err(), c.want) })
+				poll.Until(t, "the match to end", func() bool { return errors.Is(player.Err(), c.want) })
 				wantSeated(t, fresh, 1)
 				return
 			}
@@ -277,9 +278,9 @@ func TestPoolResumesAtTheSameHost(t *testing.T) {
 	outage := settings
 	outage.Link.Loss = 1
 	_ = c.Tune(outage)
-	until(t, "the client to notice", func() bool { return c.Frame().State == netcode.Reconnecting })
+	poll.Until(t, "the client to notice", func() bool { return c.Frame().State == netcode.Reconnecting })
 	_ = c.Tune(settings)
-	until(t, "the resume", func() bool { return c.Stats().Totals.Reconnects == 1 })
+	poll.Until(t, "the resume", func() bool { return c.Stats().Totals.Reconnects == 1 })
 	if a, b := seated(own), seated(other); len(a) != 1 || b != nil || h.Stats().Placements != 1 {
 		t.Errorf("the hosts hold %v and %v after %d placements", a, b, h.Stats().Placements)
 	}
@@ -300,7 +301,7 @@ func TestPoolLeavesRoomsToTheAdmissionHook(t *testing.T) {
 		want   error
 	}{{"", netcode.ErrDenied}, {"final", nil}, {"final", nil}, {"final", netcode.ErrFull}} {
 		var err error
-		until(t, "the hub to hear that the denied player has no seat", func() bool {
+		poll.Until(t, "the hub to hear that the denied player has no seat", func() bool {
 			_, err = join(t, h.url+"play", netcode.ClientOptions{JoinData: c.ticket})
 			return c.want != nil || !errors.Is(err, netcode.ErrFull)
 		})

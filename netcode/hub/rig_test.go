@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/hub"
 )
@@ -115,19 +116,10 @@ func join(t testing.TB, invitation string, options netcode.ClientOptions) (*clie
 	return c, c.Wait(ctx)
 }
 
-func until(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
-
 // plays waits for further snapshots.
 func plays(t testing.TB, c *client) netcode.Totals {
 	t.Helper()
 	before := c.Stats().Totals.Snapshots
-	until(t, "snapshots", func() bool { c.Frame(); return c.Stats().Totals.Snapshots > before+10 })
+	poll.Until(t, "snapshots", func() bool { c.Frame(); return c.Stats().Totals.Snapshots > before+10 })
 	return c.Stats().Totals
 }

@@ -15,6 +15,8 @@ import (
 	"strings"
 	"sync"
 	"time"
+
+	"example.com/hindsight/debug/poll"
 )
 
 // patience bounds each wait. It is generous, since only a failure uses it up.
@@ -96,7 +98,7 @@ func (p *Process) Stop() error {
 // Await waits for the log to match a pattern, and returns the match and its groups.
 func (p *Process) Await(pattern string) ([]string, error) {
 	wanted := regexp.MustCompile(pattern)
-	Until(patience, func() bool {
+	poll.Within(patience, func() bool {
 		select {
 		case <-p.exited:
 			return true
@@ -108,16 +110,6 @@ func (p *Process) Await(pattern string) ([]string, error) {
 		return match, nil
 	}
 	return nil, fmt.Errorf("game %s did not log %q:\n%s", strings.Join(p.cmd.Args[1:], " "), pattern, p.lastWords())
-}
-
-// Until polls until done reports true, or gives up after limit and returns false.
-func Until(limit time.Duration, done func() bool) bool {
-	for deadline := time.Now().Add(limit); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			return false
-		}
-	}
-	return true
 }
 
 // output is a buffer that can be read while a process writes it.

@@ -9,6 +9,8 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+
+	"example.com/hindsight/debug/poll"
 )
 
 // Host is a process that hosts on a free loopback port.
@@ -66,7 +68,7 @@ func (h *Host) Players() ([]int, error) {
 func (h *Host) AwaitPlayers(n int) error {
 	var sum int
 	var err error
-	if Until(patience, func() bool {
+	if poll.Within(patience, func() bool {
 		var rooms []int
 		rooms, err = h.Players()
 		sum = 0

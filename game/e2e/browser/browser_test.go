@@ -17,6 +17,7 @@ import (
 	"github.com/chromedp/chromedp"
 
 	"example.com/hindsight/assets"
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
@@ -72,7 +73,7 @@ func TestABrowserAndAKCPPlayerShareARoom(t *testing.T) {
 	other := ann.look().Player
 	start = ann.sees(t, "her own avatar", scene.Avatar, other, atRest)
 	ann.input.SteerY = -scene.FullTilt
-	eventually(t, "Ann move up in the browser", func() bool {
+	poll.Until(t, "Ann move up in the browser", func() bool {
 		ann.look()
 		return b.holds(`game.frame.entities.some(e => e.Kind == %d && e.Owner == %d && e.Y < %f)`, scene.Avatar, other, start.Y-20)
 	})
@@ -96,14 +97,14 @@ func TestABrowserAndAKCPPlayerShareARoom(t *testing.T) {
 	b.shows("players", name)
 	b.await(`!document.querySelector("img[src=x]")`)
 	b.click("#close")
-	eventually(t, "Ann read the chat", func() bool {
+	poll.Until(t, "Ann read the chat", func() bool {
 		ann.look()
 		return slices.ContainsFunc(ann.Log, func(l session.LogLine) bool { return l.Name == name && l.Text == markup })
 	})
 
 	t.Log("the leader switches scene")
 	b.do(chromedp.KeyEvent("2"))
-	eventually(t, "circle", func() bool { ann.look(); return ann.Manifest.Name == "circle" })
+	poll.Until(t, "circle", func() bool { ann.look(); return ann.Manifest.Name == "circle" })
 	b.shows("scores", "Round 1")
 	b.shows("hints", "dash")
 }
@@ -123,11 +124,11 @@ func TestAClickInTheBrowserMovesThePileForBoth(t *testing.T) {
 		return mean
 	}
 	var settled float64
-	eventually(t, "the pile settle", func() bool {
+	poll.Until(t, "the pile settle", func() bool {
 		// A picture also stands still while the host stalls or snapshots are late, so time is
 		// counted in ticks, and only a picture between two snapshots will do.
 		before, ticks := height(), server.Stats().Ticks
-		eventually(t, "half a second of ticks", func() bool { return server.Stats().Ticks >= ticks+netcode.TickRate/2 && !ann.look().Starved })
+		poll.Until(t, "half a second of ticks", func() bool { return server.Stats().Ticks >= ticks+netcode.TickRate/2 && !ann.look().Starved })
 		settled = height()
 		return before > 0 && math.Abs(settled-before) < 0.5
 	})
@@ -142,7 +143,7 @@ func TestAClickInTheBrowserMovesThePileForBoth(t *testing.T) {
 	b.await(`document.title != "lifted"`)
 	at := b.onScreen(350, 40)
 	var clicked time.Time
-	eventually(t, "the pile rise for Ann", func() bool {
+	poll.Until(t, "the pile rise for Ann", func() bool {
 		if time.Since(clicked) > 3*time.Second { // a click that meets a body dropping in grabs that instead
 			b.do(chromedp.MouseClickXY(at[0], at[1]))
 			clicked = time.Now()
@@ -181,7 +182,7 @@ func TestFingersPlayOnAPhone(t *testing.T) {
 	b.do(chromedp.Tap(chromedp.CSS("#scenes :nth-child(3)")), phone(760, 360))
 	b.shows("hints", "Drag a body")
 	var body scene.Shape
-	eventually(t, "a body at rest", func() bool {
+	poll.Until(t, "a body at rest", func() bool {
 		before, _ := ann.find(scene.Box, 0)
 		time.Sleep(300 * time.Millisecond)
 		body, _ = ann.find(scene.Box, 0)
@@ -192,7 +193,7 @@ func TestFingersPlayOnAPhone(t *testing.T) {
 	b.touch(touchMove, b.onScreen(350, 60))
 	ann.sees(t, "the body lifted", scene.Grip, me, func(s scene.Shape) bool { return s.Y < 120 })
 	b.touch(touchEnd)
-	eventually(t, "it let go", func() bool { _, held := ann.find(scene.Grip, me); return !held })
+	poll.Until(t, "it let go", func() bool { _, held := ann.find(scene.Grip, me); return !held })
 
 	t.Log("taps open the overlay and pick an entity")
 	b.do(chromedp.Tap(chromedp.CSS("#inspect")))
@@ -296,7 +297,7 @@ func TestABrowserKeepsItsSeatBehindATLSProxy(t *testing.T) {
 
 	t.Log("leaving the page takes the avatar out, and holds the seat")
 	b.do(chromedp.Navigate("about:blank"))
-	eventually(t, "the player away", func() bool {
+	poll.Until(t, "the player away", func() bool {
 		_, there := ann.find(scene.Avatar, me)
 		member, _ := ann.Member(me)
 		return !there && member.Away
@@ -316,10 +317,10 @@ func TestTheBrowserSaysWhyItIsNotPlaying(t *testing.T) {
 	b.shows("play", "Try again")
 
 	must(t, cy.Close())
-	eventually(t, "a free seat", func() bool { return server.Stats().Rooms[0].Players == 1 })
+	poll.Until(t, "a free seat", func() bool { return server.Stats().Rooms[0].Players == 1 })
 	b.click("#play")
 	me := b.playing()
-	eventually(t, "who picks the scene", func() bool {
+	poll.Until(t, "who picks the scene", func() bool {
 		b.do(chromedp.KeyEvent("2")) // each time, for the answer fades
 		return b.holds(`$("toast").checkVisibility() && $("toast").innerText == "Ann picks the scene"`)
 	})

@@ -21,6 +21,7 @@ import (
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )
@@ -58,7 +59,7 @@ func playMainPath(t *testing.T, d driver) {
 	const enter, right, f3 = "\uE006", "\uE014", "\uE033" // WebDriver's names for keys
 	await := func(condition string) {
 		t.Helper()
-		eventually(t, condition, func() bool { return d.holds(inPage("!!(" + condition + ")")) })
+		poll.Until(t, condition, func() bool { return d.holds(inPage("!!(" + condition + ")")) })
 	}
 	keys := func(text string, strokes ...string) {
 		var actions []object
@@ -203,7 +204,7 @@ func startWebKit(t *testing.T) driver {
 		return reply.Value, err
 	}
 	var session string
-	eventually(t, "a session", func() bool {
+	poll.Until(t, "a session", func() bool {
 		value, err := post("/session", object{"capabilities": object{}})
 		if err == nil {
 			session = fmt.Sprint("/session/", value.(object)["sessionId"])

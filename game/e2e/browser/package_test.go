@@ -17,6 +17,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 )
 
@@ -60,7 +61,7 @@ func TestPongPlaysOnThePackedClientAndOnTheServedOne(t *testing.T) {
 
 	holds := func(b *tab, condition string) {
 		t.Helper()
-		eventually(t, condition, func() bool {
+		poll.Until(t, condition, func() bool {
 			ok, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("!!("+condition+")")) // it fails until the page has loaded
 			return ok
 		})
@@ -153,7 +154,7 @@ func startPong(t *testing.T) *url.URL {
 		said, err := host.Await(`hosting on (\S+)\n`)
 		must(t, err)
 		address, taken := &url.URL{Scheme: "http", Host: said[1]}, false
-		eventually(t, "Pong's page", func() bool {
+		poll.Until(t, "Pong's page", func() bool {
 			if taken = strings.Contains(host.Stderr(), "listen tcp"); taken {
 				return true
 			}

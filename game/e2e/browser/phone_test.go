@@ -12,6 +12,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )
@@ -69,7 +70,7 @@ func TestEverythingCanBeReachedOnEachScreen(t *testing.T) {
 	b.await(`$("log").scrollTop < 0`)
 
 	t.Log("a swipe that starts on a slider only scrolls, and a tap moves it and explains it")
-	eventually(t, "the overlay open", func() bool { // a tap during the chat's glide only stops that
+	poll.Until(t, "the overlay open", func() bool { // a tap during the chat's glide only stops that
 		b.do(chromedp.Tap(chromedp.CSS("#inspect")))
 		b.frames(300 * time.Millisecond)
 		return b.holds(`$("game").matches(".inspecting")`)
@@ -78,7 +79,7 @@ func TestEverythingCanBeReachedOnEachScreen(t *testing.T) {
 	scrolled := ask[float64](b, `$("side").scrollTop`)
 	b.swipe(slider, 4, -60)
 	b.await(`$("side").scrollTop > %f && game.client.settings.link.jitter == 0`, scrolled)
-	eventually(t, "the slider move", func() bool { // a tap during the glide only stops that
+	poll.Until(t, "the slider move", func() bool { // a tap during the glide only stops that
 		b.swipe(b.centre("#lag"), 0, 0)
 		return b.holds(`game.client.settings.link.lag > 0 && $("toast").innerText.includes("Each packet takes")`)
 	})
@@ -99,7 +100,7 @@ func TestAFingerGrabsFromNearbyWhileAnotherRests(t *testing.T) {
 		return game.frame.entities.filter(e => e.Kind == %[1]d && still(e)).map(e => [e.X, e.Y - rise]).filter(clear)
 	})()`
 	resting := b.centre("#scores")
-	eventually(t, "a grip", func() bool {
+	poll.Until(t, "a grip", func() bool {
 		b.await(`window.before = game.frame.entities.map(e => ({...e}))`)
 		b.frames(200 * time.Millisecond)
 		places := ask[[][2]float64](b, aboveBalls, scene.Ball)

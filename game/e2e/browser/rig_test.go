@@ -6,6 +6,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes"
@@ -23,15 +24,6 @@ func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func eventually(t testing.TB, what string, done func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !done(); time.Sleep(20 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("never saw: %s", what)
-		}
 	}
 }
 
@@ -85,7 +77,7 @@ func (n *native) find(kind scene.Kind, owner int) (scene.Shape, bool) {
 // sees waits until a player's shape is as wanted, and returns it.
 func (n *native) sees(t testing.TB, what string, kind scene.Kind, owner int, wanted func(scene.Shape) bool) (shape scene.Shape) {
 	t.Helper()
-	eventually(t, what, func() (found bool) {
+	poll.Until(t, what, func() (found bool) {
 		shape, found = n.find(kind, owner)
 		return found && wanted(shape)
 	})
@@ -104,7 +96,7 @@ func (n *native) says(t testing.TB, lines ...string) {
 // hears waits for a line of chat, and returns how many times the log has it.
 func (n *native) hears(t testing.TB, text string) (times int) {
 	t.Helper()
-	eventually(t, "the line "+text, func() bool {
+	poll.Until(t, "the line "+text, func() bool {
 		n.look()
 		for _, line := range n.Log {
 			if line.Text == text {

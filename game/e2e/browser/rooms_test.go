@@ -13,6 +13,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes"
@@ -71,7 +72,7 @@ func TestRoomsAreListedWatchedOpenedAndModerated(t *testing.T) {
 	b.shows("players", "Cy")
 	b.snap("private")
 	b.await(`(ban => (ban.click(), ban.textContent == "Sure?" && !ban.click()))(document.querySelector(".kick button + button"))`)
-	eventually(t, "the ban", func() bool { return errors.Is(cy.Err(), netcode.ErrKicked) })
+	poll.Until(t, "the ban", func() bool { return errors.Is(cy.Err(), netcode.ErrKicked) })
 	if err := enter().Wait(t.Context()); !errors.Is(err, netcode.ErrKicked) {
 		t.Errorf("the banned guest came back with %v", err)
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 )
 
@@ -45,7 +46,7 @@ func TestAnOpenPageFollowsAnUpgradeAndNeverLoops(t *testing.T) {
 		front.locked(func() { front.host, front.build, front.stale = next.Addr().String(), build, stale })
 		front.cut("")
 		loads := 0
-		eventually(t, "the loads", func() bool { front.locked(func() { loads = front.loads }); return loads >= wantLoads })
+		poll.Until(t, "the loads", func() bool { front.locked(func() { loads = front.loads }); return loads >= wantLoads })
 		b.await(isPlaying+` && game.frame.setup.name == %q && game.client.welcome.name == "Bob"`, scene)
 		b.frames(300 * time.Millisecond)
 		if front.locked(func() { loads = front.loads }); loads != wantLoads || next.Stats().Rooms[0].Players != 1 {
@@ -72,7 +73,7 @@ func TestThePageSaysThatItDidNotLoad(t *testing.T) {
 	for _, file := range []string{"/theme.json", "/net/index.js"} {
 		front.cut(file)
 		b.do(chromedp.Navigate(front.page + "?name=Bob"))
-		eventually(t, "the reason", func() bool {
+		poll.Until(t, "the reason", func() bool {
 			text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string](`document.getElementById("join").innerText`))
 			return err == nil && strings.Contains(text, "did not load completely") && strings.Contains(text, "Reload")
 		})

@@ -16,6 +16,8 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/cdproto/runtime"
 	"github.com/chromedp/chromedp"
+
+	"example.com/hindsight/debug/poll"
 )
 
 // chromium is the one browser that the tests share. The first that needs it starts it.
@@ -146,7 +148,7 @@ func (b *tab) await(condition string, args ...any) {
 			b.t.Log(err)
 		}
 	}()
-	eventually(b.t, fmt.Sprintf(condition, args...), func() (holds bool) {
+	poll.Until(b.t, fmt.Sprintf(condition, args...), func() (holds bool) {
 		holds, err = try[bool](b, "!!("+condition+")", args...)
 		return holds
 	})

@@ -6,8 +6,10 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"testing"
+	"time"
 
 	"example.com/hindsight/game/cli/clitest"
 	"example.com/hindsight/game/e2e/lab"
@@ -39,4 +41,30 @@ func TestArm64(t *testing.T) {
 			play(player.Host(emulated, "-headless", "-entities", "20"), server, l.Game())
 		})
 	}
+}
+
+// buildExecutable builds the checkout in dir, with build tags and variables for the go tool.
+func buildExecutable(t *testing.T, l *lab.Lab, dir, tags string, env ...string) clitest.Game {
+	t.Helper()
+	path := filepath.Join(t.TempDir(), "game")
+	build := exec.Command("go", "build", "-tags", tags, "-o", path, ".")
+	build.Dir, build.Stderr, build.Env = dir, os.Stderr, append(os.Environ(), append(env, "CGO_ENABLED=0")...)
+	l.Check(lab.Outside(build.Run))
+	return clitest.Game{Path: path}
+}
+
+// wantBotPlays starts a bot, and waits until the host has answered a second of its inputs.
+func wantBotPlays(t *testing.T, m *lab.Machine, game clitest.Game, args ...string) {
+	t.Helper()
+	var outcome string
+	// A busy machine may need longer than the first run to get that far.
+	for length := 3 * time.Second; length < lab.Patience; length *= 2 {
+		bot := m.Start(game, append([]string{"-headless", "-bots", "1", "-json", "-duration", length.String()}, args...)...)
+		totals, err := bot.Totals()
+		if c := totals.Client; bot.Exit() == 0 && c.Snapshots >= 60 && c.Predictions >= 60 && c.Reconnects == 0 {
+			return
+		}
+		outcome = fmt.Sprint(bot.Stdout(), bot.Stderr(), err)
+	}
+	t.Errorf("the bot did not get to play: %s", outcome)
 }

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 	"example.com/hindsight/game/e2e/lab"
 )
@@ -22,7 +23,7 @@ func TestJoinFallsBackToTheWebSocketAndSaysSo(t *testing.T) {
 			trace := filepath.Join(t.TempDir(), "trace")
 			client := player.Start(l.Game(), "-join", server.Addr.String(), "-password", password, "-headless", "-json", "-trace", trace)
 			awaitLog(l, client, "UDP gets no answer: using the WebSocket")
-			if !clitest.Until(lab.Patience, func() bool { frames, _ := clitest.ReadTrace(trace); return len(frames) > 0 }) {
+			if !poll.Within(lab.Patience, func() bool { frames, _ := clitest.ReadTrace(trace); return len(frames) > 0 }) {
 				t.Fatalf("no picture came:\n%s", client.Stderr())
 			}
 			l.Check(client.Stop())

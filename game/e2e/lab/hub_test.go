@@ -15,6 +15,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 	"example.com/hindsight/game/e2e/lab"
 )
@@ -142,7 +143,7 @@ func TestPageJoinsByInvitation(t *testing.T) {
 // awaitPage waits until a JavaScript expression is true.
 func (w *town) awaitPage(tab context.Context, condition string) {
 	w.t.Helper()
-	if !clitest.Until(lab.Patience, func() bool {
+	if !poll.Within(lab.Patience, func() bool {
 		holds, _ := chromedp.Run(tab, chromedp.Evaluate[bool](condition)) // it throws until the page has loaded
 		return holds
 	}) {

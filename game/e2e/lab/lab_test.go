@@ -14,6 +14,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 )
 
@@ -52,7 +53,7 @@ func TestLabLinkDelaysAndBlocks(t *testing.T) {
 		t.Error("UDP passed")
 	}
 	want := Counts{Packets: 2, Bytes: 64, UDPPackets: 2, UDPBytes: 64, Lost: 1}
-	if !clitest.Until(Patience, func() bool { return link.Up.Counts() == want }) {
+	if !poll.Within(Patience, func() bool { return link.Up.Counts() == want }) {
 		t.Errorf("counted %+v", link.Up.Counts())
 	}
 }
@@ -135,7 +136,7 @@ func TestLabRunsFunctionsAndChromiumOnMachines(t *testing.T) {
 	l := New(t)
 	server, player, _ := l.Pair(Conditions{})
 	server.Call(greeter, "hello ")
-	clitest.Until(Patience, func() bool {
+	poll.Within(Patience, func() bool {
 		conn, err := player.Dial(t.Context(), "tcp", "10.0.0.1:80")
 		return err == nil && conn.Close() == nil
 	})

@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"example.com/hindsight/game/cli/clitest"
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/e2e/lab"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/rtc"
@@ -143,7 +143,7 @@ var crowd = lab.NewFunc("crowd", func(args []string) error {
 		clients = append(clients, client)
 	}
 	for _, client := range clients {
-		if !clitest.Until(lab.Patience/2, func() bool { return client.Stats().Totals.Transport == "webrtc" }) {
+		if !poll.Within(lab.Patience/2, func() bool { return client.Stats().Totals.Transport == "webrtc" }) {
 			return fmt.Errorf("a client stayed on %s", client.Stats().Totals.Transport)
 		}
 	}

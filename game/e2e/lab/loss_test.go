@@ -7,6 +7,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 	"example.com/hindsight/game/e2e/lab"
 )
@@ -33,7 +34,7 @@ func TestDesktopClientIsSmoothUnderRealLoss(t *testing.T) {
 		}
 		return len(frames) >= stretch && starved <= allowed
 	}
-	if !clitest.Until(lab.Patience, smooth) {
+	if !poll.Within(lab.Patience, smooth) {
 		t.Errorf("no %d frames in a row had at most %d starved ones", stretch, allowed)
 	}
 	l.Check(client.Stop())

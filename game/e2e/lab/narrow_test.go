@@ -16,6 +16,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 	"example.com/hindsight/game/e2e/lab"
 	"example.com/hindsight/game/internal/session"
@@ -175,7 +176,7 @@ func eachTransport(b *testing.B, play func(*changingGame)) {
 			trace := filepath.Join(b.TempDir(), "trace")
 			host := server.Host(l.Game(), "-headless", "-scene", "physics", "-bots", "1", "-trace", trace)
 			framesSoFar := client.start(l, player, host)
-			if !clitest.Until(lab.Patience, func() bool {
+			if !poll.Within(lab.Patience, func() bool {
 				time.Sleep(200 * time.Millisecond) // asking is not free for a page
 				return slices.ContainsFunc(framesSoFar(), func(f drawn) bool { return f.Transport == client.transport })
 			}) {

@@ -19,6 +19,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 	"example.com/hindsight/game/e2e/lab"
 )
@@ -128,7 +129,7 @@ func (p *watchedPage) now() int {
 
 func (p *watchedPage) until(what string, done func() bool) {
 	p.t.Helper()
-	if !clitest.Until(lab.Patience, func() bool {
+	if !poll.Within(lab.Patience, func() bool {
 		time.Sleep(200 * time.Millisecond) // asking is not free for the page
 		p.samples = append(p.samples, p.fetch()...)
 		return len(p.samples) > 0 && done()

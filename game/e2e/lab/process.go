@@ -14,6 +14,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 	"example.com/hindsight/netcode"
 )
@@ -69,7 +70,7 @@ func (m *Machine) Host(game clitest.Game, args ...string) *clitest.Host {
 		addr = fmt.Sprintf("%v:%d", m.Addr, netcode.DefaultPort)
 	}
 	host := &clitest.Host{Process: m.Start(game, append([]string{"-host"}, args...)...), Addr: addr, URL: "http://" + addr + "/", Client: m.HTTP()}
-	if !clitest.Until(Patience, func() bool { _, err := host.Get("status"); return err == nil }) {
+	if !poll.Within(Patience, func() bool { _, err := host.Get("status"); return err == nil }) {
 		m.lab.t.Fatalf("the host does not answer:\n%s", host.Stderr())
 	}
 	return host

@@ -45,8 +45,8 @@ func of[T any](found layout) (*Struct[T], error) {
 	return &Struct[T]{found.fields, found.places}, nil
 }
 
-// Rebind returns a Struct for rows laid out as fields, matched to T by name. It
-// lets a recording outlive changes to T.
+// Rebind returns a Struct for rows laid out as fields, matched to T by name. It lets a
+// client play with another version of its game, and a recording outlive changes to T.
 func (s *Struct[T]) Rebind(fields []wire.Field) *Struct[T] {
 	bound := &Struct[T]{fields, make([]place, len(fields))}
 	for i, field := range fields {

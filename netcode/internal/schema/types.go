@@ -40,10 +40,9 @@ func TypesOf(values []any) (Types, error) {
 		}
 		byName[t.Name()] = t
 	}
-	shape := outline{kinds: map[string]string{}}
+	shape := outline{}
 	for _, name := range slices.Sorted(maps.Keys(byName)) {
-		t := byName[name]
-		if err := shape.addType(t, slices.IndexFunc(values, func(v any) bool { return reflect.TypeOf(v) == t })); err != nil {
+		if err := shape.describe(byName[name], name, name, nil); err != nil {
 			return Types{}, err
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 )
 
@@ -84,7 +85,7 @@ func TestAdmitThatHangsRefusesThatPlayerAlone(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	eventually(t, "the hook hangs", hanging.Load)
+	poll.Until(t, "the hook hangs", hanging.Load)
 	if _, err := dial(t, game, addresses["KCP"], netcode.ClientOptions{}); err != nil {
 		t.Errorf("another player got %v", err)
 	}

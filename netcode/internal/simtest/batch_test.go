@@ -46,7 +46,7 @@ func TestAllThatATickSendsLeavesTogether(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	host.Message([]byte(`{"hello":{"version":1}}`))
+	host.Message([]byte(`{"hello":{"version":2}}`))
 	n.Run(3*tick + time.Millisecond)
 	host.Datagram(make([]byte, 9)) // an input packet, after which snapshots come
 	l.calls.Reset()

@@ -14,6 +14,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 )
 
@@ -313,9 +314,9 @@ func TestAThousandRoomsLeaveHeapAndGoroutinesFlat(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			eventually(t, "the rooms have closed", func() bool { return closed.Load() == want })
+			poll.Until(t, "the rooms have closed", func() bool { return closed.Load() == want })
 		}
-		eventually(t, "all goroutines end", func() bool { return goleak.Find(before) == nil })
+		poll.Until(t, "all goroutines end", func() bool { return goleak.Find(before) == nil })
 		runtime.GC()
 		var memory runtime.MemStats
 		runtime.ReadMemStats(&memory)
@@ -325,7 +326,7 @@ func TestAThousandRoomsLeaveHeapAndGoroutinesFlat(t *testing.T) {
 	// stay is a revoked token for each player; a room that leaked would be over 20 kB.
 	start := heapAfter(0)
 	var grown int64
-	eventually(t, "the heap is back within 1 kB a room", func() bool {
+	poll.Until(t, "the heap is back within 1 kB a room", func() bool {
 		grown = heapAfter(1000) - start
 		return grown < 1000*1000
 	})

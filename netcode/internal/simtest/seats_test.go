@@ -307,7 +307,7 @@ func TestSendSaysWhyItRefuses(t *testing.T) {
 			t.Errorf("got %v; want %q", err, why)
 		}
 	}
-	refuses(news{}, "does not list the type netcode_test.news")
+	refuses(news{}, "does not list the type simtest.news")
 	refuses(note{Text: strings.Repeat("x", 5000)}, "the limit is")
 	for range 60 {
 		if err := p.Send(note{Text: strings.Repeat("x", 3950)}); err != nil {

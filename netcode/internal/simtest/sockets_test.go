@@ -7,10 +7,10 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
-	"time"
 
 	"go.uber.org/goleak"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 )
 
@@ -32,7 +32,7 @@ func listen(t *testing.T, options netcode.ServerOptions) (*netcode.Server[dot, k
 			t.Error(err)
 		}
 		bridge.Close()
-		eventually(t, "all goroutines end", func() bool {
+		poll.Until(t, "all goroutines end", func() bool {
 			return goleak.Find(before, // kcp-go keeps these for good
 				goleak.IgnoreAnyFunction("github.com/xtaci/kcp-go/v5.(*TimedSched).run"),
 				goleak.IgnoreAnyFunction("github.com/xtaci/kcp-go/v5.postProcessWorker")) == nil
@@ -41,7 +41,7 @@ func listen(t *testing.T, options netcode.ServerOptions) (*netcode.Server[dot, k
 	return server, map[string]string{"KCP": addr.String(), "WebSocket": bridge.URL}
 }
 
-func dial[E any](t *testing.T, g netcode.Game[E, keys], address string, options netcode.ClientOptions) (*netcode.Client[E, keys], error) {
+func dial[E, I any](t *testing.T, g netcode.Game[E, I], address string, options netcode.ClientOptions) (*netcode.Client[E, I], error) {
 	t.Helper()
 	client, err := netcode.Dial(g, address, options)
 	if err != nil {
@@ -49,15 +49,6 @@ func dial[E any](t *testing.T, g netcode.Game[E, keys], address string, options 
 	}
 	t.Cleanup(func() { _ = client.Close() })
 	return client, client.Wait(t.Context())
-}
-
-func eventually(t *testing.T, what string, happened func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(30 * time.Second); !happened(); time.Sleep(5 * ms) {
-		if time.Now().After(deadline) {
-			t.Fatalf("waited in vain until %s", what)
-		}
-	}
 }
 
 func TestPlayersOnEveryTransportSeeEachOther(t *testing.T) {
@@ -76,7 +67,7 @@ func TestPlayersOnEveryTransportSeeEachOther(t *testing.T) {
 		}
 		clients = append(clients, client)
 	}
-	eventually(t, "each sees three avatars that have walked", func() bool {
+	poll.Until(t, "each sees three avatars that have walked", func() bool {
 		walked := 0
 		for _, client := range clients {
 			client.SetInput(keys{Walk: 1})
@@ -127,7 +118,7 @@ func TestAPagesURLNamesTheRoom(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	eventually(t, "rooms 2 and 3 have a player each", func() bool {
+	poll.Until(t, "rooms 2 and 3 have a player each", func() bool {
 		rooms := server.Stats().Rooms
 		return rooms[1].Players == 1 && rooms[2].Players == 1
 	})

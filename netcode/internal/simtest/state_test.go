@@ -14,8 +14,6 @@ import (
 
 	"example.com/hindsight/netcode"
 	recording "example.com/hindsight/netcode/internal/record"
-	"example.com/hindsight/netcode/internal/schema"
-	"example.com/hindsight/netcode/internal/wire"
 	"example.com/hindsight/netcode/nettest"
 )
 
@@ -302,34 +300,6 @@ func TestBadStateFailsAtStartUpByName(t *testing.T) {
 	} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v; want %q", err, want)
-		}
-	}
-}
-
-func TestStateIsPartOfAGamesIdentity(t *testing.T) {
-	identity := func(ticks wire.Ticks, field wire.Field) *schema.Identity {
-		id, err := schema.NewIdentity("game", ticks, []wire.Field{field}, nil, schema.Types{}, schema.Types{}, nil)
-		if err != nil {
-			t.Fatal(err)
-		}
-		return id
-	}
-	plain := identity(0, wire.Field{Name: "A"})
-	for difference, other := range map[string]*schema.Identity{
-		"the tick rate is 30 there and 60 here": identity(30, wire.Field{Name: "A"}),
-		"field A has another type or net tag":   identity(0, wire.Field{Name: "A", Bytes: 4}),
-		"field A has another type":              identity(0, wire.Field{Name: "A", Owner: true}),
-	} {
-		got := plain.Difference(&other.Description)
-		if !strings.Contains(got, difference) || other.Description.Fingerprint == plain.Description.Fingerprint {
-			t.Errorf("got %q; want %q and another fingerprint", got, difference)
-		}
-		// A client of release 1 that adapts to any game can take private fields, but nothing else.
-		if refused := other.Check(&wire.Hello{}) != nil; refused == other.Description.Entity[0].Owner {
-			t.Errorf("where %s, an old client is refused: %v", difference, refused)
-		}
-		if why := other.Check(&wire.Hello{Features: wire.Features{wire.State}}); why != nil {
-			t.Error(why)
 		}
 	}
 }

@@ -110,7 +110,7 @@ func benchmarkRoom(b *testing.B, players, rate int, rules func(*scene.Room) scen
 		if a.host, err = in.accept(a); err != nil {
 			b.Fatal(err)
 		}
-		a.host.Message([]byte(`{"hello":{"version":1}}`))
+		a.host.Message([]byte(`{"hello":{"version":2}}`))
 		clients[i] = a
 	}
 	run := func(seconds int) (bytes int) {

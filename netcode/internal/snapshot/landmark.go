@@ -3,7 +3,7 @@ package snapshot
 // A plan names a baseline by a reference of six bits. Up to MaxAge that is its age. On a round
 // trip of a second or more no snapshot so young is acked, so every landmarkEvery-th snapshot
 // is a landmark, and is kept for longer. The references above MaxAge count back through the
-// landmarks that are older than that. See wire.Landmarks.
+// landmarks that are older than that.
 
 const (
 	landmarkEvery = 16

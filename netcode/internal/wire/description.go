@@ -1,18 +1,13 @@
 package wire
 
-// Describe is the feature of a client that can compare two versions of a game. A host
-// that does not know its fingerprint puts a Description in the refusal. If the versions
-// fit, the client comes back with the host's fingerprint.
-const Describe Feature = "describe"
-
-// Description is all that two ends must agree on.
+// Description is all that two ends must agree on. A host that does not know a client's
+// fingerprint puts its own Description in the refusal. If the two versions of the game fit,
+// the client comes back with the host's fingerprint.
 type Description struct {
-	Fingerprint string  `json:"fingerprint"`
-	Name        string  `json:"name"`
-	Entity      []Field `json:"entity"`
-	Input       []Field `json:"input"`
-	TickRate    Ticks   `json:"tickRate,omitempty"`
-	// Messages gives the Go kind of each event, each command and each of their fields,
-	// by a path such as "event Roster.members[].name".
-	Messages map[string]string `json:"messages"`
+	Fingerprint string `json:"fingerprint"`
+	Name        string `json:"name"`
+	TickRate    Ticks  `json:"tickRate,omitempty"`
+	// Types gives the kind of each field, event and command, by a path such as
+	// "entity field X" or "event Roster.members[].name".
+	Types map[string]string `json:"types"`
 }

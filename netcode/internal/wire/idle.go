@@ -2,10 +2,8 @@ package wire
 
 import "slices"
 
-// Idle lets a client whose player does nothing send its inputs in batches. The host's queue
-// then grows by the wait for a batch, and the host makes that up when the player acts again.
-const Idle Feature = "idle"
-
+// A client whose player does nothing may send its inputs in batches; see Welcome.Idle. The host's
+// queue then grows by the wait for a batch, and the host makes that up when the player acts again.
 const (
 	// IdleAfter is the number of neutral inputs in a row from which a player is idle.
 	IdleAfter = 30

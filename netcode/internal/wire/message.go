@@ -15,7 +15,7 @@ type Message struct {
 	Event   *Payload `json:"event,omitempty"`   // from the rules
 	Command *Payload `json:"command,omitempty"` // to the rules
 	Bye     *Refusal `json:"bye,omitempty"`
-	Flow    *Flow    `json:"flow,omitempty"` // from the host, with Pacing
+	Flow    *Flow    `json:"flow,omitempty"` // from the host
 }
 
 // Hello is a client's first message.
@@ -34,8 +34,6 @@ type Hello struct {
 	Data string `json:"data,omitempty"`
 	// Spectate asks to watch, without a seat.
 	Spectate bool `json:"spectate,omitempty"`
-	// Features lists those that the client knows.
-	Features Features `json:"features,omitempty"`
 }
 
 // KeyframeEvery is the period of keyframes, in snapshots. Nothing from a
@@ -59,52 +57,24 @@ type Welcome struct {
 	Input  []Field `json:"input"`
 	// TickRate is the game's. Times on this connection count in its ticks.
 	TickRate Ticks `json:"tickRate,omitempty"`
-	// Spectator says that the client watches. A host of release 1 seats everyone.
+	// Spectator says that the client watches.
 	Spectator bool `json:"spectator,omitempty"`
-	// Features lists those of the client's that this connection uses.
-	Features Features `json:"features,omitempty"`
+	// Idle lets the client send its inputs in batches while its player does nothing.
+	Idle bool `json:"idle,omitempty"`
 }
-
-// Field describes one integer of an entity or an input.
-type Field struct {
-	Name  string  `json:"name"`
-	Blend Blend   `json:"blend"`
-	Scale float64 `json:"scale"` // the integer is the value times Scale, rounded
-	Min   int32   `json:"min"`   // bounds of the integer
-	Max   int32   `json:"max"`
-	// Owner says that the field is zero for all but the entity's owner.
-	Owner bool `json:"owner,omitempty"`
-	// Bytes, if not zero, says that a string of at most that length starts here. See Columns.
-	Bytes int `json:"bytes,omitempty"`
-}
-
-// MinScale keeps the value of every integer finite.
-const MinScale = 1e-9
 
 // maxTick is 70 years at TickRate. Up to it, times cannot overflow.
 const maxTick = 1 << 37
 
 // Valid reports whether a client can work with the welcome.
 func (w *Welcome) Valid() bool {
-	return validEntity(w.Entity) && w.TickRate.Valid() && w.Rate >= 1 && w.Rate <= w.TickRate.MaxRate() &&
+	return validFields(w.Entity, MaxEntityFields) && validFields(w.Input, MaxFields) &&
+		w.TickRate.Valid() && w.Rate >= 1 && w.Rate <= w.TickRate.MaxRate() &&
 		w.TickRate.Reaches(w.Tick) && ValidTick(w.Seq)
 }
 
 // ValidTick reports whether a host can have reached the tick.
 func ValidTick(tick int64) bool { return tick >= 0 && tick < maxTick }
-
-// Blend says what a field does between two snapshots.
-type Blend string
-
-// The blends.
-const (
-	Hold   Blend = "hold"   // keeps the earlier value
-	Linear Blend = "linear" // moves in a straight line
-	Angle  Blend = "angle"  // turns the short way
-)
-
-// AngleSteps is the number of integers in the full turn of an Angle field.
-const AngleSteps = 4096
 
 // Payload is a value of one of the game's message types.
 type Payload struct {

@@ -7,9 +7,6 @@ import (
 	"unicode/utf8"
 )
 
-// Pacing says that the client reads Flow messages, and joins pieces.
-const Pacing Feature = "pacing"
-
 // Flow tells a client that it gets less than all. The zero value says that this is over.
 type Flow struct {
 	// Bandwidth is what the host finds the line to carry, in bits a second, or 0 if it

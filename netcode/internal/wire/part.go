@@ -34,10 +34,6 @@ type Part struct {
 	First, Count uint16 // the slots covered; a slot is an entity's id less 1
 }
 
-// Landmarks says that the client keeps every 16th snapshot for longer, and takes those as
-// baselines. Snapshots then stay small on a round trip of over a second.
-const Landmarks Feature = "landmarks"
-
 // PartSize is the length of a Part on the wire.
 const PartSize = 25
 

@@ -36,7 +36,7 @@ const MaxReason = 200
 type Refusal struct {
 	Code Code   `json:"code"`
 	Text string `json:"text"` // for people
-	// Game is the host's game. It comes with CodeSchema, for a client that has Describe.
+	// Game is the host's game. It comes with CodeSchema.
 	Game *Description `json:"game,omitempty"`
 }
 
@@ -56,4 +56,13 @@ func (r *Refusal) Is(target error) bool {
 // Cleaned returns a stranger's refusal with a text that is safe to show.
 func (r *Refusal) Cleaned() *Refusal {
 	return &Refusal{Code: r.Code, Text: cmp.Or(CleanText(r.Text, MaxReason), "the host ended the connection"), Game: r.Game}
+}
+
+// RefuseVersion is the refusal between two versions of the protocol. Its text suits both ends.
+func RefuseVersion(host, client int) *Refusal {
+	older := "the player's program"
+	if host < client {
+		older = "the host"
+	}
+	return Refuse(CodeVersion, "the host speaks protocol version %d and the player's program version %d: update %s", host, client, older)
 }

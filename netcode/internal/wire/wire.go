@@ -8,7 +8,7 @@ import (
 )
 
 // Version is the protocol's version.
-const Version = 1
+const Version = 2
 
 // Limits that both ends know.
 const (

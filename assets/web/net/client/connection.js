@@ -14,7 +14,7 @@ import { byteLength, MS, SECOND } from "../wire/wire.js";
  * @typedef {object} Listener
  * @property {() => number} now
  * @property {() => Conditions} conditions
- * @property {(features: string[]) => object} hello Returns the first message, for a link with those features.
+ * @property {() => object} hello Returns the first message.
  * @property {(now: number, bytes: Uint8Array) => void} datagram
  * @property {(now: number, text: string, size: number) => void} message
  * @property {() => void} arrived Follows each arrival, and the link's end.
@@ -181,7 +181,7 @@ export class Connection {
     );
     this.#link = link;
     this.#dialledAt = now;
-    const hello = listener.hello(link.features ?? []);
+    const hello = listener.hello();
     this.sendMessage(JSON.stringify({ hello }, omitEmpty));
   }
 

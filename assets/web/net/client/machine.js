@@ -3,12 +3,10 @@
 
 import { Monitor } from "../diagnose/monitor.js";
 import { report } from "../diagnose/totals.js";
-import { LANDMARKS } from "../snapshot/history.js";
 import { AutoDelay } from "../timeline/autodelay.js";
 import { CARRY_ON, Clock } from "../timeline/clock.js";
 import { parseMessage } from "../wire/message.js";
-import { PACING } from "../wire/pacing.js";
-import { IDLE, MS, SECOND, STATE, tickTime, VERSION } from "../wire/wire.js";
+import { MS, SECOND, tickTime, VERSION } from "../wire/wire.js";
 import { CommandQueue } from "./commands.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
@@ -124,7 +122,7 @@ export class Machine {
       {
         now: () => this.#now(),
         conditions: () => this.settings.link,
-        hello: (ofLink) => ({
+        hello: () => ({
           version: VERSION,
           name,
           room,
@@ -132,7 +130,6 @@ export class Machine {
           token: this.token,
           data,
           spectate,
-          features: [PACING, LANDMARKS, IDLE, STATE, ...ofLink],
         }),
         datagram: (now, bytes) => this.#receiveDatagram(now, bytes),
         message: (now, text, size) => this.#receiveMessage(now, text, size),

@@ -9,7 +9,7 @@ import { View } from "../timeline/view.js";
 import { INPUT_FIELDS } from "../wire/input.js";
 import { MAX_GAP, Pieces } from "../wire/pacing.js";
 import { parsePart } from "../wire/part.js";
-import { clamp, IDLE, MS, SECOND, tickTime, validTick, widen } from "../wire/wire.js";
+import { clamp, MS, SECOND, tickTime, validTick, widen } from "../wire/wire.js";
 import { Acks } from "./acks.js";
 import { INPUTS_KEPT, InputQueue } from "./input.js";
 import { Predictor } from "./predict.js";
@@ -206,7 +206,7 @@ export class Stream {
   makeInputs(now) {
     while (this.inputs.makeNext(now, this.owner.controls)) {
       this.#predictor.predict(this.inputs.made);
-      const allowed = this.welcome.features.includes(IDLE) && this.#latest.parts <= MAX_IDLE_PARTS;
+      const allowed = this.welcome.idle && this.#latest.parts <= MAX_IDLE_PARTS;
       this.inputs.noteIdle(allowed && this.#predictor.atRest(this.inputs.made));
     }
   }

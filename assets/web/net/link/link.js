@@ -11,7 +11,6 @@
  * @property {() => string} [transport] Names what carries datagrams at present.
  * @property {() => string} [path] "relay" if they pass through a hub, and else "direct".
  * @property {number} [answerWithin] The ms that a slow transport needs to bring a welcome.
- * @property {string[]} [features] Protocol features that the link handles itself, for the hello.
  */
 
 /**

@@ -5,8 +5,7 @@ import { TICK_RATE, tickTime } from "../wire/wire.js";
 /** How many snapshots in a row are kept. */
 export const WINDOW = 64;
 
-/** The feature by which a client says that it keeps landmarks: every 16th snapshot, for long round trips. */
-export const LANDMARKS = "landmarks";
+/** Landmarks are snapshots that are kept for longer, as baselines for long round trips. */
 const LANDMARK_EVERY = 16;
 const LANDMARKS_KEPT = 12;
 /** A lower reference to a baseline is its age. From this one on, they count back through older landmarks. */

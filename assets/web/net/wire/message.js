@@ -41,7 +41,7 @@ import { MAX_FIELDS, TICK_RATE, validTick } from "./wire.js";
  * @property {number} tick Likewise.
  * @property {Field[]} entity
  * @property {Field[]} input
- * @property {string[]} features Those of the client's that this connection uses.
+ * @property {boolean} idle The client may send its inputs in batches while its player does nothing.
  */
 
 /**
@@ -89,7 +89,7 @@ const MESSAGE_SHAPES = {
     tick: INTEGER,
     entity: [FIELD_SHAPE],
     input: [FIELD_SHAPE],
-    features: [""],
+    idle: false,
   },
   scene: PAYLOAD_SHAPE,
   event: PAYLOAD_SHAPE,

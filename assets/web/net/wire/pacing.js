@@ -1,6 +1,5 @@
-// What a host sends to a client that names the feature "pacing": big messages in pieces, and word of a narrow line.
+// Big messages in pieces, and word of a narrow line.
 
-export const PACING = "pacing";
 /** Bounds the gap between snapshots that a client heeds, in ms. */
 export const MAX_GAP = 250;
 export const MAX_MESSAGE_BYTES = 256 << 10;

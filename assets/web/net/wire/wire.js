@@ -5,16 +5,12 @@
 
 /** @import {Field} from "./message.js" */
 
-export const VERSION = 1;
+export const VERSION = 2;
 
 export const MS = 1e6;
 export const SECOND = 1e9;
 /** Steps of the host's simulation in a second, unless the welcome names another rate. */
 export const TICK_RATE = 60;
-/** The feature by which a client whose player does nothing may send its inputs in batches. */
-export const IDLE = "idle";
-/** The feature of a client that can take strings, wide rows and any tick rate. */
-export const STATE = "state";
 /** An entity with more fields than this is wide, and coded sparsely. An input has no more. */
 export const MAX_FIELDS = 30;
 

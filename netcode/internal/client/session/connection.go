@@ -98,10 +98,7 @@ func (m *Machine) welcomed(now time.Duration, w *wire.Welcome) error {
 	if !w.Valid() || m.stream != nil && m.config.Dial != nil {
 		return errors.New("its welcome makes no sense")
 	}
-	if err := m.checkVersion(w); err != nil {
-		m.Quit(err)
-		return nil
-	}
+	m.adopting = false
 	if m.welcome != nil {
 		m.Counts.Reconnects++
 	}
@@ -113,11 +110,14 @@ func (m *Machine) welcomed(now time.Duration, w *wire.Welcome) error {
 		m.picture = Picture{} // its rows no longer fit
 	}
 	m.events.expedite()
+	if m.welcome == nil || !slices.Equal(m.welcome.Input, w.Input) {
+		m.controls = newControls(len(w.Input))
+	}
 	m.controls.forgetTaps()
 	m.welcome = w
 	m.config.Hello.Token = w.Token
-	m.config.Game.Bind(w.Entity)
-	m.stream = newStream(now, w, m.config.Inputs)
+	m.config.Game.Bind(w.Entity, w.Input)
+	m.stream = newStream(now, w, len(w.Input))
 	m.Watch = diagnose.Watch{}
 	m.config.Monitor.Welcomed(w)
 	public := *w

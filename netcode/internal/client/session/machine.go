@@ -17,7 +17,6 @@ import (
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/record"
-	"example.com/hindsight/netcode/internal/schema"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -49,8 +48,8 @@ const (
 
 // Game is the game's types, seen as rows of integers.
 type Game interface {
-	// Bind sets the layout of the entity rows that follow.
-	Bind(entity []wire.Field)
+	// Bind sets the layout of the entity and input rows that follow.
+	Bind(entity, input []wire.Field)
 	// Decode returns the value of an event or a set-up.
 	Decode(wire.Payload) (any, error)
 	// Move advances an avatar's fields by one input. Only Settings.Predict calls for it.
@@ -59,13 +58,12 @@ type Game interface {
 
 // Config is what a machine is made of.
 type Config struct {
-	Host     string // for error messages
-	Hello    wire.Hello
-	Inputs   int              // fields in an input
-	Identity *schema.Identity // of the game, for a hello that has a fingerprint
-	Game     Game
-	World    predict.Game // nil unless the game has a step function, which then does all predicting
-	Monitor  *diagnose.Monitor
+	Host        string // for error messages
+	Hello       wire.Hello
+	Description *wire.Description // of the game, for a hello that has a fingerprint
+	Game        Game
+	World       predict.Game // nil unless the game has a step function, which then does all predicting
+	Monitor     *diagnose.Monitor
 	// AnswerWithin gives a slow transport longer than the usual time to bring a welcome.
 	AnswerWithin time.Duration
 	// Recording, if set, is given all that arrives.
@@ -114,7 +112,7 @@ type Machine struct {
 	welcome    *wire.Welcome // the latest; nil before the first
 	stream     *stream       // nil unless connection has brought a welcome
 
-	versions versions
+	adopting bool // the hello has the host's fingerprint, and no welcome has answered it yet
 	auto     timeline.AutoDelay
 	controls controls
 	events   events
@@ -128,19 +126,8 @@ type Machine struct {
 
 // New returns a machine that connects in its first Step.
 func New(config Config) *Machine {
-	config.Hello.Features = append(config.Hello.Features, wire.Pacing)
-	if !config.Hello.Keyframes { // release 1 would take a recording's landmarks for ages
-		config.Hello.Features = append(config.Hello.Features, wire.Landmarks)
-	}
-	config.Hello.Features = append(config.Hello.Features, wire.Idle)
-	if config.Hello.Schema != "" {
-		config.Hello.Features = append(config.Hello.Features, wire.Describe)
-	}
-	if config.Hello.Schema == "" || config.Identity.NeedsState() {
-		config.Hello.Features = append(config.Hello.Features, wire.State)
-	}
 	return &Machine{
-		config: config, controls: newControls(config.Inputs),
+		config: config, controls: newControls(0),
 		allowance: clock.Allowance{Burst: wire.CommandBurst, Every: wire.CommandEvery},
 	}
 }
@@ -193,7 +180,7 @@ func (m *Machine) drop(now time.Duration, cause error) {
 	case m.config.Dial == nil: // the recording says what came next
 	case refused && refusal.Code == wire.CodeSchema:
 		m.hangUp()
-		if m.err = m.nextVersion(now, refusal); m.err == nil {
+		if m.err = m.adoptVersion(refusal); m.err == nil {
 			m.dial(now)
 		}
 	case refused && (m.welcome == nil || refusal.Code != wire.CodeTimeout && refusal.Code != wire.CodeBusy):

@@ -35,7 +35,7 @@ type stream struct {
 
 	inputs    inputQueue
 	predictor predictor
-	mayIdle   bool // the host knows wire.Idle
+	mayIdle   bool // see wire.Welcome.Idle
 	world     worldPrediction
 }
 
@@ -48,7 +48,7 @@ func newStream(now time.Duration, w *wire.Welcome, inputs int) *stream {
 		predictor: newPredictor(w.Entity, inputs),
 	}
 	s.buffer.History.Ticks = w.TickRate
-	s.mayIdle = w.Features.Has(wire.Idle)
+	s.mayIdle = w.Idle
 	s.codec = snapshot.NewCodec(w.Entity, s.buffer.History)
 	return s
 }

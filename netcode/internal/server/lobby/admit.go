@@ -37,7 +37,6 @@ type application struct {
 	identity   any
 	spectator  bool
 	keyframes  bool
-	features   wire.Features
 	deadline   time.Duration   // for the hook's answer; 0 unless one is awaited
 	declined   int             // times that a room has handed the connection back
 	commands   []*wire.Payload // held until it has a seat
@@ -47,8 +46,7 @@ type application struct {
 // its seat or asks the hook for a new one. It returns the reason if it refuses at once.
 func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 	if hello.Version != wire.Version {
-		return wire.Refuse(wire.CodeVersion, "the host speaks protocol version %d and this client version %d; use the same release on both",
-			wire.Version, hello.Version)
+		return wire.RefuseVersion(wire.Version, hello.Version)
 	}
 	l.lock()
 	defer l.mu.Unlock()
@@ -65,7 +63,7 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 	}
 	c.application = &application{
 		name: wire.CleanText(hello.Name, wire.MaxName), room: c.wantedRoom(hello.Room),
-		spectator: hello.Spectate, keyframes: hello.Keyframes, features: l.Features.Common(hello.Features),
+		spectator: hello.Spectate, keyframes: hello.Keyframes,
 	}
 	if revoked, ok := l.revoked[hello.Token]; ok {
 		return revoked.why

@@ -80,7 +80,7 @@ func TestConnectionsWithoutAHelloKeepNobodyOut(t *testing.T) {
 		r.connect("127.0.0.1")
 		r.clock.Advance(time.Millisecond)
 	}
-	slow.Message([]byte(`{"hello":{"version":1}}`))
+	slow.Message([]byte(`{"hello":{"version":2}}`))
 	sameAddress := r.join()
 	if seated.closed || slow.welcome == nil || sameAddress.welcome == nil || r.Stats().Connections > r.MaxConnections {
 		t.Errorf("goodbyes: %v, %v, %v; %+v", seated.bye, slow.bye, sameAddress.bye, r.Stats())
@@ -109,17 +109,6 @@ func TestLingeringLinksCountAgainstTheirAddressAlone(t *testing.T) {
 	}
 	if r.clock.Advance(link.Linger); r.greet("192.0.2.1", wire.Hello{}).welcome == nil {
 		t.Error("the limit does not lift")
-	}
-}
-
-func TestFeaturesAreThoseThatBothEndsName(t *testing.T) {
-	r := newRig(1, "")
-	r.Features = wire.Features{"a", "b"}
-	if got := r.greet("127.0.0.1", wire.Hello{Features: wire.Features{"b", "c"}}).welcome.Features; len(got) != 1 || got[0] != "b" {
-		t.Errorf("%v", got)
-	}
-	if got := r.join().welcome.Features; got != nil {
-		t.Errorf("a client of release 1 got %v", got)
 	}
 }
 
@@ -164,7 +153,7 @@ func TestNoTickWaitsForTheLogOrTheLobby(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		receiver.Message([]byte(`{"hello":{"version":1}}`))
+		receiver.Message([]byte(`{"hello":{"version":2}}`))
 		bells, receivers = append(bells, bell), append(receivers, receiver)
 	}
 	for _, bell := range bells {

@@ -29,8 +29,6 @@ type Config struct {
 	room.Game
 	// CheckGame refuses a hello whose game cannot play with this one. Nil takes any.
 	CheckGame func(*wire.Hello) *wire.Refusal
-	// Features are those that the host uses with any client that names them.
-	Features wire.Features
 
 	Rooms, MaxOpenedRooms     int // numbered, and opened by Open
 	MaxPlayers, MaxSpectators int // in a room

@@ -174,7 +174,7 @@ func wantBye(t *testing.T, g *guest, code wire.Code, text string) {
 }
 
 func TestBadMessagesEndInAClearRefusal(t *testing.T) {
-	const hello, command = `{"hello":{"version":1}}`, `{"command":{"type":"x"}}`
+	const hello, command = `{"hello":{"version":2}}`, `{"command":{"type":"x"}}`
 	for text, messages := range map[string][]string{
 		"must come first": {command},
 		"and once":        {hello, hello},
@@ -195,7 +195,8 @@ func TestBadMessagesEndInAClearRefusal(t *testing.T) {
 }
 
 func TestOtherVersionIsToldBothNumbers(t *testing.T) {
-	wantBye(t, newRig(1, "").greet("127.0.0.1", wire.Hello{Version: 1}), wire.CodeVersion, "version 1 and this client version 2")
+	wantBye(t, newRig(1, "").greet("127.0.0.1", wire.Hello{Version: 1}), wire.CodeVersion, "version 2 and the player's program version 3: update the host")
+	wantBye(t, newRig(1, "").greet("127.0.0.1", wire.Hello{Version: -1}), wire.CodeVersion, "update the player's program")
 }
 
 func TestUnfinishedHellosExpireAndLimitsHold(t *testing.T) {
@@ -362,7 +363,7 @@ func TestSlowReaderGetsRecentSnapshotsNotABacklog(t *testing.T) {
 func TestClientFarBehindIsSentLessUntilItCatchesUp(t *testing.T) {
 	r := newRig(300, "")
 	g := r.connect("127.0.0.1")
-	g.Message([]byte(`{"hello":{"version":1}}`))
+	g.Message([]byte(`{"hello":{"version":2}}`))
 	g.sendInput(wire.InputPacket{})
 	second := func() int {
 		before := g.snapshots
@@ -412,7 +413,7 @@ func TestFullWorldArrivesInPartsWithinTheBudget(t *testing.T) {
 // FuzzClient sends lines as messages if they start with a brace, and else as datagrams.
 func FuzzClient(f *testing.F) {
 	packet := (&wire.InputPacket{Ack: 1, AckBits: 1, First: 1, Inputs: []int32{5, 0, 1}}).Append(nil, 3)
-	f.Add([]byte(`{"hello":{"version":1,"name":"A","room":"1","keyframes":true}}` + "\n" + string(packet) + "\n" + string(packet) + "\n" +
+	f.Add([]byte(`{"hello":{"version":2,"name":"A","room":"1","keyframes":true}}` + "\n" + string(packet) + "\n" + string(packet) + "\n" +
 		`{"command":{"type":"x","value":{},"seen":-5}}` + "\n" + `{"bye":{"code":"quit"}}`))
 	f.Fuzz(func(t *testing.T, script []byte) {
 		r := newRig(3, "")

@@ -91,7 +91,7 @@ func (l *Lobby) place(c *connection) *wire.Refusal {
 func (l *Lobby) connect(c *connection, s *seat) *wire.Refusal {
 	seated := &room.Connection{
 		Seat: s.inRoom, Link: c.link, Origin: c.origin, End: c.end,
-		Keyframes: c.application.keyframes, Features: c.application.features,
+		Keyframes: c.application.keyframes,
 	}
 	if why := s.instance.room.Arrive(seated); why != nil {
 		return why

@@ -90,13 +90,13 @@ func (s *Stream) sendMessages() {
 	}
 }
 
-// sendNext sends the first waiting message, or a piece of it to a client that can join those.
+// sendNext sends the first waiting message, or a piece of it.
 // The welcome, which comes first, goes whole.
 func (s *Stream) sendNext(most int) {
 	o := &s.outbox
 	next := &o.waiting[0]
 	message, taken := next.rest, len(next.rest)
-	if next.cut || taken > most && o.sent > 0 && s.config.Features.Has(wire.Pacing) {
+	if next.cut || taken > most && o.sent > 0 {
 		o.piece, taken = wire.AppendPiece(o.piece[:0], next.rest, min(most, wire.MaxEvent/2))
 		message, next.cut = o.piece, true
 	}

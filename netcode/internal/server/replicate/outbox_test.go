@@ -18,7 +18,7 @@ func (s *stalled) SendMessage(b []byte) { s.backlog += len(b) }
 func TestTheLastMessagesLeaveRoomForTheReason(t *testing.T) {
 	for _, size := range []int{100, 50_000, wire.MaxEvent} {
 		l := new(stalled)
-		stream := NewStream(StreamConfig{Link: l, Batch: new(link.Batch), Rate: 60, Features: wire.Features{wire.Pacing}})
+		stream := NewStream(StreamConfig{Link: l, Batch: new(link.Batch), Rate: 60})
 		for range MaxOutbox / size {
 			stream.Send(make([]byte, size), false)
 		}

@@ -84,7 +84,7 @@ func (s *Stream) tellFlow(now, gap time.Duration) {
 	flow := wire.Flow{Gap: int(max(p.gaps[0], p.gaps[1]).Milliseconds()), Bandwidth: int(8 * s.congestion.estimate())}
 	moved := math.Abs(float64(flow.Bandwidth-p.told.Bandwidth)) > float64(p.told.Bandwidth)/5
 	due := flow.Gap != p.told.Gap || moved || flow != wire.Flow{} && now-p.toldAt >= flowEvery
-	if due && s.config.Features.Has(wire.Pacing) {
+	if due {
 		p.told, p.toldAt = flow, now
 		s.transmit(wire.Message{Flow: &p.told}.Marshal()) // &flow would allocate on every call
 	}

@@ -141,7 +141,7 @@ func (s *Stream) plan(spans snapshot.Spans, next *snapshot.Snapshot, visible, pr
 	crowded = crowded && !s.hiding.useBlanks // few others will have the same blanks
 	// With landmarks, neighbouring slots take longer to fare alike again, which costs time. So they
 	// are for a path that is long, or not measured yet.
-	s.baselines.landmarks = (s.rtt == 0 || s.rtt > snapshot.MaxAge/2*s.interval) && s.config.Features.Has(wire.Landmarks)
+	s.baselines.landmarks = s.rtt == 0 || s.rtt > snapshot.MaxAge/2*s.interval
 	s.epoch = next.Epoch
 	return s.baselines.plan(spans, visible, next, crowded)
 }

@@ -28,7 +28,6 @@ type StreamConfig struct {
 	Rate      int         // snapshots a second
 	Budget    int         // bytes a second
 	Keyframes bool
-	Features  wire.Features
 }
 
 // Stream is the snapshots sent to one connection, and the acks that have come back.

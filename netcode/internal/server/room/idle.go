@@ -9,7 +9,7 @@ import (
 // maxOwed is enough for a batch of inputs that is late because the one before was lost.
 const maxOwed = 2 * wire.IdleBatch
 
-// idling keeps the batches of an idle client from delaying its player's next move. See wire.Idle.
+// idling keeps the batches of an idle client from delaying its player's next move. See wire.IdleAfter.
 //
 // Each tick that waits for a batch leaves the queue one longer. Such ticks are owed to the player,
 // and repaid by applying that many more neutral inputs once a move is queued behind them. So each
@@ -21,7 +21,7 @@ type idling struct {
 	arrived bool  // new inputs have, since the last tick
 }
 
-// SuitsIdle reports whether a game may offer wire.Idle. Its clients must otherwise send a packet
+// SuitsIdle reports whether a game may let idle clients send in batches. Its clients must otherwise send a packet
 // in each tick, and the wait for a batch must not pass for a lost connection.
 func SuitsIdle(ticks wire.Ticks, rate int) bool {
 	return 2*rate > ticks.PerSecond() && ticks.In(repeatFor) > maxOwed

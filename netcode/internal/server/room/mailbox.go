@@ -25,7 +25,6 @@ type Connection struct {
 	Link      link.Link
 	Origin    link.Origin
 	Keyframes bool
-	Features  wire.Features
 	// End tells the client why and closes the link, without waiting. Only the first call counts.
 	End func(why *wire.Refusal)
 

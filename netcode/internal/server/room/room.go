@@ -91,8 +91,9 @@ type Game struct {
 	Entity, Input []wire.Field
 	Ticks         wire.Ticks
 	NewWorld      func(*Room) World
-	Rate          int // snapshots a second
-	Budget        int // bytes a second, for each client
+	Rate          int  // snapshots a second
+	Budget        int  // bytes a second, for each client
+	Idle          bool // see wire.Welcome.Idle
 	Clock         clock.Clock
 }
 

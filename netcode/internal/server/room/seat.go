@@ -114,17 +114,17 @@ func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 	seat := c.Seat
 	seat.conn, seat.ackedAt = c, now
 	seat.inputs = newInputQueue(r.game.Input, r.game.Ticks)
-	seat.inputs.idling.enabled = c.Features.Has(wire.Idle)
+	seat.inputs.idling.enabled = r.game.Idle
 	seat.stream = replicate.NewStream(replicate.StreamConfig{
 		Link: c.Link, Batch: &r.batch, Rate: r.game.Rate, Budget: r.game.Budget,
-		Keyframes: c.Keyframes, Features: c.Features,
+		Keyframes: c.Keyframes,
 	})
 
 	seat.held = [][]byte{wire.Message{Welcome: &wire.Welcome{
 		Version: wire.Version, Player: seat.ID, Name: seat.Name, Room: r.Name,
 		Token: seat.Token, Resumed: resumed, Spectator: seat.Spectator,
 		Rate: r.game.Rate, Seq: r.seq, Tick: r.tick, Entity: r.game.Entity, Input: r.game.Input,
-		TickRate: r.game.Ticks, Features: c.Features,
+		TickRate: r.game.Ticks, Idle: r.game.Idle,
 	}}.Marshal()}
 	seat.Send(wire.Message{Scene: &r.scene}.Marshal())
 	for i := range r.published {

@@ -1,7 +1,6 @@
 // Command ackers is a crowd for debug/bench: UDP clients that ack snapshots and steer, but decode
 // nothing. Whole clients take five times the CPU of their host, so they cannot fill one on its
 // own machine. The host must run at -rate 30, and the first two fields of its input must steer.
-// Like clients of release 1, they ask for no optional feature.
 package main
 
 import (
@@ -54,7 +53,7 @@ func main() {
 		if turn < *count {
 			a := &acker{roundTrip: 2 * lags[turn%len(lags)], loss: *loss, dice: dice}
 			a.link = udp.Dialer(*address, udp.Config{})(a)
-			a.link.SendMessage([]byte(`{"hello":{"version":1}}`))
+			a.link.SendMessage([]byte(`{"hello":{"version":2}}`))
 			group := &crowd[dice.IntN(groups)]
 			*group = append(*group, a)
 		}

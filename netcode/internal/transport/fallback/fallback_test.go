@@ -13,6 +13,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/linktest"
@@ -30,7 +31,7 @@ var (
 // until the simulator is set otherwise.
 func serve(t *testing.T, lobby link.Lobby, bridge http.Handler, tls bool) (hostport string, udpLink *link.Simulator) {
 	udpLink = link.NewSimulator(link.Conditions{Loss: 1}, 1)
-	linktest.Eventually(t, "a port that is free for both", func() bool {
+	poll.Until(t, "a port that is free for both", func() bool {
 		server := httptest.NewUnstartedServer(bridge)
 		server.Config.ErrorLog = log.New(io.Discard, "", 0)
 		t.Cleanup(server.Close)

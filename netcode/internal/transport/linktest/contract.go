@@ -7,6 +7,7 @@ import (
 	"slices"
 	"testing"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -45,7 +46,7 @@ func largestDatagramCrosses(t *testing.T, lobby *Lobby, dial link.Dialer) {
 	client, host := lobby.Connect(t, dial)
 	want := Text(1, wire.MaxDatagram)
 	for from, to := range map[*End]*End{client: host, host: client} {
-		Eventually(t, "the datagram", func() bool {
+		poll.Until(t, "the datagram", func() bool {
 			from.SendDatagram(want)
 			return slices.ContainsFunc(to.Datagrams(), func(b []byte) bool { return bytes.Equal(b, want) })
 		})
@@ -80,7 +81,7 @@ func MessagesArriveOnceAndInOrder(t *testing.T, lobby *Lobby, dial link.Dialer) 
 
 func messagesWait(t *testing.T, lobby *Lobby, dial link.Dialer) {
 	Dial(t, dial).SendMessage([]byte("hello"))
-	Eventually(t, "a connection", func() bool { return len(lobby.Ends()) > 0 })
+	poll.Until(t, "a connection", func() bool { return len(lobby.Ends()) > 0 })
 	if got := lobby.Ends()[0].AwaitMessages(t, 1)[0]; string(got) != "hello" {
 		t.Errorf("got %q", got)
 	}

@@ -11,22 +11,13 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
 // patience is far more than a busy machine needs for anything in these tests.
 const patience = 30 * time.Second
-
-// Eventually polls until ok is true, or fails the test.
-func Eventually(t testing.TB, what string, ok func() bool) {
-	t.Helper()
-	for deadline := time.Now().Add(patience); !ok(); time.Sleep(2 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			t.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}
 
 // End is one end of a link, with all that it has received.
 type End struct {
@@ -70,14 +61,14 @@ func (e *End) Errors() []error { return list(&e.mu, &e.errs) }
 // AwaitMessages returns the messages once there are at least n.
 func (e *End) AwaitMessages(t testing.TB, n int) [][]byte {
 	t.Helper()
-	Eventually(t, "messages", func() bool { return len(e.Messages()) >= n })
+	poll.Until(t, "messages", func() bool { return len(e.Messages()) >= n })
 	return e.Messages()
 }
 
 // AwaitClosed returns the reason for which the link ended by itself.
 func (e *End) AwaitClosed(t testing.TB) error {
 	t.Helper()
-	Eventually(t, "the link to end", func() bool { return len(e.Errors()) > 0 })
+	poll.Until(t, "the link to end", func() bool { return len(e.Errors()) > 0 })
 	return e.Errors()[0]
 }
 
@@ -149,9 +140,9 @@ func (d *Lobby) Connect(t testing.TB, dial link.Dialer) (client, host *End) {
 	t.Helper()
 	before := len(d.Ends())
 	client = Dial(t, dial)
-	Eventually(t, "a connection", func() bool { return len(d.Ends()) > before })
+	poll.Until(t, "a connection", func() bool { return len(d.Ends()) > before })
 	host = d.Ends()[before]
-	Eventually(t, "a datagram", func() bool {
+	poll.Until(t, "a datagram", func() bool {
 		client.SendDatagram([]byte("up?"))
 		return len(host.Datagrams()) > 0
 	})

@@ -9,6 +9,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/internal/transport/linktest"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -48,7 +49,7 @@ func TestTwoPeersWithFullICECarryMessagesAndDatagrams(t *testing.T) {
 		if !slices.EqualFunc(got[1-i].AwaitMessages(t, 2), messages, bytes.Equal) {
 			t.Error("other messages arrived")
 		}
-		linktest.Eventually(t, "a datagram", func() bool {
+		poll.Until(t, "a datagram", func() bool {
 			p.SendDatagram(make([]byte, wire.MaxDatagram))
 			return len(got[1-i].Datagrams()) > 0
 		})

@@ -10,9 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/link"
-	"example.com/hindsight/netcode/internal/transport/linktest"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -34,7 +34,7 @@ func BenchmarkHost(b *testing.B) {
 				b.Fatal(err)
 			}
 			b.Cleanup(func() { _ = clients.Wait() })
-			linktest.Eventually(b, "the clients", func() bool { return len(lobby.Ends()) == load.clients })
+			poll.Until(b, "the clients", func() bool { return len(lobby.Ends()) == load.clients })
 
 			snapshot := make([]byte, 160)
 			var batch link.Batch

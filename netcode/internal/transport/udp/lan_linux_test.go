@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/internal/transport/linktest"
 )
 
@@ -75,7 +76,7 @@ func TestSearchAcrossNamespaces(t *testing.T) {
 
 func seek(t *testing.T) {
 	var found []Found
-	linktest.Eventually(t, "both hosts", func() bool {
+	poll.Until(t, "both hosts", func() bool {
 		ctx, cancel := context.WithTimeout(t.Context(), 500*time.Millisecond)
 		defer cancel()
 		var err error
@@ -91,7 +92,7 @@ func seek(t *testing.T) {
 	for _, addr := range []string{found[0].Addr.String(), found[1].Addr.String(), "10.0.0.3:7777", "[fd00::2]:7777", "[fd00::3]:7777"} {
 		// A connected socket hears only the address that it sends to.
 		c := linktest.Dial(t, DialOver(connected(addr), Config{})).Link.(*conn)
-		linktest.Eventually(t, "a connection to "+addr, func() bool { return c.session.Load() != nil })
+		poll.Until(t, "a connection to "+addr, func() bool { return c.session.Load() != nil })
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/linktest"
@@ -62,7 +63,7 @@ func TestJunkMakesNoSessionAndKeepsNobodyOut(t *testing.T) {
 		}
 	}
 	seat.AwaitMessages(t, ports/10)
-	linktest.Eventually(t, "the new player", func() bool { return len(lobby.Ends()) >= 2 })
+	poll.Until(t, "the new player", func() bool { return len(lobby.Ends()) >= 2 })
 	grown := heap() - before
 	t.Logf("read %d MB, grew by %.0f kB", meter.In.Load()/1e6, grown/1e3)
 	if len(lobby.Ends()) != 2 || l.connections() != 2 || grown > 5e6 {
@@ -76,7 +77,7 @@ func TestARefusalReachesTheClient(t *testing.T) {
 	if got := linktest.Dial(t, l.dialer(Config{})).AwaitRefusal(t, want.Code); *got != *want {
 		t.Errorf("got %+v", got)
 	}
-	linktest.Eventually(t, "the host to forget", func() bool { return l.connections() == 0 })
+	poll.Until(t, "the host to forget", func() bool { return l.connections() == 0 })
 }
 
 func TestAnotherVersionIsToldBoth(t *testing.T) {
@@ -260,7 +261,7 @@ func TestDataNeedsTheIDAndAtTheHostTheAddress(t *testing.T) {
 	elsewhere := bind(t)
 	_, _ = elsewhere.WriteToUDPAddrPort(datagram(s.id+1, "stray"), s.path.remote)
 	_, _ = elsewhere.WriteToUDPAddrPort(datagram(s.id, "from the host's other address"), s.path.remote)
-	linktest.Eventually(t, "the datagram", func() bool { return len(client.Datagrams()) > 0 })
+	poll.Until(t, "the datagram", func() bool { return len(client.Datagrams()) > 0 })
 	if got := slices.Concat(slices.Concat(client.Datagrams(), host.Datagrams())...); bytes.Contains(got, []byte("stray")) {
 		t.Errorf("delivered %q", got)
 	}

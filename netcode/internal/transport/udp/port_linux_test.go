@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/internal/transport/linktest"
 )
 
@@ -40,7 +41,7 @@ func TestAHostHearsEveryPacketWhetherBusyOrNot(t *testing.T) {
 	client, host := lobby.Connect(t, l.dialer(open))
 	waiter := l.socket.port.(*batchPort).waiter
 	for _, busy := range []bool{true, false, true} {
-		linktest.Eventually(t, "the pace to change", func() bool {
+		poll.Until(t, "the pace to change", func() bool {
 			burst := 2*readBatch + 1
 			if !busy {
 				burst = 1
@@ -50,7 +51,7 @@ func TestAHostHearsEveryPacketWhetherBusyOrNot(t *testing.T) {
 			for range burst {
 				client.SendDatagram([]byte("input"))
 			}
-			linktest.Eventually(t, "the datagrams", func() bool { return len(host.Datagrams()) >= want })
+			poll.Until(t, "the datagrams", func() bool { return len(host.Datagrams()) >= want })
 			waiter.mu.Lock()
 			defer waiter.mu.Unlock()
 			return (waiter.watched == nil) == busy

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/linktest"
 	"example.com/hindsight/netcode/internal/wire"
@@ -69,7 +70,7 @@ func TestATicksDatagramsShareOneWriteAndAllocateNothing(t *testing.T) {
 		t.Errorf("%d writes", n)
 	}
 	for _, client := range clients {
-		linktest.Eventually(t, "the snapshot", func() bool { return len(client.Datagrams()) == 1 })
+		poll.Until(t, "the snapshot", func() bool { return len(client.Datagrams()) == 1 })
 	}
 
 	c, _ := listenOn(t, void{}, nil, open).add()

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/linktest"
@@ -144,11 +145,11 @@ func TestADialWaitsForItsHost(t *testing.T) {
 	client := linktest.Dial(t, Dialer(addr, Config{Meter: meter}))
 	client.SendDatagram([]byte("dropped"))
 	client.SendMessage([]byte("kept"))
-	linktest.Eventually(t, "a second knock", func() bool { return meter.Out.Load() >= 2*handshake.RequestSize })
+	poll.Until(t, "a second knock", func() bool { return meter.Out.Load() >= 2*handshake.RequestSize })
 	_ = early.Close()
 	lobby := new(linktest.Lobby)
 	listenAt(t, addr, lobby, open)
-	linktest.Eventually(t, "a connection", func() bool { return len(lobby.Ends()) > 0 })
+	poll.Until(t, "a connection", func() bool { return len(lobby.Ends()) > 0 })
 	host := lobby.Ends()[0]
 	host.AwaitMessages(t, 1)
 	if want := (link.Origin{Addr: somebody.Addr(), Transport: link.UDP, Trusted: true}); host.From != want || len(host.Datagrams()) > 0 {

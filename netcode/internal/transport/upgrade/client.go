@@ -38,24 +38,13 @@ func Dialer(dial link.Dialer, address string, meter *link.Meter) link.Dialer {
 // client is the end that makes offers.
 type client struct {
 	*conn
-	saidHello, welcomed atomic.Bool
+	welcomed atomic.Bool
 
 	// Owned by the peer's goroutine.
 	offer   signal     // the last
 	offered *peer.Peer // the peer that waits for its answer, or nil
 	retryAt time.Time
 	retry   time.Duration
-}
-
-// SendMessage implements link.Link. It adds the feature to the hello.
-func (c *client) SendMessage(b []byte) {
-	if !c.saidHello.Swap(true) {
-		if m, err := wire.ParseMessage(b); err == nil && m.Hello != nil {
-			m.Hello.Features = append(m.Hello.Features, feature)
-			b = m.Marshal()
-		}
-	}
-	c.socket.SendMessage(b)
 }
 
 // Message implements link.Receiver.
@@ -66,10 +55,8 @@ func (c *client) Message(b []byte) {
 	if !c.welcomed.Load() {
 		if m, err := wire.ParseMessage(b); err == nil && m.Welcome != nil {
 			c.welcomed.Store(true)
-			if m.Welcome.Features.Has(feature) {
-				<-c.ready
-				c.start(c.offerIfDue, c.accept)
-			}
+			<-c.ready
+			c.start(c.offerIfDue, c.accept)
 		}
 	}
 	c.receiver.Message(b)
@@ -110,3 +97,6 @@ func (c *client) accept(message []byte) {
 	}
 	c.offered = nil
 }
+
+// SendMessage implements link.Link.
+func (c *client) SendMessage(b []byte) { c.socket.SendMessage(b) }

@@ -13,11 +13,7 @@ import (
 
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/peer"
-	"example.com/hindsight/netcode/internal/wire"
 )
-
-// feature, in a hello and in its welcome, lets the client send offers.
-const feature wire.Feature = "webrtc"
 
 const (
 	// checkEvery is the period of heartbeats' and deadlines' checks.

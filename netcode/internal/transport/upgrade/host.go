@@ -82,9 +82,7 @@ type hosted struct {
 	public []netip.AddrPort
 	from   netip.Addr
 
-	heardHello atomic.Bool
-	wanted     atomic.Bool // the hello had the feature
-	admitted   atomic.Bool // and it has been welcomed
+	admitted atomic.Bool // it has been welcomed
 
 	// Owned by the peer's goroutine.
 	answeredAt, keptAliveAt time.Time
@@ -96,19 +94,13 @@ func (c *hosted) Message(b []byte) {
 	if c.admitted.Load() && c.takeSignal(b) {
 		return
 	}
-	if !c.heardHello.Swap(true) {
-		m, err := wire.ParseMessage(b)
-		c.wanted.Store(err == nil && m.Hello != nil && m.Hello.Features.Has(feature))
-	}
 	c.receiver.Message(b)
 }
 
-// SendMessage implements link.Link. It adds the feature to the welcome.
+// SendMessage implements link.Link.
 func (c *hosted) SendMessage(b []byte) {
-	if c.wanted.Load() && !c.admitted.Load() && bytes.HasPrefix(b, []byte(`{"welcome":`)) {
+	if !c.admitted.Load() && bytes.HasPrefix(b, []byte(`{"welcome":`)) {
 		if m, err := wire.ParseMessage(b); err == nil && m.Welcome != nil {
-			m.Welcome.Features = append(m.Welcome.Features, feature)
-			b = m.Marshal()
 			c.admitted.Store(true)
 			c.keptAliveAt = time.Now()
 			c.start(c.keepAlive, c.answer)

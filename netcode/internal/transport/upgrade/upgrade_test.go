@@ -11,6 +11,7 @@ import (
 
 	"go.uber.org/goleak"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/linktest"
 	"example.com/hindsight/netcode/internal/transport/peer"
@@ -82,12 +83,12 @@ func admit(t *testing.T, lobby *linktest.Lobby, dial link.Dialer, hello []byte) 
 // awaitTransport waits until both ends use a transport, and a datagram has crossed each way.
 func awaitTransport(t *testing.T, transport string, client, host *linktest.End) {
 	t.Helper()
-	linktest.Eventually(t, transport, func() bool {
+	poll.Until(t, transport, func() bool {
 		return client.Link.Route().Transport == transport && host.Link.Route().Transport == transport
 	})
 	for from, to := range map[*linktest.End]*linktest.End{client: host, host: client} {
 		before := len(to.Datagrams())
-		linktest.Eventually(t, "a datagram by "+transport, func() bool {
+		poll.Until(t, "a datagram by "+transport, func() bool {
 			from.SendDatagram([]byte(transport))
 			return slices.ContainsFunc(to.Datagrams()[before:], func(b []byte) bool { return string(b) == transport })
 		})
@@ -182,7 +183,7 @@ func TestOnlyAnAdmittedPlayerGetsAnAnswerAndOnlyOneAtATime(t *testing.T) {
 	lobby := new(linktest.Lobby)
 	client, host := lobby.Connect(t, newRig(t, lobby).plain)
 	sender := conn{socket: client}
-	client.SendMessage(wire.Message{Hello: &wire.Hello{Features: wire.Features{feature}}}.Marshal())
+	client.SendMessage(wire.Message{Hello: &wire.Hello{}}.Marshal())
 	sender.sendSignal(signal{ID: 1, Offer: offer})
 	host.AwaitMessages(t, 2) // the lobby gets it, as a message that it does not know
 

@@ -22,6 +22,7 @@ import (
 	"github.com/coder/websocket"
 	"go.uber.org/goleak"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/linktest"
 	"example.com/hindsight/netcode/internal/wire"
@@ -44,7 +45,7 @@ func connectRaw(t *testing.T, lobby *linktest.Lobby, url string, options *websoc
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = raw.CloseNow() })
-	linktest.Eventually(t, "a connection", func() bool { return len(lobby.Ends()) > 0 })
+	poll.Until(t, "a connection", func() bool { return len(lobby.Ends()) > 0 })
 	return raw, lobby.Ends()[0]
 }
 
@@ -59,7 +60,7 @@ func TestPayloadIsMetered(t *testing.T) {
 	raw, host := connectRaw(t, lobby, serve(t, Handler(lobby, Config{Meter: meter})), nil)
 	_ = raw.Write(t.Context(), websocket.MessageBinary, []byte("123"))
 	host.SendMessage([]byte("12345"))
-	linktest.Eventually(t, "the counts", func() bool { return meter.In.Load() == 3 && meter.Out.Load() == 5 })
+	poll.Until(t, "the counts", func() bool { return meter.In.Load() == 3 && meter.Out.Load() == 5 })
 }
 
 func TestARefusalIsAByeAndThenTheEnd(t *testing.T) {
@@ -121,7 +122,7 @@ func TestASlowReaderSkipsToTheNewestSnapshot(t *testing.T) {
 func TestAPeerThatNeverReadsIsDropped(t *testing.T) {
 	lobby := new(linktest.Lobby)
 	_, host := connectRaw(t, lobby, serve(t, Handler(lobby, Config{})), nil)
-	linktest.Eventually(t, "the link to end", func() bool {
+	poll.Until(t, "the link to end", func() bool {
 		host.SendMessage(make([]byte, wire.MaxEvent))
 		return len(host.Errors()) > 0
 	})
