@@ -42,7 +42,7 @@ test("where a peer cannot be made, the WebSocket goes on", () => {
     return { sendDatagram: (bytes) => sent.push(bytes[0]), close() {} };
   };
   const link = upgrade(socket, new URL("ws://host.test/ws"))({ message: (text) => heard.push(text) });
-  const welcome = JSON.stringify({ welcome: {} });
+  const welcome = JSON.stringify({ welcome: { features: link.features } });
   host.message(welcome); // Node has no RTCPeerConnection
   host.message('{"webrtc":{"id":1,"answer":"junk"}}');
   host.message('{"webrtc":');

@@ -16,8 +16,8 @@ import (
 )
 
 // recorded are the scenes with a recording, NAME.rec, and the trace of its replay by the
-// release that made it, NAME.trace.gz. Their link was bad enough to starve some frames.
-var recorded = []string{"circle", "physics"}
+// release that made it, NAME.trace.gz. Their link was bad enough to starve some frames. The first two are of d8a936a.
+var recorded = []string{"circle", "physics", "circle-612471a"}
 
 func check(t *testing.T, err error) {
 	t.Helper()

@@ -46,6 +46,13 @@ func TestVersion1IsReadHoweverAnEditorSavedIt(t *testing.T) {
 	}
 }
 
+func TestVersion1KeepsItsHubAndInvitations(t *testing.T) {
+	want := Settings{Name: "Zoë", Hub: "https://hub.example.com", Recent: []string{"https://hub.example.com/7K3M-9QXT-4B2D", "192.0.2.7:7777"}}
+	if got, err := Load(fileWith(t, textOf(t, "testdata/version1-hub.json"))); err != nil || !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}
+
 func TestFirstSaveWritesVersion1AndLeavesNoDraft(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "new", "settings.json")
 	if err := Update(path, func(s *Settings) { *s = fixture }); err != nil {

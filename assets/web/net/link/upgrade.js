@@ -6,6 +6,8 @@ import { Peer } from "./peer.js";
 
 /** @import {Dialer, Link, Receiver} from "./link.js" */
 
+/** In a hello and in its welcome, it lets the client send offers. */
+const FEATURE = "webrtc";
 /** Tells signals from the game's messages, which are then not parsed twice. */
 const SIGNAL_PREFIX = '{"webrtc":';
 
@@ -31,7 +33,7 @@ export function upgrade(dial, url) {
           if (text.startsWith(SIGNAL_PREFIX)) return channel.accept(parse(text)?.webrtc);
           const welcome = welcomed ? null : parse(text)?.welcome;
           welcomed ||= !!welcome;
-          if (welcome) channel.start();
+          if (Array.isArray(welcome?.features) && welcome.features.includes(FEATURE)) channel.start();
           receiver.message(text);
         },
       },
@@ -39,6 +41,7 @@ export function upgrade(dial, url) {
     );
     const channel = new Channel(socket, receiver, url);
     return {
+      features: [FEATURE],
       transport: () => (channel.works() ? "webrtc" : "websocket"),
       sendDatagram: (bytes) => (channel.works() ? channel.send(bytes) : socket.sendDatagram(bytes)),
       sendMessage: socket.sendMessage,
