@@ -42,7 +42,7 @@ func seatCrowd(p *party, l load) (crowd, error) {
 			client.Extension = rtc.New(rtc.Options{})
 		}
 		c = append(c, clitest.NewBots(address, clitest.BotOptions{
-			Scenes: scenes.All(), Seed: uint64(i + 1), Client: client, Plain: l.transport != sealedUDP,
+			Scenes: scenes.All(), Seed: uint64(i + 1), Client: client,
 		}))
 	}
 	seated := 0

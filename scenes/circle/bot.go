@@ -23,20 +23,26 @@ const (
 	dashThreshold = 1.2
 )
 
+// slowness scales the time between a bot's thoughts.
+var slowness = map[scene.Strength]float64{scene.Easy: 4, scene.Normal: 1, scene.Hard: 0.4}
+
 // newBot heads for where the discs of other colours lie thickest, and dashes into
 // crowds. It knows only what is on its screen.
 func newBot(dice *rand.Rand) scene.Bot {
 	var input scene.Input
 	var next time.Duration
+	strength := scene.Normal
 	return func(frame scene.Frame) scene.Input {
+		strength = strength.After(frame)
 		// A restarted host's time begins anew.
-		if frame.Time < next && next-frame.Time <= maxThought {
+		if frame.Time < next && next-frame.Time <= time.Second {
 			return input
 		}
-		next = frame.Time + time.Duration(scene.Between(dice, float64(minThought), float64(maxThought)))
+		next = frame.Time + time.Duration(slowness[strength]*scene.Between(dice, float64(minThought), float64(maxThought)))
 		input = scene.Input{}
 		if own := frame.Get(frame.Own); own != nil {
 			input = choose(scoreHeadings(frame, *own), *own)
+			input.Dash = input.Dash && strength != scene.Easy
 		}
 		return input
 	}

@@ -1,12 +1,14 @@
 // Package circle is the round game. A disc that a player hits takes that player's
-// colour, and passes it on while it is fast. Whoever holds most at the end wins.
+// colour, and passes it on while it is fast. Each second that a disc is held is a point.
 package circle
 
 import (
 	"math"
 	"math/rand/v2"
 
+	"example.com/hindsight/netcode"
 	"example.com/hindsight/physics/circles"
+	"example.com/hindsight/scenes/evening"
 	"example.com/hindsight/scenes/internal/squeeze"
 	"example.com/hindsight/scenes/scene"
 )
@@ -21,8 +23,7 @@ const (
 	// slowing and quickening are the factors by which it does so in a tick.
 	slowing, quickening = 0.968, 1.02
 	// fast is the speed, in px/s, above which a disc passes its colour on. It is just
-	// above an avatar's own, so that only a square hit or a dash starts a chain. The
-	// lower it is, the more the last seconds alone decide a round.
+	// above an avatar's own, so that only a square hit or a dash starts a chain.
 	fast = 250
 
 	// fade is the Flash lost in a tick: one step of its scale, so 1/4 s in all.
@@ -31,7 +32,7 @@ const (
 
 // Scene returns the entry for the list of scenes.
 func Scene() scene.Scene {
-	return scene.Scene{Name: "circle", Title: "Circle", Entities: usualDiscs, MaxEntities: 10_000, Start: start, NewBot: newBot}
+	return scene.Scene{Name: "circle", Title: "Circle", Game: true, Entities: usualDiscs, MaxEntities: 10_000, Start: start, NewBot: newBot}
 }
 
 // piece ties a circle of the engine to what players see of it.
@@ -55,40 +56,44 @@ type game struct {
 	discs         []*body
 	players       []*player // in the order in which they joined
 	ticks         int
-	round         round
-	draining      bool // the room ends with this round
+	referee       *evening.Referee
+	// held is for how many ticks each player has held a disc in this round, summed over the
+	// discs. It is indexed by player ID, where 0 is nobody.
+	held []int
 }
 
 func start(room *scene.Room, config scene.Config) scene.Rules {
-	g := newGame(room, config)
-	rules := g.rules()
-	if config.Pooled {
-		rules.Drain = func() { g.draining = true }
-	}
-	return rules
-}
-
-func (g *game) rules() scene.Rules {
-	return scene.Rules{Tick: g.tick, Join: g.join, Leave: g.leave, Away: g.away, Back: g.back, Importance: scene.PlayersFirst}
+	return newGame(room, config).referee.Rules()
 }
 
 func newGame(room *scene.Room, config scene.Config) *game {
 	width, height := scene.Grow(config.Entities, usualDiscs)
-	room.Reset(scene.Manifest{
-		Name: "circle", Title: "Circle", Width: width, Height: height,
-		Control: scene.Steer, Movement: movement, Solid: true,
-		Hints: []scene.Hint{
-			{Keys: "Arrows or WASD", Touch: "Drag", Action: "hit circles to colour them"},
-			{Keys: "Space", Touch: "Dash button", Action: "dash"},
+	g := &game{
+		room: room, dice: config.Dice, effects: scene.NewEffects(room), width: float64(width), height: float64(height),
+		held: make([]int, room.MaxPlayers()+1),
+	}
+	g.referee = evening.New(room, config, evening.Game{
+		Manifest: scene.Manifest{
+			Name: "circle", Title: "Circle", Width: width, Height: height,
+			Control: scene.Steer, Movement: movement, Solid: true,
+			Hints: []scene.Hint{
+				{Keys: "Arrows or WASD", Touch: "Drag", Action: "hit circles to colour them"},
+				{Keys: "Space", Touch: "Dash button", Action: "dash"},
+			},
+			Contest: &scene.Contest{
+				HowToWin: "Hit circles to give them your colour. Each earns you a point for every second that it keeps it. The most points win.",
+				Unit:     "points", Lengths: []int{30, 60, 90, 120, 180},
+			},
 		},
+		Usual:  scene.Terms{Length: 90, Strength: scene.Normal},
+		Rules:  scene.Rules{Tick: g.tick, Join: g.join, Leave: g.leave, Away: g.away, Back: g.back, Importance: scene.PlayersFirst},
+		Points: g.points, Begin: g.begin,
 	})
-	g := &game{room: room, dice: config.Dice, effects: scene.NewEffects(room), width: float64(width), height: float64(height)}
 	g.engine = scene.Must(circles.NewWorld[piece](g.width, g.height))
 	g.engine.OnMeet = g.meet
 	for range config.Entities {
 		g.addDisc()
 	}
-	g.begin(scene.Countdown)
 	return g
 }
 
@@ -107,6 +112,9 @@ func (g *game) randomPoint(margin float64) (x, y float64) {
 }
 
 func (g *game) tick() {
+	if g.freeze(g.referee.Match.Paused) {
+		return
+	}
 	g.ticks++
 	for _, p := range g.players {
 		g.follow(p)
@@ -127,7 +135,31 @@ func (g *game) tick() {
 		shape.X, shape.Y = disc.X, disc.Y
 		dim(shape)
 	}
-	g.advanceRound()
+	if g.referee.Match.Running() {
+		for _, disc := range g.discs {
+			g.held[disc.Data.shape.Owner]++
+		}
+	}
+}
+
+// freeze holds the avatars still during a pause, and returns paused.
+func (g *game) freeze(paused bool) bool {
+	for _, p := range g.players {
+		p.avatar.Stance = p.avatar.Stance.With(scene.Frozen, paused)
+	}
+	return paused
+}
+
+func (g *game) points(player int) int { return g.held[player] / netcode.TickRate }
+
+// begin wipes the colours and the scores for a new round.
+func (g *game) begin(phase scene.Phase) {
+	if phase == scene.Countdown {
+		clear(g.held)
+		for _, disc := range g.discs {
+			disc.Data.shape.Owner = 0
+		}
+	}
 }
 
 // unpin slides a disc along the wall that an avatar presses it against. The avatar
@@ -168,7 +200,9 @@ func (g *game) meet(c contact) {
 		g.spark(hitter.Data.player, c)
 	}
 	colour := hitter.Data.shape.Owner
-	if g.round.phase == scene.Play && !hit.Driven && colour != 0 && (hitter.Driven || speedSquared(hitter) > fast*fast) {
+	// In the lobby colours spread too, for practice.
+	phase := g.referee.Match.Phase
+	if (phase == scene.Play || phase == scene.Lobby) && !hit.Driven && colour != 0 && (hitter.Driven || speedSquared(hitter) > fast*fast) {
 		hit.Data.shape.Owner = colour
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/evening"
 	"example.com/hindsight/scenes/internal/scenetest"
 	"example.com/hindsight/scenes/scene"
 )
@@ -26,14 +27,14 @@ func newTable(t *testing.T, discs, players int) (*table, []*scenetest.Player) {
 		for i := range tb.discs {
 			tb.put(i, 30+40*float64(i), 15, 0)
 		}
-		return tb.rules()
+		return tb.referee.Rules()
 	}
 	tb.Stage = scenetest.New(t, s, scenetest.Options{Entities: discs})
 	var all []*scenetest.Player
 	for range players {
 		all = append(all, tb.Enter(netcode.Link{}))
 	}
-	tb.Run(countdownTime + time.Second)
+	tb.Run(evening.CountdownTime + time.Second)
 	for i, p := range tb.players {
 		p.avatar.X, p.avatar.Y = 100+400*float64(i), 200
 	}
@@ -110,69 +111,35 @@ func TestADashKnocksARivalAside(t *testing.T) {
 	}
 }
 
-func TestARoundCountsDownIsPlayedWonAndBegunAgain(t *testing.T) {
-	scenetest.Long(t)
-	stage := scenetest.New(t, Scene(), scenetest.Options{})
-	p, idle := stage.Bot(stage.Enter(netcode.Link{})), stage.Enter(netcode.Link{})
-	var phases []scene.Board
-	var previous netcode.Event
-	boards := 0
-	idle.OnFrame = func(frame scene.Frame) {
-		for _, event := range frame.Events {
-			board, ok := event.Value.(scene.Board)
-			if !ok {
-				continue
-			}
-			boards++
-			if was, _ := previous.Value.(scene.Board); was.Phase != board.Phase {
-				phases = append(phases, board)
-				if late := event.Time.Milliseconds() - was.Ends; was.Phase != "" && math.Abs(float64(late)) > 20 {
-					t.Errorf("%s ended %d ms later than it said", was.Phase, late)
-				}
-			} else if board.Ends-was.Ends < endsSlack && slices.Equal(was.Scores, board.Scores) {
-				t.Errorf("%+v came twice", board)
-			}
-			if board.Phase == scene.Countdown && len(board.Scores) > 0 && board.Scores[0].Points > 0 {
-				t.Errorf("points in the countdown: %+v", board)
-			}
-			previous = event
-		}
+func TestADiscEarnsAPointForEachSecondThatItIsHeld(t *testing.T) {
+	tb, p := newTable(t, 3, 2)
+	boards := scenetest.Collect[scene.Board](p[0])
+	tb.shape(0).Owner = 1
+	tb.Run(10 * time.Second)
+	for disc := range 3 {
+		tb.shape(disc).Owner = 2 // at the last moment
 	}
-	stage.Run(100 * time.Second)
-	if len(phases) != 4 || phases[1].Ends-phases[0].Ends != 90_000 || boards > 400 {
-		t.Fatalf("%d boards, with the phases %+v", boards, phases)
-	}
-	result, next := phases[2], phases[3]
-	if !slices.Equal(result.Winners, []int{p.Last.Player}) || result.Scores[0].Points <= result.Scores[1].Points {
-		t.Errorf("the result is %+v", result)
-	}
-	if next.Round != 2 || next.Phase != scene.Countdown || next.Scores[0].Wins != 1 || next.Winners != nil {
-		t.Errorf("the next round is %+v", next)
+	tb.referee.Match.Clock = scene.Ticks(2 * time.Second)
+	tb.Run(3 * time.Second)
+	board := last(t, boards)
+	if !slices.Equal(board.Scores, []scene.Score{{Player: 1, Points: 10}, {Player: 2, Points: 6}}) || !slices.Equal(board.Winners, []int{1}) {
+		t.Errorf("got %+v", board)
 	}
 }
 
-func TestATieHasTwoWinnersAndAnEmptyScoreNone(t *testing.T) {
-	for _, want := range [][]int{nil, {1, 2}} {
-		tb, p := newTable(t, 2, 2)
-		boards := scenetest.Collect[scene.Board](p[0])
-		for i, id := range want {
-			tb.shape(i).Owner = uint16(id)
-		}
-		tb.round.left = 1
-		tb.Run(time.Second)
-		if board := last(t, boards); board.Phase != scene.Result || !slices.Equal(board.Winners, want) {
-			t.Errorf("got %+v, want the winners %v", board, want)
-		}
-	}
-}
-
-func TestAStallOfTheHostTakesNoPlayingTimeAway(t *testing.T) {
+func TestAPauseHoldsEverythingStill(t *testing.T) {
 	tb, p := newTable(t, 1, 1)
-	ends, boards := tb.round.shown.Ends, scenetest.Collect[scene.Board](p[0])
-	tb.Stall(3 * time.Second)
-	tb.Run(5 * time.Second)
-	if later := last(t, boards).Ends - ends; later < 2500 || later > 3100 {
-		t.Errorf("the round ends %d ms later, want about 3000", later)
+	tb.referee.Evening.Led = true
+	tb.put(0, 300, 300, 50)
+	tb.shape(0).Owner = 1
+	tb.Send(p[0], scene.Pause{Paused: true})
+	p[0].Input = scene.Towards(1, 0)
+	disc, avatar, held := *tb.shape(0), *tb.players[0].avatar, tb.held[1]
+	if tb.Run(2 * time.Second); *tb.shape(0) != disc || *tb.players[0].avatar != avatar || tb.held[1] != held {
+		t.Errorf("the disc is %+v and the avatar %+v", *tb.shape(0), *tb.players[0].avatar)
+	}
+	if tb.Send(p[0], scene.Pause{}); tb.shape(0).X == disc.X || tb.players[0].avatar.X == avatar.X {
+		t.Error("the game did not go on")
 	}
 }
 
@@ -190,15 +157,15 @@ func TestAnAbsentPlayerKeepsItsScoreAndTouchesNothing(t *testing.T) {
 	tb.Run(6 * time.Second)
 	tb.put(1, 50, 200, 50)
 	tb.Run(2 * time.Second)
-	if best := last(t, boards).Scores[0]; best != (scene.Score{Player: 1, Points: 2}) {
+	if best := last(t, boards).Scores[0]; best.Player != 1 || best.Points < 16 || tb.shape(1).Owner != 1 {
 		t.Errorf("after its return and one more hit the best score is %+v", best)
 	}
 }
 
 func TestANewcomerInheritsNothingWithAnID(t *testing.T) {
 	tb, p := newTable(t, 1, 2)
-	tb.shape(0).Owner, tb.round.left = 1, 1
-	tb.Run(time.Second)
+	tb.shape(0).Owner, tb.referee.Match.Clock = 1, scene.Ticks(2*time.Second)
+	tb.Run(3 * time.Second)
 	_ = p[0].Close()
 	tb.Run(time.Second)
 	newcomer := tb.Enter(netcode.Link{})

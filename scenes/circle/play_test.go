@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/evening"
 	"example.com/hindsight/scenes/internal/scenetest"
 	"example.com/hindsight/scenes/scene"
 )
@@ -28,7 +29,7 @@ func TestABotBeatsAnIdleAndARandomPlayer(t *testing.T) {
 		}
 		boards := scenetest.Collect[scene.Board](idle)
 		idle.FrameRate = 10
-		stage.Run(countdownTime + playTime + time.Second)
+		stage.Run(evening.CountdownTime + 91*time.Second)
 		result := last(t, boards)
 		t.Logf("seed %d: the bot is %d, the random player %d: %+v", seed, bot.Last.Player, random.Last.Player, result.Scores)
 		if len(result.Winners) != 1 || result.Winners[0] != bot.Last.Player {
@@ -70,7 +71,7 @@ func TestContactKeepsDiscsOutOfThePredictedAvatarWithoutJolts(t *testing.T) {
 		stage := scenetest.New(t, Scene(), scenetest.Options{Seed: seed})
 		p := stage.Bot(stage.Enter(common))
 		stage.Bot(stage.Enter(common))
-		stage.Run(countdownTime)
+		stage.Run(evening.CountdownTime)
 		var contact scene.Contact
 		var without, with look
 		scenetest.Watch(p, func(frame scene.Frame) {

@@ -28,7 +28,6 @@ type player struct {
 	seat      *scene.Player
 	avatar    *scene.Shape
 	body      *body // nil while away
-	wins      int
 	dash      uint8 // the avatar's Dash in the last tick
 	nextSpark int   // tick
 }
@@ -38,11 +37,6 @@ func (g *game) join(seat *scene.Player) {
 	avatar := scene.Seat(g.room, seat, scene.Shape{Kind: scene.Avatar, Size: avatarRadius, X: x, Y: y})
 	g.players = append(g.players, &player{seat: seat, avatar: avatar})
 	g.back(seat)
-	// A room that runs while empty starts afresh for its first player.
-	if len(g.players) == 1 && g.ticks > 0 {
-		g.round = round{}
-		g.begin(scene.Countdown)
-	}
 }
 
 // spawnPoint picks, among a few places, the furthest from any avatar.
@@ -87,7 +81,7 @@ func (g *game) leave(seat *scene.Player) {
 			shape.Owner = 0
 		}
 	}
-	g.round.winners = slices.DeleteFunc(g.round.winners, func(id int) bool { return id == seat.ID() })
+	g.held[seat.ID()] = 0
 }
 
 // follow brings the engine up to date with what scene.Move did to an avatar.

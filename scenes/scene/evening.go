@@ -34,6 +34,16 @@ const (
 	Hard
 )
 
+// After returns the strength that a frame's events set, or s if they set none.
+func (s Strength) After(frame Frame) Strength {
+	for _, event := range frame.Events {
+		if terms, ok := event.Value.(Terms); ok {
+			s = max(Easy, min(terms.Strength, Hard))
+		}
+	}
+	return s
+}
+
 // Board is the published state of a match.
 type Board struct {
 	Round int   `json:"round"`

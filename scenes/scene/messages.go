@@ -1,5 +1,7 @@
 package scene
 
+import "time"
+
 // Effect is an event to be seen and heard at its render time.
 type Effect struct {
 	Kind     EffectKind `json:"kind"`
@@ -8,6 +10,9 @@ type Effect struct {
 	Player   int        `json:"player,omitempty"`   // whose colour it has
 	Strength float64    `json:"strength,omitempty"` // 0 to 1
 }
+
+// Lifetime lets a congested link drop an effect that would come too late to matter.
+func (Effect) Lifetime() time.Duration { return 500 * time.Millisecond }
 
 // EffectKind is what an effect looks and sounds like. Renderers skip kinds that
 // they do not know.
@@ -104,7 +109,3 @@ type Kick struct {
 	// Ban also keeps newcomers from that player's address out, for as long as the room lasts.
 	Ban bool `json:"ban,omitempty"`
 }
-
-// Scripted is the first command of a bot that has not said so in its join data. It is then
-// marked as one and never leads.
-type Scripted struct{}

@@ -11,10 +11,11 @@ const Subpixels = 16
 // Manifest; with any other value nothing moves.
 func Move(avatar *Shape, input Input, setup any) {
 	manifest, _ := setup.(Manifest)
-	switch manifest.Control {
-	case Steer:
+	switch {
+	case avatar.Stance&Frozen != 0:
+	case manifest.Control == Steer:
 		steer(avatar, input, &manifest)
-	case Point:
+	case manifest.Control == Point:
 		point(avatar, input, &manifest)
 	}
 }

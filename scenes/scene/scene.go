@@ -28,7 +28,7 @@ func Game() netcode.Game[Shape, Input] {
 	return netcode.Game[Shape, Input]{
 		Name:     "hindsight",
 		Events:   []any{Manifest{}, Effect{}, Board{}, Roster{}, Pings{}, Line{}, Recap{}, Terms{}},
-		Commands: []any{Say{}, Switch{}, Kick{}, Scripted{}, Ready{}, Pick{}, Terms{}, Start{}, Stop{}, Pause{}, Shuffle{}, Bots{}},
+		Commands: []any{Say{}, Switch{}, Kick{}, Ready{}, Pick{}, Terms{}, Start{}, Stop{}, Pause{}, Shuffle{}, Bots{}},
 		Move:     Move,
 	}
 }
@@ -56,6 +56,8 @@ type Config struct {
 	// Pooled says that the players go on at another host if the room ends during a drain.
 	// It then ends at once, unless the scene has a Drain rule and picks a better moment.
 	Pooled bool
+	// Evening is the room's, for package evening. Nil begins one that nobody leads.
+	Evening *Evening
 }
 
 // Bot picks a player's input from the frame that the player would see. It is

@@ -18,6 +18,23 @@ type Shape struct {
 	// An avatar's motion, which belongs to Move.
 	VX, VY int16 // 1/16 px a tick
 	Dash   uint8 // ticks until it may dash again
+
+	// Stance is what the shape does and may do, which a client must know to predict it.
+	Stance Stance
+}
+
+// Stance is a set of flags.
+type Stance uint16
+
+// Frozen keeps a shape where it is.
+const Frozen Stance = 1
+
+// With returns s with some flags set or cleared.
+func (s Stance) With(flags Stance, set bool) Stance {
+	if set {
+		return s | flags
+	}
+	return s &^ flags
 }
 
 // Kind is how a shape is drawn.

@@ -2,7 +2,7 @@
 // and divisions cut towards zero as Go's do.
 
 import { clamp } from "./math.js";
-import { FULL_TILT } from "./shape.js";
+import { FULL_TILT, Stance } from "./shape.js";
 
 /**
  * @import {Manifest} from "./messages.js"
@@ -28,6 +28,7 @@ const toUint8 = (value) => value & 0xff;
  * @param {Manifest | null} manifest
  */
 export function move(avatar, input, manifest) {
+  if (avatar.Stance & Stance.frozen) return;
   if (manifest?.control === "steer") steer(avatar, input, manifest);
   if (manifest?.control === "point") point(avatar, input, manifest);
 }

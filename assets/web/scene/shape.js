@@ -15,5 +15,8 @@
 /** How a shape is drawn. */
 export const Kind = { disc: 0, ball: 1, box: 2, avatar: 3, pointer: 4, grip: 5 };
 
+/** The flags of a shape's Stance. */
+export const Stance = { frozen: 1 };
+
 /** The largest value of SteerX and SteerY. */
 export const FULL_TILT = 8;

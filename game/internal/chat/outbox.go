@@ -86,7 +86,7 @@ func (o *Outbox) Update(room *session.News, player int, now time.Duration, live 
 		}
 	}
 	o.Lines = slices.DeleteFunc(o.Lines, func(line Line) bool {
-		return slices.ContainsFunc(room.Log, func(logged session.LogLine) bool { return logged.Player == player && line.is(logged) })
+		return slices.ContainsFunc(room.Log, func(logged session.LogLine) bool { return logged.Player == player && logged.Ref == line.Ref })
 	})
 
 	next := o.next()
@@ -105,13 +105,4 @@ func (o *Outbox) Update(room *session.News, player int, now time.Duration, live 
 			line.Failed, line.Time = true, now
 		}
 	}
-}
-
-// is reports whether a line that the player has in the log is this one. A host of
-// release 1 echoes no ref, so there the text must do.
-func (l Line) is(logged session.LogLine) bool {
-	if logged.Ref != 0 {
-		return logged.Ref == l.Ref
-	}
-	return l.sent && logged.Text == l.Text && logged.Time > l.Time
 }

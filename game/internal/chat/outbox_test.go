@@ -51,21 +51,16 @@ func TestLinesWaitOutAnOutageAndKeepTheirOrder(t *testing.T) {
 }
 
 func TestALineThatDoesNotComeBackIsMarkedUntilItDoes(t *testing.T) {
-	for name, echoesRef := range map[string]bool{"this release": true, "release 1": false} {
-		var w writer
-		if err := w.Add("hello"); err != nil {
-			t.Fatal(err)
-		}
-		w.run(patience+time.Second, true)
-		if len(w.sent) != 1 || !w.Lines[0].Failed {
-			t.Fatalf("%s: sent %v, and kept %v", name, w.sent, w.Lines)
-		}
-		if !echoesRef {
-			w.sent[0].Ref = 0
-		}
-		if w.echo(w.sent[0]); len(w.Lines) > 0 {
-			t.Errorf("%s: kept %v", name, w.Lines)
-		}
+	var w writer
+	if err := w.Add("hello"); err != nil {
+		t.Fatal(err)
+	}
+	w.run(patience+time.Second, true)
+	if len(w.sent) != 1 || !w.Lines[0].Failed {
+		t.Fatalf("sent %v, and kept %v", w.sent, w.Lines)
+	}
+	if w.echo(w.sent[0]); len(w.Lines) > 0 {
+		t.Errorf("kept %v", w.Lines)
 	}
 }
 

@@ -34,11 +34,8 @@ type BotOptions struct {
 	Scenes []scene.Scene
 	// Seed, unless 0, seeds their random numbers.
 	Seed uint64
-	// Client is for each of them, but for Record. With no Name they are numbered.
+	// Client is for each of them, but for Record and JoinData. With no Name they are numbered.
 	Client netcode.ClientOptions
-	// Plain has them join as a player does, without the join data that marks a bot. That data
-	// seals a connection, which adds 24 bytes to each packet.
-	Plain bool
 	// Logger hears why bots had to leave. Nil means [slog.Default].
 	Logger *slog.Logger
 }
@@ -48,8 +45,10 @@ type BotOptions struct {
 type Bots struct {
 	options BotOptions
 	join    func(netcode.ClientOptions) (*scene.Client, error)
-	waiting atomic.Int64 // to join
 	left    atomic.Int64 // waiting or playing
+
+	mu      sync.Mutex
+	waiting []string // for each that is yet to join, the room that it asks for
 
 	started sync.Once
 	running sync.WaitGroup
@@ -60,7 +59,6 @@ type Bots struct {
 	players    []*botPlayer
 	made       int
 	lastReason string // the last reason for leaving that was logged
-	plain      bool   // as BotOptions.Plain, or because the host takes no join data
 }
 
 // NewBots returns an empty group whose bots will join a host, each on its own socket.
@@ -69,20 +67,25 @@ func NewBots(address string, options BotOptions) *Bots {
 }
 
 func newBots(options BotOptions, join func(netcode.ClientOptions) (*scene.Client, error)) *Bots {
-	options.Client.Record = nil
+	options.Client.Record, options.Client.JoinData = nil, botJoinData
 	options.Logger = cmp.Or(options.Logger, slog.Default())
-	b := &Bots{options: options, join: join, plain: options.Plain}
+	b := &Bots{options: options, join: join}
 	b.closing, b.stop = context.WithCancel(context.Background())
 	return b
 }
 
 // Add has n more bots join, at most 120 a second. It does not wait.
-func (b *Bots) Add(n int) {
-	if n > 0 {
-		b.left.Add(int64(n))
-		b.waiting.Add(int64(n))
-		b.started.Do(func() { b.running.Go(b.run) })
+func (b *Bots) Add(n int) { b.addTo(b.options.Client.Room, n) }
+
+func (b *Bots) addTo(room string, n int) {
+	if n <= 0 {
+		return
 	}
+	b.left.Add(int64(n))
+	b.mu.Lock()
+	b.waiting = append(b.waiting, slices.Repeat([]string{room}, n)...)
+	b.mu.Unlock()
+	b.started.Do(func() { b.running.Go(b.run) })
 }
 
 // Len is the number of bots that are playing or are yet to.
@@ -114,16 +117,13 @@ func (b *Bots) run() {
 				p.steer(p.client.Frame())
 			}
 		}
-		var ended []*botPlayer
 		b.players = slices.DeleteFunc(b.players, func(p *botPlayer) bool {
 			if p.state == netcode.Ended {
-				ended = append(ended, p)
+				b.remove(p.client.Err())
+				_ = p.client.Close() // a bot records nothing, so this cannot fail
 			}
 			return p.state == netcode.Ended
 		})
-		for _, p := range ended {
-			b.retryOrRemove(p)
-		}
 		due = <-ticker.C
 	}
 	for _, p := range b.players {
@@ -132,42 +132,25 @@ func (b *Bots) run() {
 }
 
 func (b *Bots) admitSome() {
-	most := int64(botsPerStep)
+	most := botsPerStep
 	if b.Len() <= fewBots {
 		most = 1 // so that they sit in the order of their names
 	}
-	for range min(b.waiting.Load(), most) {
-		b.waiting.Add(-1)
+	b.mu.Lock()
+	n := min(len(b.waiting), most)
+	rooms := b.waiting[:n]
+	b.waiting = b.waiting[n:]
+	b.mu.Unlock()
+	for _, room := range rooms {
 		b.made++
-		b.admit(b.made)
+		options := b.options.clientFor(b.made)
+		options.Room = room
+		if client, err := b.join(options); err != nil {
+			b.remove(err)
+		} else {
+			b.players = append(b.players, &botPlayer{client: client, options: b.options, number: b.made})
+		}
 	}
-}
-
-func (b *Bots) admit(number int) {
-	options := b.options.clientFor(number)
-	declared := !b.plain && options.JoinData == ""
-	if declared {
-		options.JoinData = botJoinData
-	}
-	client, err := b.join(options)
-	if err != nil {
-		b.remove(err)
-		return
-	}
-	b.players = append(b.players, newBotPlayer(client, b.options, number, declared))
-}
-
-// retryOrRemove deals with a bot whose client has ended. A host of release 1 cannot take
-// join data, so there the bot tries again without.
-func (b *Bots) retryOrRemove(p *botPlayer) {
-	reason := p.client.Err()
-	_ = p.client.Close() // a bot records nothing, so this cannot fail
-	if p.declared && errors.Is(reason, netcode.ErrVersion) {
-		b.plain = true
-		b.admit(p.number)
-		return
-	}
-	b.remove(reason)
 }
 
 // remove logs why a bot is gone, once for all that go for one reason.
@@ -194,21 +177,9 @@ type botPlayer struct {
 	state   netcode.State
 	scene   string
 	script  scene.Bot // nil in an unknown scene
-	// declared says that its join data marks it as a bot. If not, a command must.
-	declared bool
-}
-
-func newBotPlayer(client *scene.Client, options BotOptions, number int, declared bool) *botPlayer {
-	if !declared {
-		_ = client.Send(scene.Scripted{}) // fails only if the client has ended, which its frames tell
-	}
-	return &botPlayer{client: client, options: options, number: number, declared: declared}
 }
 
 func (p *botPlayer) steer(frame scene.Frame) {
-	if !p.declared && p.state == netcode.Reconnecting && frame.State == netcode.Playing {
-		_ = p.client.Send(scene.Scripted{}) // the seat may be a new one
-	}
 	p.state = frame.State
 	if manifest, _ := frame.Setup.(scene.Manifest); manifest.Name != p.scene {
 		p.scene, p.script = manifest.Name, nil

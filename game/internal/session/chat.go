@@ -71,19 +71,9 @@ func (r *room) announce(p *scene.Player, what string) {
 	}
 }
 
-// greet announces the people who have just come. Bots come in crowds, and are not announced.
-// A player is greeted with its first input, since a bot without join data, such as one of
-// release 1, sends [scene.Scripted] just before that.
-func (r *room) greet() {
-	for _, m := range r.roster.members {
-		switch {
-		case m.greeted || m.bot:
-		case m.Spectator():
-			m.greeted = true
-			r.announce(m.Player, "is watching")
-		case m.Fresh():
-			m.greeted = true
-			r.announce(m.Player, "joined")
-		}
+// announceOf is announce for a member's coming or going. Bots come in crowds, and are not announced.
+func (r *room) announceOf(m *member, what string) {
+	if !m.bot {
+		r.announce(m.Player, what)
 	}
 }

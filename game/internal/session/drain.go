@@ -31,10 +31,10 @@ func (r *room) drain() {
 	notice := "The host is shutting down once you have finished"
 	if left := r.drainLeft(); left > 0 {
 		notice = "The host is shutting down in " + spoken(left)
-		r.roster.closes, r.roster.changed = r.Time()+left, true
+		r.evening.Closes, r.roster.changed = r.Time()+left, true
 	}
 	r.draining = true
-	r.broadcast(scene.Line{Text: notice}) // clients of release 1 show this, and no countdown
+	r.broadcast(scene.Line{Text: notice})
 	call(r.rules.Drain)
 }
 

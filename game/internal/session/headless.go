@@ -31,9 +31,6 @@ func Watch(ctx context.Context, client *scene.Client, onFrame func(scene.Frame))
 // JoinAsFirst adds a bot whose frames the caller computes, as with [Watch], and
 // gives to steer. Call it once, before [Bots.Add]; close the client yourself.
 // record may be nil.
-//
-// This bot sends no join data. The caller keeps its client, so it could not dial again if the
-// host were of release 1, and its totals are those of a player's unsealed connection.
 func (b *Bots) JoinAsFirst(record io.Writer) (client *scene.Client, steer func(scene.Frame), err error) {
 	b.made++
 	own := b.options.clientFor(b.made)
@@ -41,7 +38,7 @@ func (b *Bots) JoinAsFirst(record io.Writer) (client *scene.Client, steer func(s
 	if client, err = b.join(own); err != nil {
 		return nil, nil, err
 	}
-	return client, newBotPlayer(client, b.options, b.made, false).steer, nil
+	return client, (&botPlayer{client: client, options: b.options, number: b.made}).steer, nil
 }
 
 // Rush hands each frame of the recording to onFrame, as fast as it can, until the

@@ -67,7 +67,7 @@ type Server struct {
 	addr    netip.AddrPort
 	web     *http.Server
 	bots    *Bots
-	showing sync.Map // of running public rooms: name → index of the scene
+	showing sync.Map // of running public rooms: name → listing
 	tracer  atomic.Pointer[Tracer]
 
 	forwarding    forwarding
@@ -100,7 +100,10 @@ func Host(options HostOptions) (*Server, error) {
 		library.Extensions = append(library.Extensions, s.registration.extension(options.Via, s.poolOptions()))
 	}
 	library.Admit, library.MaxOpenedRooms = admit(library.Admit), options.PrivateRooms
-	library.Describe = func() string { return s.sceneOf(firstRoom).Title }
+	library.Describe = s.describe
+	// Before the server, whose rooms may add bots.
+	s.bots = newBots(BotOptions{Scenes: options.Scenes, Seed: options.Seed, Logger: library.Logger},
+		func(o netcode.ClientOptions) (*scene.Client, error) { return s.game.Join(o) })
 	if s.game, err = netcode.NewServer(scene.Game(), s.rules, library); err != nil {
 		return nil, err
 	}
@@ -108,7 +111,6 @@ func Host(options HostOptions) (*Server, error) {
 	if listener, s.addr, err = listenOnBoth(options.Listen, s.game.Listen); err != nil {
 		return nil, errors.Join(err, s.game.Close())
 	}
-	s.bots = newBots(BotOptions{Scenes: options.Scenes, Seed: options.Seed, Logger: library.Logger}, s.game.Join)
 	s.close = sync.OnceValue(func() error {
 		// The game goes first, while the bridge can still carry its goodbye.
 		err := s.game.Close()
@@ -154,9 +156,10 @@ func (s *Server) rules(room *scene.Room) scene.Rules {
 	config := roomConfig{
 		scenes: s.options.Scenes, first: s.first, entities: s.options.Entities, seed: s.options.Seed,
 		drainLeft: s.drainLeft, pooled: s.options.Via.PoolKey != "" && !room.Private(),
-		onScene: func(index int) {
+		addBot: func() { s.bots.addTo(room.Name(), 1) },
+		onListing: func(l listing) {
 			if !room.Private() {
-				s.showing.Store(room.Name(), index)
+				s.showing.Store(room.Name(), l)
 			}
 		},
 	}
@@ -166,12 +169,32 @@ func (s *Server) rules(room *scene.Room) scene.Rules {
 	return newRoom(room, config)
 }
 
-// sceneOf returns the scene that a room shows, or would start with.
-func (s *Server) sceneOf(room string) scene.Scene {
-	if index, ok := s.showing.Load(room); ok {
-		return s.options.Scenes[index.(int)]
+// listingOf returns that of a public room, whether it runs or not.
+func (s *Server) listingOf(room string) listing {
+	if l, ok := s.showing.Load(room); ok {
+		return l.(listing)
 	}
-	return s.options.Scenes[s.first]
+	return listing{scene: s.first}
+}
+
+// sceneOf returns the scene that a room shows, or would start with.
+func (s *Server) sceneOf(room string) scene.Scene { return s.options.Scenes[s.listingOf(room).scene] }
+
+// describe is the host's line in a list of games, such as "Gina's Football, 3 bots".
+func (s *Server) describe() string {
+	l := s.listingOf(firstRoom)
+	line := s.options.Scenes[l.scene].Title
+	if l.host != "" {
+		const longest = 18 // characters, so that the rest fits the line's 40
+		line = netcode.CleanText(l.host, longest) + "'s " + line
+	}
+	switch {
+	case l.bots == 1:
+		line += ", 1 bot"
+	case l.bots > 1:
+		line += fmt.Sprintf(", %d bots", l.bots)
+	}
+	return line
 }
 
 // newRand returns the stream-th generator of a seed, or a random one for seed 0.

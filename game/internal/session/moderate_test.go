@@ -2,13 +2,9 @@ package session
 
 import (
 	"errors"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/coder/websocket"
 
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
@@ -83,34 +79,4 @@ func TestABotIsKnownByItsJoinDataFromTheFirstRoster(t *testing.T) {
 	bot := tb.enter(netcode.ClientOptions{Name: "Bot", JoinData: botJoinData})
 	want(t, bot.Roster.Members, scene.Member{Player: 1, Name: "Bot", Bot: true})
 	want(t, []int{bot.heard["scene.Roster"], bot.heard["scene.Line"], bot.Roster.Leader}, 1, 0, 0)
-}
-
-func TestBotsTryAgainWithoutJoinDataOnAHostThatCannotTakeIt(t *testing.T) {
-	s := serve(t, HostOptions{})
-	// Like a bridge of release 1, it offers no sealed WebSocket.
-	old := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if c, err := websocket.Accept(w, r, nil); err == nil {
-			_, _, _ = c.Read(r.Context())
-			_ = c.CloseNow()
-		}
-	}))
-	defer old.Close()
-	bots := newBots(BotOptions{}, func(o netcode.ClientOptions) (*scene.Client, error) {
-		if o.JoinData != "" {
-			return Join(old.URL, o)
-		}
-		return s.game.Join(o)
-	})
-	defer bots.Close()
-	bots.Add(2)
-	var news News
-	watchUntil(t, sit(t, s), &news, func(scene.Frame) bool {
-		marked := 0
-		for _, m := range news.Roster.Members {
-			if m.Bot {
-				marked++
-			}
-		}
-		return marked == 2
-	})
 }

@@ -16,6 +16,7 @@ type News struct {
 	Manifest scene.Manifest // of the scene on show; its Name is empty before the first
 	Roster   scene.Roster
 	Board    scene.Board // its Phase is empty in a scene without rounds
+	Terms    scene.Terms // of the game on show
 	Log      []LogLine   // the last 100, oldest first
 	Recaps   int         // how often the host has sent the whole log, which it does when the seat is resumed
 
@@ -49,6 +50,8 @@ func (n *News) Read(frame scene.Frame) {
 			n.pings = value
 		case scene.Board:
 			n.Board = value
+		case scene.Terms:
+			n.Terms = value
 		case scene.Line:
 			n.Log = append(n.Log[max(0, len(n.Log)+1-maxLog):], LogLine{value, event.Time})
 		case scene.Recap:

@@ -26,13 +26,21 @@ type roomConfig struct {
 	seed     uint64
 	pooled   bool // see [scene.Config.Pooled]
 
-	onScene func(index int) // told of each scene that starts, and of the first again at the end
-	onTick  func()          // called after each tick; may be nil
+	onListing func(listing) // told whenever that may have changed, and of an empty room's at the end
+	onTick    func()        // called after each tick; may be nil
+	addBot    func()        // has one more bot join this room, soon
 
 	drainLeft func() time.Duration // see [Server.drainLeft]
 }
 
-// room holds the rules that outlast a scene: who is there, who leads, and chat. It
+// listing is what lists of games say of a room.
+type listing struct {
+	scene int    // an index
+	host  string // the name of the host's own player, if that is in the room
+	bots  int
+}
+
+// room holds the rules that outlast a scene: who is there, who leads, the evening, and chat. It
 // passes all else to the rules of the scene on show.
 type room struct {
 	*scene.Room
@@ -40,8 +48,10 @@ type room struct {
 	current  int // index of the scene on show
 	rules    scene.Rules
 	roster   roster
+	evening  scene.Evening
 	chat     chatLog
 	switches *rate.Limiter
+	newBots  *rate.Limiter
 	notices  *rate.Limiter
 	bans     []netip.Prefix // oldest first
 	draining bool
@@ -50,10 +60,11 @@ type room struct {
 func newRoom(world *scene.Room, config roomConfig) scene.Rules {
 	r := &room{
 		Room: world, roomConfig: config,
-		roster:   newRoster(world, config.scenes),
+		newBots:  rate.NewLimiter(rate.Every(newBotEvery), newBotBurst),
 		switches: rate.NewLimiter(rate.Every(switchEvery), switchBurst),
 		notices:  rate.NewLimiter(rate.Every(noticeEvery), noticeBurst),
 	}
+	r.roster = newRoster(world, config.scenes, &r.evening)
 	r.start(config.first)
 	return scene.Rules{
 		Tick: r.tick, Join: r.join, Leave: r.leave, Away: r.away, Back: r.back,
@@ -70,7 +81,7 @@ func (r *room) start(index int) {
 	if index == r.first && r.entities > 0 {
 		entities = r.entities
 	}
-	r.rules = next.Start(r.Room, scene.Config{Entities: entities, Dice: newRand(r.seed, 0), Pooled: r.pooled})
+	r.rules = next.Start(r.Room, scene.Config{Entities: entities, Dice: newRand(r.seed, 0), Pooled: r.pooled, Evening: &r.evening})
 	if r.draining {
 		call(r.rules.Drain)
 	}
@@ -82,7 +93,15 @@ func (r *room) start(index int) {
 		}
 	}
 	r.roster.republish()
-	r.onScene(index)
+	r.list()
+}
+
+func (r *room) list() {
+	l := listing{scene: r.current, bots: r.roster.bots()}
+	if host := r.roster.host(); host != nil {
+		l.host = host.Name()
+	}
+	r.onListing(l)
 }
 
 func (r *room) stop() {
@@ -105,7 +124,6 @@ func callWith(rule func(*scene.Player), p *scene.Player) {
 
 func (r *room) tick() {
 	call(r.rules.Tick)
-	r.greet()
 	r.roster.tick()
 	call(r.onTick)
 	r.endIfDrained()
@@ -116,9 +134,15 @@ func (r *room) join(p *scene.Player) {
 	if r.turnAway(p) {
 		return
 	}
-	r.roster.add(p)
-	r.roster.of(p).linesBefore = r.chat.count
+	m := r.roster.add(p)
+	m.linesBefore = r.chat.count
+	if p.Spectator() {
+		r.announceOf(m, "is watching")
+	} else {
+		r.announceOf(m, "joined")
+	}
 	r.joinScene(p)
+	r.list()
 }
 
 func (r *room) joinScene(p *scene.Player) {
@@ -141,9 +165,10 @@ func (r *room) leave(p *scene.Player) {
 	m := r.roster.remove(p)
 	if m.farewell != "" {
 		r.announce(p, m.farewell)
-	} else if m.greeted {
-		r.announce(p, "left")
+	} else {
+		r.announceOf(m, "left")
 	}
+	r.list()
 }
 
 func (r *room) away(p *scene.Player) {
@@ -162,9 +187,7 @@ func (r *room) back(p *scene.Player) {
 
 func (r *room) presenceChanged(p *scene.Player, what string) {
 	r.roster.changed = true
-	if r.roster.of(p).greeted {
-		r.announce(p, what)
-	}
+	r.announceOf(r.roster.of(p), what)
 }
 
 func (r *room) command(p *scene.Player, command any) {
@@ -179,11 +202,10 @@ func (r *room) command(p *scene.Player, command any) {
 		r.switchScene(m, command.Scene)
 	case scene.Kick:
 		r.kick(m, command)
-	case scene.Scripted:
-		r.roster.changed = r.roster.changed || !m.bot
-		m.bot = true
+	case scene.Bots:
+		r.changeBots(m, command.Add)
 	default:
-		if r.rules.Command != nil && !p.Spectator() {
+		if r.rules.Command != nil && !p.Spectator() && (!isLeaders(m, command) || r.directs(m)) {
 			r.rules.Command(p, command)
 		}
 	}
@@ -196,7 +218,7 @@ func (r *room) switchScene(by *member, index int) {
 		r.refuse(by, "Only "+leader.Name()+" can switch the scene")
 	case index < 0 || index >= len(r.scenes):
 		r.refuse(by, fmt.Sprintf("The scenes are numbered 1 to %d", len(r.scenes)))
-	case index == r.current: // a restart would wipe everyone's round and wins
+	case index == r.current: // a restart would wipe everyone's round
 	case !r.allow(r.switches):
 		r.refuse(by, "Wait a moment before switching again")
 	default:
@@ -221,7 +243,7 @@ func (r *room) importance(p *scene.Player, shape *scene.Shape) float64 {
 }
 
 func (r *room) close() {
-	r.onScene(r.first)
+	r.onListing(listing{scene: r.first})
 	r.stop()
 }
 

@@ -58,8 +58,10 @@ type table struct {
 
 func newTable(t *testing.T, config roomConfig) *table {
 	tb := &table{t: t}
-	config.scenes = toys(func(call string) { tb.calls = append(tb.calls, call) })
-	config.onScene = func(int) {}
+	if config.scenes == nil {
+		config.scenes = toys(func(call string) { tb.calls = append(tb.calls, call) })
+	}
+	config.onListing = func(listing) {}
 	tb.Network = nettest.New(t, scene.Game(), func(room *scene.Room) scene.Rules { return newRoom(room, config) }, nettest.Options{
 		Seed: 1,
 		Server: netcode.ServerOptions{MaxSpectators: 2, Admit: admit(func(_ context.Context, r *netcode.JoinRequest) (any, error) {
@@ -98,6 +100,10 @@ func (tb *table) seat(name string) *guest {
 	return g
 }
 
+func (tb *table) seatBot() *guest {
+	return tb.enter(netcode.ClientOptions{Name: "Bot", JoinData: botJoinData})
+}
+
 func (tb *table) send(from interface{ Send(any) error }, commands ...any) {
 	tb.t.Helper()
 	for _, command := range commands {
@@ -130,8 +136,7 @@ func want[T comparable](t *testing.T, got []T, wanted ...T) {
 
 func TestComingsAndGoingsOfPeopleAreAnnounced(t *testing.T) {
 	tb := newTable(t, roomConfig{})
-	ann, bob, bot := tb.seat("Ann"), tb.seat("Bob"), tb.arrive("Bot")
-	tb.send(bot, scene.Scripted{})
+	ann, bob, bot := tb.seat("Ann"), tb.seat("Bob"), tb.seatBot()
 	bob.Freeze(8 * time.Second)
 	tb.Run(7 * time.Second)
 	want(t, ann.Roster.Members, scene.Member{Player: 1, Name: "Ann"}, scene.Member{Player: 2, Name: "Bob", Away: true}, scene.Member{Player: 3, Name: "Bot", Bot: true})
@@ -145,7 +150,7 @@ func TestComingsAndGoingsOfPeopleAreAnnounced(t *testing.T) {
 
 func TestTheLongestPresentPersonLeads(t *testing.T) {
 	tb := newTable(t, roomConfig{})
-	tb.send(tb.arrive("Bot"), scene.Scripted{})
+	tb.seatBot()
 	ann, bob := tb.seat("Ann"), tb.seat("Bob")
 	bob.said()
 	tb.send(bob, scene.Switch{Scene: 1})
@@ -306,7 +311,7 @@ func TestANarrowLineCarriesTheAvatarsSurroundingsFirst(t *testing.T) {
 		return rules
 	}
 	n := nettest.New(t, scene.Game(), func(room *scene.Room) scene.Rules {
-		return newRoom(room, roomConfig{scenes: []scene.Scene{shivering}, seed: 1, onScene: func(int) {}})
+		return newRoom(room, roomConfig{scenes: []scene.Scene{shivering}, seed: 1, onListing: func(listing) {}})
 	}, nettest.Options{Seed: 1})
 	p := n.Join(netcode.ClientOptions{Settings: netcode.Settings{Link: netcode.Link{Lag: 20 * time.Millisecond, Bandwidth: 64_000}}})
 	n.Run(10 * time.Second)

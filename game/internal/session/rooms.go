@@ -21,8 +21,9 @@ type RoomList struct {
 // ListedRoom is one room of a [RoomList].
 type ListedRoom struct {
 	Name       string `json:"name"`
-	Title      string `json:"title"` // of its scene
-	Players    int    `json:"players"`
+	Title      string `json:"title"`   // of its scene
+	Players    int    `json:"players"` // people and bots
+	Bots       int    `json:"bots"`
 	MaxPlayers int    `json:"max_players"`
 	Spectators int    `json:"spectators"`
 }
@@ -36,7 +37,10 @@ type openedRoom struct {
 func (s *Server) serveRoomList(w http.ResponseWriter, _ *http.Request) {
 	list := RoomList{Rooms: []ListedRoom{}, PrivateRooms: s.options.PrivateRooms > 0, Watching: s.options.Server.MaxSpectators > 0}
 	for _, room := range s.game.Rooms() {
-		list.Rooms = append(list.Rooms, ListedRoom{room.Name, s.sceneOf(room.Name).Title, room.Players, room.MaxPlayers, room.Spectators})
+		list.Rooms = append(list.Rooms, ListedRoom{
+			Name: room.Name, Title: s.sceneOf(room.Name).Title, Players: room.Players, Bots: min(s.listingOf(room.Name).bots, room.Players),
+			MaxPlayers: room.MaxPlayers, Spectators: room.Spectators,
+		})
 	}
 	writeJSON(w, http.StatusOK, list)
 }

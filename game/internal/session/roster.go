@@ -24,7 +24,8 @@ const (
 // member is what a room knows of a player or a spectator beside the library.
 type member struct {
 	*scene.Player
-	bot, greeted   bool
+	bot            bool
+	dismissed      bool   // a bot that has been told to go, and has not gone yet
 	farewell       string // how its leaving is announced, if it was thrown out
 	says, refusals *rate.Limiter
 	linesBefore    int   // the lines of chat from before it joined, which are not its to read
@@ -36,37 +37,57 @@ func (m *member) mayLead() bool { return !m.bot && !m.Spectator() }
 // roster keeps a room's members, and publishes them and their pings.
 type roster struct {
 	room    *scene.Room
+	evening *scene.Evening
 	titles  []string
-	members []*member     // longest present first
-	closes  time.Duration // see [scene.Roster.Closes]
+	games   []int
+	members []*member // longest present first
 
 	changed             bool // since it was published
 	rosterDue, pingsDue time.Duration
 	pings               []int // as published
 }
 
-func newRoster(room *scene.Room, scenes []scene.Scene) roster {
-	r := roster{room: room}
-	for _, s := range scenes {
+func newRoster(room *scene.Room, scenes []scene.Scene, evening *scene.Evening) roster {
+	r := roster{room: room, evening: evening}
+	for i, s := range scenes {
 		r.titles = append(r.titles, s.Title)
+		if s.Game {
+			r.games = append(r.games, i)
+		}
 	}
 	return r
 }
 
-func (r *roster) add(p *scene.Player) {
-	r.changed = true
-	r.members = append(r.members, &member{
+func (r *roster) add(p *scene.Player) *member {
+	m := &member{
 		Player: p, bot: identityOf(p).bot,
 		says:     rate.NewLimiter(rate.Every(sayEvery), sayBurst),
 		refusals: rate.NewLimiter(rate.Every(refusalEvery), refusalBurst),
-	})
+	}
+	r.members = append(r.members, m)
+	if !p.Spectator() {
+		r.evening.Guest(p.ID()).Bot = m.bot
+	}
+	r.changed, r.evening.Led = true, r.moderator() != nil
+	return m
 }
 
 func (r *roster) remove(p *scene.Player) *member {
 	gone := r.of(p)
-	r.changed = true
 	r.members = slices.DeleteFunc(r.members, func(m *member) bool { return m == gone })
+	r.evening.Remove(p.ID())
+	r.changed, r.evening.Led = true, r.moderator() != nil
 	return gone
+}
+
+// bots counts those that have a seat.
+func (r *roster) bots() (n int) {
+	for _, g := range r.evening.Guests {
+		if g.Bot {
+			n++
+		}
+	}
+	return n
 }
 
 func (r *roster) of(p *scene.Player) *member {
@@ -96,7 +117,10 @@ func (r *roster) leader() *member {
 
 func (r *roster) tick() {
 	now := r.room.Time()
-	if r.changed && now >= r.rosterDue {
+	if r.evening.Forgotten {
+		r.republish()
+	}
+	if (r.changed || r.evening.Changed) && now >= r.rosterDue {
 		r.publish()
 	}
 	if now >= r.pingsDue {
@@ -110,6 +134,7 @@ func (r *roster) tick() {
 
 // republish restores what a reset has made the room forget.
 func (r *roster) republish() {
+	r.evening.Forgotten = false
 	if len(r.members) > 0 {
 		r.publish()
 		r.room.Publish(scene.Pings{Millis: r.pings})
@@ -117,12 +142,17 @@ func (r *roster) republish() {
 }
 
 func (r *roster) publish() {
-	list := scene.Roster{Room: r.room.Name(), Scenes: r.titles, Members: []scene.Member{}, Private: r.room.Private(), Closes: r.closes.Milliseconds()}
+	list := scene.Roster{
+		Room: r.room.Name(), Scenes: r.titles, Games: r.games, Members: []scene.Member{},
+		Private: r.room.Private(), Closes: r.evening.Closes.Milliseconds(),
+	}
 	for _, m := range r.members {
 		listed := scene.Member{Player: m.ID(), Name: m.Name(), Bot: m.bot, Away: m.Away()}
 		if m.Spectator() {
 			list.Spectators = append(list.Spectators, listed)
 		} else {
+			g := r.evening.Guest(m.ID())
+			listed.Team, listed.Bench, listed.Ready, listed.Wins = g.Team, g.Bench, g.Ready, g.Wins
 			list.Members = append(list.Members, listed)
 		}
 	}
@@ -133,7 +163,7 @@ func (r *roster) publish() {
 		list.Host = moderator.ID()
 	}
 	r.room.Publish(list)
-	r.changed, r.rosterDue = false, r.room.Time()+time.Duration(len(r.members))*rosterInterval
+	r.changed, r.evening.Changed, r.rosterDue = false, false, r.room.Time()+time.Duration(len(r.members))*rosterInterval
 }
 
 func (r *roster) measure() []int {

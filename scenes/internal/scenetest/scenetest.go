@@ -7,6 +7,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -23,6 +24,9 @@ type Options struct {
 	Seed     uint64
 	Entities int
 	Server   netcode.ServerOptions
+	// Lobby has people wait in a game's lobby. Otherwise they are ready for the first match.
+	Lobby  bool
+	Pooled bool
 }
 
 // Stage is a hosted scene.
@@ -30,9 +34,12 @@ type Stage struct {
 	*nettest.Network[scene.Shape, scene.Input]
 	// Room is the room that started last.
 	Room *scene.Room
+	// Evening is that room's.
+	Evening *scene.Evening
 	// AfterTick, if set, is called at the end of each tick of each room.
 	AfterTick func(*scene.Room)
 
+	t     testing.TB
 	scene scene.Scene
 	dice  *rand.Rand
 	ticks []tick
@@ -47,11 +54,21 @@ type tick struct {
 // New hosts a scene.
 func New(t testing.TB, s scene.Scene, options Options) *Stage {
 	t.Helper()
-	stage := &Stage{scene: s, dice: rand.New(rand.NewPCG(options.Seed, 1))}
+	stage := &Stage{t: t, scene: s, dice: rand.New(rand.NewPCG(options.Seed, 1))}
 	stage.Network = nettest.New(t, scene.Game(), func(room *scene.Room) scene.Rules {
-		rules := s.Start(room, scene.Config{Entities: cmp.Or(options.Entities, s.Entities), Dice: stage.Dice()})
-		stage.Room = room
-		tick := rules.Tick
+		evening := &scene.Evening{}
+		rules := s.Start(room, scene.Config{
+			Entities: cmp.Or(options.Entities, s.Entities), Dice: stage.Dice(), Pooled: options.Pooled, Evening: evening,
+		})
+		stage.Room, stage.Evening = room, evening
+		tick, join := rules.Tick, rules.Join
+		if s.Game {
+			rules.Join = func(p *scene.Player) {
+				guest := evening.Guest(p.ID())
+				guest.Bot, guest.Ready = strings.HasPrefix(p.Name(), botName), !options.Lobby
+				join(p)
+			}
+		}
 		rules.Tick = func() {
 			tick()
 			if stage.AfterTick != nil {
@@ -78,6 +95,22 @@ func (s *Stage) Dice() *rand.Rand { return rand.New(rand.NewPCG(s.dice.Uint64(),
 // Enter joins a player over a link.
 func (s *Stage) Enter(link netcode.Link) *Player {
 	return s.Join(netcode.ClientOptions{Settings: netcode.Settings{Link: link}})
+}
+
+const botName = "Bot"
+
+// EnterAsBot joins a player whom the evening counts as a bot. It plays only once given to Bot.
+func (s *Stage) EnterAsBot() *Player { return s.Join(netcode.ClientOptions{Name: botName}) }
+
+// Send gives commands, and runs until they have had their effect on a perfect link.
+func (s *Stage) Send(p *Player, commands ...any) {
+	s.t.Helper()
+	for _, command := range commands {
+		if err := p.Send(command); err != nil {
+			s.t.Fatal(err)
+		}
+	}
+	s.Run(200 * time.Millisecond)
 }
 
 // Bot hands a player to the scene's bot. The bot then owns OnFrame.
