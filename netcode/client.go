@@ -36,7 +36,8 @@ type Client[E, I any] struct {
 	mu       sync.Mutex
 	game     boundGame[E, I]
 	settings Settings
-	machine  *session.Machine
+	session  *session.Session
+	view     *session.View
 	monitor  *diagnose.Monitor
 	frame    Frame[E]
 	input    I
@@ -50,28 +51,27 @@ func blankClient[E, I any](game *contract[E, I], c clock.Clock, settings Setting
 	}
 }
 
-// start gives the client a new machine.
-func (c *Client[E, I]) start(config session.Config) {
-	c.replay, c.recording = config.Dial == nil, config.Recording
+// newView gives the client a new view.
+func (c *Client[E, I]) newView() {
 	c.monitor = diagnose.NewMonitor(&c.meter, c.replay)
-	config.Game, config.Description, config.Monitor = &c.game, c.game.description, c.monitor
+	config := session.ViewConfig{Game: &c.game, Monitor: c.monitor, Recording: c.recording}
 	if c.game.step != nil {
 		config.World = newForecaster(&c.game)
 	}
-	c.machine = session.New(config)
+	c.view = session.NewView(config)
 	c.tune(c.settings)
 }
 
-// locked runs work on the machine, and then wakes whoever waits for a seat or for the end.
+// locked runs work under the lock, and then wakes whoever waits for a seat or for the end.
 func (c *Client[E, I]) locked(work func(now time.Duration)) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	work(c.clock.Now())
 	if c.game.panicked != nil {
-		c.machine.Quit(c.game.panicked)
+		c.session.Quit(c.game.panicked)
 	}
-	closeOnce(c.seated, c.machine.Welcome() != nil)
-	closeOnce(c.ended, c.machine.Err() != nil)
+	closeOnce(c.seated, c.view.Welcome() != nil)
+	closeOnce(c.ended, c.session.Err() != nil)
 }
 
 func closeOnce(signal chan struct{}, happened bool) {
@@ -104,7 +104,7 @@ func (c *Client[E, I]) Done() <-chan struct{} { return c.ended }
 // Err is nil until the client has ended, and then says why. See [ErrHostLeft] and
 // those beside it.
 func (c *Client[E, I]) Err() (err error) {
-	c.locked(func(time.Duration) { err = c.machine.Err() })
+	c.locked(func(time.Duration) { err = c.session.Err() })
 	return err
 }
 
@@ -112,12 +112,12 @@ func (c *Client[E, I]) Err() (err error) {
 // In the steady state it does not allocate.
 func (c *Client[E, I]) Frame() (frame Frame[E]) {
 	c.locked(func(now time.Duration) {
-		p := c.machine.Frame(now)
+		p := c.view.Frame(now)
 		f := &c.frame
 		f.State, f.Time, f.Starved, f.Setup = c.state(p), p.Moment.Render, p.Starved, p.Setup
 		f.Own, f.Predicted = ID(p.Own), p.Predicted
-		f.Loading = c.machine.Loading()
-		if welcome := c.machine.Welcome(); welcome != nil {
+		f.Loading = c.session.Loading()
+		if welcome := c.view.Welcome(); welcome != nil {
 			f.Player = welcome.Player
 		}
 		f.Entities = entitiesOf(f.Entities, &p.View, c.game.bound)
@@ -136,7 +136,7 @@ func (c *Client[E, I]) Frame() (frame Frame[E]) {
 
 func (c *Client[E, I]) state(p *session.Picture) State {
 	switch {
-	case c.machine.Err() != nil:
+	case c.session.Err() != nil:
 		return Ended
 	case p.Live:
 		return Playing
@@ -155,7 +155,7 @@ func (c *Client[E, I]) SetInput(input I) {
 	c.locked(func(now time.Duration) {
 		c.input = input
 		c.game.boundInput.Load(c.game.row, &c.input)
-		c.machine.SetInput(now, c.game.row)
+		c.view.SetInput(now, c.game.row)
 	})
 }
 
@@ -166,7 +166,7 @@ func (c *Client[E, I]) SetInput(input I) {
 func (c *Client[E, I]) Send(command any) error {
 	payload, err := c.game.commands.Encode(command, wire.MaxCommand)
 	if err == nil {
-		c.locked(func(now time.Duration) { err = c.machine.Send(now, payload) })
+		c.locked(func(now time.Duration) { err = c.session.Send(now, payload) })
 	}
 	if err != nil {
 		return fmt.Errorf("netcode: cannot send the command: %w", err)
@@ -193,7 +193,7 @@ func (c *Client[E, I]) tune(s Settings) {
 	s.Delay = cmp.Or(s.Delay, defaultDelay(c.game.ticks))
 	c.settings = s
 	c.sim.Set(link.Conditions(s.Link))
-	c.machine.Settings = session.Settings{
+	c.view.Settings = session.Settings{
 		Delay: s.Delay, AutoDelay: s.AutoDelay, Drawing: timeline.Drawing(s.Drawing),
 		Predict: !s.NoPrediction && (c.game.move != nil || c.game.step != nil) && !c.replay,
 	}
@@ -209,19 +209,19 @@ func (c *Client[E, I]) Stats() (stats Stats) {
 // DropNext throws the next snapshot away, as if the link had lost it. A replay
 // ignores it, since the recorded snapshots build on each other.
 func (c *Client[E, I]) DropNext() {
-	c.locked(func(time.Duration) { c.machine.DropNext = !c.replay })
+	c.locked(func(time.Duration) { c.view.DropNext = !c.replay })
 }
 
 // Watch makes [Stats.Watched] follow the entity that is nearest to a place in the
 // last frame, for as long as it exists. It passes over an own avatar that is the
 // player's pointer: one whose place is that of two fields of the input.
 func (c *Client[E, I]) Watch(x, y float64) {
-	c.locked(func(time.Duration) { c.machine.Pick(x, y) })
+	c.locked(func(time.Duration) { c.view.Pick(x, y) })
 }
 
 // Unwatch ends what [Client.Watch] began.
 func (c *Client[E, I]) Unwatch() {
-	c.locked(func(time.Duration) { c.machine.Watch = diagnose.Watch{} })
+	c.locked(func(time.Duration) { c.view.Watch = diagnose.Watch{} })
 }
 
 // Close gives up the seat, and waits up to a second for the goodbye to leave. It
@@ -229,7 +229,7 @@ func (c *Client[E, I]) Unwatch() {
 // be called more than once.
 func (c *Client[E, I]) Close() error {
 	var left <-chan struct{}
-	c.locked(func(time.Duration) { left = c.machine.Close() })
+	c.locked(func(time.Duration) { left = c.session.Quit(ErrClosed) })
 	select {
 	case <-left:
 	case <-time.After(2 * link.Linger):
@@ -250,7 +250,7 @@ func (c *Client[E, I]) RecordErr() error {
 	return fmt.Errorf("netcode: the recording is incomplete: %w", c.recording.Err())
 }
 
-// boundGame shows a typed Game to the machine, which knows only rows of integers.
+// boundGame shows a typed Game to the view, which knows only rows of integers.
 type boundGame[E, I any] struct {
 	*contract[E, I]
 	// The host's layouts, which differ from ours if it has another version of the game.

@@ -23,12 +23,12 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 	}
 	c := blankClient(game, clock.Of(&options), options.Settings)
 	dial := transport(c.sim, &c.meter)
-	var recording *record.Writer
 	if options.Record != nil {
-		recording = record.NewWriter(options.Record, game.name, c.clock)
+		c.recording = record.NewWriter(options.Record, game.name, c.clock)
 	}
-	c.start(session.Config{
-		Host: host, Recording: recording, AnswerWithin: options.answerWithin,
+	c.newView()
+	c.session = session.New(session.Config{
+		Host: host, Description: game.description, AnswerWithin: options.answerWithin,
 		Hello: wire.Hello{
 			Version: wire.Version, Schema: game.description.Fingerprint,
 			Name: CleanText(options.Name, MaxNameLength), Room: CleanText(options.Room, MaxNameLength),
@@ -36,15 +36,15 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 			Data: options.JoinData, Spectate: options.Spectate,
 		},
 		Dial: func(to *session.Connection) link.Link { return dial(receiver[E, I]{c, to}) },
-	})
+	}, c.view)
 	c.clock.Loop(func(time.Duration) (next time.Duration, again bool) {
-		c.locked(func(now time.Duration) { next, again = c.machine.Step(now), c.machine.Err() == nil })
+		c.locked(func(now time.Duration) { next, again = c.session.Step(now), c.session.Err() == nil })
 		return next, again
 	})
 	return c, nil
 }
 
-// receiver brings what arrives on a link to the client's machine.
+// receiver brings what arrives on a link to the client's session.
 type receiver[E, I any] struct {
 	client *Client[E, I]
 	to     *session.Connection

@@ -7,7 +7,7 @@ import (
 
 // prediction gathers [Stats.Prediction]. The caller holds the lock.
 func (c *Client[E, I]) prediction() stats.Prediction {
-	predictor, picture := c.machine.Predictor(), c.machine.Picture()
+	predictor, picture := c.view.Predictor(), c.view.Picture()
 	if predictor == nil {
 		return stats.Prediction{}
 	}

@@ -55,7 +55,7 @@ func TestEachRefusalReachesTheClientAsItsError(t *testing.T) {
 	want(join(func(h *wire.Hello) { h.Name = strings.Repeat("x", wire.MaxCommand) }), ErrProtocol, "over the limit")
 
 	first := join(unchanged)
-	second := join(func(h *wire.Hello) { h.Token = first.machine.Welcome().Token })
+	second := join(func(h *wire.Hello) { h.Token = first.view.Welcome().Token })
 	want(first, ErrReplaced, "taken over")
 
 	third := join(unchanged)

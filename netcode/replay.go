@@ -22,11 +22,10 @@ type Replay[E, I any] struct {
 	index  record.Index
 	first  record.Place // of the first entry after the header
 
-	clock      *clock.Fake
-	reader     *record.Reader
-	next       record.Entry // read and not yet delivered, if waiting
-	waiting    bool
-	connection *session.Connection
+	clock   *clock.Fake
+	reader  *record.Reader
+	next    record.Entry // read and not yet delivered, if waiting
+	waiting bool
 }
 
 // NewReplay opens a recording of game, at position zero. It reads the file through
@@ -43,6 +42,7 @@ func NewReplay[E, I any](game Game[E, I], file io.ReadSeeker, settings Settings)
 	}
 	r := &Replay[E, I]{clock: &clock.Fake{}}
 	r.client = blankClient(compiled, r.clock, settings)
+	r.client.replay = true
 	if r.reader, err = record.NewReader(file); err != nil {
 		return nil, err
 	}
@@ -103,12 +103,12 @@ func (r *Replay[E, I]) Seek(position time.Duration) (err error) {
 	return nil
 }
 
-// restart gives the client a new machine, at a keyframe or, for nil, at position zero.
+// restart gives the client a new view, at a keyframe or, for nil, at position zero.
 func (r *Replay[E, I]) restart(k *record.Keyframe) error {
 	*r.clock = clock.Fake{}
 	r.client.meter.In.Store(0)
-	r.client.start(session.Config{})
-	r.waiting, r.connection = false, r.client.machine.Playback()
+	r.client.newView()
+	r.client.session, r.waiting = session.Offline(r.client.view), false
 	if k == nil {
 		return r.reader.MoveTo(r.first)
 	}
@@ -120,16 +120,16 @@ func (r *Replay[E, I]) restart(k *record.Keyframe) error {
 		if err != nil {
 			return err
 		}
-		r.connection.Message(0, message.Bytes)
+		r.show(0, message.Bytes, false)
 	}
-	r.connection.SkipTo(k)
+	r.client.view.SkipTo(k)
 	return r.reader.MoveTo(k.Place)
 }
 
 // playUntil delivers the entries up to position. Snapshots before the offset decodeFrom are
 // counted but not decoded, since nothing that is to be shown builds on them.
 func (r *Replay[E, I]) playUntil(position time.Duration, decodeFrom int64) (err error) {
-	machine, jump := r.client.machine, position-r.clock.Now() > time.Second
+	view, jump := r.client.view, position-r.clock.Now() > time.Second
 	for {
 		if !r.waiting {
 			if r.next, err = r.reader.Next(); err != nil {
@@ -140,15 +140,12 @@ func (r *Replay[E, I]) playUntil(position time.Duration, decodeFrom int64) (err 
 			break
 		}
 		r.client.meter.In.Add(int64(len(r.next.Bytes)))
-		machine.Skim = r.reader.Place().Offset <= decodeFrom
+		view.Skim = r.reader.Place().Offset <= decodeFrom
 		switch r.next.Kind {
 		case record.Message:
-			if jump && !machine.Skim && isWelcome(r.next.Bytes) {
-				machine.Redraw(r.next.At) // the picture that stays until the new connection has one
-			}
-			r.connection.Message(r.next.At, r.next.Bytes)
+			r.show(r.next.At, r.next.Bytes, jump && !view.Skim)
 		case record.Datagram:
-			r.connection.Datagram(r.next.At, r.next.Bytes)
+			view.Datagram(r.next.At, r.next.Bytes)
 		}
 	}
 	r.clock.Advance(position - r.clock.Now())
@@ -158,7 +155,16 @@ func (r *Replay[E, I]) playUntil(position time.Duration, decodeFrom int64) (err 
 	return nil
 }
 
-func isWelcome(message []byte) bool {
+// show gives the view a recorded message. jumping says that no frames are being drawn.
+func (r *Replay[E, I]) show(at time.Duration, message []byte, jumping bool) {
 	m, err := wire.ParseMessage(message)
-	return err == nil && m.Welcome != nil
+	if m.Welcome != nil && jumping {
+		r.client.view.Redraw(at) // the picture that stays until the new connection has one
+	}
+	if err == nil {
+		err = r.client.view.Message(at, m, len(message))
+	}
+	if err != nil {
+		r.client.session.Quit(session.Violation(err))
+	}
 }

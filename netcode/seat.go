@@ -19,7 +19,7 @@ type Seat struct {
 // Seat returns the client's latest seat, which is the zero Seat until it has had one.
 func (c *Client[E, I]) Seat() (seat Seat) {
 	c.locked(func(time.Duration) {
-		if w := c.machine.Welcome(); w != nil {
+		if w := c.view.Welcome(); w != nil {
 			seat = Seat{CleanText(w.Room, MaxNameLength), CleanText(w.Name, MaxNameLength), w.Resumed, w.Spectator}
 		}
 	})

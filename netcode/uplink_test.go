@@ -79,7 +79,7 @@ func (u *uplink) joinBy(t testing.TB, line *link.Line, lag time.Duration) {
 
 // received is the bytes that a player has got, with the headers of UDP and IP.
 func received(p *Client[chip, stick]) int {
-	return int(p.meter.In.Load() + 28*p.machine.Counts.Packets)
+	return int(p.meter.In.Load() + 28*p.view.Counts.Packets)
 }
 
 // play returns each player's bits a second, and over all of them the 95th percentile of the

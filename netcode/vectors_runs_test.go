@@ -134,7 +134,7 @@ func TestVectorsOfACleanLink(t *testing.T) {
 	v.reset(3)
 	s := v.play(400, 60).Totals
 	v.takes("close")
-	v.client.locked(func(time.Duration) { v.client.machine.Close() })
+	v.client.locked(func(time.Duration) { v.client.session.Quit(ErrClosed) })
 	v.frame()
 	v.finish("run-clean", map[string]int64{"drop": s.Dropped, "correction": s.Corrections})
 }
@@ -218,7 +218,7 @@ func TestVectorsOfALongRoundTrip(t *testing.T) {
 	v.reset(2)
 	for range 40 { // input without frames, after a reset
 		v.World.Advance(100 * time.Millisecond)
-		if v.client.machine.Welcome() != nil {
+		if v.client.view.Welcome() != nil {
 			v.input(stick{Walk: 1})
 		}
 	}

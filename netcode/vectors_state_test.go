@@ -88,7 +88,7 @@ func TestVectorsOfState(t *testing.T) {
 				v.input(stick{Walk: int8(v.frames/9%5 - 2)})
 			}
 			v.takes("cards")
-			for _, e := range entitiesOf(nil, &v.client.machine.Picture().View, server.game.entity) {
+			for _, e := range entitiesOf(nil, &v.client.view.Picture().View, server.game.entity) {
 				v.gives("card", e.ID, e.State.Label, e.State.Hand, e.State.Ammo, e.State.Spare[e.ID*7])
 				private += e.State.Ammo
 			}

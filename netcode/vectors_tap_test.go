@@ -155,7 +155,7 @@ func (l *tappedLink) arrive(call string, content any, size int, deliver func()) 
 	l.meter.In.Add(int64(size))
 	deliver()
 	c := l.tap.client
-	c.locked(func(now time.Duration) { c.machine.Step(now) })
+	c.locked(func(now time.Duration) { c.session.Step(now) })
 }
 
 func millis(d time.Duration) float64 { return webtest.Round(float64(d) / float64(time.Millisecond)) }

@@ -2,8 +2,8 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { Feed } from "../web/net/client/feed.js";
 import { Machine } from "../web/net/client/machine.js";
-import { Stream } from "../web/net/client/stream.js";
 import { Clock } from "../web/net/timeline/clock.js";
 import { dice } from "./dice.js";
 import { fromBase64, read } from "./vectors.js";
@@ -112,13 +112,13 @@ test("a refusal keeps a region's flag, and no other tag characters", () => {
 test("watch passes over the own pointer", () => {
   const place = ["X", "Y"].map((name) => ({ name, blend: "linear", scale: 4, min: -9999, max: 9999 }));
   const welcome = { ...JSON.parse(arrivals[0][2]).welcome, entity: place, input: place };
-  const stream = new Stream(0, welcome, { monitor: { counts: {} }, settings: () => ({}) });
+  const feed = new Feed(0, welcome, { monitor: { counts: {} }, settings: () => ({}) });
   const [, , text] = arrivals.find(([call]) => call === "datagram");
-  stream.receive(0, { ...stream.parse(fromBase64(text)), seq: 1, tick: 1, avatar: 1, count: 0 }, new Clock());
-  Object.assign(stream.buffer.newest, { find: () => 0, rows: Int32Array.of(1, 400, 200) });
-  assert.equal(stream.pointer(), 0);
-  stream.inputs.row(5).set([0, 0, 400, 200]);
-  assert.equal(stream.pointer(), 1);
+  feed.receive(0, { ...feed.parse(fromBase64(text)), seq: 1, tick: 1, avatar: 1, count: 0 }, new Clock());
+  Object.assign(feed.buffer.newest, { find: () => 0, rows: Int32Array.of(1, 400, 200) });
+  assert.equal(feed.pointer(), 0);
+  feed.inputs.row(5).set([0, 0, 400, 200]);
+  assert.equal(feed.pointer(), 1);
 });
 
 test("a message over the limit ends the client", () => {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/wire"
 )
 
 const (
@@ -53,6 +54,15 @@ func (w *Writer) Add(now time.Duration, kind Kind, content []byte) {
 	}
 	w.unwritten = AppendEntry(w.unwritten, now-w.last, kind, content)
 	w.last = now
+}
+
+// AddMessage records a message, without what is secret in it: a recording is passed around.
+func (w *Writer) AddMessage(now time.Duration, m wire.Message) {
+	if m.Welcome != nil {
+		public := *m.Welcome
+		public.Token, m.Welcome = "", &public
+	}
+	w.Add(now, Message, m.Marshal())
 }
 
 // flush writes what waits, and reports whether more may come.

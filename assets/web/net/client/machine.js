@@ -11,8 +11,8 @@ import { CommandQueue } from "./commands.js";
 import { Connection } from "./connection.js";
 import { Controls } from "./controls.js";
 import { EventQueue, MAX_EVENT_BYTES } from "./events.js";
+import { Feed } from "./feed.js";
 import { DEFAULT_SETTINGS, MAX_DELAY, tuned } from "./settings.js";
-import { Stream } from "./stream.js";
 
 /**
  * @import {Dialer} from "../link/link.js"
@@ -22,7 +22,7 @@ import { Stream } from "./stream.js";
  * @import {GameEvent} from "./events.js"
  * @import {Move} from "./predict.js"
  * @import {Tuning} from "./settings.js"
- * @import {Picture} from "./stream.js"
+ * @import {Picture} from "./feed.js"
  */
 
 /**
@@ -73,9 +73,9 @@ export class Machine {
   #connection;
   /**
    * Null between connections.
-   * @type {Stream | null}
+   * @type {Feed | null}
    */
-  #stream = null;
+  #feed = null;
   #clock = new Clock();
   #autoDelay = new AutoDelay();
   #controls = new Controls();
@@ -135,7 +135,7 @@ export class Machine {
         message: (now, text, size) => this.#receiveMessage(now, text, size),
         arrived: () => this.step(), // which keeps the seat while a hidden tab's timers sleep
         hungUp: () => {
-          this.#stream = null;
+          this.#feed = null;
         },
       },
       this.#monitor.counts,
@@ -170,9 +170,9 @@ export class Machine {
     const now = this.#now();
     if (this.#moveError) this.#quit(this.#moveError);
     this.#connection.step(now);
-    if (!this.#stream) return IDLE_STEP / MS;
-    for (const packet of this.#stream.inputPackets(now)) this.#connection.sendDatagram(packet);
-    return Math.max(this.#stream.inputs.nextPacketAt() - now, 0) / MS;
+    if (!this.#feed) return IDLE_STEP / MS;
+    for (const packet of this.#feed.inputPackets(now)) this.#connection.sendDatagram(packet);
+    return Math.max(this.#feed.inputs.nextPacketAt() - now, 0) / MS;
   }
 
   /**
@@ -181,7 +181,7 @@ export class Machine {
    */
   setInput(input) {
     const now = this.#now();
-    this.#stream?.makeInputs(now);
+    this.#feed?.makeInputs(now);
     this.#controls.set(now, input, Math.trunc(this.#render / MS), this.#epochSeen(now));
   }
 
@@ -211,12 +211,12 @@ export class Machine {
       this.#events.expedite(); // last words, such as why the game ended
       this.#events.deliver(frame, 0, 0);
     } else if (picture) {
-      this.#monitor.drew(now, picture, frame.starved, live ? this.#stream?.drawer : undefined);
+      this.#monitor.drew(now, picture, frame.starved, live ? this.#feed?.drawer : undefined);
     }
     frame.state = this.error ? "ended" : live ? "playing" : picture ? "reconnecting" : "connecting";
     frame.time = this.#render / MS;
     frame.setup = picture?.setup ?? null;
-    frame.loading = this.#stream?.pieces.progress() ?? 0;
+    frame.loading = this.#feed?.pieces.progress() ?? 0;
     frame.own = picture?.own ?? 0;
     frame.predicted = picture?.predicted ?? false;
     frame.player = this.welcome?.player ?? 0;
@@ -229,7 +229,7 @@ export class Machine {
   stats() {
     const state = { delay: this.#delay(), drawing: this.settings.drawing, transport: this.#connection.transport };
     return {
-      ...this.#monitor.stats(this.#now(), this.#clock, state, this.#stream?.buffer),
+      ...this.#monitor.stats(this.#now(), this.#clock, state, this.#feed?.buffer),
       /** "direct", or "relay" through a hub. */
       path: this.#connection.path,
     };
@@ -250,7 +250,7 @@ export class Machine {
    * @type {(x: number, y: number) => void}
    */
   watch(x, y) {
-    this.#monitor.watch.pick(this.#picture, x, y, this.#stream?.pointer() ?? 0);
+    this.#monitor.watch.pick(this.#picture, x, y, this.#feed?.pointer() ?? 0);
   }
 
   unwatch() {
@@ -276,14 +276,14 @@ export class Machine {
    * @param {number} now
    */
   #epochSeen(now) {
-    return this.#stream && !this.#isDrawing(now) ? this.#stream.epoch : (this.#picture?.epoch ?? 0);
+    return this.#feed && !this.#isDrawing(now) ? this.#feed.epoch : (this.#picture?.epoch ?? 0);
   }
 
   #delay() {
     const { autoDelay, delay } = this.settings;
-    const stream = this.#stream;
-    if (autoDelay && stream) return this.#autoDelay.delay(stream.interval + stream.stretch);
-    return Math.min(Math.round(delay * MS) + (stream?.stretch ?? 0), MAX_DELAY * MS);
+    const feed = this.#feed;
+    if (autoDelay && feed) return this.#autoDelay.delay(feed.interval + feed.stretch);
+    return Math.min(Math.round(delay * MS) + (feed?.stretch ?? 0), MAX_DELAY * MS);
   }
 
   /**
@@ -293,17 +293,17 @@ export class Machine {
   #draw(now) {
     const elapsed = now - (this.#drawnAt ?? now);
     this.#drawnAt = now;
-    const stream = this.#stream;
-    const newest = stream?.buffer.newest;
-    if (!stream || !newest) return false;
+    const feed = this.#feed;
+    const newest = feed?.buffer.newest;
+    if (!feed || !newest) return false;
     const jumped = this.#clock.advance(now, this.#delay(), newest.time);
     if (jumped) this.#monitor.counts.clockJumps++;
     const moment = { render: this.#clock.render, now: this.#clock.now(now), elapsed, jumped };
     this.#frame.starved = false;
-    if (!stream.drawer.seek(moment)) return false;
+    if (!feed.drawer.seek(moment)) return false;
     this.#render = moment.render;
     this.#frame.starved = moment.render > newest.time;
-    const picture = stream.draw(now, moment, this.#picture);
+    const picture = feed.draw(now, moment, this.#picture);
     if (picture) {
       this.#picture = picture;
       this.#events.deliver(this.#frame, moment.render, picture.epoch);
@@ -315,11 +315,11 @@ export class Machine {
 
   /** @type {(now: number, bytes: Uint8Array) => void} */
   #receiveDatagram(now, bytes) {
-    const stream = this.#stream;
-    const part = stream?.parse(bytes);
-    if (!stream || !part) return;
-    if (this.#dropNext && stream.drop(part)) this.#dropNext = false;
-    const arrival = stream.receive(now, part, this.#clock);
+    const feed = this.#feed;
+    const part = feed?.parse(bytes);
+    if (!feed || !part) return;
+    if (this.#dropNext && feed.drop(part)) this.#dropNext = false;
+    const arrival = feed.receive(now, part, this.#clock);
     if (!arrival) return;
     this.#connection.heard(now);
     if (arrival.needed) this.#autoDelay.observe(now, arrival.needed);
@@ -328,10 +328,10 @@ export class Machine {
 
   /** @type {(now: number, text: string, size: number) => void} */
   #receiveMessage(now, text, size) {
-    const stream = this.#stream;
-    const isPiece = stream && text.startsWith("+");
+    const feed = this.#feed;
+    const isPiece = feed && text.startsWith("+");
     if (isPiece) this.#connection.heard(now);
-    const whole = isPiece ? stream.pieces.add(text, size) : { text, size };
+    const whole = isPiece ? feed.pieces.add(text, size) : { text, size };
     if (whole.text === undefined && !whole.violation) return;
     size = whole.size ?? 0;
     const {
@@ -347,12 +347,12 @@ export class Machine {
       this.#connection.drop(now, { code: "protocol", text: `the host broke the protocol: ${how}` });
     if (violation) broken(violation);
     else if (bye) this.#connection.drop(now, bye);
-    else if (welcome && stream) broken("its welcome makes no sense");
+    else if (welcome && feed) broken("its welcome makes no sense");
     else if (welcome) this.#welcomed(now, welcome);
-    else if (!stream) broken("a message came before the welcome");
-    else if (flow) stream.setFlow(flow);
-    else if (scene) stream.addSetup(scene);
-    else if (event) this.#events.add(event, size, stream.welcome.tickRate);
+    else if (!feed) broken("a message came before the welcome");
+    else if (flow) feed.setFlow(flow);
+    else if (scene) feed.addSetup(scene);
+    else if (event) this.#events.add(event, size, feed.welcome.tickRate);
     if (this.#events.full && this.#isDrawing(now)) broken(`it sent over ${MAX_EVENT_BYTES >> 20} MB of events at once`);
     else while (this.#events.full) this.#events.shed();
   }
@@ -371,13 +371,13 @@ export class Machine {
     this.token = welcome.token;
     if (!this.#delayChosen) this.tune({ delay: 0 });
     this.#controls.bind(welcome.input);
-    this.#stream = new Stream(now, welcome, {
+    this.#feed = new Feed(now, welcome, {
       controls: this.#controls,
       monitor: this.#monitor,
       move: this.#options.move && ((...args) => this.#move(...args)),
       settings: () => this.settings,
     });
-    this.#connection.welcomed(now, this.#stream.interval);
+    this.#connection.welcomed(now, this.#feed.interval);
     this.#monitor.welcomed(welcome);
     this.#sendCommands();
   }
@@ -401,6 +401,6 @@ export class Machine {
   }
 
   #sendCommands() {
-    if (this.#stream) for (const command of this.#commands.take()) this.#connection.sendMessage(command);
+    if (this.#feed) for (const command of this.#commands.take()) this.#connection.sendMessage(command);
   }
 }

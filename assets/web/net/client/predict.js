@@ -12,7 +12,7 @@ import { INPUTS_KEPT, ringOfRows } from "./input.js";
  * @import {Values} from "../timeline/view.js"
  * @import {Json} from "../wire/message.js"
  * @import {Part} from "../wire/part.js"
- * @import {Picture, Stream} from "./stream.js"
+ * @import {Picture, Feed} from "./feed.js"
  */
 
 /**
@@ -22,7 +22,7 @@ import { INPUTS_KEPT, ringOfRows } from "./input.js";
 
 /** Runs the own avatar ahead: from its last confirmed state, through each input that the host has not applied. */
 export class Predictor {
-  #stream;
+  #feed;
   #valid = false;
   #avatar = 0;
   #epoch = 0;
@@ -53,10 +53,10 @@ export class Predictor {
   /** @type {Values} */
   #scratchInput = {};
 
-  /** @param {Stream} stream */
-  constructor(stream) {
-    const fields = stream.welcome.entity.length;
-    this.#stream = stream;
+  /** @param {Feed} feed */
+  constructor(feed) {
+    const fields = feed.welcome.entity.length;
+    this.#feed = feed;
     this.#row = ringOfRows(FIELDS + fields);
     this.#scratchRow = new Int32Array(FIELDS + fields);
     this.#shownValues = new Float64Array(fields);
@@ -70,7 +70,7 @@ export class Predictor {
    * @param {number} number
    */
   predict(number) {
-    if (this.#valid) this.#step(this.#row(number), this.#row(number - 1), this.#stream.inputs.row(number));
+    if (this.#valid) this.#step(this.#row(number), this.#row(number - 1), this.#feed.inputs.row(number));
   }
 
   /**
@@ -86,8 +86,8 @@ export class Predictor {
    * @type {(snapshot: Snapshot, part: Part) => void}
    */
   reconcile(snapshot, part) {
-    const { made, applied } = this.#stream.inputs;
-    const setup = this.#stream.setup(snapshot.epoch);
+    const { made, applied } = this.#feed.inputs;
+    const setup = this.#feed.setup(snapshot.epoch);
     let continuous = this.#valid && this.#avatar === part.avatar && this.#epoch === snapshot.epoch;
     if (this.#valid && !continuous) this.#cutAt = snapshot.time;
     if (!this.#enabled() || !setup || !part.avatar || part.applied !== (applied & 0xffff)) {
@@ -128,7 +128,7 @@ export class Predictor {
    * @type {(picture: Picture, now: number) => number}
    */
   draw({ epoch, view, moment }, now) {
-    const { inputs, drawer, owner } = this.#stream;
+    const { inputs, drawer, owner } = this.#feed;
     const values = this.#shownValues;
     const beforeCut = moment.render < this.#cutAt;
     const interpolated = view.find(this.#avatar);
@@ -157,7 +157,7 @@ export class Predictor {
    * @param {ArrayLike<number>} interpolated
    */
   #bridgeNewFields(interpolated) {
-    const { inputs, drawer } = this.#stream;
+    const { inputs, drawer } = this.#feed;
     const predicted = this.#row(Math.max(inputs.made - 1, this.#confirmed));
     for (let i = 0; i < this.#offset.length; i++) {
       const fresh = this.#movedFields[i] && !this.#aheadFields[i];
@@ -166,7 +166,7 @@ export class Predictor {
   }
 
   #enabled() {
-    const { owner } = this.#stream;
+    const { owner } = this.#feed;
     return owner.move && owner.settings().predict;
   }
 
@@ -175,7 +175,7 @@ export class Predictor {
    * @type {(to: Int32Array, from: Int32Array, input: Int32Array) => void}
    */
   #step(to, from, input) {
-    const { welcome, owner } = this.#stream;
+    const { welcome, owner } = this.#feed;
     const avatar = this.#scratchAvatar;
     const sameEpoch = (input[INPUT_EPOCH] & 255) === this.#epoch; // the host ignores input meant for another scene
     for (const [i, { name, scale }] of welcome.input.entries()) {
@@ -199,7 +199,7 @@ export class Predictor {
    * @type {(predicted: Int32Array, truth: Int32Array, inputs: number) => void}
    */
   #judge(predicted, truth, inputs) {
-    const { welcome, owner } = this.#stream;
+    const { welcome, owner } = this.#feed;
     const blended = welcome.entity.map(({ scale }, i) => this.#predictionError(i, predicted, truth) / scale);
     const held = welcome.entity.map(({ blend, scale }, i) =>
       blend === "hold" && this.#movedFields[i] ? (predicted[FIELDS + i] - truth[FIELDS + i]) / scale : 0,
@@ -214,6 +214,6 @@ export class Predictor {
    */
   #predictionError(field, predicted, truth) {
     if (!this.#movedFields[field]) return 0;
-    return this.#stream.drawer.blender.gap(field, truth[FIELDS + field], predicted[FIELDS + field]);
+    return this.#feed.drawer.blender.gap(field, truth[FIELDS + field], predicted[FIELDS + field]);
   }
 }

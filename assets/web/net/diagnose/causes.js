@@ -5,7 +5,7 @@ import { MAX_DELAY } from "../client/settings.js";
 import { MS, SECOND, tickTime } from "../wire/wire.js";
 
 /**
- * @import {Arrival} from "../client/stream.js"
+ * @import {Arrival} from "../client/feed.js"
  * @import {Moment} from "../timeline/draw.js"
  * @import {Welcome} from "../wire/message.js"
  * @import {Part} from "../wire/part.js"

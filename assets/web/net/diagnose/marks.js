@@ -3,7 +3,7 @@
 import { MS } from "../wire/wire.js";
 
 /**
- * @import {Arrival} from "../client/stream.js"
+ * @import {Arrival} from "../client/feed.js"
  * @import {Part} from "../wire/part.js"
  * @import {Counts} from "./totals.js"
  */

@@ -9,7 +9,7 @@ import { judge } from "./verdict.js";
 import { Watch } from "./watch.js";
 
 /**
- * @import {Arrival, Picture} from "../client/stream.js"
+ * @import {Arrival, Picture} from "../client/feed.js"
  * @import {Buffer} from "../timeline/buffer.js"
  * @import {Clock} from "../timeline/clock.js"
  * @import {Drawer} from "../timeline/draw.js"

@@ -5,7 +5,7 @@ import { DRAWINGS } from "../timeline/draw.js";
 import { SECOND } from "../wire/wire.js";
 
 /**
- * @import {Picture} from "../client/stream.js"
+ * @import {Picture} from "../client/feed.js"
  * @import {Buffer} from "../timeline/buffer.js"
  * @import {Drawer} from "../timeline/draw.js"
  * @import {Field} from "../wire/message.js"

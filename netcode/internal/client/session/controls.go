@@ -69,18 +69,18 @@ func (c *controls) forgetTaps() {
 }
 
 // SetInput gives the controls as they are at now.
-func (m *Machine) SetInput(now time.Duration, input []int32) {
-	m.makeInputs(now)
-	m.controls.set(now, input, m.picture.Moment.Render, m.epochSeen(now))
+func (v *View) SetInput(now time.Duration, input []int32) {
+	v.makeInputs(now)
+	v.controls.set(now, input, v.picture.Moment.Render, v.epochSeen(now))
 }
 
 // epochSeen is the epoch that input and commands are meant for: the one on screen or, for
 // a client that draws no frames, the host's latest.
-func (m *Machine) epochSeen(now time.Duration) uint8 {
-	if m.stream != nil && !m.isDrawing(now) {
-		return m.stream.latest.Epoch
+func (v *View) epochSeen(now time.Duration) uint8 {
+	if v.feed != nil && !v.isDrawing(now) {
+		return v.feed.latest.Epoch
 	}
-	return m.picture.Epoch
+	return v.picture.Epoch
 }
 
-func (m *Machine) isDrawing(now time.Duration) bool { return m.drawing && now-m.drawnAt < notDrawing }
+func (v *View) isDrawing(now time.Duration) bool { return v.drawing && now-v.drawnAt < notDrawing }

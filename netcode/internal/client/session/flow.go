@@ -12,25 +12,17 @@ const queueRoom = 25 * time.Millisecond
 
 // setFlow takes the host's word that it sends less. A line that is narrow one way mostly is
 // the other way too, so input packets become as rare as snapshots.
-func (m *Machine) setFlow(flow wire.Flow) {
-	s := m.stream
+func (v *View) setFlow(flow wire.Flow) {
+	s := v.feed
 	s.gap = time.Duration(min(max(flow.Gap, 0), wire.MaxGap)) * time.Millisecond
 	s.inputs.spacePackets(s.gap)
-	m.config.Monitor.Narrowed(max(flow.Bandwidth, 0))
+	v.config.Monitor.Narrowed(max(flow.Bandwidth, 0))
 }
 
 // stretch is what the delay needs beyond its setting while snapshots are held back.
-func (s *stream) stretch() time.Duration {
+func (s *feed) stretch() time.Duration {
 	if s.gap <= s.interval {
 		return 0
 	}
 	return s.gap - s.interval + queueRoom
-}
-
-// Loading is the share of a set-up that has arrived, or 0 if none is under way.
-func (m *Machine) Loading() float64 {
-	if m.stream == nil {
-		return 0
-	}
-	return m.stream.pieces.Progress()
 }

@@ -36,21 +36,21 @@ func (p *Picture) Scene() diagnose.Scene {
 }
 
 // Frame moves the picture on to now. It holds until the next call.
-func (m *Machine) Frame(now time.Duration) *Picture {
-	p := &m.picture
+func (v *View) Frame(now time.Duration) *Picture {
+	p := &v.picture
 	clear(p.Events)
 	p.Events, p.EventsDropped = p.Events[:0], 0
-	if m.Redraw(now) {
-		m.events.deliver(p, p.Moment.Render)
-		m.deliverPredicted(p)
-	} else if m.err != nil { // the final events may say why the game ended
-		m.events.expedite()
-		m.events.deliver(p, 0)
+	if v.Redraw(now) {
+		v.events.deliver(p, p.Moment.Render)
+		v.deliverPredicted(p)
+	} else if v.ended { // the final events may say why the game ended
+		v.events.expedite()
+		v.events.deliver(p, 0)
 	}
-	if p.Drawn && m.err == nil {
-		m.config.Monitor.Drew(now, diagnose.Frame{Moment: p.Moment, Live: p.Live, Starved: p.Starved})
+	if p.Drawn && !v.ended {
+		v.config.Monitor.Drew(now, diagnose.Frame{Moment: p.Moment, Live: p.Live, Starved: p.Starved})
 		if p.Live {
-			m.Watch.Follow(p.Scene(), m.stream.buffer)
+			v.Watch.Follow(p.Scene(), v.feed.buffer)
 		}
 	}
 	return p
@@ -58,25 +58,25 @@ func (m *Machine) Frame(now time.Duration) *Picture {
 
 // Redraw is Frame without the events and the statistics. It reports whether it drew a new
 // picture; if not, the last one stays.
-func (m *Machine) Redraw(now time.Duration) bool {
-	p := &m.picture
+func (v *View) Redraw(now time.Duration) bool {
+	p := &v.picture
 	p.Live, p.Starved = false, p.Drawn
 	var elapsed time.Duration
-	if m.drawing {
-		elapsed = now - m.drawnAt
+	if v.drawing {
+		elapsed = now - v.drawnAt
 	}
-	m.drawing, m.drawnAt = true, now
-	s := m.stream
+	v.drawing, v.drawnAt = true, now
+	s := v.feed
 	if s == nil || s.buffer.Newest() == nil {
 		return false
 	}
 
 	newest := s.buffer.Newest().Time()
-	moment := timeline.Moment{Now: m.Clock.Now(now), Elapsed: elapsed}
-	moment.Jumped = m.Clock.Advance(now, m.Delay(), newest)
-	moment.Render = m.Clock.Render()
+	moment := timeline.Moment{Now: v.Clock.Now(now), Elapsed: elapsed}
+	moment.Jumped = v.Clock.Advance(now, v.Delay(), newest)
+	moment.Render = v.Clock.Render()
 	if moment.Jumped {
-		m.Counts.ClockJumps++
+		v.Counts.ClockJumps++
 	}
 	if !s.buffer.Seek(moment) {
 		p.Starved = false // the first snapshot is here, and not due yet
@@ -92,14 +92,14 @@ func (m *Machine) Redraw(now time.Duration) bool {
 		return false
 	}
 	p.Drawn, p.Epoch, p.Setup = true, passed.Epoch, setup
-	s.buffer.Draw(&p.View, moment, m.Settings.Drawing)
+	s.buffer.Draw(&p.View, moment, v.Settings.Drawing)
 
-	m.makeInputs(now)
+	v.makeInputs(now)
 	var predicted uint16
-	if p.Ahead = p.Ahead[:0]; m.config.World != nil {
-		predicted = m.drawWorld(p, now)
+	if p.Ahead = p.Ahead[:0]; v.config.World != nil {
+		predicted = v.drawWorld(p, now)
 	} else {
-		predicted = m.drawAvatar(p, now)
+		predicted = v.drawAvatar(p, now)
 	}
 	switch next := s.latest.Avatar; {
 	case predicted != 0:
@@ -114,24 +114,24 @@ func (m *Machine) Redraw(now time.Duration) bool {
 }
 
 // Picture returns the last frame.
-func (m *Machine) Picture() *Picture { return &m.picture }
+func (v *View) Picture() *Picture { return &v.picture }
 
 // Delay is the delay in force.
-func (m *Machine) Delay() time.Duration {
-	switch s := m.stream; {
+func (v *View) Delay() time.Duration {
+	switch s := v.feed; {
 	case s == nil:
-		return m.Settings.Delay
-	case m.Settings.AutoDelay:
-		return m.auto.Delay(s.interval + s.stretch())
+		return v.Settings.Delay
+	case v.Settings.AutoDelay:
+		return v.auto.Delay(s.interval + s.stretch())
 	default:
-		return min(m.Settings.Delay+s.stretch(), timeline.MaxDelay)
+		return min(v.Settings.Delay+s.stretch(), timeline.MaxDelay)
 	}
 }
 
 // Buffer returns the snapshots for reading, or nil while there is no connection.
-func (m *Machine) Buffer() *timeline.Buffer {
-	if m.stream == nil {
+func (v *View) Buffer() *timeline.Buffer {
+	if v.feed == nil {
 		return nil
 	}
-	return m.stream.buffer
+	return v.feed.buffer
 }

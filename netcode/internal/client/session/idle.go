@@ -12,7 +12,7 @@ const maxIdleParts = 4
 
 // noteIdle decides, after an input was made and predicted, whether inputs may wait for a batch.
 // The host's avatar stands still while it waits for one, so the avatar must be at rest.
-func (s *stream) noteIdle() {
+func (s *feed) noteIdle() {
 	q, p := &s.inputs, &s.predictor
 	if q.neutral++; !wire.Neutral(q.row(q.made)) {
 		q.neutral = 0

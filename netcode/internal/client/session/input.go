@@ -28,6 +28,7 @@ const (
 
 // inputQueue numbers inputs, and keeps each until the host has applied it.
 type inputQueue struct {
+	send                    func(packet []byte) // see View.steer
 	ticks                   wire.Ticks
 	width                   int
 	rows                    []int32 // a ring of inputsKept, by number
@@ -78,12 +79,19 @@ func (q *inputQueue) ack(header *wire.Part) {
 	q.pace = q.ticks.Length() + time.Duration(float64(q.ticks.Length())*step*float64(spare))
 }
 
+// steer makes the view produce inputs until the connection ends, and give their packets to
+// send. The first goes now, because the host sends no snapshot before it has one.
+func (v *View) steer(now time.Duration, send func(packet []byte)) {
+	v.feed.inputs.send = send
+	v.sendInputs(now)
+}
+
 // makeInputs makes those that are due by now, each at its own time.
-func (m *Machine) makeInputs(now time.Duration) {
-	if m.stream == nil || m.config.Dial == nil {
+func (v *View) makeInputs(now time.Duration) {
+	if v.feed == nil || v.feed.inputs.send == nil {
 		return
 	}
-	q := &m.stream.inputs
+	q := &v.feed.inputs
 	if now-q.madeAt > stale {
 		q.madeAt = now - q.period // this process was frozen, and the host has gone on without it
 	}
@@ -93,21 +101,21 @@ func (m *Machine) makeInputs(now time.Duration) {
 		q.paused = q.made-q.received >= q.limit+q.roundTrip || q.made-q.applied >= inputsKept-1
 		if !q.paused {
 			q.made++
-			pressed := m.controls.pressed // a press keeps the picture that it was aimed by
-			m.controls.take(q.row(q.made), q.madeAt)
-			if m.config.World != nil && !pressed {
-				m.alignSeen(q.row(q.made), q.madeAt)
+			pressed := v.controls.pressed // a press keeps the picture that it was aimed by
+			v.controls.take(q.row(q.made), q.madeAt)
+			if v.config.World != nil && !pressed {
+				v.alignSeen(q.row(q.made), q.madeAt)
 			}
-			m.predict(q.made)
-			m.stream.noteIdle()
+			v.predict(q.made)
+			v.feed.noteIdle()
 		}
 	}
 }
 
 // sendInputs sends an input packet if one is due, and returns when the next may be.
-func (m *Machine) sendInputs(now time.Duration) time.Duration {
-	m.makeInputs(now)
-	s := m.stream
+func (v *View) sendInputs(now time.Duration) time.Duration {
+	v.makeInputs(now)
+	s := v.feed
 	q := &s.inputs
 	if q.packetDue() {
 		q.sincePacket = 0
@@ -119,22 +127,22 @@ func (m *Machine) sendInputs(now time.Duration) time.Duration {
 		}
 		// On a long round trip one packet cannot hold all that are unacknowledged. The host
 		// most likely has the oldest by now, so a second packet brings it the newest.
-		if sent := m.sendInputsFrom(q.received + 1); q.received+sent < q.made {
-			m.sendInputsFrom(max(q.received+sent, q.made-sent) + 1)
+		if sent := v.sendInputsFrom(q.received + 1); q.received+sent < q.made {
+			v.sendInputsFrom(max(q.received+sent, q.made-sent) + 1)
 		}
 	}
 	return q.madeAt + time.Duration(max(q.perPacket-q.sincePacket, 1))*q.period
 }
 
 // sendInputsFrom sends a packet of inputs from that number on, and returns how many fitted.
-func (m *Machine) sendInputsFrom(first int64) int64 {
-	q := &m.stream.inputs
+func (v *View) sendInputsFrom(first int64) int64 {
+	q := &v.feed.inputs
 	q.packet.First, q.packet.Inputs = uint16(first), q.packet.Inputs[:0]
 	for number := first; number <= min(q.made, first+wire.MaxInputs-1); number++ {
 		q.packet.Inputs = append(q.packet.Inputs, q.row(number)...)
 	}
 	var fitted int
 	q.datagram, fitted = q.packet.AppendCounted(q.datagram[:0], q.width)
-	m.connection.link.SendDatagram(q.datagram)
+	q.send(q.datagram)
 	return int64(fitted)
 }

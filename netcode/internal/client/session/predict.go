@@ -72,20 +72,20 @@ func (p *predictor) step(game Game, to, from, input []int32) {
 }
 
 // predict extends the prediction by the input with that number.
-func (m *Machine) predict(number int64) {
-	if p := &m.stream.predictor; p.valid {
-		p.step(m.config.Game, p.row(number), p.row(number-1), m.stream.inputs.row(number))
+func (v *View) predict(number int64) {
+	if p := &v.feed.predictor; p.valid {
+		p.step(v.config.Game, p.row(number), p.row(number-1), v.feed.inputs.row(number))
 	}
 }
 
 // reconcile starts again from the avatar in the newest snapshot, which header heads.
-func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
-	p, q := &m.stream.predictor, &m.stream.inputs
-	setup, known := m.stream.setups.find(s.Epoch)
+func (v *View) reconcile(s *snapshot.Snapshot, header *wire.Part) {
+	p, q := &v.feed.predictor, &v.feed.inputs
+	setup, known := v.feed.setups.find(s.Epoch)
 	if p.valid && (p.avatar != header.Avatar || p.epoch != s.Epoch) {
 		p.cutAt = s.Time()
 	}
-	if !m.Settings.Predict || !known || header.Avatar == 0 || header.Applied != uint16(q.applied) {
+	if !v.Settings.Predict || !known || header.Avatar == 0 || header.Applied != uint16(q.applied) {
 		p.valid = false
 		return
 	}
@@ -99,7 +99,7 @@ func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
 		same, p.cutAt = false, s.Time() // a teleport is no error to be faded
 	}
 	if same && q.applied > p.confirmed {
-		m.countCorrection(p.row(q.applied), truth, q.applied-p.confirmed)
+		v.countCorrection(p.row(q.applied), truth, q.applied-p.confirmed)
 	}
 
 	was := p.scratch
@@ -107,11 +107,11 @@ func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
 	p.valid, p.avatar, p.epoch, p.setup, p.confirmed = truth[snapshot.Generation] != 0, header.Avatar, s.Epoch, setup, q.applied
 	copy(p.row(q.applied), truth)
 	for number := q.applied + 1; number <= q.made; number++ {
-		m.predict(number)
+		v.predict(number)
 	}
 	for i := range p.offset {
 		if same && p.ahead[i] {
-			p.offset[i] += m.stream.predictionError(i, was, p.row(q.made))
+			p.offset[i] += v.feed.predictionError(i, was, p.row(q.made))
 		} else {
 			p.offset[i] = 0
 		}
@@ -119,7 +119,7 @@ func (m *Machine) reconcile(s *snapshot.Snapshot, header *wire.Part) {
 }
 
 // predictionError is by how many steps field i of a predicted row lies beyond the truth.
-func (s *stream) predictionError(i int, predicted, truth []int32) float64 {
+func (s *feed) predictionError(i int, predicted, truth []int32) float64 {
 	if !s.predictor.moved[i] {
 		return 0
 	}
@@ -127,29 +127,29 @@ func (s *stream) predictionError(i int, predicted, truth []int32) float64 {
 }
 
 // countCorrection compares the prediction with the truth, after that many more inputs.
-func (m *Machine) countCorrection(predicted, truth []int32, inputs int64) {
-	p := &m.stream.predictor
+func (v *View) countCorrection(predicted, truth []int32, inputs int64) {
+	p := &v.feed.predictor
 	var blended, held float64 // sums of squares
 	for i, field := range p.schema {
 		if field.Blend != wire.Hold {
-			miss := m.stream.predictionError(i, predicted, truth) / field.Scale
+			miss := v.feed.predictionError(i, predicted, truth) / field.Scale
 			blended += miss * miss
 		} else if p.moved[i] {
 			miss := (float64(predicted[snapshot.Fields+i]) - float64(truth[snapshot.Fields+i])) / field.Scale
 			held += miss * miss
 		}
 	}
-	m.Counts.Predictions += inputs
+	v.Counts.Predictions += inputs
 	// Held fields, such as counters, have other units than a place, so the two are not summed.
 	if squares := cmp.Or(blended, held); squares > 0 {
-		m.Counts.Corrections++
-		m.config.Monitor.Corrected(math.Sqrt(squares))
+		v.Counts.Corrections++
+		v.config.Monitor.Corrected(math.Sqrt(squares))
 	}
 }
 
 // bridgeNewFields keeps a field from jumping when Move first changes it, and it goes from
 // being drawn in the past, as in interpolated, to being predicted. The gap fades.
-func (s *stream) bridgeNewFields(interpolated []float64) {
+func (s *feed) bridgeNewFields(interpolated []float64) {
 	p := &s.predictor
 	predicted := p.row(max(s.inputs.made-1, p.confirmed))
 	for i := range p.offset {
@@ -162,17 +162,17 @@ func (s *stream) bridgeNewFields(interpolated []float64) {
 // drawAvatar puts the predicted avatar in the picture, and returns its id, or 0 if it
 // could not. The avatar is part of the way through the input that is not made yet, so
 // it answers in the very next frame, and moves evenly at any frame rate.
-func (m *Machine) drawAvatar(picture *Picture, now time.Duration) uint16 {
-	s := m.stream
+func (v *View) drawAvatar(picture *Picture, now time.Duration) uint16 {
+	s := v.feed
 	p, q := &s.predictor, &s.inputs
 	beforeCut := picture.Moment.Render < p.cutAt
 	switch {
-	case m.Settings.Predict && p.valid && p.epoch == picture.Epoch && picture.row(p.avatar) != nil:
+	case v.Settings.Predict && p.valid && p.epoch == picture.Epoch && picture.row(p.avatar) != nil:
 		along := min(float64(now-q.madeAt)/float64(q.period), 1)
 		if q.paused {
 			along = 1
 		}
-		p.step(m.config.Game, p.scratch, p.row(q.made), m.controls.pending)
+		p.step(v.config.Game, p.scratch, p.row(q.made), v.controls.pending)
 		s.buffer.Fields.Mix(p.values, p.row(q.made), p.scratch, along)
 		if p.shown == p.avatar && !beforeCut {
 			s.bridgeNewFields(picture.row(p.avatar))

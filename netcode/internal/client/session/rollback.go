@@ -27,13 +27,13 @@ func (w *worldPrediction) notePart(seq int64) {
 
 // drawWorld puts the predicted entities in the picture. It returns the avatar's id if that is one
 // of them, or else 0.
-func (m *Machine) drawWorld(picture *Picture, now time.Duration) uint16 {
-	s := m.stream
+func (v *View) drawWorld(picture *Picture, now time.Duration) uint16 {
+	s := v.feed
 	w, q := &s.world, &s.inputs
 	if w.Predictor == nil {
-		w.Predictor = predict.New(m.config.World, m.welcome.Entity, s.buffer, q.row)
+		w.Predictor = predict.New(v.config.World, v.welcome.Entity, s.buffer, q.row)
 	}
-	if !m.Settings.Predict {
+	if !v.Settings.Predict {
 		w.Stop()
 		return 0
 	}
@@ -45,18 +45,18 @@ func (m *Machine) drawWorld(picture *Picture, now time.Duration) uint16 {
 			Snapshot: newest, Whole: w.parts >= int(s.latest.Parts) && !s.latest.Thinned,
 			Applied: q.applied, Avatar: s.latest.Avatar, Setup: picture.Setup,
 		}, q.made)
-		m.Counts.Predictions += inputs
+		v.Counts.Predictions += inputs
 		if miss.Entity != 0 && inputs > 0 {
-			m.Counts.Corrections++
-			m.config.Monitor.Corrected(miss.By)
+			v.Counts.Corrections++
+			v.config.Monitor.Corrected(miss.By)
 		}
 	}
 	if !w.Running(picture.Epoch) {
 		return 0
 	}
 	frame := predict.Frame{
-		Moment: picture.Moment, Pending: m.controls.pending, Along: min(float64(now-q.madeAt)/float64(q.period), 1),
-		Lead: time.Duration(q.made-q.applied)*q.period + m.Delay(),
+		Moment: picture.Moment, Pending: v.controls.pending, Along: min(float64(now-q.madeAt)/float64(q.period), 1),
+		Lead: time.Duration(q.made-q.applied)*q.period + v.Delay(),
 	}
 	if q.paused {
 		frame.Along = 1
@@ -70,15 +70,15 @@ func (m *Machine) drawWorld(picture *Picture, now time.Duration) uint16 {
 
 // alignSeen moves an input's render time on from the last frame to its tick, at which the screen
 // has the step's result. A projectile is then judged against the picture that it flew through.
-func (m *Machine) alignSeen(input []int32, tick time.Duration) {
-	if m.isDrawing(tick) && m.picture.Live {
-		input[wire.InputSeen] = int32((m.picture.Moment.Render + min(tick-m.drawnAt, stale)).Round(time.Millisecond).Milliseconds())
+func (v *View) alignSeen(input []int32, tick time.Duration) {
+	if v.isDrawing(tick) && v.picture.Live {
+		input[wire.InputSeen] = int32((v.picture.Moment.Render + min(tick-v.drawnAt, stale)).Round(time.Millisecond).Milliseconds())
 	}
 }
 
 // deliverPredicted adds the events that steps have emitted to the picture.
-func (m *Machine) deliverPredicted(p *Picture) {
-	if w := m.Predictor(); w != nil {
+func (v *View) deliverPredicted(p *Picture) {
+	if w := v.Predictor(); w != nil {
 		for _, value := range w.TakeEvents() {
 			p.Events = append(p.Events, Event{p.Moment.Render, value})
 		}
@@ -86,15 +86,15 @@ func (m *Machine) deliverPredicted(p *Picture) {
 }
 
 // wasPredicted reports whether an event from the host has been delivered already, by a step.
-func (m *Machine) wasPredicted(from *wire.Payload, value any) bool {
-	w := m.Predictor()
+func (v *View) wasPredicted(from *wire.Payload, value any) bool {
+	w := v.Predictor()
 	return w != nil && from.Input != 0 && w.Predicted(from.Subject, from.Input, value)
 }
 
 // Predictor returns the prediction of a game that has a step function, or nil.
-func (m *Machine) Predictor() *predict.Predictor {
-	if m.stream == nil {
+func (v *View) Predictor() *predict.Predictor {
+	if v.feed == nil {
 		return nil
 	}
-	return m.stream.world.Predictor
+	return v.feed.world.Predictor
 }

@@ -8,13 +8,13 @@ import (
 // adoptVersion answers a refusal of the hello's fingerprint. If the host's version of the game
 // fits this one, it puts the host's fingerprint in the hello and returns nil. Otherwise it
 // returns the reason to give up.
-func (m *Machine) adoptVersion(refusal *wire.Refusal) error {
-	if refusal.Game == nil || m.config.Hello.Schema == "" || m.adopting {
+func (s *Session) adoptVersion(refusal *wire.Refusal) error {
+	if refusal.Game == nil || s.config.Hello.Schema == "" || s.adopting {
 		return refusal
 	}
-	if difference := schema.Difference(m.config.Description, refusal.Game); difference != "" {
+	if difference := schema.Difference(s.config.Description, refusal.Game); difference != "" {
 		return &wire.Refusal{Code: wire.CodeSchema, Text: wire.CleanText("the host's game does not fit: "+difference, wire.MaxReason)}
 	}
-	m.config.Hello.Schema, m.adopting = refusal.Game.Fingerprint, true
+	s.config.Hello.Schema, s.adopting = refusal.Game.Fingerprint, true
 	return nil
 }

@@ -11,17 +11,17 @@ import (
 
 // Pick makes Watch follow the entity that is nearest to (x, y) in the last frame. An own
 // avatar that is a pointer is passed over, since it is always the nearest.
-func (m *Machine) Pick(x, y float64) {
-	m.Watch = diagnose.Watch{}
-	if p := &m.picture; p.Drawn {
-		m.Watch.Pick(p.Scene(), m.welcome.Entity, x, y, m.pointer())
+func (v *View) Pick(x, y float64) {
+	v.Watch = diagnose.Watch{}
+	if p := &v.picture; p.Drawn {
+		v.Watch.Pick(p.Scene(), v.welcome.Entity, x, y, v.pointer())
 	}
 }
 
 // pointer returns the own avatar if it is where two neighbouring fields of a recent input
 // put it, and else 0.
-func (m *Machine) pointer() uint16 {
-	s, entity, input := m.stream, m.welcome.Entity, m.welcome.Input
+func (v *View) pointer() uint16 {
+	s, entity, input := v.feed, v.welcome.Entity, v.welcome.Input
 	x, y, ok := diagnose.PlaceFields(entity)
 	if s == nil || !ok || s.latest.Avatar == 0 || wire.InputFields+len(input) != s.inputs.width {
 		return 0

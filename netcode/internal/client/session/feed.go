@@ -14,15 +14,13 @@ import (
 // stall, which is kept out of the estimate of the link.
 const stallOver = 20 * time.Millisecond
 
-// stream is the state of one connection, from its welcome on.
-type stream struct {
+// feed is what a view has for one connection, from its welcome on.
+type feed struct {
 	interval time.Duration // between snapshots
 	buffer   *timeline.Buffer
 	codec    *snapshot.Codec
 	setups   setups
-	heard    time.Duration // when the host last sent a snapshot
 	gap      time.Duration // between snapshots while the host holds some back, or 0
-	pieces   wire.Pieces
 
 	seq, tick int64     // of the newest snapshot, or the welcome
 	latest    wire.Part // the header of the newest snapshot
@@ -39,11 +37,12 @@ type stream struct {
 	world     worldPrediction
 }
 
-func newStream(now time.Duration, w *wire.Welcome, inputs int) *stream {
-	s := &stream{
+func newFeed(now time.Duration, w *wire.Welcome) *feed {
+	inputs := len(w.Input)
+	s := &feed{
 		interval: time.Second / time.Duration(w.Rate),
 		buffer:   timeline.NewBuffer(timeline.FieldsOf(w.Entity)),
-		heard:    now, seq: w.Seq, tick: w.Tick, dropping: -1,
+		seq:      w.Seq, tick: w.Tick, dropping: -1,
 		inputs:    newInputQueue(now, inputs, w.Rate, w.TickRate),
 		predictor: newPredictor(w.Entity, inputs),
 	}
@@ -53,69 +52,74 @@ func newStream(now time.Duration, w *wire.Welcome, inputs int) *stream {
 	return s
 }
 
-// receive takes one part of a snapshot.
-func (m *Machine) receive(now time.Duration, datagram []byte) {
-	s := m.stream
+// Datagram takes one part of a snapshot, and reports whether it was a new one.
+func (v *View) Datagram(now time.Duration, datagram []byte) bool {
+	s := v.feed
+	if s == nil {
+		return false
+	}
 	header, body, err := wire.ParsePart(datagram)
 	seq, tick := wire.Widen(header.Seq, s.seq), wire.Widen(header.Tick, s.tick)
-	if err != nil || !wire.ValidTick(seq) || !m.welcome.TickRate.Reaches(tick) {
-		return
+	if err != nil || !wire.ValidTick(seq) || !v.welcome.TickRate.Reaches(tick) {
+		return false
 	}
-	if m.DropNext && seq > s.seq {
-		m.DropNext, s.dropping = false, seq
+	if v.DropNext && seq > s.seq {
+		v.DropNext, s.dropping = false, seq
 	}
 	if seq == s.dropping {
-		return
+		return false
 	}
-	m.record(now, record.Datagram, datagram)
-	bit := s.count(header.Packet, now, &m.Counts)
+	if v.config.Recording != nil {
+		v.config.Recording.Add(now, record.Datagram, datagram)
+	}
+	bit := s.count(header.Packet, now, &v.Counts)
 	if bit == 0 {
-		return
+		return false
 	}
 
 	previous := s.buffer.Newest()
-	waitedSince := m.welcome.TickRate.Time(s.tick)
+	waitedSince := v.welcome.TickRate.Time(s.tick)
 	into, first := s.buffer.Open(seq, tick, header.Epoch)
 	if into == nil {
-		return
+		return false
 	}
-	s.heard = now
-	if !m.Skim && s.codec.Decode(into, int(header.First), int(header.Count), body) == nil {
+	if !v.Skim && s.codec.Decode(into, int(header.First), int(header.Count), body) == nil {
 		s.decoded |= bit
 	}
 
 	arrival := diagnose.Arrival{
 		Part: header, Snapshot: seq, Time: into.Time(), Bytes: len(datagram),
-		Passed: previous != nil && into.Time() < m.Clock.Render(), Stalled: header.Late > stallOver,
+		Passed: previous != nil && into.Time() < v.Clock.Render(), Stalled: header.Late > stallOver,
 	}
 	if first {
 		sent := arrival.Time
 		if arrival.Stalled {
 			sent += header.Late
 		}
-		arrival.Lateness = m.Clock.Observe(now, sent, s.interval) + sent - arrival.Time
+		arrival.Lateness = v.Clock.Observe(now, sent, s.interval) + sent - arrival.Time
 	}
 	if into == s.buffer.Newest() {
 		if first && previous != nil {
-			arrival.Needed = m.Clock.Now(now) - waitedSince
-			m.auto.Observe(now, arrival.Needed)
+			arrival.Needed = v.Clock.Now(now) - waitedSince
+			v.auto.Observe(now, arrival.Needed)
 		}
 		s.seq, s.tick, s.latest = seq, tick, header
 		s.inputs.ack(&header)
-		if m.config.World != nil {
+		if v.config.World != nil {
 			s.world.notePart(seq)
 		} else {
-			m.reconcile(into, &header)
+			v.reconcile(into, &header)
 		}
 	}
-	arrival.Delay, arrival.Transport = m.Delay(), m.connection.link.Route().Transport
-	m.config.Monitor.Arrived(now, arrival)
+	arrival.Delay, arrival.Transport = v.Delay(), v.Route.Transport
+	v.config.Monitor.Arrived(now, arrival)
+	return true
 }
 
 // count enters a packet and returns its bit in the masks, or 0 for one that came
 // before or is too old to tell. Every number that is passed over counts as dropped
 // until it turns up.
-func (s *stream) count(low uint16, now time.Duration, counts *Counts) uint64 {
+func (s *feed) count(low uint16, now time.Duration, counts *Counts) uint64 {
 	number := wire.Widen(low, s.newest)
 	if ahead := number - s.newest; ahead > 0 {
 		s.newest, s.arrivedAt = number, now

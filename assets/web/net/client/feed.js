@@ -26,7 +26,7 @@ import { Predictor } from "./predict.js";
  */
 
 /**
- * What a stream uses of its machine, which outlives it.
+ * What a feed uses of its machine, which outlives it.
  * @typedef {object} Owner
  * @property {Controls} controls
  * @property {Monitor} monitor
@@ -64,7 +64,7 @@ const SETUPS_KEPT = 8;
 /** Added to a stretched delay, for the short queue by which the host finds out whether the line has widened. */
 const QUEUE_ROOM = 25 * MS;
 
-export class Stream {
+export class Feed {
   pieces = new Pieces();
   /** What the delay needs beyond its setting while snapshots are held back. */
   stretch = 0;

@@ -1,0 +1,182 @@
+package session
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"example.com/hindsight/netcode/internal/client/diagnose"
+	"example.com/hindsight/netcode/internal/client/predict"
+	"example.com/hindsight/netcode/internal/client/timeline"
+	"example.com/hindsight/netcode/internal/record"
+	"example.com/hindsight/netcode/internal/schema"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+// Game is the game's types, seen as rows of integers.
+type Game interface {
+	// Bind sets the layout of the entity and input rows that follow.
+	Bind(entity, input []wire.Field)
+	// Decode returns the value of an event or a set-up.
+	Decode(wire.Payload) (any, error)
+	// Move advances an avatar's fields by one input. Only Settings.Predict calls for it.
+	Move(avatar, input []int32, setup any)
+}
+
+// ViewConfig is what a view is made of.
+type ViewConfig struct {
+	Game    Game
+	World   predict.Game // nil unless the game has a step function, which then does all predicting
+	Monitor *diagnose.Monitor
+	// Recording, if set, is written all that the view is given.
+	Recording *record.Writer
+}
+
+// Settings may be changed between calls. See netcode.Settings.
+type Settings struct {
+	Delay     time.Duration
+	AutoDelay bool
+	Predict   bool
+	Drawing   timeline.Drawing
+}
+
+// Counts are totals over all connections. See netcode.Totals.
+type Counts struct {
+	Packets, Dropped, Duplicates int64
+	Predictions, Corrections     int64
+	ClockJumps, Reconnects       int64
+}
+
+// View turns what a host has sent into frames, and the player's controls into inputs. It knows
+// no connection: a Session or a replay gives it each Message and Datagram.
+type View struct {
+	Settings Settings
+	Counts   Counts
+	// Route is what carried the latest snapshot. It is zero before the first, and in a replay.
+	Route link.Route
+	// DropNext makes the view ignore the next snapshot, as if it were lost.
+	DropNext bool
+	// Skim makes it note the arrival of snapshots without decoding them.
+	Skim bool
+	// Clock is for reading.
+	Clock timeline.Clock
+	// Watch follows one entity for the statistics.
+	Watch diagnose.Watch
+
+	config  ViewConfig
+	welcome *wire.Welcome // the latest; nil before the first
+	feed    *feed         // nil between connections
+	ended   bool          // nothing more will come
+
+	auto     timeline.AutoDelay
+	controls controls
+	events   events
+	picture  Picture
+	drawnAt  time.Duration
+	drawing  bool // Frame has been called
+}
+
+// NewView returns a view that has been given nothing.
+func NewView(config ViewConfig) *View { return &View{config: config, controls: newControls(0)} }
+
+// Welcome is the host's latest welcome, or nil.
+func (v *View) Welcome() *wire.Welcome { return v.welcome }
+
+// Message takes a message of that many bytes. An error says how the host broke the protocol.
+// Messages and types that the view does not know are those of a later host, and are passed over.
+func (v *View) Message(now time.Duration, m wire.Message, size int) (err error) {
+	switch {
+	case m.Welcome != nil:
+		err = v.welcomed(now, m.Welcome)
+	case v.feed == nil:
+		err = errNoWelcome
+	case m.Flow != nil:
+		v.setFlow(*m.Flow)
+	case m.Scene != nil:
+		err = v.addScene(m.Scene)
+	case m.Event != nil:
+		err = v.addEvent(now, m.Event, size)
+	}
+	if err == nil && v.config.Recording != nil {
+		v.config.Recording.AddMessage(now, m)
+	}
+	return err
+}
+
+var (
+	errNoWelcome  = errors.New("a message came before the welcome")
+	errBadWelcome = errors.New("its welcome makes no sense")
+)
+
+// welcomed starts a new feed of snapshots.
+func (v *View) welcomed(now time.Duration, w *wire.Welcome) error {
+	if !w.Valid() {
+		return errBadWelcome
+	}
+	if v.welcome != nil {
+		v.Counts.Reconnects++
+	}
+	// Server time goes on, unless the host was restarted.
+	if v.Clock.Forget(); w.TickRate.Time(w.Tick)+timeline.CarryOn < v.Clock.Render() && !w.Resumed {
+		v.Clock = timeline.Clock{}
+	}
+	if v.welcome != nil && !slices.Equal(v.welcome.Entity, w.Entity) {
+		v.picture = Picture{} // its rows no longer fit
+	}
+	v.events.expedite()
+	if v.welcome == nil || !slices.Equal(v.welcome.Input, w.Input) {
+		v.controls = newControls(len(w.Input))
+	}
+	v.controls.forgetTaps()
+	v.welcome = w
+	v.config.Game.Bind(w.Entity, w.Input)
+	v.feed = newFeed(now, w)
+	v.Watch = diagnose.Watch{}
+	v.config.Monitor.Welcomed(w)
+	return nil
+}
+
+// decode returns the value of an event or a set-up, or nil if the game lacks its type.
+func (v *View) decode(p *wire.Payload) (any, error) {
+	if !v.welcome.TickRate.Reaches(p.Tick) {
+		return nil, errors.New("an event has an impossible time")
+	}
+	value, err := v.config.Game.Decode(*p)
+	if errors.Is(err, schema.ErrUnknownType) {
+		return nil, nil
+	}
+	return value, err
+}
+
+func (v *View) addScene(scene *wire.Payload) error {
+	setup, err := v.decode(scene)
+	if err == nil {
+		v.feed.setups.add(scene.Epoch, setup)
+	}
+	return err
+}
+
+func (v *View) addEvent(now time.Duration, event *wire.Payload, size int) error {
+	value, err := v.decode(event)
+	if value != nil && !v.wasPredicted(event, value) {
+		v.events.add(event, v.welcome.TickRate.Time(event.Tick), value, size)
+	}
+	if v.events.full() {
+		if v.isDrawing(now) && v.feed.inputs.send != nil {
+			return errors.New("it sent over 4 MB of events at once")
+		}
+		v.events.shed()
+	}
+	return err
+}
+
+// SkipTo says that a recording goes on at a keyframe. The messages that the view has been
+// given since the welcome are from before that.
+func (v *View) SkipTo(k *record.Keyframe) {
+	if s := v.feed; s != nil {
+		s.seq, s.tick, s.newest = k.Seq, k.Tick, k.Packet-1
+		s.arrived = ^uint64(0) // a straggler from before must not count as one drop fewer
+		v.events.expedite()
+	}
+}
