@@ -25,7 +25,9 @@ type RoomOptions struct {
 	Settings any
 	// MaxPlayers is the number of seats: 1 to 1024, by default [ServerOptions.MaxPlayers].
 	MaxPlayers int
-	// Private keeps the room out of [Server.Rooms], and lets in only those who name it.
+	// Private keeps the room out of [Server.Rooms], and lets in only those who name it. Unless
+	// it is locked, the seat of its longest-present player waits 6 minutes for them, so that the
+	// room lasts while its owner is in another app, passing on the code.
 	Private bool
 	// AlwaysOn keeps the room open while it is empty.
 	AlwaysOn bool
@@ -90,8 +92,8 @@ func (r *Room[E, I]) SetListing(listing any) { r.core.SetListing(listing) }
 
 // End ends the room once the current rule has returned, or if that is [Rules.Tick], once its
 // snapshot is sent. Everyone gets the events emitted so far, and then [ErrEnded] with the given
-// reason. [Rules.Close] follows, with no [Rules.Leave]. A numbered room starts anew for its
-// next player.
+// reason. [Rules.Leave] follows for each, and then [Rules.Close]. A numbered room starts anew
+// for its next player.
 func (r *Room[E, I]) End(reason string) {
 	r.core.End(&wire.Refusal{Code: wire.CodeEnded, Text: cmp.Or(CleanText(reason, wire.MaxReason), "the room has ended")})
 }

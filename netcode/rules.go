@@ -21,12 +21,16 @@ type Rules[E, I any] struct {
 	// Join is called when a player takes a seat, and Leave when the seat is
 	// given up for good. After Leave the player's avatar is removed, unless Leave
 	// has called [Player.SetAvatar].
+	//
+	// Each Join has exactly one Leave, however the room ends. Those who are still there
+	// leave together, before Close: [Room.Players] is empty during their Leave, and
+	// Close sees them and their avatars again.
 	Join, Leave func(p *Player[I])
 
 	// Away is called when a player's connection has broken, or been silent for 5
 	// seconds. The seat then waits for 40 more, and Back or Leave follows. Meanwhile
 	// it has no input, and its avatar is in the room but shown to nobody. Leave comes
-	// sooner if a newcomer finds no other seat.
+	// sooner if a newcomer finds no other seat, and later for the owner of a private room.
 	Away, Back func(p *Player[I])
 	// ShowAway keeps the avatars of players who are away in view.
 	ShowAway bool

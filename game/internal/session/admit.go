@@ -1,7 +1,9 @@
 package session
 
 import (
+	"cmp"
 	"context"
+	"crypto/rand"
 	"net/netip"
 
 	"example.com/hindsight/netcode"
@@ -28,6 +30,7 @@ func admit(first admitFunc) admitFunc {
 				return nil, err
 			}
 		}
+		request.Account = cmp.Or(request.Account, rand.Text()) // two bots of one name are two players
 		return identity{prefix: prefixOf(request.Addr), bot: request.Data == botJoinData}, nil
 	}
 }

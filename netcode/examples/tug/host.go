@@ -51,7 +51,7 @@ func (h *host) admit(_ context.Context, request *netcode.JoinRequest) (identity 
 	if h.isBanned(account) {
 		return nil, errBanned
 	}
-	request.Name = account
+	request.Name, request.Account = account, account
 	return account, nil
 }
 

@@ -57,8 +57,8 @@ func (h *host) rules(room *room) netcode.Rules[Rope, Hands] {
 			}
 		},
 		Leave: func(*player) {
-			if result != nil {
-				win(room.Players()[0])
+			if others := room.Players(); result != nil && len(others) > 0 {
+				win(others[0])
 			}
 		},
 		Tick: func() {

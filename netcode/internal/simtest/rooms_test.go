@@ -149,7 +149,7 @@ func TestEndTellsEveryoneWhyThoseAwayToo(t *testing.T) {
 	wantError(t, n.Server.Post("1", func(*room) {}), netcode.ErrNoRoom)
 	join(t, n, netcode.Link{})
 	wantError(t, ended.Post(func() {}), netcode.ErrEnded) // and not in its successor
-	wantLines(t, lines, "join 1", "join 2", "away 2", "posted", "close", "join 1")
+	wantLines(t, lines, "join 1", "join 2", "away 2", "posted", "leave 1", "leave 2", "close", "join 1")
 }
 
 func TestPostIsBounded(t *testing.T) {

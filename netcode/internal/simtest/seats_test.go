@@ -132,7 +132,7 @@ func TestHostLeavingIsToldWithinASecond(t *testing.T) {
 	n.Run(time.Second)
 	wantEnded(t, p, netcode.ErrHostLeft, "the host left")
 	wantEnded(t, late, netcode.ErrHostLeft, "the host left")
-	wantLines(t, lines, "join 1", "close")
+	wantLines(t, lines, "join 1", "leave 1", "close")
 }
 
 func TestSilentHostIsReportedWithinFiveSeconds(t *testing.T) {

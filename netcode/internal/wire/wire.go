@@ -39,6 +39,10 @@ const (
 // SeatWaits is how long a seat is held for a player whose connection broke.
 const SeatWaits = 40 * time.Second
 
+// OwnerSeatWaits is the same for the owner of a private room, whose phone may suspend the game
+// while they pass on the code.
+const OwnerSeatWaits = 6 * time.Minute
+
 // MaxRewind is how far back lag compensation reaches.
 const MaxRewind = 500 * time.Millisecond
 

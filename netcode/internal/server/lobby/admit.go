@@ -16,8 +16,6 @@ const (
 	hookTimeout = 3 * time.Second
 	// maxHooks bounds the calls of Admit that have not returned, hung ones included.
 	maxHooks = 4096
-	// maxHeldCommands bounds those that a client sends behind its hello while Admit decides.
-	maxHeldCommands = 8
 )
 
 // Request is a newcomer, as a Hook sees it. See netcode.JoinRequest.
@@ -28,19 +26,17 @@ type Request struct {
 	Spectator  bool
 }
 
-// Hook is the game's own check of a newcomer. See netcode.ServerOptions.Admit.
-type Hook func(ctx context.Context, request *Request) (identity any, err error)
-
-// application is what the lobby keeps of a hello. It holds no password or join data.
-type application struct {
-	name, room string
-	identity   any
-	spectator  bool
-	keyframes  bool
-	deadline   time.Duration   // for the hook's answer; 0 unless one is awaited
-	declined   int             // times that a room has handed the connection back
-	commands   []*wire.Payload // held until it has a seat
+// Login is what a Hook has found out about a newcomer.
+type Login struct {
+	Identity any
+	// Account, unless empty, has at most one seat on the host.
+	Account string
+	// Yields says that the seat goes to a newcomer who finds no other.
+	Yields bool
 }
+
+// Hook is the game's own check of a newcomer. See netcode.ServerOptions.Admit.
+type Hook func(ctx context.Context, request *Request) (Login, error)
 
 // admit is the one way into a room, whatever the transport. It checks a hello, and resumes
 // its seat or asks the hook for a new one. It returns the reason if it refuses at once.
@@ -48,8 +44,9 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 	if hello.Version != wire.Version {
 		return wire.RefuseVersion(wire.Version, hello.Version)
 	}
-	l.lock()
+	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.handleEvents()
 	if c.ended.Load() {
 		return nil
 	}
@@ -61,17 +58,25 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 			return why
 		}
 	}
-	c.application = &application{
-		name: wire.CleanText(hello.Name, wire.MaxName), room: c.wantedRoom(hello.Room),
-		spectator: hello.Spectate, keyframes: hello.Keyframes,
+	c.hello = *hello
+	c.hello.Password, c.hello.Data = "", ""
+	c.hello.Name, c.hello.Room = wire.CleanText(hello.Name, wire.MaxName), wire.CleanText(hello.Room, wire.MaxName)
+	if p := c.origin.Placement; p != nil && hello.Room != "" {
+		c.hello.Room = p.Room // the host's own name for it
 	}
+
 	if revoked, ok := l.revoked[hello.Token]; ok {
 		return revoked.why
 	}
-	if held := l.seats[hello.Token]; held != nil && !held.leaving {
-		return l.resume(c, held)
+	switch s := l.seats[hello.Token]; {
+	case s == nil || s.state == leaving:
+	case s.inRoom.Spectator && !hello.Spectate:
+		c.hello.Room = s.instance.Name // a spectator asks to play, as a newcomer to the same room
+	default:
+		return l.resume(c, s)
 	}
-	if l.Admit == nil || l.closedToNewcomers() != nil {
+	// During a drain only an account that has a seat can get in.
+	if l.Admit == nil || l.closing.Load() != nil && len(l.accounts) == 0 {
 		return l.place(c)
 	}
 	return l.startHook(c, hello.Data)
@@ -79,59 +84,22 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 
 // startHook has the hook judge a newcomer, on a goroutine of its own.
 func (l *Lobby) startHook(c *connection, data string) *wire.Refusal {
-	from := c.address
-	if l.hooks >= maxHooks || c.limited() && from.hooks >= l.MaxPerAddress {
+	if l.hooks >= maxHooks || c.limited() && c.address.hooks >= l.MaxPerAddress {
 		return wire.Refuse(wire.CodeBusy, "the host is checking too many players; try again later")
 	}
 	l.hooks++
-	from.hooks++
-	app := c.application
-	request := &Request{Origin: c.origin, Name: app.name, Room: app.room, Spectator: app.spectator, Data: data}
-
+	c.address.hooks++
 	now := l.Clock.Now()
-	app.deadline = now + hookTimeout
+	c.state, c.deadline = checking, now+hookTimeout
+	request := &Request{Origin: c.origin, Name: c.hello.Name, Room: c.hello.Room, Spectator: c.hello.Spectate, Data: data}
 	l.Clock.At(now, func() {
-		identity, why := l.callHook(request)
-		l.lock()
-		defer l.mu.Unlock()
-		l.hooks--
-		from.hooks--
-		if c.ended.Load() {
-			return
-		}
-		app.deadline, app.identity = 0, identity
-		app.name, app.room = request.Name, wire.CleanText(request.Room, wire.MaxName)
-		if why == nil {
-			why = l.place(c)
-		}
-		if why != nil {
-			c.end(why)
-		}
+		login, why := l.callHook(request)
+		c.endIf(l.hookAnswered(c, request, login, why))
 	})
 	return nil
 }
 
-// holdCommand keeps a command that came while the hook was deciding. Without a hook a client
-// need not wait for its welcome, and a game that gains one must not lock such clients out.
-func (l *Lobby) holdCommand(c *connection, command *wire.Payload) *wire.Refusal {
-	l.lock()
-	defer l.mu.Unlock()
-	switch seated, app := c.seated.Load(), c.application; {
-	case seated != nil: // since the caller looked
-		if !seated.Command(command) {
-			return tooManyMessages
-		}
-	case app == nil || len(app.commands) == maxHeldCommands:
-		return wire.Refuse(wire.CodeProtocol, "too many commands came before the welcome")
-	default:
-		app.commands = append(app.commands, command)
-	}
-	return nil
-}
-
-var hookTooSlow = wire.Refuse(wire.CodeBusy, "the host could not check your login in time; try again later")
-
-func (l *Lobby) callHook(request *Request) (identity any, why *wire.Refusal) {
+func (l *Lobby) callHook(request *Request) (login Login, why *wire.Refusal) {
 	ctx, cancel := context.WithTimeout(context.Background(), hookTimeout)
 	defer cancel()
 	defer func() {
@@ -140,12 +108,28 @@ func (l *Lobby) callHook(request *Request) (identity any, why *wire.Refusal) {
 			why = wire.Refuse(wire.CodeDenied, "the host could not check your login because of a fault in the game")
 		}
 	}()
-	identity, err := l.Admit(ctx, request)
+	login, err := l.Admit(ctx, request)
 	switch {
 	case ctx.Err() != nil:
-		return nil, hookTooSlow
+		return Login{}, overdue[checking]
 	case err != nil:
-		return nil, &wire.Refusal{Code: wire.CodeDenied, Text: cmp.Or(wire.CleanText(err.Error(), wire.MaxReason), "you may not join")}
+		return Login{}, &wire.Refusal{Code: wire.CodeDenied, Text: cmp.Or(wire.CleanText(err.Error(), wire.MaxReason), "you may not join")}
 	}
-	return identity, nil
+	return login, nil
+}
+
+func (l *Lobby) hookAnswered(c *connection, request *Request, login Login, why *wire.Refusal) *wire.Refusal {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.handleEvents()
+	l.hooks--
+	c.address.hooks--
+	if why != nil || c.ended.Load() {
+		return cmp.Or(l.closing.Load(), why) // the drain may be why the hook could open no room
+	}
+	if c.hello.Spectate {
+		login.Account = "" // a player may also watch
+	}
+	c.login, c.hello.Name, c.hello.Room = login, request.Name, wire.CleanText(request.Room, wire.MaxName)
+	return l.place(c)
 }

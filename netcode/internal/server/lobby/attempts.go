@@ -33,7 +33,7 @@ type debts map[netip.Prefix]time.Duration
 
 // TryPassword implements link.Lobby.
 func (l *Lobby) TryPassword(from link.Origin, right func() bool) error {
-	l.lock()
+	l.mu.Lock()
 	defer l.mu.Unlock()
 	if why := l.attempts.try(from, l.Clock.Now(), right); why != nil {
 		l.countRefusal(from.Addr, why)
@@ -72,7 +72,7 @@ func (p *passwordAttempts) try(from link.Origin, now time.Duration, right func()
 }
 
 func (d *debts) of(addr netip.Addr, now time.Duration) time.Duration {
-	return max((*d)[addressPrefix(addr)]-now, 0)
+	return max((*d)[link.PrefixOf(addr)]-now, 0)
 }
 
 func (d *debts) add(addr netip.Addr, now, more time.Duration) {
@@ -89,5 +89,5 @@ func (d *debts) add(addr netip.Addr, now, more time.Duration) {
 		}
 		delete(*d, key)
 	}
-	(*d)[addressPrefix(addr)] = clearAt
+	(*d)[link.PrefixOf(addr)] = clearAt
 }

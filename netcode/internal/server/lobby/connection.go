@@ -22,6 +22,23 @@ const (
 
 var tooManyMessages = wire.Refuse(wire.CodeProtocol, "too many messages: the limit is %d a second", time.Second/messageEvery)
 
+type connectionState uint8
+
+const (
+	greeting connectionState = iota // its hello has not come
+	checking                        // Admit is deciding
+	queued                          // the seat that its account had before is being given up
+	seated
+	gone
+)
+
+// overdue is why a connection ends that is still in a state at its deadline.
+var overdue = map[connectionState]*wire.Refusal{
+	greeting: wire.Refuse(wire.CodeTimeout, "no hello came within %v", helloTimeout),
+	checking: wire.Refuse(wire.CodeBusy, "the host could not check your login in time; try again later"),
+	queued:   wire.Refuse(wire.CodeBusy, "your last room has not let go of your seat yet; try again later"),
+}
+
 // connection is one client's link. It is the link.Receiver that transports call.
 type connection struct {
 	lobby  *Lobby
@@ -30,23 +47,27 @@ type connection struct {
 	prefix netip.Prefix
 	opened time.Duration
 
-	ended  atomic.Bool
-	seated atomic.Pointer[room.Connection] // the way to its room; nil until it has a seat
+	ended  atomic.Bool                     // end has been called; the state follows by an event
+	toRoom atomic.Pointer[room.Connection] // nil until it is seated
 
 	reading  sync.Mutex // a transport may deliver on several goroutines
 	greeted  bool
 	messages clock.Allowance
 
 	// Guarded by the lobby's lock.
-	address     *address     // what its prefix uses of the host
-	application *application // nil before the hello
-	seat        *seat
+	state    connectionState
+	deadline time.Duration
+	address  *address   // what its prefix uses of the host
+	hello    wire.Hello // without the password and the join data, and with the room and name that Admit gave
+	login    Login
+	declined int // times that a room has handed it back
+	seat     *seat
 }
 
 // Datagram implements link.Receiver.
 func (c *connection) Datagram(b []byte) {
-	if seated := c.seated.Load(); seated != nil && !c.ended.Load() {
-		seated.Packet(b)
+	if toRoom := c.toRoom.Load(); toRoom != nil && !c.ended.Load() {
+		toRoom.Packet(b)
 	}
 }
 
@@ -56,19 +77,17 @@ func (c *connection) Message(b []byte) {
 		return
 	}
 	m, why := c.parse(b)
-	switch seated := c.seated.Load(); {
+	switch toRoom := c.toRoom.Load(); {
 	case why != nil:
 	case m.Hello != nil:
 		why = c.lobby.admit(c, m.Hello)
 	case m.Command == nil: // a later client's message, which this host does not know
-	case seated == nil:
-		why = c.lobby.holdCommand(c, m.Command)
-	case !seated.Command(m.Command):
+	case toRoom == nil:
+		why = wire.Refuse(wire.CodeProtocol, "a command came before the welcome")
+	case !toRoom.Command(m.Command):
 		why = tooManyMessages
 	}
-	if why != nil {
-		c.end(why)
-	}
+	c.endIf(why)
 }
 
 // parse returns a message, or the reason to end the connection.
@@ -107,26 +126,31 @@ func (c *connection) end(why *wire.Refusal) {
 		return
 	}
 	c.settle()
-	c.lobby.notify(func() { c.lobby.connectionEnded(c, why) })
+	c.lobby.post(connectionEnded{c, why})
 	if why != nil && why.Code != wire.CodeQuit {
 		c.link.SendMessage(wire.Message{Bye: c.farewell(why)}.Marshal())
 	}
 	c.link.Close()
 }
 
-func (l *Lobby) connectionEnded(c *connection, why *wire.Refusal) {
-	l.removeConnection(c)
-	if why != nil && !routine[why.Code] {
-		l.countRefusal(c.origin.Addr, why)
-	}
-	if c.seat != nil && c.seat.conn == c {
-		c.seat.conn, c.seat.waitingSince = nil, l.Clock.Now()
-		if !room.Resumable(why) {
-			c.seat.leaving = true
-		}
-		c.seated.Load().Ended(why)
+// endIf ends the connection if it has been refused.
+func (c *connection) endIf(why *wire.Refusal) {
+	if why != nil {
+		c.end(why)
 	}
 }
 
-// routine marks the ends of a connection that are no refusal.
-var routine = map[wire.Code]bool{wire.CodeQuit: true, wire.CodeShutdown: true, wire.CodeReplaced: true, wire.CodeEnded: true}
+// settle ends the pool's reservation, now that the connection has a seat or will get none.
+func (c *connection) settle() {
+	if p := c.origin.Placement; p != nil {
+		p.Settle()
+	}
+}
+
+// farewell returns what the client is told of why. See link.Placement.MoveOn.
+func (c *connection) farewell(why *wire.Refusal) *wire.Refusal {
+	if p := c.origin.Placement; p != nil && p.MoveOn && why.Code == wire.CodeEnded && c.lobby.closing.Load() != nil {
+		return &wire.Refusal{Code: wire.CodeDraining, Text: why.Text}
+	}
+	return why
+}

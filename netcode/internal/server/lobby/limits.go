@@ -2,7 +2,6 @@ package lobby
 
 import (
 	"cmp"
-	"net/netip"
 	"slices"
 	"time"
 
@@ -31,13 +30,6 @@ type address struct {
 	lingering []time.Duration
 }
 
-// addressPrefix is what counts as one address: an IPv6 user has a whole /64.
-func addressPrefix(addr netip.Addr) netip.Prefix {
-	addr = addr.Unmap()
-	prefix, _ := addr.Prefix(min(addr.BitLen(), 64))
-	return prefix
-}
-
 // limited reports whether MaxPerAddress applies. Loopback may be a proxy for everyone.
 func (c *connection) limited() bool {
 	return c.prefix.IsValid() && !c.origin.Addr.Unmap().IsLoopback()
@@ -46,11 +38,13 @@ func (c *connection) limited() bool {
 // Accept implements link.Lobby.
 func (l *Lobby) Accept(out link.Link, from link.Origin) (link.Receiver, error) {
 	c := &connection{
-		lobby: l, link: out, origin: from, prefix: addressPrefix(from.Addr), opened: l.Clock.Now(),
+		lobby: l, link: out, origin: from, prefix: link.PrefixOf(from.Addr), opened: l.Clock.Now(),
 		messages: clock.Allowance{Burst: messageBurst, Every: messageEvery},
 	}
-	l.lock()
+	c.deadline = c.opened + helloTimeout
+	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.handleEvents()
 	if why := l.checkLimits(c); why != nil {
 		l.countRefusal(from.Addr, why)
 		return nil, why
@@ -67,7 +61,7 @@ func (l *Lobby) Accept(out link.Link, from link.Origin) (link.Receiver, error) {
 
 func (l *Lobby) checkLimits(c *connection) *wire.Refusal {
 	switch {
-	case l.closed:
+	case l.closing.Load() == shutdown:
 		return shutdown
 	case c.origin.Local:
 		return nil
@@ -103,7 +97,7 @@ func (l *Lobby) checkLimits(c *connection) *wire.Refusal {
 func (l *Lobby) mostExpendable() *connection {
 	unseated := make([]*connection, 0, minConnections)
 	for c := range l.connections {
-		if c.seat == nil && !c.origin.Local {
+		if c.state != seated && !c.origin.Local {
 			unseated = append(unseated, c)
 			c.address.unseated = 0
 		}
@@ -122,9 +116,10 @@ func (l *Lobby) mostExpendable() *connection {
 
 // removeConnection undoes Accept, if that is still to be done.
 func (l *Lobby) removeConnection(c *connection) {
-	if _, open := l.connections[c]; !open {
+	if c.state == gone {
 		return
 	}
+	c.state = gone
 	delete(l.connections, c)
 	c.address.connections--
 	if c.limited() {
@@ -138,11 +133,8 @@ func (a *address) forgetLingering(now time.Duration) {
 
 func (l *Lobby) sweepConnections(now time.Duration) {
 	for c := range l.connections {
-		switch app := c.application; {
-		case app == nil && now-c.opened >= helloTimeout:
-			c.end(wire.Refuse(wire.CodeTimeout, "no hello came within %v", helloTimeout))
-		case app != nil && app.deadline != 0 && now >= app.deadline:
-			c.end(hookTooSlow)
+		if now >= c.deadline {
+			c.endIf(overdue[c.state])
 		}
 	}
 	for prefix, a := range l.addresses {

@@ -163,10 +163,10 @@ func TestNoTickWaitsForTheLogOrTheLobby(t *testing.T) {
 		t.Errorf("%+v", stats)
 	}
 
-	l.lock()
+	l.mu.Lock()
 	receivers[0].Message([]byte(`{"command":{"type":"x"}}`))
 	kicked := make(chan struct{})
-	in := l.rooms["1"].running
+	in := l.rooms["1"]
 	victim := in.seats[1].inRoom
 	if err := in.room.Post(func(room.World) { in.room.Kick(victim, ""); close(kicked) }); err != nil {
 		t.Fatal(err)
@@ -184,13 +184,13 @@ func TestNoTickWaitsForTheLogOrTheLobby(t *testing.T) {
 func TestAHookThatHangsIsGivenUpOnBeforeTheClientLosesPatience(t *testing.T) {
 	r := newRig(0, "")
 	g := r.connect("127.0.0.1")
-	r.Admit = func(context.Context, *Request) (any, error) {
+	r.Admit = func(context.Context, *Request) (Login, error) {
 		if r.clock.Advance(2900 * time.Millisecond); g.bye != nil {
 			t.Errorf("within the hook's time came %+v", g.bye)
 		}
 		r.clock.Advance(1400 * time.Millisecond)
 		wantBye(t, g, wire.CodeBusy, "in time")
-		return "too late", nil
+		return Login{Identity: "too late"}, nil
 	}
 	g.Message(wire.Message{Hello: &wire.Hello{Version: wire.Version}}.Marshal())
 	if r.clock.Advance(time.Second); g.welcome != nil || !g.closed {

@@ -1,17 +1,23 @@
 // Package lobby decides who gets in, and where: limits, admission, and rooms by name. It has
 // no socket, and takes time and goroutines from a clock.Clock.
 //
-// A transport gives a link to Lobby.Accept, and what arrives on it to the connection that
-// Accept returns. The connection's hello passes through admit, which finds it a seat. From
-// then on its packets and commands go straight to that room's mailbox.
+// It is a state machine over three kinds of record:
 //
-// One lock guards the lobby, and no tick takes it. A room that has something to tell queues
-// a notification instead. Whoever takes the lock next applies the queue first, so the lobby
-// never acts on older facts than a client could know.
+//	connection  greeting → checking → (queued) → seated → gone
+//	seat        occupied ⇄ held → leaving
+//	instance    idle → running → ending
+//
+// A transport gives a link to Lobby.Accept, and what arrives on it to the connection that
+// Accept returns. The hello leads the connection to a seat, which is in an instance of a room.
+// From then on its packets and commands go straight to that room's mailbox.
+//
+// One lock guards the records, and no tick takes it. A room, or a connection that ends, posts
+// an event instead; events.go has them all.
 package lobby
 
 import (
 	"log/slog"
+	"maps"
 	"net/netip"
 	"sync"
 	"sync/atomic"
@@ -45,16 +51,16 @@ type Config struct {
 // concurrent use.
 type Lobby struct {
 	Config
-	log           *log
-	counters      room.Counters
-	notifications notifications
+	log      *log
+	counters room.Counters
+	events   eventQueue
+	// closing is nil while the lobby takes newcomers, and then draining or shutdown.
+	closing atomic.Pointer[wire.Refusal]
 
-	mu       sync.Mutex // taken through lock
-	closed   bool
-	draining atomic.Bool   // also read without the lock
+	mu       sync.Mutex
 	sweeping bool          // a sweep is scheduled
-	finished chan struct{} // closed once the last room has finished, when draining or closed
-	failures []error       // of rooms that crashed since then
+	finished chan struct{} // closed once the last room has finished, when closing
+	failures []error       // of rooms that crashed while closing
 
 	connections map[*connection]struct{}
 	addresses   map[netip.Prefix]*address
@@ -62,14 +68,18 @@ type Lobby struct {
 	hooks       int // calls of Admit that have not returned
 	refusals    map[string]int64
 
-	rooms      map[string]*entry // by roomKey
-	ordered    []*entry          // the numbered ones, then the others as they were opened
-	capacity   int               // players and spectators that they all take
-	instances  int               // made so far
-	unfinished map[*instance]struct{}
-	latest     map[string]*instance // by roomKey: the last unfinished one, which a successor waits for
-	seats      map[string]*seat     // by token
-	revoked    map[string]revocation
+	rooms        map[string]*instance // the idle and running ones, by roomKey
+	ordered      []*instance          // the same: the numbered ones, then the others as they were opened
+	capacity     int                  // players and spectators that they all take
+	privateRooms int
+	byOpener     map[netip.Prefix][]*instance // those of OpenFor
+	started      int                          // instances so far
+	unfinished   map[*instance]struct{}
+	latest       map[string]*instance // by roomKey: the last unfinished one, which a successor waits for
+
+	seats    map[string]*seat // by token
+	accounts map[string]*seat
+	revoked  map[string]revocation // by token
 }
 
 // New returns a lobby with nobody in it.
@@ -77,48 +87,14 @@ func New(config Config) *Lobby {
 	l := &Lobby{
 		Config: config, log: newLog(config.Logger, config.Clock), finished: make(chan struct{}),
 		connections: map[*connection]struct{}{}, addresses: map[netip.Prefix]*address{}, refusals: map[string]int64{},
-		rooms: map[string]*entry{}, unfinished: map[*instance]struct{}{}, latest: map[string]*instance{},
-		seats: map[string]*seat{}, revoked: map[string]revocation{},
+		rooms: map[string]*instance{}, byOpener: map[netip.Prefix][]*instance{},
+		unfinished: map[*instance]struct{}{}, latest: map[string]*instance{},
+		seats: map[string]*seat{}, accounts: map[string]*seat{}, revoked: map[string]revocation{},
 	}
-	l.lock()
+	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.addNumberedRooms()
 	return l
-}
-
-// notifications are changes to the lobby's state that wait for its lock.
-type notifications struct {
-	mu      sync.Mutex
-	pending []func()
-}
-
-// notify has change run under the lobby's lock, soon and in order. It does not wait. The queue
-// is bounded by the connections and seats, each of which ends once.
-func (l *Lobby) notify(change func()) {
-	n := &l.notifications
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	if n.pending = append(n.pending, change); len(n.pending) == 1 {
-		l.Clock.At(l.Clock.Now(), l.applyNotifications)
-	}
-}
-
-func (l *Lobby) applyNotifications() {
-	l.lock()
-	defer l.mu.Unlock()
-}
-
-// lock takes l.mu and brings the lobby up to date.
-func (l *Lobby) lock() {
-	l.mu.Lock()
-	n := &l.notifications
-	n.mu.Lock()
-	pending := n.pending
-	n.pending = nil
-	n.mu.Unlock()
-	for _, change := range pending {
-		change()
-	}
 }
 
 // keepSweeping schedules a sweep, unless one is scheduled. An idle lobby has no timer.
@@ -130,14 +106,15 @@ func (l *Lobby) keepSweeping() {
 }
 
 func (l *Lobby) sweep() {
-	l.lock()
+	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.handleEvents()
 	now := l.Clock.Now()
 	l.sweepConnections(now)
 	l.sweepRooms(now)
-	l.sweepRevoked(now)
+	maps.DeleteFunc(l.revoked, func(_ string, r revocation) bool { return now >= r.until })
 	l.sweeping = false
-	if !l.closed && len(l.addresses)+len(l.unfinished)+len(l.revoked) > 0 {
+	if l.closing.Load() != shutdown && len(l.addresses)+len(l.unfinished)+len(l.revoked) > 0 {
 		l.keepSweeping()
 	}
 }

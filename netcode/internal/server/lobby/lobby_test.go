@@ -33,6 +33,7 @@ func (d *drift) Join(*room.Seat)                    {}
 func (d *drift) Away(*room.Seat)                    {}
 func (d *drift) Back(*room.Seat)                    {}
 func (d *drift) Leave(*room.Seat)                   {}
+func (d *drift) Dismiss(*room.Seat)                 {}
 func (d *drift) Tick()                              {}
 func (d *drift) Close()                             {}
 func (d *drift) Sent()                              {}

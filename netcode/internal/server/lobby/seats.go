@@ -2,10 +2,7 @@ package lobby
 
 import (
 	"crypto/rand"
-	"fmt"
-	"maps"
 	"net/netip"
-	"slices"
 	"time"
 
 	"example.com/hindsight/netcode/internal/server/room"
@@ -13,26 +10,39 @@ import (
 )
 
 const (
-	// reloadGrace is how long an address's only waiting seat is safe from newcomers: enough
-	// to reload a page in a full room.
-	reloadGrace = 5 * time.Second
 	// maxDeclined is how often quick play tries another room after one has handed it back.
 	maxDeclined = 3
 	// maxRevoked bounds the revoked tokens. One that finds no room comes back as a newcomer.
 	maxRevoked = 1 << 16
 )
 
-var replaced = wire.Refuse(wire.CodeReplaced, "your seat was taken over from another window or device")
+var (
+	replaced  = wire.Refuse(wire.CodeReplaced, "your seat was taken over from another window or device")
+	loggedIn  = wire.Refuse(wire.CodeReplaced, "your account has logged in from another window or device")
+	nowPlays  = wire.Refuse(wire.CodeReplaced, "you have stopped watching, and taken a seat")
+	madeSpace = wire.Refuse(wire.CodeKicked, "your seat went to a newcomer")
+)
 
-// seat is the lobby's record of a place in a room.
+type seatState uint8
+
+const (
+	held     seatState = iota // it waits for its player
+	occupied                  // it has a connection
+	leaving                   // it cannot be resumed, and its room is about to release it
+)
+
+// seat is a player's or spectator's place, from admission until its room has called Leave.
 type seat struct {
 	inRoom   *room.Seat // of which the lobby may read the Ticket
 	instance *instance
-	prefix   netip.Prefix // of its latest connection
+	token    string // resumes it
+	login    Login
 
-	conn         *connection // nil while it waits for its player
-	waitingSince time.Duration
-	leaving      bool // it will not be held, and the room is about to release it
+	state     seatState
+	conn      *connection  // or nil
+	prefix    netip.Prefix // of its latest connection
+	heldSince time.Duration
+	next      *connection // of the same account, queued until this seat is free
 }
 
 // revocation is the answer to a token whose client may have missed the goodbye.
@@ -41,223 +51,137 @@ type revocation struct {
 	until time.Duration
 }
 
-// resume gives a connection the seat whose token it has shown.
-func (l *Lobby) resume(c *connection, s *seat) *wire.Refusal {
-	if s.conn != nil && c.opened < s.conn.opened {
-		return replaced // the late hello of an attempt that its client has given up for a later one
-	}
-	if s.instance.hung() {
-		return notAnswering
-	}
-	earlier := s.conn
-	why := l.connect(c, s)
-	if why == nil && earlier != nil {
-		earlier.end(replaced)
-	}
-	return why
-}
-
-// place gives a newcomer a seat.
+// place finds a seat for a connection that has none to resume by token.
 func (l *Lobby) place(c *connection) *wire.Refusal {
-	if why := l.closedToNewcomers(); why != nil {
+	own := l.accounts[c.login.Account]
+	if own != nil && own.state != leaving && (c.hello.Room == "" || l.rooms[roomKey(c.hello.Room)] == own.instance) {
+		return l.resume(c, own)
+	}
+	if why := l.closing.Load(); why != nil {
 		return why
 	}
-	app := c.application
-	e, displaced, why := l.pickRoomFor(c)
-	if why != nil {
+	in, displaced, why := l.pickRoomFor(c)
+	switch {
+	case why != nil:
 		return why
-	}
-	in := l.run(e)
-	if in.hung() {
+	case in.hung():
 		return notAnswering
-	}
-	s := &seat{instance: in, inRoom: &room.Seat{Ticket: room.Ticket{
-		Token: rand.Text(), WantedName: app.name, Identity: app.identity, Local: c.origin.Local, Spectator: app.spectator,
-	}}}
-	if displaced == nil && c.limited() {
+	case own != nil:
+		l.queue(c, own)
+		return nil
+	case displaced == nil && c.limited():
 		displaced = l.surplusSeat(c.prefix)
 	}
 	// The new seat comes first, so that the room is never taken for empty.
-	l.seats[s.inRoom.Token] = s
-	in.add(s)
+	s := l.addSeat(in, c.login, room.Ticket{WantedName: c.hello.Name, Identity: c.login.Identity, Local: c.origin.Local, Spectator: c.hello.Spectate})
 	if displaced != nil {
-		displaced.instance.room.Evict(displaced.inRoom)
+		l.evict(displaced, madeSpace)
 		l.free(displaced)
 	}
 	return l.connect(c, s)
 }
 
+// addSeat makes a seat that is held until a connection comes to it.
+func (l *Lobby) addSeat(in *instance, login Login, ticket room.Ticket) *seat {
+	s := &seat{inRoom: &room.Seat{Ticket: ticket}, instance: in, token: rand.Text(), login: login, heldSince: l.Clock.Now()}
+	l.start(in)
+	in.add(s)
+	l.seats[s.token] = s
+	if login.Account != "" {
+		l.accounts[login.Account] = s
+	}
+	return s
+}
+
+// queue has a connection wait while its account's seat is given up. The rules thus hear
+// Leave before the next Join, also in another room, and can save what the player had.
+func (l *Lobby) queue(c *connection, own *seat) {
+	if own.state != leaving {
+		l.revoke(own, loggedIn)
+		l.evict(own, loggedIn)
+	}
+	if own.next != nil {
+		own.next.end(loggedIn)
+	}
+	own.next, c.state, c.deadline = c, queued, l.Clock.Now()+hookTimeout
+}
+
+// resume gives a connection the seat that its token or its account names.
+func (l *Lobby) resume(c *connection, s *seat) *wire.Refusal {
+	earlier, why := s.conn, replaced
+	switch {
+	case earlier != nil && c.opened < earlier.opened:
+		return replaced // the late hello of an attempt that its client has given up for a later one
+	case s.instance.hung():
+		return notAnswering
+	case c.hello.Token != s.token:
+		// The first client may be cut off just now, and must not take the seat back.
+		why = loggedIn
+		l.revoke(s, why)
+		delete(l.seats, s.token)
+		s.token = rand.Text()
+		l.seats[s.token] = s
+	}
+	refused := l.connect(c, s)
+	if refused == nil && earlier != nil {
+		earlier.end(why)
+	}
+	return refused
+}
+
 // connect sends a connection on to its seat's room.
 func (l *Lobby) connect(c *connection, s *seat) *wire.Refusal {
-	seated := &room.Connection{
-		Seat: s.inRoom, Link: c.link, Origin: c.origin, End: c.end,
-		Keyframes: c.application.keyframes,
+	if watched := l.seats[c.hello.Token]; watched != nil && watched != s && watched.inRoom.Spectator {
+		l.evict(watched, nowPlays) // first, so that the name is free
 	}
-	if why := s.instance.room.Arrive(seated); why != nil {
+	toRoom := &room.Connection{Seat: s.inRoom, Token: s.token, Link: c.link, Origin: c.origin, End: c.end, Keyframes: c.hello.Keyframes}
+	if why := s.instance.room.Arrive(toRoom); why != nil {
 		return why
 	}
-	for _, command := range c.application.commands {
-		seated.Command(command) // these few fit any mailbox
-	}
-	c.application.commands = nil
-	c.seat, s.conn, s.prefix = s, c, c.prefix
-	c.seated.Store(seated)
+	c.state, c.seat = seated, s
+	s.state, s.conn, s.prefix = occupied, c, c.prefix
+	c.toRoom.Store(toRoom)
 	c.settle()
 	return nil
 }
 
-// pickRoom finds the named room or, with no name, the first public one that has a place.
-// If no seat is free, it also returns the waiting seat that is to yield.
-func (l *Lobby) pickRoom(name string, spectator bool) (*entry, *seat, *wire.Refusal) {
-	candidates, why := l.candidates(name, spectator)
-	if why != nil {
-		return nil, nil, why
+// evict has a seat's room release it, and tells its client why, if it has one.
+func (l *Lobby) evict(s *seat, why *wire.Refusal) {
+	s.state = leaving
+	s.instance.room.Evict(s.inRoom)
+	if s.conn != nil {
+		s.conn.end(why)
 	}
-	var fallback *entry
-	for _, e := range candidates {
-		switch {
-		case !l.hasPlace(e, spectator):
-		case !e.running.hung() && (!spectator || e.running != nil && e.running.players > 0):
-			return e, nil, nil
-		case fallback == nil:
-			fallback = e
-		}
-	}
-	if fallback != nil {
-		return fallback, nil, nil
-	}
-	if spectator {
-		return nil, nil, wire.Refuse(wire.CodeFull, "there is no place for another spectator")
-	}
-	if s := l.yieldingSeat(candidates); s != nil {
-		return s.instance.entry, s, nil
-	}
-	seats := 0
-	for _, e := range candidates {
-		seats += e.MaxPlayers
-	}
-	if name != "" {
-		return nil, nil, wire.Refuse(wire.CodeFull, "room %s is full (%s)", candidates[0].Name, players(seats))
-	}
-	return nil, nil, wire.Refuse(wire.CodeFull, "the game is full (%s)", players(seats))
-}
-
-// candidates returns the rooms, at least one, that a newcomer may enter if they have a place.
-func (l *Lobby) candidates(name string, spectator bool) ([]*entry, *wire.Refusal) {
-	locked := func(e *entry) bool { return !spectator && e.running != nil && e.running.room.Status().Locked }
-	switch e := l.rooms[roomKey(name)]; {
-	case spectator && l.MaxSpectators == 0:
-		return nil, wire.Refuse(wire.CodeFull, "this game takes no spectators")
-	case name == "":
-		open := slices.DeleteFunc(slices.Clone(l.ordered), func(e *entry) bool { return e.Private || locked(e) })
-		if len(open) == 0 {
-			return nil, wire.Refuse(wire.CodeFull, "no room is open to new players")
-		}
-		return open, nil
-	case e == nil:
-		return nil, l.noSuchRoom(name)
-	case locked(e):
-		return nil, wire.Refuse(wire.CodeLocked, "room %s is locked", e.Name)
-	default:
-		return []*entry{e}, nil
-	}
-}
-
-func (l *Lobby) hasPlace(e *entry, spectator bool) bool {
-	switch in := e.running; {
-	case in == nil:
-		return true
-	case spectator:
-		return len(in.seats)-in.players < l.MaxSpectators
-	default:
-		return in.players < e.MaxPlayers
-	}
-}
-
-func players(n int) string {
-	if n == 1 {
-		return "1 player"
-	}
-	return fmt.Sprint(n, " players")
-}
-
-// waiting reports whether the seat is a remote player's, and has no connection.
-func (s *seat) waiting() bool { return s.conn == nil && !s.inRoom.Local && !s.inRoom.Spectator }
-
-// yieldingSeat returns the waiting seat in those rooms that a newcomer may take, or nil. It is
-// the longest waiting, of the address that has most.
-func (l *Lobby) yieldingSeat(rooms []*entry) *seat {
-	count := map[netip.Prefix]int{}
-	for _, s := range l.seats {
-		if s.waiting() && s.prefix.IsValid() {
-			count[s.prefix]++
-		}
-	}
-	var worst *seat
-	for _, e := range rooms {
-		for _, s := range e.running.seats {
-			switch {
-			case !s.waiting():
-			case count[s.prefix] <= 1 && !s.leaving && l.Clock.Now()-s.waitingSince < reloadGrace:
-			case worst == nil, count[s.prefix] > count[worst.prefix],
-				count[s.prefix] == count[worst.prefix] && s.waitingSince < worst.waitingSince:
-				worst = s
-			}
-		}
-	}
-	return worst
-}
-
-// surplusSeat returns an address's longest waiting seat, if the address has all the seats
-// that it may. Its connections alone cannot exceed that.
-func (l *Lobby) surplusSeat(prefix netip.Prefix) *seat {
-	var oldest *seat
-	held := 0
-	for _, s := range l.seats {
-		if s.prefix != prefix {
-			continue
-		}
-		if held++; s.waiting() && (oldest == nil || s.waitingSince < oldest.waitingSince) {
-			oldest = s
-		}
-	}
-	if held < l.MaxPerAddress {
-		return nil
-	}
-	return oldest
 }
 
 // free forgets a seat, and ends its room if that is no longer needed.
 func (l *Lobby) free(s *seat) {
-	delete(l.seats, s.inRoom.Token)
+	delete(l.seats, s.token)
+	delete(l.accounts, s.login.Account)
 	s.instance.remove(s)
+	if c := s.next; c != nil && !c.ended.Load() {
+		c.endIf(l.place(c))
+	}
 	l.stopIfIdle(s.instance)
 }
 
 // declined finds another room for a newcomer whom one has handed back, or refuses it.
 func (l *Lobby) declined(s *seat, why *wire.Refusal) {
 	c := s.conn
-	if c == nil {
+	if c == nil || c.ended.Load() {
 		return
 	}
 	s.conn, c.seat = nil, nil
-	c.seated.Store(nil)
-	app := c.application
-	if app.declined++; app.room == "" && app.declined <= maxDeclined && why.Code != wire.CodeCrashed {
+	c.toRoom.Store(nil)
+	if c.declined++; c.hello.Room == "" && c.declined <= maxDeclined && why.Code != wire.CodeCrashed {
 		why = l.place(c)
 	}
-	if why != nil {
-		c.end(why)
-	}
+	c.endIf(why)
 }
 
-// revoke refuses a token for as long as its client may try to resume.
-func (l *Lobby) revoke(token string, why *wire.Refusal) {
+// revoke refuses a seat's token for as long as its client may try to resume.
+func (l *Lobby) revoke(s *seat, why *wire.Refusal) {
 	if len(l.revoked) < maxRevoked {
-		l.revoked[token] = revocation{why, l.Clock.Now() + wire.SeatWaits}
+		l.revoked[s.token] = revocation{why, l.Clock.Now() + wire.SeatWaits}
 	}
-}
-
-func (l *Lobby) sweepRevoked(now time.Duration) {
-	maps.DeleteFunc(l.revoked, func(_ string, r revocation) bool { return now >= r.until })
 }

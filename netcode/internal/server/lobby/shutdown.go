@@ -26,22 +26,11 @@ var (
 	draining = wire.Refuse(wire.CodeDraining, "the host is shutting down and takes no new players; try again soon")
 )
 
-// closedToNewcomers returns the reason if no new player or room is taken.
-func (l *Lobby) closedToNewcomers() *wire.Refusal {
-	switch {
-	case l.closed:
-		return shutdown
-	case l.draining.Load():
-		return draining
-	}
-	return nil
-}
-
 func (l *Lobby) signalIfFinished() {
 	select {
 	case <-l.finished:
 	default:
-		if (l.draining.Load() || l.closed) && len(l.unfinished) == 0 {
+		if l.closing.Load() != nil && len(l.unfinished) == 0 {
 			close(l.finished)
 		}
 	}
@@ -50,11 +39,11 @@ func (l *Lobby) signalIfFinished() {
 // Drain admits no more newcomers, tells the rooms, and waits until all have finished or ctx
 // ends. It reports the rooms that crashed meanwhile.
 func (l *Lobby) Drain(ctx context.Context) error {
-	l.lock()
-	if !l.draining.Load() {
-		l.draining.Store(true)
-		for _, e := range slices.Clone(l.ordered) {
-			if in := e.running; in != nil {
+	l.mu.Lock()
+	l.handleEvents()
+	if l.closing.CompareAndSwap(nil, draining) {
+		for _, in := range slices.Clone(l.ordered) {
+			if in.state == running {
 				in.room.Drain()
 				l.stopIfIdle(in)
 			}
@@ -66,7 +55,7 @@ func (l *Lobby) Drain(ctx context.Context) error {
 	if !clock.Wait(ctx, l.Clock, l.finished) {
 		return ctx.Err()
 	}
-	l.lock()
+	l.mu.Lock()
 	defer l.mu.Unlock()
 	return errors.Join(l.failures...)
 }
@@ -74,12 +63,11 @@ func (l *Lobby) Drain(ctx context.Context) error {
 // Close says goodbye to everyone and ends the rooms. It reports those that crashed, or did not
 // finish in time.
 func (l *Lobby) Close() error {
-	l.lock()
-	l.closed = true
-	for _, e := range slices.Clone(l.ordered) {
-		if e.running != nil {
-			l.stop(e.running, shutdown)
-		}
+	l.mu.Lock()
+	l.handleEvents()
+	l.closing.Store(shutdown)
+	for _, in := range slices.Clone(l.ordered) {
+		l.stop(in, shutdown)
 	}
 	connections := slices.Collect(maps.Keys(l.connections))
 	for _, c := range connections {
@@ -95,10 +83,11 @@ func (l *Lobby) Close() error {
 	for _, c := range connections {
 		clock.Wait(ctx, clock.Real{}, c.link.Done())
 	}
-	l.lock()
+	l.mu.Lock()
+	l.handleEvents()
 	problems := slices.Clone(l.failures)
 	for _, in := range l.sortedUnfinished() {
-		problems = append(problems, fmt.Errorf("the rules of room %s have not finished, so what their Close saves may be lost", in.entry.Name))
+		problems = append(problems, fmt.Errorf("the rules of room %s have not finished, so what their Close saves may be lost", in.Name))
 	}
 	l.mu.Unlock()
 	l.log.flush()
@@ -108,8 +97,9 @@ func (l *Lobby) Close() error {
 // awaitRooms waits for rooms that have been stopped.
 func (l *Lobby) awaitRooms() {
 	unfinished := func() []*instance {
-		l.lock()
+		l.mu.Lock()
 		defer l.mu.Unlock()
+		l.handleEvents()
 		return l.sortedUnfinished()
 	}
 	if clock.Simulated(l.Clock) {

@@ -30,10 +30,11 @@ type RoomStats struct {
 
 // Stats returns the server's figures. It neither waits for a room nor makes one wait.
 func (l *Lobby) Stats() Stats {
-	l.lock()
+	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.handleEvents()
 	stats := Stats{
-		Connections: len(l.connections), Draining: l.draining.Load(),
+		Connections: len(l.connections), Draining: l.closing.Load() != nil,
 		Ticks: l.counters.Ticks.Load(), TickTime: time.Duration(l.counters.TickTime.Load()),
 		PacketsSent: l.counters.PacketsSent.Load(), PacketsLost: l.counters.PacketsLost.Load(),
 		Refusals: maps.Clone(l.refusals), LogLinesDropped: l.log.dropped.Load(),
@@ -42,9 +43,9 @@ func (l *Lobby) Stats() Stats {
 		stats.LateTicks[i] = l.counters.Late[i].Load()
 	}
 	now := l.Clock.Now()
-	for _, e := range l.ordered {
-		r := RoomStats{Name: e.Name, MaxPlayers: e.MaxPlayers, Private: e.Private}
-		if in := e.running; in != nil {
+	for _, in := range l.ordered {
+		r := RoomStats{Name: in.Name, MaxPlayers: in.MaxPlayers, Private: in.Private}
+		if in.state == running {
 			status := in.room.Status()
 			r.Running, r.Players, r.Spectators = true, in.players, len(in.seats)-in.players
 			r.Overdue, r.Locked, r.Listing = max(now-status.Due, 0), status.Locked, status.Listing
@@ -56,14 +57,12 @@ func (l *Lobby) Stats() Stats {
 
 // PublicSeats counts the seats of the rooms that are not private.
 func (l *Lobby) PublicSeats() (taken, all int) {
-	l.lock()
+	l.mu.Lock()
 	defer l.mu.Unlock()
-	for _, e := range l.ordered {
-		if e.Private {
-			continue
-		}
-		if all += e.MaxPlayers; e.running != nil {
-			taken += e.running.players
+	l.handleEvents()
+	for _, in := range l.ordered {
+		if !in.Private {
+			taken, all = taken+in.players, all+in.MaxPlayers
 		}
 	}
 	return taken, all

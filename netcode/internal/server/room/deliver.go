@@ -10,28 +10,28 @@ import (
 
 func (r *Room) readMail(now time.Duration) {
 	r.mailbox.swap(&r.mail)
-	r.End(r.mailbox.stopped()) // before the letters, which tell of connections that the stop has ended
+	r.End(r.mailbox.stopped()) // before the messages, which tell of connections that the stop has ended
 	for r.mail.unread() {
 		r.deliver(r.mail.next(), now)
 	}
 }
 
-// deliver deals with one letter. A room that is ending only runs tasks and declines arrivals.
-func (r *Room) deliver(l letter, now time.Duration) {
+// deliver deals with one message. A room that is ending only runs tasks and declines arrivals.
+func (r *Room) deliver(msg message, now time.Duration) {
 	switch {
-	case l.kind == taskLetter:
+	case msg.kind == taskMessage:
 		if r.ending == nil || r.ending.Code != wire.CodeCrashed {
-			l.task()
+			msg.task()
 		}
-	case l.kind == arrivedLetter:
-		r.arrive(l.from, now)
-	case r.ending != nil || l.from.Seat.conn != l.from || l.from.Seat.gone:
-	case l.kind == packetLetter:
-		r.readPacket(l.from.Seat, r.mail.bytes[l.start:l.end], l.at)
-	case l.kind == commandLetter:
-		r.readCommand(l.from.Seat, l.command)
-	case l.kind == endedLetter:
-		r.disconnect(l.from.Seat, l.why, now)
+	case msg.kind == arrivedMessage:
+		r.arrive(msg.from, now)
+	case r.ending != nil || msg.from.Seat.conn != msg.from || msg.from.Seat.gone:
+	case msg.kind == packetMessage:
+		r.readPacket(msg.from.Seat, r.mail.bytes[msg.start:msg.end], msg.at)
+	case msg.kind == commandMessage:
+		r.readCommand(msg.from.Seat, msg.command)
+	case msg.kind == endedMessage:
+		r.disconnect(msg.from.Seat, msg.why, now)
 	}
 }
 

@@ -12,8 +12,8 @@ import (
 const (
 	// maxPackets is for one connection. Further packets are dropped, as by a router.
 	maxPackets = 64
-	// maxLetters is for one connection too: its packets, and a whole burst of commands.
-	maxLetters = maxPackets + 2*wire.CommandBurst
+	// maxMessages is for one connection too: its packets, and a whole burst of commands.
+	maxMessages = maxPackets + 2*wire.CommandBurst
 	// maxTasks is for the room. Post refuses further ones.
 	maxTasks = 1024
 )
@@ -22,6 +22,7 @@ const (
 // before Room.Arrive, and nobody changes them afterwards.
 type Connection struct {
 	Seat      *Seat
+	Token     string // resumes the seat
 	Link      link.Link
 	Origin    link.Origin
 	Keyframes bool
@@ -29,24 +30,24 @@ type Connection struct {
 	End func(why *wire.Refusal)
 
 	room *Room
-	// Guarded by the mailbox: how many letters the connection has in which batch.
-	batch   int64
-	letters int
+	// Guarded by the mailbox: how many messages the connection has in which batch.
+	batch    int64
+	messages int
 }
 
-type letterKind uint8
+type messageKind uint8
 
 const (
-	packetLetter letterKind = iota
-	commandLetter
-	arrivedLetter
-	endedLetter
-	taskLetter
+	packetMessage messageKind = iota
+	commandMessage
+	arrivedMessage
+	endedMessage
+	taskMessage
 )
 
-// letter is one thing for the room to deal with.
-type letter struct {
-	kind letterKind
+// message is one thing for the room to deal with.
+type message struct {
+	kind messageKind
 	from *Connection
 
 	at         time.Duration // when a packet arrived
@@ -56,18 +57,18 @@ type letter struct {
 	task       func()
 }
 
-// mail is a batch of letters, in order of arrival. Its memory is reused.
+// mail is a batch of messages, in order of arrival. Its memory is reused.
 type mail struct {
-	letters []letter
-	bytes   []byte
-	read    int
+	messages []message
+	bytes    []byte
+	read     int
 }
 
-func (m *mail) unread() bool { return m.read < len(m.letters) }
+func (m *mail) unread() bool { return m.read < len(m.messages) }
 
-func (m *mail) next() letter {
+func (m *mail) next() message {
 	m.read++
-	return m.letters[m.read-1]
+	return m.messages[m.read-1]
 }
 
 // mailbox is the one way into a room. Its mutex is held only to append or swap slices.
@@ -82,8 +83,8 @@ type mailbox struct {
 
 // swap exchanges mail that has been read for what has come since.
 func (b *mailbox) swap(m *mail) {
-	clear(m.letters)
-	*m = mail{letters: m.letters[:0], bytes: m.bytes[:0]}
+	clear(m.messages)
+	*m = mail{messages: m.messages[:0], bytes: m.bytes[:0]}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.mail, *m = *m, b.mail
@@ -96,38 +97,38 @@ func (b *mailbox) stopped() *wire.Refusal {
 	return b.stop
 }
 
-// close refuses further letters, and adds those that wait to m, without their packets' bytes.
+// close refuses further messages, and adds those that wait to m, without their packets' bytes.
 func (b *mailbox) close(m *mail, why *wire.Refusal) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	m.letters = append(m.letters, b.mail.letters...)
+	m.messages = append(m.messages, b.mail.messages...)
 	b.mail, b.closed = mail{}, why
 }
 
-// put adds a letter, or returns why the room has ended.
-func (b *mailbox) put(l letter) *wire.Refusal {
+// put adds a message, or returns why the room has ended.
+func (b *mailbox) put(msg message) *wire.Refusal {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	if b.closed == nil {
-		b.mail.letters = append(b.mail.letters, l)
+		b.mail.messages = append(b.mail.messages, msg)
 	}
 	return b.closed
 }
 
-// putFrom adds a client's letter, unless the client has limit letters waiting already.
-func (b *mailbox) putFrom(l letter, packet []byte, limit int) (fitted bool) {
+// putFrom adds a client's message, unless the client has limit messages waiting already.
+func (b *mailbox) putFrom(msg message, packet []byte, limit int) (fitted bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if l.from.batch != b.batch {
-		l.from.batch, l.from.letters = b.batch, 0
+	if msg.from.batch != b.batch {
+		msg.from.batch, msg.from.messages = b.batch, 0
 	}
-	if l.from.letters >= limit {
+	if msg.from.messages >= limit {
 		return false
 	}
 	if b.closed == nil {
-		l.from.letters++
-		l.start, l.end = len(b.mail.bytes), len(b.mail.bytes)+len(packet)
-		b.mail.letters, b.mail.bytes = append(b.mail.letters, l), append(b.mail.bytes, packet...)
+		msg.from.messages++
+		msg.start, msg.end = len(b.mail.bytes), len(b.mail.bytes)+len(packet)
+		b.mail.messages, b.mail.bytes = append(b.mail.messages, msg), append(b.mail.bytes, packet...)
 	}
 	return true
 }
@@ -135,24 +136,24 @@ func (b *mailbox) putFrom(l letter, packet []byte, limit int) (fitted bool) {
 // Arrive brings a connection to its seat, new or held. If the room has ended, it returns why.
 func (r *Room) Arrive(c *Connection) *wire.Refusal {
 	c.room = r
-	return r.mailbox.put(letter{kind: arrivedLetter, from: c})
+	return r.mailbox.put(message{kind: arrivedMessage, from: c})
 }
 
 // Packet passes on an input packet, and keeps none of its bytes.
 func (c *Connection) Packet(b []byte) {
 	if len(b) <= wire.MaxDatagram {
-		c.room.mailbox.putFrom(letter{kind: packetLetter, from: c, at: c.room.game.Clock.Now()}, b, maxPackets)
+		c.room.mailbox.putFrom(message{kind: packetMessage, from: c, at: c.room.game.Clock.Now()}, b, maxPackets)
 	}
 }
 
 // Command passes on a command. It returns false if too many are waiting.
 func (c *Connection) Command(command *wire.Payload) bool {
-	return c.room.mailbox.putFrom(letter{kind: commandLetter, from: c, command: command}, nil, maxLetters)
+	return c.room.mailbox.putFrom(message{kind: commandMessage, from: c, command: command}, nil, maxMessages)
 }
 
 // Ended says that the connection is over. why is nil if its link just broke.
 func (c *Connection) Ended(why *wire.Refusal) {
-	_ = c.room.mailbox.put(letter{kind: endedLetter, from: c, why: why}) // an ended room needs no telling
+	_ = c.room.mailbox.put(message{kind: endedMessage, from: c, why: why}) // an ended room needs no telling
 }
 
 // Post has task run at the start of the next tick. A task that is accepted runs before
@@ -168,19 +169,24 @@ func (r *Room) Post(task func(World)) *wire.Refusal {
 		return wire.Refuse(wire.CodeBusy, "%d functions are waiting for room %s already", maxTasks, r.Name)
 	}
 	b.tasks++
-	b.mail.letters = append(b.mail.letters, letter{kind: taskLetter, task: func() { task(r.world) }})
+	b.mail.messages = append(b.mail.messages, message{kind: taskMessage, task: func() { task(r.world) }})
 	return nil
 }
 
-// Evict gives up a seat that is waiting for its player.
+// Evict gives up a seat. If that has a connection, the owner ends it.
 func (r *Room) Evict(seat *Seat) { r.order(func() { r.release(seat) }) }
 
 // Drain tells the world that the server is draining.
-func (r *Room) Drain() { r.order(func() { r.world.Drain() }) }
+func (r *Room) Drain() {
+	r.order(func() {
+		r.draining = true
+		r.world.Drain()
+	})
+}
 
 // order posts a task of the owner's. Those need no bound, and lapse when the room ends.
 func (r *Room) order(task func()) {
-	_ = r.mailbox.put(letter{kind: taskLetter, task: func() {
+	_ = r.mailbox.put(message{kind: taskMessage, task: func() {
 		if r.ending == nil {
 			task()
 		}

@@ -33,6 +33,8 @@ type World interface {
 	Away(*Seat)
 	Back(*Seat)
 	Leave(*Seat)
+	// Dismiss is Leave for a seat that is still there when the room ends.
+	Dismiss(*Seat)
 	// Input sets a seat's input for this tick. fresh says that it is new, and move
 	// that the avatar takes a step by it.
 	Input(seat *Seat, input []int32, fresh, move bool)
@@ -50,22 +52,6 @@ type World interface {
 	Sent()
 	Drain()
 	Close()
-}
-
-// Owner hears what becomes of a room. Its methods are called within a tick, so they must
-// not wait for anything.
-type Owner interface {
-	// Log records what a seat's player did, such as "joined".
-	Log(what string, seat *Seat)
-	// Declined says that a newcomer was not let in after all, because the room was locked
-	// or ended meanwhile. The connection is the owner's again.
-	Declined(seat *Seat, why *wire.Refusal)
-	// Released says that a seat is free. kicked is the reason if its player was kicked.
-	Released(seat *Seat, kicked *wire.Refusal)
-	Crashed(cause any, stack []byte)
-	// Ended says that the room takes no more mail. Finished follows, once World.Close is over.
-	Ended(why *wire.Refusal)
-	Finished()
 }
 
 // Counters are totals over all rooms that share them.
@@ -131,6 +117,8 @@ type Room struct {
 	cost   time.Duration // of the last tick
 	ending *wire.Refusal // why the room ends with this tick, or nil
 
+	draining bool
+
 	epoch     uint8
 	scene     wire.Payload
 	published []wire.Payload
@@ -166,7 +154,7 @@ func New(game Game, options Options, owner Owner, counters *Counters) *Room {
 type Status struct {
 	Due     time.Duration // the time of the next tick; it stands still while the rules hang
 	Locked  bool
-	Closing bool // World.Close has been called
+	Closing bool // the last rules, Leave and Close, have begun
 	Listing any
 }
 
@@ -247,16 +235,17 @@ func (r *Room) runTick() {
 func (r *Room) guarded(work func()) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			r.owner.Crashed(cause, debug.Stack())
+			r.owner.Tell(Crashed{cause, debug.Stack()})
 			r.End(wire.Refuse(wire.CodeCrashed, "the room crashed because of a fault in the game; join again for a new one"))
 		}
 	}()
 	work()
 }
 
-// finish deals with the last mail, tells the players why the room ends, and closes the world.
+// finish deals with the last mail, tells the players why the room ends, lets each leave, and
+// closes the world.
 func (r *Room) finish() {
-	r.owner.Ended(r.ending)
+	r.owner.Tell(Ended{r.ending})
 	r.mailbox.close(&r.mail, r.ending)
 	for r.mail.unread() {
 		r.guarded(func() { r.deliver(r.mail.next(), 0) })
@@ -269,8 +258,12 @@ func (r *Room) finish() {
 	}
 	r.batch.Flush()
 	r.closing.Store(true)
+	for _, seat := range r.seats {
+		r.guarded(func() { r.world.Dismiss(seat) })
+		r.owner.Tell(Released{seat, seat.kicked})
+	}
 	if r.world != nil {
 		r.guarded(r.world.Close)
 	}
-	r.owner.Finished()
+	r.owner.Tell(Finished{})
 }

@@ -18,7 +18,6 @@ const ackTimeout = 5 * time.Second
 
 // Ticket is what the lobby has settled about a seat. It does not change.
 type Ticket struct {
-	Token      string // resumes the seat
 	WantedName string
 	Identity   any
 	Local      bool
@@ -97,9 +96,9 @@ func (r *Room) arrive(c *Connection, now time.Duration) {
 		}
 		r.connect(c, true, now)
 	case r.ending != nil:
-		r.owner.Declined(seat, r.ending)
+		r.owner.Tell(Declined{seat, r.ending})
 	case r.locked.Load() && !seat.Spectator:
-		r.owner.Declined(seat, wire.Refuse(wire.CodeLocked, "room %s is locked", r.Name))
+		r.owner.Tell(Declined{seat, wire.Refuse(wire.CodeLocked, "room %s is locked", r.Name)})
 	default:
 		seat.ID = r.freeID(seat.Spectator)
 		seat.Name = uniqueName(seat.WantedName, seat.ID, r.seats)
@@ -122,7 +121,7 @@ func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 
 	seat.held = [][]byte{wire.Message{Welcome: &wire.Welcome{
 		Version: wire.Version, Player: seat.ID, Name: seat.Name, Room: r.Name,
-		Token: seat.Token, Resumed: resumed, Spectator: seat.Spectator,
+		Token: c.Token, Resumed: resumed, Spectator: seat.Spectator,
 		Rate: r.game.Rate, Seq: r.seq, Tick: r.tick, Entity: r.game.Entity, Input: r.game.Input,
 		TickRate: r.game.Ticks, Idle: r.game.Idle,
 	}}.Marshal()}
@@ -177,7 +176,7 @@ func (r *Room) serveSeats(now time.Duration) {
 	for i := 0; i < len(r.seats) && r.ending == nil; {
 		seat := r.seats[i]
 		switch {
-		case seat.gone || seat.Away() && now-seat.awaySince >= wire.SeatWaits:
+		case seat.gone || seat.Away() && now-seat.awaySince >= r.patienceWith(seat):
 			r.release(seat)
 		case seat.Away():
 		case now-seat.ackedAt >= ackTimeout:
@@ -192,6 +191,16 @@ func (r *Room) serveSeats(now time.Duration) {
 			i++
 		}
 	}
+}
+
+// patienceWith returns how long a seat is held. A private room waits longer for its owner,
+// but not once it is locked for a match, nor during a drain.
+func (r *Room) patienceWith(seat *Seat) time.Duration {
+	isPlayer := func(s *Seat) bool { return !s.Spectator }
+	if r.Private && !r.locked.Load() && !r.draining && slices.Index(r.seats, seat) == slices.IndexFunc(r.seats, isPlayer) {
+		return wire.OwnerSeatWaits
+	}
+	return wire.SeatWaits
 }
 
 // Resumable reports whether a seat is held after its connection has ended for that reason.
@@ -221,7 +230,7 @@ func (r *Room) release(seat *Seat) {
 	}
 	seat.gone = true
 	r.seats = slices.Delete(r.seats, i, i+1)
-	r.owner.Released(seat, seat.kicked)
+	defer r.owner.Tell(Released{seat, seat.kicked}) // after the rules, even if they panic
 	r.owner.Log("left", seat)
 	r.world.Leave(seat)
 }
