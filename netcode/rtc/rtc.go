@@ -1,6 +1,7 @@
-// Package rtc gives browsers datagrams. A client that joins by WebSocket moves its
-// snapshots and input to a WebRTC data channel, on which none waits for an earlier one
-// that was lost. It moves back within two seconds if UDP stops passing.
+// Package rtc gives browsers datagrams and encryption. A client that joins by the bridge's
+// URL runs its whole session on WebRTC data channels. They are encrypted even for a page on
+// plain http, and no snapshot on them waits for an earlier one that was lost. Where UDP does
+// not pass, the client plays on the WebSocket until it does.
 //
 //	server, err := netcode.NewServer(game, rules, netcode.ServerOptions{
 //		Extensions: []netcode.Extension{rtc.New(rtc.Options{})},
@@ -21,7 +22,7 @@ import (
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/transport"
 	"example.com/hindsight/netcode/internal/transport/link"
-	"example.com/hindsight/netcode/internal/transport/upgrade"
+	"example.com/hindsight/netcode/internal/transport/webrtc"
 )
 
 // Options configure a server's data channels. The zero value is ready to use.
@@ -42,7 +43,7 @@ func New(options Options) netcode.Extension {
 type channels struct{ Options }
 
 func (channels) Reach(to transport.Target) (transport.Way, bool) {
-	return transport.Way{Dialer: func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		return link.Impair(upgrade.Dialer(to.WebSocket(meter), to.Bridge, meter), sim, clock.Real{})
+	return transport.Way{Within: webrtc.WelcomeWithin, Dialer: func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+		return link.Impair(webrtc.Dialer(to.WebSocket(meter), to.Bridge, meter), sim, clock.Real{})
 	}}, to.Bridge != ""
 }

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"example.com/hindsight/netcode/internal/transport"
-	"example.com/hindsight/netcode/internal/transport/upgrade"
+	"example.com/hindsight/netcode/internal/transport/webrtc"
 )
 
 func (o channels) Serve(transport.Server) (transport.Service, error) {
@@ -15,5 +15,5 @@ func (o channels) Serve(transport.Server) (transport.Service, error) {
 			return nil, fmt.Errorf("rtc: Options.Addresses has %v; give an IP address and a port that players can reach", address)
 		}
 	}
-	return &upgrade.Host{Public: o.Addresses}, nil
+	return &webrtc.Host{Public: o.Addresses}, nil
 }

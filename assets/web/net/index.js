@@ -12,9 +12,8 @@
 // The folders have the names of the Go packages in netcode/internal that do the same jobs.
 
 import { Machine } from "./client/machine.js";
+import { bridge } from "./link/bridge.js";
 import { impair } from "./link/impair.js";
-import { webSocket } from "./link/socket.js";
-import { upgrade } from "./link/upgrade.js";
 
 /** @typedef {import("./client/events.js").GameEvent} GameEvent */
 /** @typedef {import("./client/controls.js").Input} Input */
@@ -35,19 +34,26 @@ import { upgrade } from "./link/upgrade.js";
 /** @typedef {(url: URL) => import("./link/link.js").Dialer} Transport */
 
 /**
- * With datagrams set to false, the client stays on the WebSocket. To join through a hub, give the invitation as the
- * URL, and link/invitation.js's function as dialer.
- * @typedef {import("./client/machine.js").JoinOptions & {datagrams?: boolean, dialer?: Transport}} Options
+ * @typedef {object} LinkOptions
+ * @property {boolean} [datagrams] false keeps the client on the WebSocket.
+ * @property {import("./link/bridge.js").Consent} [allowUnencrypted] Lets a password or join data go by plain ws://
+ *   where WebRTC fails. Without it the client ends with the code "unencrypted".
+ * @property {Transport} [dialer] To join through a hub: link/invitation.js's function, with the invitation as the URL.
  */
+
+/** @typedef {import("./client/machine.js").JoinOptions & LinkOptions} Options */
 
 /**
  * One player's end of a game. It does its networking by itself, also while no frames are drawn. When the link
  * breaks it tries for 40 seconds to resume the seat.
- * @typedef {Omit<Machine, "step">} Client
+ * @typedef {Omit<RunningMachine, "step" | "run">} Client
  */
 
 /** A machine on the real clock, with a timer that steps it until it ends. */
 class RunningMachine extends Machine {
+  /** It is false while the session runs on a plain WebSocket, which anyone on the path can read. */
+  encrypted = true;
+
   run() {
     if (!this.error) setTimeout(() => this.run(), this.step());
   }
@@ -69,9 +75,16 @@ class RunningMachine extends Machine {
 export function connect(url, options = {}) {
   const address = new URL(url, globalThis.location?.href);
   address.protocol = address.protocol.replace("http", "ws");
-  const socket = webSocket(address);
-  const direct = options.datagrams !== false && "RTCPeerConnection" in globalThis ? upgrade(socket, address) : socket;
-  const dial = options.dialer?.(address) ?? direct;
+  address.hash = ""; // a WebSocket's URL may have none
+  const exposesSecret = address.protocol !== "wss:" && !!(options.password || options.joinData);
+  const dial =
+    options.dialer?.(address) ??
+    bridge(address, {
+      webRTC: options.datagrams !== false,
+      consent: !exposesSecret || (options.allowUnencrypted ?? false),
+      chosen: (encrypted) => (machine.encrypted = encrypted),
+    });
+  /** @type {RunningMachine} */
   const machine = new RunningMachine({ ...options, dial: impair(dial), now: () => performance.now() });
   machine.run();
   return machine;

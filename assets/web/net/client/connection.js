@@ -83,7 +83,8 @@ export class Connection {
     }
     this.#steppedAt = now;
     if (this.#interval) {
-      if (now - this.#heardAt > SILENCE + 2 * this.#interval) this.drop(now);
+      const silence = Math.max(SILENCE, (this.#link?.silence ?? 0) * MS);
+      if (now - this.#heardAt > silence + 2 * this.#interval) this.drop(now);
     } else if (this.#hasSeat && now - this.#lostAt > RESUME_WITHIN) {
       this.end({ code: "lost", text: "the connection to the host was lost" });
     } else if (this.#link) {

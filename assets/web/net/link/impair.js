@@ -38,7 +38,14 @@ export function impair(dial, random = Math.random) {
       conditions,
     );
     return {
-      ...link,
+      transport: () => link.transport?.() ?? "",
+      path: () => link.path?.() ?? "direct",
+      get answerWithin() {
+        return link.answerWithin;
+      },
+      get silence() {
+        return link.silence;
+      },
       sendDatagram: (bytes) => carry(up, () => link.sendDatagram(bytes), bytes.length),
       sendMessage(text) {
         if (!up.sendReliably(() => link.sendMessage(text), text.length)) overflow();
@@ -46,7 +53,7 @@ export function impair(dial, random = Math.random) {
       // The real link closes behind the last message, or without it if the simulated one is too slow.
       close() {
         down.abandon();
-        up.sendReliably(link.close);
+        up.sendReliably(() => link.close());
         setTimeout(() => {
           up.abandon();
           link.close();

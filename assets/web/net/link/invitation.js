@@ -6,11 +6,11 @@
 //
 //   const client = connect("https://hub.example.com/7K3M-9XPD-4RTW", { dialer: invitation });
 
-import { LINGER } from "./link.js";
 import { Peer } from "./peer.js";
 import { pool } from "./pool.js";
+import { webSocket } from "./socket.js";
 
-/** @import {Dialer, Receiver} from "./link.js" */
+/** @import {Dialer, Link, Receiver} from "./link.js" */
 /** @import {Ask} from "./pool.js" */
 
 /**
@@ -63,6 +63,7 @@ class Call {
   #receiver;
   #placed;
   #hub;
+  /** @type {Link} */
   #socket;
   /**
    * Messages that wait for the channels, or null once those are open.
@@ -100,10 +101,12 @@ class Call {
     route.searchParams.set("code", url.pathname.slice(this.#hub.pathname.length).replaceAll("%20", ""));
     route.searchParams.set("version", VERSION);
 
-    this.#socket = new WebSocket(route);
-    this.#socket.onmessage = ({ data }) => this.#inTurn(() => this.#handle(JSON.parse(data)));
-    // Once the host has answered, the candidates that have come may be enough.
-    this.#socket.onclose = () => this.#inTurn(() => this.#answered || this.#giveUp());
+    this.#socket = webSocket(route)({
+      datagram() {},
+      message: (text) => this.#inTurn(() => this.#handle(JSON.parse(text))),
+      // Once the host has answered, the candidates that have come may be enough.
+      closed: (why) => this.#inTurn(() => (why ? this.#fail(why) : this.#answered || this.#giveUp())),
+    });
     this.#after(HUB_WITHIN, () => this.#relay || this.#giveUp());
     this.#after(OPEN_WITHIN, () => this.#giveUp());
   }
@@ -117,7 +120,7 @@ class Call {
   close() {
     this.#closed = true;
     this.#leaveHub();
-    setTimeout(() => this.peer?.close(), this.#unsent ? 0 : LINGER);
+    this.peer?.close();
   }
 
   /** @param {() => unknown} work */
@@ -153,10 +156,8 @@ class Call {
     this.peer = new Peer({
       iceServers: [{ urls: `stun:${this.#relay}` }, { urls: turn, username, credential: password }],
       candidate: (candidate) => this.#inTurn(() => this.#sendCandidate(candidate)),
-      datagram: this.#receiver.datagram,
-      message: this.#receiver.message,
+      receiver: { ...this.#receiver, closed: () => (this.#unsent ? this.#giveUp() : this.#fail()) },
       opened: () => this.#open(),
-      failed: () => (this.#unsent ? this.#giveUp() : this.#fail()),
     });
     this.#send({ description: { sdp: await this.peer.offer() } });
   }
@@ -171,7 +172,7 @@ class Call {
 
   /** @param {object} signal */
   #send(signal) {
-    if (this.#socket.readyState === WebSocket.OPEN) this.#socket.send(JSON.stringify(signal));
+    this.#socket.sendMessage(JSON.stringify(signal));
   }
 
   #open() {
@@ -199,7 +200,6 @@ class Call {
 
   #leaveHub() {
     for (const timer of this.#timers.splice(0)) clearTimeout(timer);
-    this.#socket.onmessage = this.#socket.onclose = null;
     this.#socket.close();
   }
 

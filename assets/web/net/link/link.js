@@ -10,7 +10,8 @@
  * @property {() => void} close Messages that were sent get a moment to arrive.
  * @property {() => string} [transport] Names what carries datagrams at present.
  * @property {() => string} [path] "relay" if they pass through a hub, and else "direct".
- * @property {number} [answerWithin] The ms that a slow transport needs to bring a welcome.
+ * @property {number} [answerWithin] The ms that a slow transport needs to bring a welcome. It may grow.
+ * @property {number} [silence] The ms of silence that the client should bear, if a new link is dear.
  */
 
 /**

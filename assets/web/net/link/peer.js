@@ -1,15 +1,16 @@
-// One WebRTC connection with the game's data channels. It knows nothing of how descriptions reach the host.
+// The WebRTC link: one data channel for datagrams and one for messages, both inside DTLS. It knows nothing of how
+// descriptions reach the host. bridge.js and invitation.js do that.
 
-import { MAX_BACKLOG } from "./link.js";
+import { LINGER, MAX_BACKLOG } from "./link.js";
+
+/** @import {Receiver} from "./link.js" */
 
 /**
  * @typedef {object} PeerOptions
+ * @property {Receiver} receiver It is closed when the connection fails or the host ends it, open or not.
+ * @property {() => void} opened The channels are ready to send.
  * @property {RTCIceServer[]} [iceServers] STUN and TURN servers.
- * @property {(bytes: Uint8Array) => void} datagram
- * @property {(text: string) => void} [message] With it, there is a reliable and ordered channel too.
  * @property {(text: string) => void} [candidate] Is given each of this end's candidates, as an SDP attribute.
- * @property {() => void} [opened] The channels are ready to send.
- * @property {() => void} [failed] The connection has failed, or the host has closed it.
  */
 
 // Both ends create the channels with these ids, which saves the round trip that announcing them would take.
@@ -17,31 +18,52 @@ const DATAGRAM_CHANNEL = 0;
 const MESSAGE_CHANNEL = 1;
 
 export class Peer {
+  /** The channels have opened. */
+  open = false;
+  /**
+   * Says whether this end has a UDP address, once it has looked. A browser's policy may leave it none.
+   * @type {Promise<boolean>}
+   */
+  hasAddress;
+  /** Takes what arrives. It may be replaced. */
+  receiver;
   #connection;
   #datagrams;
-  /** @type {RTCDataChannel | undefined} */
   #messages;
 
   /**
    * It throws if the browser forbids WebRTC.
    * @param {PeerOptions} options
    */
-  constructor({ iceServers = [], datagram, message, candidate, opened, failed }) {
+  constructor({ receiver, opened, iceServers = [], candidate }) {
+    this.receiver = receiver;
     const connection = new RTCPeerConnection({ iceServers });
     this.#connection = connection;
     // Unordered, but reliable. Told never to resend, Chromium skips only one gap a round trip, and under heavy loss
     // holds input back for many seconds. An input packet that is resent is stale, and the host ignores it.
     this.#datagrams = connection.createDataChannel("", { negotiated: true, id: DATAGRAM_CHANNEL, ordered: false });
     this.#datagrams.binaryType = "arraybuffer";
-    this.#datagrams.onmessage = ({ data }) => data instanceof ArrayBuffer && datagram(new Uint8Array(data));
-    if (message) {
-      this.#messages = connection.createDataChannel("", { negotiated: true, id: MESSAGE_CHANNEL });
-      this.#messages.onmessage = ({ data }) => typeof data === "string" && message(data);
-    }
-    (this.#messages ?? this.#datagrams).onopen = () => opened?.();
-    this.#datagrams.onclose = () => failed?.();
-    connection.onicecandidate = (event) => event.candidate?.candidate && candidate?.(event.candidate.candidate);
-    connection.onconnectionstatechange = () => connection.connectionState === "failed" && failed?.();
+    this.#datagrams.onmessage = ({ data }) =>
+      data instanceof ArrayBuffer && this.receiver.datagram(new Uint8Array(data));
+    this.#messages = connection.createDataChannel("", { negotiated: true, id: MESSAGE_CHANNEL });
+    this.#messages.onmessage = ({ data }) => typeof data === "string" && this.receiver.message(data);
+    this.#messages.onopen = () => {
+      this.open = true;
+      opened();
+    };
+    this.#messages.onclose = () => this.receiver.closed();
+    connection.onconnectionstatechange = () => connection.connectionState === "failed" && this.receiver.closed();
+    this.hasAddress = new Promise((resolve) => {
+      connection.onicecandidate = ({ candidate: found }) => {
+        if (!found || found.protocol === "udp") resolve(!!found);
+        if (found?.candidate) candidate?.(found.candidate);
+      };
+    });
+  }
+
+  /** ICE has found a path to the host. The handshakes of DTLS and SCTP may still be under way. */
+  get hasPath() {
+    return ["connected", "completed"].includes(this.#connection.iceConnectionState);
   }
 
   /** Returns the description that starts a connection. It has no candidates. */
@@ -91,15 +113,17 @@ export class Peer {
   }
 
   /**
-   * Sends on the reliable channel, if that is open.
+   * Sends a message if the channel is open.
    * @param {string} text
    */
   sendMessage(text) {
-    if (this.#messages?.readyState === "open") this.#messages.send(text);
+    if (this.#messages.readyState === "open") this.#messages.send(text);
   }
 
+  /** Nothing arrives after it. Messages that were sent get a moment to reach the host. */
   close() {
-    this.#datagrams.onclose = null;
-    this.#connection.close();
+    this.#datagrams.onmessage = this.#messages.onmessage = this.#messages.onopen = this.#messages.onclose = null;
+    this.#connection.onconnectionstatechange = null;
+    setTimeout(() => this.#connection.close(), this.open ? LINGER : 0);
   }
 }

@@ -1,6 +1,6 @@
 import { MAX_BACKLOG } from "./link.js";
 
-/** @import {Dialer} from "./link.js" */
+/** @import {Link, Receiver} from "./link.js" */
 
 /** After a failure, a socket is opened without asking first at most this often, in ms. See webSocket. */
 const BLIND_EVERY = 10_000;
@@ -11,7 +11,7 @@ const BLIND_EVERY = 10_000;
  * Firefox holds a new socket back for longer after each that has failed, up to a minute (RFC 6455, 7.2.3), which would
  * outlast the seat. So after a failure the dialer waits until the host answers a plain request, which has no such
  * penalty. Now and then it does not ask, in case the page's security policy forbids the request.
- * @type {(url: string | URL) => Dialer}
+ * @type {(url: string | URL) => (receiver: Receiver) => Link}
  */
 export function webSocket(url) {
   /** When the last socket was made, if it has not opened. */
@@ -27,7 +27,11 @@ export function webSocket(url) {
     function open() {
       if (closing.signal.aborted) return;
       triedAt = performance.now();
-      socket = new WebSocket(url);
+      try {
+        socket = new WebSocket(url);
+      } catch (error) {
+        return queueMicrotask(() => receiver.closed(forbidden(url, error)));
+      }
       socket.binaryType = "arraybuffer";
       socket.onopen = () => {
         triedAt = -Infinity;
@@ -60,6 +64,16 @@ export function webSocket(url) {
       },
     };
   };
+}
+
+/**
+ * Says why the browser would not even try a WebSocket.
+ * @type {(url: string | URL, error: unknown) => string}
+ */
+function forbidden(url, error) {
+  const { protocol, host } = new URL(url);
+  if (globalThis.location?.protocol !== "https:" || protocol !== "ws:") return `cannot connect to ${host}: ${error}`;
+  return `a page that came by https may not connect to ${host} by plain http: give it https too`;
 }
 
 /**

@@ -99,6 +99,8 @@ func (c *connection) parse(b []byte) (wire.Message, *wire.Refusal) {
 		return wire.Message{}, wire.Refuse(wire.CodeProtocol, "a message of %d bytes is over the limit of %d", len(b), wire.MaxCommand)
 	case !c.messages.Take(c.lobby.Clock.Now()):
 		return wire.Message{}, tooManyMessages
+	case !c.greeted && wire.IsOffer(b): // a transport that could answer would have taken it
+		return wire.Message{}, wire.Refuse(wire.CodeNoWebRTC, "the host has no WebRTC")
 	}
 	m, err := wire.ParseMessage(b)
 	switch {

@@ -64,7 +64,9 @@ func (l *Lobby) handleEvents() {
 }
 
 // routine marks the ends of a connection that are no refusal.
-var routine = map[wire.Code]bool{wire.CodeQuit: true, wire.CodeShutdown: true, wire.CodeReplaced: true, wire.CodeEnded: true}
+var routine = map[wire.Code]bool{
+	wire.CodeQuit: true, wire.CodeShutdown: true, wire.CodeReplaced: true, wire.CodeEnded: true, wire.CodeNoWebRTC: true,
+}
 
 func (l *Lobby) connectionEnded(c *connection, why *wire.Refusal) {
 	l.removeConnection(c)

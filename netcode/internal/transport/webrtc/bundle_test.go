@@ -1,17 +1,12 @@
-package peer
+package webrtc
 
 import (
 	"bytes"
 	"net"
 	"slices"
-	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"example.com/hindsight/debug/poll"
-	"example.com/hindsight/netcode/internal/transport/linktest"
-	"example.com/hindsight/netcode/internal/wire"
 )
 
 func must[T any](value T, err error) T {
@@ -19,43 +14,6 @@ func must[T any](value T, err error) T {
 		panic(err)
 	}
 	return value
-}
-
-func TestTwoPeersWithFullICECarryMessagesAndDatagrams(t *testing.T) {
-	var peers [2]*Peer
-	var got [2]linktest.End
-	var opened sync.WaitGroup
-	for i := range peers {
-		opened.Add(1)
-		peers[i] = must(New(Config{
-			Settings: Settings(true), Datagram: got[i].Datagram, Message: got[i].Message,
-			Opened: opened.Done, Failed: func() { got[i].Closed(net.ErrClosed) },
-		}))
-		defer peers[i].Close()
-	}
-	must(peers[0].Offer())
-	must(peers[1].Answer(peers[0].Gathered(t.Context())))
-	if err := peers[0].Accept(peers[1].Gathered(t.Context()), []string{"no candidate"}); err != nil {
-		t.Fatal(err)
-	}
-	opened.Wait()
-	messages := [][]byte{linktest.Text(1, wire.MaxEvent), []byte("second")}
-	for i, p := range peers {
-		for _, message := range messages {
-			if err := p.SendMessage(message); err != nil {
-				t.Fatal(err)
-			}
-		}
-		if !slices.EqualFunc(got[1-i].AwaitMessages(t, 2), messages, bytes.Equal) {
-			t.Error("other messages arrived")
-		}
-		poll.Until(t, "a datagram", func() bool {
-			p.SendDatagram(make([]byte, wire.MaxDatagram))
-			return len(got[1-i].Datagrams()) > 0
-		})
-	}
-	peers[0].Close()
-	_ = got[1].AwaitClosed(t)
 }
 
 // sizes notes the lengths of the packets that are written to it.

@@ -1,6 +1,6 @@
 //go:build !js
 
-package upgrade
+package webrtc
 
 import (
 	"context"
@@ -13,10 +13,8 @@ import (
 )
 
 const (
-	// maxCandidates bounds the addresses that a client tries. Each costs it 50 ms.
-	maxCandidates = 12
-	// lookUpWithin bounds the wait for DNS, during which the client is on the WebSocket.
-	lookUpWithin = 2 * time.Second
+	// lookUpWithin bounds the wait for DNS, which a joining player shares.
+	lookUpWithin = 500 * time.Millisecond
 	// hostPriority is the priority that RFC 8445 gives the best host candidate.
 	hostPriority = 126<<24 | 65535<<8 | 255
 )

@@ -1,6 +1,6 @@
 //go:build !js
 
-package peer
+package webrtc
 
 import (
 	"io"
@@ -10,9 +10,7 @@ import (
 	"github.com/pion/ice/v4"
 	"github.com/pion/interceptor"
 	"github.com/pion/logging"
-	"github.com/pion/webrtc/v4"
-
-	"example.com/hindsight/netcode/internal/wire"
+	pion "github.com/pion/webrtc/v4"
 )
 
 const (
@@ -31,9 +29,9 @@ var quiet = &logging.DefaultLoggerFactory{Writer: io.Discard, DefaultLogLevel: l
 
 // Settings returns the settings of a peer with its own sockets and full ICE. With
 // loopback it uses that interface alone.
-func Settings(loopback bool) webrtc.SettingEngine {
-	settings := webrtc.SettingEngine{LoggerFactory: quiet}
-	settings.SetNetworkTypes([]webrtc.NetworkType{webrtc.NetworkTypeUDP4, webrtc.NetworkTypeUDP6})
+func Settings(loopback bool) pion.SettingEngine {
+	settings := pion.SettingEngine{LoggerFactory: quiet}
+	settings.SetNetworkTypes([]pion.NetworkType{pion.NetworkTypeUDP4, pion.NetworkTypeUDP6})
 	settings.SetICEMulticastDNSMode(ice.MulticastDNSModeDisabled)
 	settings.SetIncludeLoopbackCandidate(loopback)
 	settings.SetIPFilter(func(ip net.IP) bool { return ip.IsLoopback() == loopback })
@@ -46,16 +44,17 @@ func Settings(loopback bool) webrtc.SettingEngine {
 	// SCTP takes random loss for congestion. The host judges that itself, for every transport.
 	settings.SetSCTPMinCwnd(maxDatagramBacklog)
 	settings.SetSCTPRTOMax(maxRTO)
-	settings.SetSCTPMaxMessageSize(wire.MaxEvent)
 	return settings
 }
 
 // newAPI leaves out the codecs and interceptors, which are for media.
-func newAPI(settings webrtc.SettingEngine) *webrtc.API {
-	return webrtc.NewAPI(webrtc.WithSettingEngine(settings),
-		webrtc.WithMediaEngine(new(webrtc.MediaEngine)), webrtc.WithInterceptorRegistry(new(interceptor.Registry)))
+func newAPI(settings pion.SettingEngine, limit int) *pion.API {
+	// This sizes each channel's read buffer. The slack lets a message that is a little too long be refused by name.
+	settings.SetSCTPMaxMessageSize(uint32(2 * limit))
+	return pion.NewAPI(pion.WithSettingEngine(settings),
+		pion.WithMediaEngine(new(pion.MediaEngine)), pion.WithInterceptorRegistry(new(interceptor.Registry)))
 }
 
-func datagramReliability() webrtc.DataChannelInit {
-	return webrtc.DataChannelInit{Ordered: new(false), MaxPacketLifeTime: new(uint16(datagramLifetime))}
+func datagramReliability() pion.DataChannelInit {
+	return pion.DataChannelInit{Ordered: new(false), MaxPacketLifeTime: new(uint16(datagramLifetime))}
 }

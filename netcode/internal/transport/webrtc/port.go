@@ -1,13 +1,13 @@
 //go:build !js
 
-package peer
+package webrtc
 
 import (
 	"net"
 	"net/netip"
 
 	"github.com/pion/ice/v4"
-	"github.com/pion/webrtc/v4"
+	pion "github.com/pion/webrtc/v4"
 )
 
 // liteReceiveBuffer bounds what one client can make the host hold. Input is small.
@@ -31,7 +31,7 @@ func (p *Port) Addr() netip.AddrPort { return p.addr }
 
 // Settings returns the settings of a peer on this port. Its candidates are
 // placeholders, which the far end must not be given.
-func (p *Port) Settings() webrtc.SettingEngine {
+func (p *Port) Settings() pion.SettingEngine {
 	settings := Settings(false)
 	settings.SetLite(true)
 	settings.SetICEUDPMux(p.mux)

@@ -1,0 +1,153 @@
+//go:build !js
+
+package webrtc
+
+import (
+	"context"
+	"errors"
+	"net"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/wire"
+)
+
+var errAnswered = errors.New("the offer is answered")
+
+// Host answers the offers that come through a server's bridge. It is a transport.Service.
+//
+// The lobby counts a WebSocket from the start, and a peer takes over that place before it is
+// open. So the limits on connections bound peers too.
+type Host struct {
+	// Public lists further addresses at which the port can be reached.
+	Public []netip.AddrPort
+
+	port atomic.Pointer[Port]
+}
+
+// Listening gives the host a UDP port. It keeps the first. Until then, clients play on
+// the WebSocket. It must not be called at the same time as itself or Close.
+func (h *Host) Listening(share func() net.PacketConn) {
+	if h.port.Load() == nil {
+		h.port.Store(NewPort(share()))
+	}
+}
+
+// Close lets go of the port.
+func (h *Host) Close() {
+	if port := h.port.Swap(nil); port != nil {
+		port.Close()
+	}
+}
+
+// Bridge returns the lobby that WebSockets are to enter.
+func (h *Host) Bridge(next link.Lobby) link.Lobby { return bridge{next, h} }
+
+type bridge struct {
+	link.Lobby
+	host *Host
+}
+
+// Accept implements link.Lobby.
+func (b bridge) Accept(socket link.Link, from link.Origin) (link.Receiver, error) {
+	port := b.host.port.Load()
+	if port == nil {
+		return b.Lobby.Accept(socket, from)
+	}
+	c := &caller{Link: socket, bridge: b, port: port, from: from}
+	var err error
+	if c.Receiver, err = b.Lobby.Accept(c, from); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// caller stands between a WebSocket and the lobby. Unless the first message is an offer,
+// it passes everything on.
+type caller struct {
+	link.Link
+	link.Receiver
+	bridge bridge
+	port   *Port
+	from   link.Origin
+
+	spoke, offered atomic.Bool
+}
+
+// Message implements link.Receiver.
+func (c *caller) Message(b []byte) {
+	switch {
+	case !c.spoke.Swap(true) && wire.IsOffer(b):
+		c.offered.Store(true)
+		go c.answer(parseSignal(b).Offer) // it takes milliseconds, or longer for DNS
+	case !c.offered.Load():
+		c.Receiver.Message(b)
+	}
+}
+
+// Closed implements link.Receiver. A caller that hangs up after its offer keeps its place in
+// the lobby until the offer is answered, or it could have any number in the works.
+func (c *caller) Closed(err error) {
+	if !c.offered.Load() {
+		c.Receiver.Closed(err)
+	}
+}
+
+// Close implements link.Link. A WebSocket with an offer is closed by answer.
+func (c *caller) Close() {
+	if !c.offered.Load() {
+		c.Link.Close()
+	}
+}
+
+// answer puts a peer in the WebSocket's place, and tells the client how to reach it.
+func (c *caller) answer(o *offer) {
+	defer c.Link.Close()
+	peer, reply, err := c.prepare(o)
+	if err != nil {
+		c.Receiver.Closed(wire.Refuse(wire.CodeProtocol, "%v", err)) // the lobby counts it, and says it
+		return
+	}
+	c.Receiver.Closed(errAnswered)
+	from := c.from
+	if refusal, refused := errors.AsType[*wire.Refusal](peer.Enter(c.bridge.Lobby, from)); refused {
+		c.SendMessage(signal{Bye: refusal}.marshal())
+		return
+	}
+	c.SendMessage(signal{Answer: reply}.marshal())
+	go func() {
+		// A peer that UDP never reaches is no fault of its client, and ends without a refusal.
+		ctx, cancel := context.WithTimeout(context.Background(), openWithin)
+		defer cancel()
+		if peer.AwaitOpen(ctx) != nil {
+			peer.end(errFailed)
+		}
+	}()
+}
+
+func (c *caller) prepare(o *offer) (*Peer, *answer, error) {
+	if o == nil {
+		return nil, nil, errors.New("the WebRTC offer is malformed")
+	}
+	peer, err := NewPeer(Config{Settings: c.port.Settings(), Limit: wire.MaxCommand}) // the port counts the bytes
+	if err != nil {
+		return nil, nil, err
+	}
+	// The host sends only to where a valid check came from, never where an offer says.
+	sdp, err := peer.Answer(withoutCandidates(o.SDP))
+	if err != nil {
+		peer.Close()
+		return nil, nil, err
+	}
+	reach := reach{bound: c.port.Addr(), public: c.bridge.host.Public, interfaces: interfaceAddrs(), lookUp: lookUp}
+	return peer, &answer{SDP: withoutCandidates(sdp), Candidates: reach.candidates(peer.life, c.from.Addr, o.Host, o.Port)}, nil
+}
+
+func withoutCandidates(sdp string) string {
+	return strings.Join(slices.DeleteFunc(slices.Collect(strings.Lines(sdp)), func(line string) bool {
+		return strings.HasPrefix(line, "a=candidate:") || strings.HasPrefix(line, "a=end-of-candidates")
+	}), "")
+}
