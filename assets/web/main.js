@@ -1,16 +1,18 @@
-// Moves between the lobby and the game, and draws each frame.
+// Moves between the start screen and the game, and draws each frame.
 
-import { joinsAtOnce } from "./page/address.js";
+import { invitationCode } from "./page/address.js";
 import { readControls } from "./page/controls/controls.js";
 import { resetOverlay, showOverlay } from "./page/debug/overlay.js";
 import { byId } from "./page/dom.js";
 import { drawDrift } from "./page/drift.js";
-import { game, startGame, stopGame } from "./page/game.js";
+import { advanceGame, game, startGame, stopGame, takeSeat } from "./page/game.js";
 import { resetHud, showHud } from "./page/hud/hud.js";
-import { aimAt, openLobby, showConnecting, showEnd, showLoading } from "./page/lobby.js";
-import { seat } from "./page/seat.js";
+import { parseCode } from "./page/links.js";
+import { withdrawQuestion } from "./page/question.js";
+import { reclaimSeat, seat } from "./page/seat.js";
 import { playSounds } from "./page/sound/sound.js";
 import { drawStage } from "./page/stage/stage.js";
+import { openStartScreen, showConnecting, showEnd, showLoading } from "./page/start.js";
 import { reloadIfOutdated } from "./page/upgrade.js";
 
 /**
@@ -43,12 +45,13 @@ function end(reason) {
   stopGame(reason);
   resetHud();
   resetOverlay();
-  showScreen("lobby");
+  withdrawQuestion();
+  showScreen("start");
   showEnd(reason);
   if (MISMATCHES.includes(reason.code)) reloadIfOutdated();
 }
 
-/** @param {"lobby" | "game"} id */
+/** @param {"start" | "game"} id */
 function showScreen(id) {
   if (!byId(id).hidden) return;
   for (const screen of document.querySelectorAll("body > .screen")) screen.toggleAttribute("hidden", screen.id !== id);
@@ -70,8 +73,8 @@ function play(game, frame, now) {
 
 /** @param {number} now */
 function draw(now) {
-  const frame = game?.advance();
-  if (game?.client.error) end(game.client.error);
+  const { frame, error } = advanceGame();
+  if (error) end(error);
   else if (frame?.loading && !frame.setup) showLoading(frame.loading);
   if (game && frame?.setup) play(game, frame, now);
   else drawDrift(now);
@@ -90,19 +93,21 @@ requestAnimationFrame(function loop(now) {
 // For scripts and tests: the fields of "client" in the executable's -json output.
 Object.assign(window, { hindsight: { totals: () => game?.client.totals() } });
 
-byId("sit").onclick = () => {
-  if (!game) return;
-  const { room } = game.client.seat;
-  end({ code: "closed", text: "" });
-  aimAt(room, false);
-  join();
-};
+byId("sit").onclick = takeSeat;
 
-openLobby({
+try {
+  if (invitationCode) parseCode(invitationCode);
+} catch {
+  // The hub's front page says what is wrong, and has a field in which to mend it.
+  location.replace(`./?code=${invitationCode}&${location.search.slice(1)}${location.hash}`);
+}
+
+await reclaimSeat();
+openStartScreen({
   onPlay() {
     join();
-    reloadIfOutdated(); // the lobby may have stood open for days
+    reloadIfOutdated(); // the start screen may have stood open for days
   },
   onCancel: () => game?.client.close(),
 });
-if (seat.wanted || joinsAtOnce) join();
+if (seat.wanted) join();

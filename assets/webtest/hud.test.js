@@ -1,6 +1,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 import { shortlist } from "../web/page/hud/standings.js";
+import { Listing } from "../web/page/listing.js";
 import { Outbox } from "../web/page/outbox.js";
 
 /** Player 1, with a host that the test plays. */
@@ -66,4 +67,14 @@ test("a short list keeps the own player and people before bots, in the order of 
     shortlist(all, 4, 6).map(({ player }) => player),
     [1, 2, 5, 6],
   );
+});
+
+test("listed rooms keep their places, and one that has gone is marked before its place is taken", () => {
+  const listing = new Listing((name) => name);
+  const show = (...names) => listing.update(names).map(({ item, closed }) => (closed ? `(${item})` : item));
+  assert.deepEqual(show("a", "b"), ["a", "b"]);
+  assert.deepEqual(show("c", "b"), ["(a)", "b", "c"]);
+  for (let i = 0; i < 3; i++) show("c", "b");
+  assert.deepEqual(show("d", "c", "b"), ["d", "b", "c"]);
+  assert.equal(show(...Array.from({ length: 999 }, (_, i) => `${i}`)).length, 50);
 });

@@ -4,64 +4,92 @@ import { connect } from "../net/index.js";
 import { invitation } from "../net/link/invitation.js";
 import { Contact } from "../scene/contact.js";
 import { move } from "../scene/move.js";
-import { gameURL, invited, room, simulatedLink, watch } from "./address.js";
+import { gameURL, invited, room, setRoom, simulatedLink, watch } from "./address.js";
+import { sentence } from "./dom.js";
+import { toast } from "./hud/toast.js";
 import { News } from "./news.js";
 import { Outbox } from "./outbox.js";
 import { giveUpSeat, seat, storeSeat } from "./seat.js";
 import { reloadIfOutdated } from "./upgrade.js";
 
-/** @import {Frame, Refusal} from "../net/index.js" */
+/** @import {Frame, Refusal, Tuning} from "../net/index.js" */
 
-/** Tells a player whose host has died or was replaced, or who was away too long. */
-const NEW_SEAT = "Your seat or its host is gone, so you have joined anew";
+/** Tells a player who was away too long, or whose host has died or was replaced. */
+const NEW_SEAT = "Your seat expired or was given away, so you have joined anew";
+/** How often the seat is stored, in ms, for a browser that is killed without a word. */
+const STORE_EVERY = 5000;
 
 export class Game {
-  client = connect(gameURL(), {
-    name: seat.name,
-    password: seat.password,
-    token: seat.token,
-    room,
-    spectate: watch,
-    move,
-    dialer: invited ? invitation : undefined,
-    settings: { link: simulatedLink() },
-  });
+  client;
   news = new News();
   contact = new Contact();
   outbox = new Outbox(seat.outgoing, (say) => this.client.send("Say", say));
   /** The latest. @type {Frame | undefined} */
   frame;
+  /** The last welcome that has been acted on. @type {unknown} */
+  #welcome;
+  #hadSeat;
+
+  /** @param {{room: string, spectate: boolean, token: string, settings: Tuning}} options */
+  constructor(options) {
+    const { name, password } = seat;
+    this.client = connect(gameURL(), { ...options, name, password, move, dialer: invited ? invitation : undefined });
+    this.#hadSeat = seat.token !== "" && options.spectate === watch; // a spectator who sits down has lost nothing
+  }
 
   /** Takes the next frame from the client, and acts on its events. */
   advance() {
-    const before = this.frame?.state;
     this.frame = this.client.frame();
     this.news.read(this.frame);
-    if (before === "reconnecting" && this.frame.state === "playing" && !this.client.seat?.resumed) {
-      this.news.log = [...this.news.log, { text: NEW_SEAT, time: this.frame.time }];
-    }
+    if (this.frame.state === "playing" && this.client.welcome !== this.#welcome) this.#seated();
     this.outbox.update(this.frame, this.news);
-    this.noteToken();
     return this.frame;
   }
 
-  /** Copies the client's token to the seat. */
-  noteToken() {
-    const { token } = this.client;
-    if (token === seat.token) return;
-    // One seat in place of another: the host may have been restarted, as another version.
-    if (seat.token) reloadIfOutdated();
-    seat.token = token;
+  #seated() {
+    if (this.#hadSeat && !this.client.seat.resumed) {
+      this.news.note(NEW_SEAT);
+      toast(NEW_SEAT);
+      reloadIfOutdated(); // the host may have been restarted, as another version
+    }
+    this.#welcome = this.client.welcome;
+    this.#hadSeat = true;
+    saveSeat();
   }
 }
 
-/** Undefined in the lobby. @type {Game | undefined} */
+/** Undefined on the start screen. @type {Game | undefined} */
 export let game;
 
 /** Starts to connect. It throws if the URL asks for something impossible. */
 export function startGame() {
-  game = new Game();
+  game = new Game({ room, spectate: watch, token: seat.token, settings: { link: simulatedLink() } });
   seat.wanted = true;
+}
+
+/** A spectator's second connection, which asks for a seat while the first goes on watching. @type {Game | undefined} */
+let applicant;
+
+/** Asks for a seat in the room that is being watched. */
+export function takeSeat() {
+  if (!game || applicant) return;
+  const { token, settings, seat: place } = game.client;
+  applicant = new Game({ room: place.room, spectate: false, token, settings });
+}
+
+/** Returns the game's next frame, and why it has ended if it has. */
+export function advanceGame() {
+  if (game && applicant?.client.welcome) {
+    applicant.news.log = game.news.log;
+    game.client.close(); // the host has ended it already
+    [game, applicant] = [applicant, undefined];
+    setRoom(room, false);
+  } else if (applicant?.client.error) {
+    toast(`${sentence(applicant.client.error.text)}. You go on watching`);
+    applicant = undefined;
+  }
+  // The host's goodbye to the spectator may come before its welcome to the player.
+  return { frame: game?.advance(), error: applicant ? null : game?.client.error };
 }
 
 /**
@@ -71,14 +99,31 @@ export function startGame() {
 export function stopGame({ code }) {
   // A client that closes says goodbye, which frees the seat, but only if it had reached the host.
   const left = game?.client.welcome && (code === "closed" || code === "page");
-  game?.client.close();
-  game = undefined;
   seat.wanted = false;
+  saveSeat();
+  game?.client.close();
+  applicant?.client.close();
+  game = applicant = undefined;
   if (left || code === "kicked" || code === "replaced") giveUpSeat();
 }
 
-// A hidden tab draws no frames, and may have been given another seat since its last.
-addEventListener("pagehide", () => {
+/**
+ * Sends a command to the room, or says why it cannot.
+ * @type {(type: string, value?: object) => void}
+ */
+export function command(type, value = {}) {
+  try {
+    game?.client.send(type, value);
+  } catch (error) {
+    toast(`Not sent: ${/** @type {Error} */ (error).message}`);
+  }
+}
+
+function saveSeat(left = false) {
   if (game) seat.token = game.client.token;
-  storeSeat();
-});
+  storeSeat(left);
+}
+
+setInterval(saveSeat, STORE_EVERY);
+addEventListener("pagehide", () => saveSeat(true));
+addEventListener("pageshow", ({ persisted }) => persisted && saveSeat());

@@ -2,7 +2,7 @@
 
 /**
  * @import {Frame} from "../net/index.js"
- * @import {Board, Effect, Line, Recap, Roster} from "../scene/messages.js"
+ * @import {Board, Effect, Line, Recap, Roster, Terms} from "../scene/messages.js"
  */
 
 /** @typedef {Line & {time: number}} LogLine A line with its server time in ms. */
@@ -17,9 +17,11 @@ export class News {
   roster = { members: [], scenes: [] };
   /** @type {Board} */
   board = {};
+  /** Undefined in a demo. @type {Terms | undefined} */
+  terms;
   /** Round trips in ms. That of player n is at index n - 1. @type {number[]} */
   pings = [];
-  /** The whole seconds that are left of the round's phase. */
+  /** The whole seconds that are left of the match's phase. */
   seconds = 0;
   /** The last lines of chat, oldest first. A change makes a new array. @type {LogLine[]} */
   log = [];
@@ -42,13 +44,14 @@ export class News {
       this.effects = [];
       this.log = this.log.map((line) => ({ ...line, time: 0 }));
     }
-    if (frame.setup?.name !== this.#scene) this.board = {}; // the new scene may have no rounds
+    if (frame.setup?.name !== this.#scene) [this.board, this.terms] = [{}, undefined]; // the new scene may be a demo
     this.#time = frame.time;
     this.#scene = frame.setup?.name;
 
     for (const { type, value, time } of frame.events) {
       if (type === "Roster") this.roster = value;
       if (type === "Board") this.board = value;
+      if (type === "Terms") this.terms = value;
       if (type === "Pings") this.pings = value.ms ?? [];
       if (type === "Line") this.log = [...this.log, { ...value, time }].slice(-MAX_LOG);
       if (type === "Recap") this.#readRecap(value);
@@ -59,6 +62,11 @@ export class News {
       if (this.effects.length > MAX_EFFECTS) this.effects.shift();
     }
     this.seconds = Math.max(0, Math.ceil(((this.board.ends ?? 0) - frame.time) / 1000));
+  }
+
+  /** Adds a notice of the page's own to the log. @param {string} text */
+  note(text) {
+    this.log = [...this.log, { text, time: this.#time }].slice(-MAX_LOG);
   }
 
   /** @param {Recap} recap */

@@ -6,7 +6,7 @@
 
 /**
  * @import {Frame} from "../net/index.js"
- * @import {LogLine, News} from "./news.js"
+ * @import {News} from "./news.js"
  */
 
 /**
@@ -25,14 +25,6 @@ const EVERY = 1250;
 const PATIENCE = 5000;
 /** Failed lines stay on show, up to this many. */
 const MAX_FAILED = 20;
-
-/**
- * A host of release 1 echoes no ref, so there the text must do.
- * @type {(logged: LogLine, line: Outgoing) => boolean}
- */
-function echoes({ ref, text, time }, line) {
-  return ref ? ref === line.ref : line.state !== "queued" && text === line.text && time > line.time;
-}
 
 export class Outbox {
   #send;
@@ -81,7 +73,7 @@ export class Outbox {
     this.#recaps = recaps;
 
     for (const line of [...this.lines]) {
-      const arrived = log.some((logged) => logged.player === player && echoes(logged, line));
+      const arrived = log.some((logged) => logged.player === player && logged.ref === line.ref);
       if (arrived) this.lines.splice(this.lines.indexOf(line), 1);
       if (state === "playing") line.time = Math.min(line.time, time);
     }

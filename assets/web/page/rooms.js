@@ -1,78 +1,112 @@
-// The lobby's list of the host's rooms, and its button for a private one. See game/internal/menu/rooms.go.
+// The start screen's list of the host's rooms, and its button for a private one. See game/internal/menu/rooms.go.
 
-import { listsRooms } from "./address.js";
-import { button, byId, element, fill } from "./dom.js";
+import { invitationCode, regionQuery } from "./address.js";
+import { button, byId, count, disabledIf, element, fill, styled } from "./dom.js";
+import { Listing } from "./listing.js";
+
+/** @import {Refusal} from "../net/index.js" */
 
 /**
- * The answer to GET rooms. See game/session/rooms.go.
+ * The answer to GET rooms. See game/internal/session/rooms.go.
  * @typedef {object} RoomList
  * @property {ListedRoom[]} rooms
  * @property {boolean} [private_rooms]
  * @property {boolean} [watching]
+ * @property {boolean} [closing] the host takes nobody new
  */
 
-/** @typedef {{name: string, title: string, players: number, max_players: number, spectators?: number}} ListedRoom */
+/**
+ * @typedef {object} ListedRoom
+ * @property {string} name
+ * @property {string} title
+ * @property {number} players people and bots
+ * @property {number} [bots]
+ * @property {number} max_players
+ * @property {number} [spectators]
+ */
 
 /**
  * @typedef {object} Actions
  * @property {(room: string, watch: boolean) => void} onPick
  * @property {(code: string) => void} onOpened
- * @property {(reason: string) => void} onRefused
+ * @property {(reason: Refusal) => void} onRefused
  */
 
 const REFRESH_EVERY = 3000;
 const PATIENCE = 5000;
-/** A host may have thousands of rooms. Those with people in them come first. */
-const MAX_ROWS = 50;
 
-const panel = byId("rooms");
 const newRoom = byId("new-room");
+/** @type {Listing<ListedRoom>} */
+const listing = new Listing((room) => room.name);
+/** The host's last answer. @type {RoomList | undefined} */
+let latest;
+
+/** Whether the host may let spectators in. One that is reached by an invitation does not say. */
+export const mayWatch = () => latest?.watching ?? true;
 
 /** @param {Actions} actions */
 export function openRoomList({ onPick, onOpened, onRefused }) {
-  if (!listsRooms) return;
+  if (invitationCode) return;
   newRoom.onclick = async () => {
-    newRoom.toggleAttribute("disabled", true);
-    const { room, error } = await ask("POST").catch(() => ({ error: "no answer from the host" }));
-    newRoom.toggleAttribute("disabled", false);
+    disabledIf(newRoom, true);
+    const { room, error = "the host opened no room" } = await ask({ method: "POST" });
+    disabledIf(newRoom, false);
     if (room) onOpened(room);
-    else onRefused(error ?? "the host opened no room");
+    else onRefused({ code: "address", text: error });
   };
   const refresh = async () => {
-    // While the host is out of reach the last list stays, and Play says what is wrong.
-    const list = byId("lobby").hidden || document.hidden ? undefined : await ask("GET").catch(() => undefined);
+    const list = byId("start").hidden || document.hidden ? undefined : await ask({});
     setTimeout(refresh, REFRESH_EVERY);
-    if (Array.isArray(list?.rooms)) showList(list, onPick);
+    if (Array.isArray(list?.rooms)) latest = list;
+    if (list && latest) showList(latest, latest === list && !list.closing, onPick);
   };
   refresh();
 }
 
-/** @param {"GET" | "POST"} method */
-async function ask(method) {
-  const region = new URLSearchParams(location.search).get("region"); // for a hub's pool
-  const route = region ? `rooms?${new URLSearchParams({ region })}` : "rooms";
-  const response = await fetch(route, { method, signal: AbortSignal.timeout?.(PATIENCE) });
-  return response.json();
+/** @param {RequestInit} request */
+async function ask(request) {
+  try {
+    const response = await fetch(`rooms${regionQuery()}`, { ...request, signal: AbortSignal.timeout?.(PATIENCE) });
+    return { ...(await response.json()), status: response.status };
+  } catch {
+    return { error: "no answer from the host" };
+  }
 }
 
-/** @type {(list: RoomList, onPick: Actions["onPick"]) => void} */
-function showList({ rooms, private_rooms, watching }, onPick) {
-  // One room, and nothing to do with it but to play: Play says it all.
-  panel.hidden = rooms.length < 2 && !private_rooms && !(watching && rooms[0]?.players);
-  newRoom.hidden = !private_rooms;
-  const shown = [...rooms].sort((a, b) => Number(b.players > 0) - Number(a.players > 0)).slice(0, MAX_ROWS);
-  fill("room-list", [shown, watching], () => shown.map((room) => roomRow(room, !!watching, onPick)));
+/** @type {(list: RoomList, open: boolean, onPick: Actions["onPick"]) => void} */
+function showList({ rooms, private_rooms, watching = false }, open, onPick) {
+  // With one room, and nothing to do with it but to play, Play says it all.
+  if (rooms.length > 1 || private_rooms || (watching && rooms[0]?.players)) byId("rooms").hidden = false;
+  if (private_rooms) newRoom.hidden = byId("by-code").hidden = false;
+  disabledIf(newRoom, !open);
+  // A host may have thousands of rooms, and those with people in them matter most.
+  const rows = listing.update(open ? [...rooms].sort((a, b) => Number(b.players > 0) - Number(a.players > 0)) : []);
+  fill("room-list", [rows, watching], () => rows.map((row) => roomRow(row, watching, onPick)));
 }
 
-/** @type {(room: ListedRoom, watching: boolean, onPick: Actions["onPick"]) => HTMLElement} */
-function roomRow({ name, title, players, max_players, spectators }, watching, onPick) {
-  const crowd = players ? `${players} of ${max_players} playing` : "empty";
-  const about = [title, crowd, spectators ? `${spectators} watching` : ""].filter(Boolean).join(" · ");
+/** @type {(row: {item: ListedRoom, closed: boolean}, watching: boolean, onPick: Actions["onPick"]) => HTMLElement} */
+function roomRow({ item: room, closed }, watching, onPick) {
+  const { name, title, players, max_players } = room;
+  const about = closed ? "closed" : `${title} · ${crowdOf(room)}`;
+  const full = players >= max_players;
   const watch = button("Watch", () => onPick(name, true));
-  const join = button(players < max_players ? "Join" : "Full", () => onPick(name, false));
-  watch.hidden = !watching || !players;
-  join.toggleAttribute("disabled", players >= max_players);
-  const row = element("li", element("div", element("b", `Room ${name}`), element("small", about)), watch, join);
-  row.classList.toggle("busy", players > 0);
-  return row;
+  watch.hidden = !watching;
+  const join = button(closed ? "Closed" : full ? "Full" : "Join", () => onPick(name, false));
+  return element(
+    "li",
+    styled("i", players && !closed ? "busy" : ""),
+    element("div", element("b", `Room ${name}`), element("small", about)),
+    disabledIf(watch, closed || !players),
+    disabledIf(join, closed || full),
+  );
+}
+
+/** @param {ListedRoom} room */
+function crowdOf({ players, bots = 0, spectators }) {
+  const parts = [
+    players > bots && count(players - bots, "players"),
+    bots && count(bots, "bots"),
+    spectators && `${spectators} watching`,
+  ];
+  return parts.filter(Boolean).join(", ") || "empty";
 }

@@ -3,7 +3,7 @@
 /**
  * Colours are written "#rrggbb". Shades are for shapes that nobody owns.
  * @typedef {"backdrop" | "field" | "grid" | "wall" | "panel" | "edge" | "text" | "muted" | "accent" | "good" | "warn" | "bad"} Role
- * @typedef {Record<Role, string> & {shades: string[], players: string[]}} Theme
+ * @typedef {Record<Role, string> & {shades: string[], players: string[], teams: string[]}} Theme
  */
 
 const response = await fetch(new URL("../theme.json", import.meta.url));
@@ -17,6 +17,12 @@ for (const [role, color] of Object.entries(theme)) document.documentElement.styl
 
 /** @param {number} [player] from 1; nobody gets the colour of text */
 export const playerColor = (player = 0) => theme.players[(player - 1) % theme.players.length] ?? theme.text;
+
+/** @param {number} [team] 1 or 2; no team gets the colour of text */
+export const teamColor = (team = 0) => theme.teams[team - 1] ?? theme.text;
+
+/** @param {{player?: number, team?: number}} member */
+export const memberColor = ({ player, team }) => (team ? teamColor(team) : playerColor(player));
 
 /**
  * Returns how many times the colours had been handed out before a player got one.

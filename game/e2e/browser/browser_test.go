@@ -93,7 +93,7 @@ func TestABrowserAndAKCPPlayerShareARoom(t *testing.T) {
 	b.do(chromedp.KeyEvent(markup + "\r"))
 	b.shows("scores", name)
 	b.shows("log", name+" "+markup)
-	b.do(chromedp.KeyEvent("h"))
+	b.key(keyDown, "Tab")
 	b.shows("players", name)
 	b.await(`!document.querySelector("img[src=x]")`)
 	b.click("#close")
@@ -105,7 +105,7 @@ func TestABrowserAndAKCPPlayerShareARoom(t *testing.T) {
 	t.Log("the leader switches scene")
 	b.do(chromedp.KeyEvent("2"))
 	poll.Until(t, "circle", func() bool { ann.look(); return ann.Manifest.Name == "circle" })
-	b.shows("scores", "Round 1")
+	b.shows("match", "Round 1")
 	b.shows("hints", "dash")
 }
 
@@ -173,13 +173,17 @@ func TestFingersPlayOnAPhone(t *testing.T) {
 	b.touch(touchEnd)
 	b.await(`$("stick").hidden`)
 
-	t.Log("the chat's field takes the taps on it, and not the tabs that it covers")
+	t.Log("the chat opens over the tabs, and has a button to send")
 	b.do(chromedp.Tap(chromedp.CSS("#talk")))
-	b.await(`document.activeElement.id == "say" && document.elementFromPoint(195, 24).id == "say"`)
-	b.do(chromedp.KeyEvent("\r"))
+	b.await(`document.activeElement.id == "say" && document.elementFromPoint(195, 24).closest("#chat")`)
+	b.do(chromedp.KeyEvent("hello"), chromedp.Tap(chromedp.CSS("#send")))
+	ann.hears(t, "hello")
 
 	t.Log("a tap switches scene, and on its side the phone drags a body")
-	b.do(chromedp.Tap(chromedp.CSS("#scenes :nth-child(3)")), phone(760, 360))
+	b.press("game", "Circle")
+	b.press("catalogue", "Physics")
+	b.shows("question", "The match ends for everyone")
+	b.do(chromedp.Tap(chromedp.CSS("#agree")), chromedp.Tap(chromedp.CSS("#close")), phone(760, 360))
 	b.shows("hints", "Drag a body")
 	var body scene.Shape
 	poll.Until(t, "a body at rest", func() bool {

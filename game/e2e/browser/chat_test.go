@@ -54,8 +54,14 @@ func TestChatOutlastsACutAReloadAndAHiddenTab(t *testing.T) {
 	if kept != "5" {
 		t.Errorf("the box kept %q", kept)
 	}
-	b.await(`/too fast|still on their way/.test($("toast").innerText)`)
+	b.await(`/too fast|still on their way/.test($("chat-status").innerText)`)
 	for i := range 5 {
 		ann.hears(t, strconv.Itoa(i))
 	}
+
+	t.Log("so does a line that is too long, and one that shows nothing is dropped")
+	const submit = `($("say").value = %s, $("chat").requestSubmit(), $("say").value.length == %d)`
+	b.await(submit, `"😀".repeat(203)`, 2*203)
+	b.shows("chat-status", "3 characters too many")
+	b.await(submit+` && !game.outbox.lines.some(line => line.text == "\u200b")`, `"\u200b"`, 0)
 }

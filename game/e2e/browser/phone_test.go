@@ -1,23 +1,17 @@
 package browser_test
 
 import (
-	"flag"
 	"fmt"
 	"math"
-	"os"
-	"path/filepath"
 	"testing"
 	"time"
 
-	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )
-
-var screenshots = flag.String("screenshots", "", "save a picture of each layout in this `folder`")
 
 // outOfReach lists what is hidden, cut off, covered or tiny, even once it has been scrolled to.
 const outOfReach = `[...document.querySelectorAll(%q)].filter(e => {
@@ -38,25 +32,25 @@ func TestEverythingCanBeReachedOnEachScreen(t *testing.T) {
 	ann.says(t, "Hello!", "This is a long line of chat, which takes several rows on a telephone's screen.", "Shall we play another round after this one?", "Yes", "Ready?")
 	b.shows("log", "Ready?")
 
-	const always = "header button:not([hidden]), #world, #scores .row, #scores small:not(:empty), #log, #log > :first-child"
-	for _, size := range [][2]int64{{1000, 640}, {375, 553}, {320, 520}, {568, 280}} {
-		wanted := always + ", #dash"
+	const always = "#inspect, #open, #world, #scores .row:not(.heading), #scores .row:not(.heading) b, #log, #log > :first-child"
+	for _, size := range [][2]int64{{1000, 700}, {375, 553}, {320, 520}, {568, 280}} {
+		wanted := always + ", #scene, #talk, #dash"
 		if size[0] < 1000 {
 			b.do(phone(size[0], size[1]), chromedp.Tap(chromedp.CSS("#world")))
 		} else {
 			b.do(chromedp.EmulateViewport(size[0], size[1]))
-			wanted = "nav button, #world, #scores .row, #scores small:not(:empty), #log, #say"
+			wanted = always + ", #scenes button, #invite, #say"
 		}
 		for _, view := range []string{"game", "overlay"} {
 			b.frames(300 * time.Millisecond)
 			b.shows("scores", "Ann") // before any bot
 			name := fmt.Sprintf("%dx%d-%s", size[0], size[1], view)
-			if *screenshots != "" {
-				picture := call(b, page.CaptureScreenshot, page.CaptureScreenshotParams{})
-				must(t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture.Data, 0o600))
-			}
+			b.snap(name)
 			if lost := ask[[]string](b, outOfReach, wanted); len(lost) > 0 {
 				t.Errorf("%s: out of reach: %q", name, lost)
+			}
+			if b.holds(`(a => ["scores", "chat"].map(id => $(id).getBoundingClientRect()).some(r => r.right > a.left && r.left < a.right && r.bottom > a.top && r.top < a.bottom && !$("side").scrollTop))($("world").getBoundingClientRect())`) {
+				t.Errorf("%s: the scores or the chat cover the world", name)
 			}
 			wanted += ", #verdict, #timeline, #column button, .slider span, #figures div"
 			b.await(`($("side").scrollTop = $("column").scrollTop = 0, !$("inspect").click())`)

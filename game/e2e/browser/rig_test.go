@@ -30,8 +30,14 @@ func must(t testing.TB, err error) {
 // serve hosts a scene, and returns the URL of its page.
 func serve(t testing.TB, first string, options netcode.ServerOptions) (*session.Server, string) {
 	t.Helper()
-	options.Logger = slog.New(slog.DiscardHandler)
-	server, err := session.Host(session.HostOptions{Listen: "127.0.0.1:0", Scenes: scenes.All(), Scene: first, Seed: 1, Server: options})
+	return serveWith(t, session.HostOptions{Scene: first, Server: options})
+}
+
+func serveWith(t testing.TB, options session.HostOptions) (*session.Server, string) {
+	t.Helper()
+	options.Listen, options.Scenes, options.Seed = "127.0.0.1:0", scenes.All(), 1
+	options.Server.Logger = slog.New(slog.DiscardHandler)
+	server, err := session.Host(options)
 	must(t, err)
 	t.Cleanup(func() { _ = server.Close() })
 	return server, fmt.Sprintf("http://%s:%d/", lanName, server.Addr().Port())
@@ -46,7 +52,12 @@ type native struct {
 
 func dial(t testing.TB, server *session.Server, name string) *native {
 	t.Helper()
-	client, err := session.Join(server.Addr().String(), netcode.ClientOptions{Name: name})
+	return dialWith(t, server, netcode.ClientOptions{Name: name})
+}
+
+func dialWith(t testing.TB, server *session.Server, options netcode.ClientOptions) *native {
+	t.Helper()
+	client, err := session.Join(server.Addr().String(), options)
 	must(t, err)
 	return seated(t, client)
 }

@@ -5,11 +5,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/scenes/scene"
 )
 
 func TestASeatOutlastsAReloadWhoseFirstConnectionFails(t *testing.T) {
@@ -84,4 +86,81 @@ func TestThePageSaysThatItDidNotLoad(t *testing.T) {
 	b.click("#play")
 	b.playing()
 	b.frames(100 * time.Millisecond)
+}
+
+func TestNameAndSeatOutlastATabWhileTwoTabsAreTwoPlayers(t *testing.T) {
+	server, address := serve(t, "bounce", netcode.ServerOptions{})
+	first := newTab(t, chromedp.Navigate(address))
+	first.await(`!$("play").disabled`)
+	first.do(chromedp.SendKeys(chromedp.CSS("#name"), "Cat\r"))
+	cat := first.playing()
+
+	t.Log("a second tab knows the name, and leaves the seat alone")
+	second := newTab(t, chromedp.Navigate(address))
+	second.await(`!$("play").disabled && $("name").value == "Cat" && !game`)
+	second.click("#play")
+	if second.playing() == cat {
+		t.Fatal("the second tab took the first one's seat")
+	}
+	second.await(`!game.client.close()`)
+	second.shows("play", "Play")
+
+	t.Log("once the first is closed, its URL leads back to the seat")
+	first.do(chromedp.Navigate("about:blank"))
+	second.do(chromedp.Navigate(address))
+	second.await(isPlaying+` && game.client.seat.resumed && game.frame.player == %d`, cat)
+
+	t.Log("also if the browser was killed, and the tab could say nothing")
+	second.await(`Storage.prototype.setItem = () => {}`)
+	second.do(chromedp.Navigate("about:blank"))
+	first.do(chromedp.Navigate(address))
+	first.await(isPlaying+` && game.client.seat.resumed && game.frame.player == %d`, cat)
+	if players := server.Stats().Rooms[0].Players; players != 1 {
+		t.Errorf("%d seats are held", players)
+	}
+
+	t.Log("a page whose seat is taken over is told, and offers to play here")
+	ask[bool](first, `import("./net/index.js").then(({connect}) => !!(window.rival = connect("ws", {token: game.client.token})))`)
+	first.shows("play", "Play here")
+	first.await(`$("status").innerText && !rival.close()`)
+	first.snap("replaced")
+
+	t.Log("a page whose seat is gone says so")
+	first.click("#play")
+	first.playing()
+	first.await(`(requestAnimationFrame = () => {}) && await new Promise(wake => setTimeout(wake, 100, true))`) // it draws no more
+	first.await(`!game.client.close()`)
+	poll.Until(t, "the seat freed", func() bool { return server.Stats().Rooms[0].Players == 0 })
+	first.do(chromedp.Reload())
+	first.shows("log", "Your seat expired or was given away")
+}
+
+func TestSettingsOutlastAReload(t *testing.T) {
+	server, address := serve(t, "hello", netcode.ServerOptions{})
+	b := newTab(t, chromedp.Navigate(address+"?name=Bo"))
+	me := b.playing()
+	b.do(chromedp.KeyEvent("m"))
+	b.click("#open")
+	b.press("menu", "Settings")
+	b.await(`$("own-name").value == "Bo"`)
+	b.do(chromedp.SendKeys(chromedp.CSS("#own-name"), "b"))
+	b.press("bindings", "D")
+	b.do(chromedp.KeyEvent("h"))
+	b.shows("bindings", "H")
+	b.snap("settings")
+
+	b.do(chromedp.Reload())
+	b.playing()
+	b.shows("hints", "WASH")
+	ann := dial(t, server, "Ann")
+	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: keyDown, Key: "h", Code: "KeyH"})
+	ann.sees(t, "the new key steer", scene.Avatar, me, func(s scene.Shape) bool { return s.VX > 0 })
+	b.await(`!$("menu").open && (await import("./page/prefs.js")).prefs.muted`)
+
+	t.Log("the new name holds for the next seat")
+	b.click("#open")
+	b.click("#leave")
+	b.shows("play", "Play")
+	b.do(chromedp.Reload())
+	b.await(isPlaying + ` && game.client.seat.name.length == 3`)
 }

@@ -2,9 +2,11 @@ package browser_test
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -19,6 +21,8 @@ import (
 
 	"example.com/hindsight/debug/poll"
 )
+
+var screenshots = flag.String("screenshots", "", "save pictures of the page in this `folder`")
 
 // chromium is the one browser that the tests share. The first that needs it starts it.
 var chromium struct {
@@ -131,7 +135,7 @@ func try[T any](b *tab, expression string, args ...any) (T, error) {
 }
 
 func inPage(expression string) string {
-	return `import("./main.js").then(async ({game}, $ = id => document.getElementById(id)) => (` + expression + `))`
+	return `(document.getElementById("game") ? import("./main.js") : Promise.resolve({})).then(async ({game}, $ = id => document.getElementById(id)) => (` + expression + `))`
 }
 
 func (b *tab) holds(condition string, args ...any) bool {
@@ -180,6 +184,30 @@ func (b *tab) click(selector string) {
 	b.do(chromedp.Click(chromedp.CSS(selector)))
 }
 
+// press clicks or taps the button with a label, inside the element with an id.
+func (b *tab) press(id, label string) {
+	b.t.Helper()
+	const find = `[...$(%q).querySelectorAll("button:enabled")].find(e => e.checkVisibility() && e.innerText.includes(%q))`
+	b.await(find, id, label)
+	at := ask[[2]float64](b, middleOf+"("+find+")", id, label)
+	if b.holds(`navigator.maxTouchPoints`) {
+		b.touch(touchStart, at)
+		b.touch(touchEnd)
+	} else {
+		b.do(chromedp.MouseClickXY(at[0], at[1]))
+	}
+}
+
+// snap saves a picture, if -screenshots asks for them.
+func (b *tab) snap(name string) {
+	b.t.Helper()
+	if *screenshots != "" {
+		time.Sleep(600 * time.Millisecond) // for the page's animations
+		picture := call(b, page.CaptureScreenshot, page.CaptureScreenshotParams{})
+		must(b.t, os.WriteFile(filepath.Join(*screenshots, name+".png"), picture.Data, 0o600))
+	}
+}
+
 // key presses or releases a key whose name is also its code.
 func (b *tab) key(what input.DispatchKeyEventType, name string) {
 	b.t.Helper()
@@ -216,11 +244,13 @@ func (b *tab) show() {
 	call(b, page.BringToFront, cdp.Empty{})
 }
 
+const middleOf = `(e => (e.scrollIntoView({block: "nearest"}), (r => [r.x + r.width / 2, r.y + r.height / 2])(e.getBoundingClientRect())))`
+
 // centre scrolls an element into view, and returns its middle.
 func (b *tab) centre(selector string) [2]float64 {
 	b.t.Helper()
 	b.await(`document.querySelector(%q).checkVisibility()`, selector)
-	return ask[[2]float64](b, `(e => (e.scrollIntoView({block: "nearest"}), (r => [r.x + r.width / 2, r.y + r.height / 2])(e.getBoundingClientRect())))(document.querySelector(%q))`, selector)
+	return ask[[2]float64](b, middleOf+`(document.querySelector(%q))`, selector)
 }
 
 // doubleClick clicks one place twice, with a pause in which the page draws.

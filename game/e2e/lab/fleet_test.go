@@ -61,5 +61,5 @@ func TestPlayersOfAPoolAreRelayedAcrossHubs(t *testing.T) {
 	t.Log("the page opens a private room")
 	w.awaitPage(tab, `leave.click(), true`)
 	w.awaitPage(tab, `(b => b.checkVisibility() && (b.click(), true))(document.getElementById("new-room"))`)
-	w.awaitPage(tab, `link.value.includes("/play?room=") && hindsight.totals().snapshots > 10`)
+	w.awaitPage(tab, `link.value.includes("/play#room=") && hindsight.totals().snapshots > 10`)
 }

@@ -56,7 +56,7 @@ func TestARelayedPageSaysWhatFailsAndOutlivesAnHTTPSHub(t *testing.T) {
 		w.Check(chromedp.Do(tab, chromedp.Navigate(address+"?name=Ann")))
 		w.awaitPage(tab, `document.getElementById("status").innerText.includes("`+status+`")`)
 	}
-	open(hubURL+"7k3m9xpd4rtw", "knows no game with the code 7K3M-9XPD-4RTW")
+	open(hubURL+"7k3m9xpd4rtww", "knows no game with the code 7K3M-9XPD-4RTW")
 	desktop := m.Start(game, "-join", invitation, "-headless")
 	awaitLog(l, desktop, "msg=joined")
 	open(invitation, "UDP is blocked on your network, and the hub's relay is full")

@@ -16,6 +16,8 @@ type RoomList struct {
 	// spectators are let in.
 	PrivateRooms bool `json:"private_rooms"`
 	Watching     bool `json:"watching"`
+	// Closing says that the host is draining, and lets nobody new in.
+	Closing bool `json:"closing,omitempty"`
 }
 
 // ListedRoom is one room of a [RoomList].
@@ -36,6 +38,7 @@ type openedRoom struct {
 
 func (s *Server) serveRoomList(w http.ResponseWriter, _ *http.Request) {
 	list := RoomList{Rooms: []ListedRoom{}, PrivateRooms: s.options.PrivateRooms > 0, Watching: s.options.Server.MaxSpectators > 0}
+	list.Closing = s.Stats().Draining
 	for _, room := range s.game.Rooms() {
 		list.Rooms = append(list.Rooms, ListedRoom{
 			Name: room.Name, Title: s.sceneOf(room.Name).Title, Players: room.Players, Bots: min(s.listingOf(room.Name).bots, room.Players),

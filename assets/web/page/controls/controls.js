@@ -1,8 +1,9 @@
-// Turns keys, the mouse and fingers into a scene's input. See game/internal/controls.
+// Turns keys, a gamepad, the mouse and fingers into a scene's input. See game/internal/controls.
 
 import { FULL_TILT } from "../../scene/shape.js";
-import { byId } from "../dom.js";
+import { byId, fill } from "../dom.js";
 import { usesTouch } from "./device.js";
+import { readGamepad } from "./gamepad.js";
 import { readKeys, releaseKeys, typing } from "./keys.js";
 import { Pointer } from "./pointer.js";
 import { Stick } from "./stick.js";
@@ -20,7 +21,10 @@ const pointer = new Pointer();
 byId("game").addEventListener("pointerdown", (event) => {
   // The whole page is the stick's pad, so that a thumb need not cover the world. The mouse has only the arena.
   const target = /** @type {Element} */ (event.target);
-  const ours = event.pointerType === "mouse" ? target.closest("#arena") : !target.closest("button, input, .overlay");
+  const ours =
+    event.pointerType === "mouse"
+      ? target.closest("#arena")
+      : !target.closest("button, input, .overlay, #chat:focus-within");
   if (event.button !== 0 || !ours) return;
   /** @type {HTMLElement | null} */ (document.activeElement)?.blur();
   stick.down(event);
@@ -61,17 +65,21 @@ export function readControls(frame) {
   const manifest = frame.setup;
   const control = typing() ? undefined : manifest.control;
   const keys = readKeys();
-  byId("dash").hidden = !(manifest.control === "steer" && manifest.movement?.dash_speed);
+  const pad = readGamepad();
+  const label = manifest.button ?? (manifest.movement?.dash_speed ? "Dash" : "");
+  byId("dash").hidden = manifest.control !== "steer" || !label;
+  fill("dash", label, () => [label]);
   byId("game").classList.toggle("can-dash", !byId("dash").hidden);
   if (control !== "steer") stick.release();
   if (control !== "point") pointer.release();
 
   if (control === "point") return pointer.read(frame, manifest);
   if (control !== "steer") return {};
-  const { tilt = keys, dash } = stick.read();
+  const { tilt = pad.tilt ?? keys, dash } = stick.read();
+  byId("dash").classList.toggle("held", dash);
   return {
     SteerX: Math.round(tilt.x * FULL_TILT),
     SteerY: Math.round(tilt.y * FULL_TILT),
-    Dash: Number(dash || keys.dash),
+    Dash: Number(dash || keys.dash || pad.dash),
   };
 }

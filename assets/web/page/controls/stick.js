@@ -1,4 +1,4 @@
-// Steering by touch. A stick appears under the first finger, and any other finger dashes. Lengths are in CSS px.
+// Steering by touch. A stick appears under the first finger, and any other finger holds the button. Lengths are in CSS px.
 
 import { byId } from "../dom.js";
 
@@ -13,15 +13,22 @@ export class Stick {
   #landings = new Map();
   /** The finger that steers. @type {{id: number, centre: Point, tip: Point, moved: boolean} | undefined} */
   #thumb;
-  #dash = false;
+  /** The fingers that hold the button. @type {Set<number>} */
+  #pressing = new Set();
+  /** It has been pressed since the last reading, so that no tap is too short. */
+  #tapped = false;
 
   /** @param {PointerEvent} event */
   down({ pointerId: id, pointerType, x, y, target }) {
     if (pointerType === "mouse") return;
     const onDashButton = target === byId("dash");
     if (!onDashButton) this.#landings.set(id, { x, y });
-    if (this.#thumb || onDashButton) this.#dash = true;
-    else this.#thumb = { id, centre: { x, y }, tip: { x, y }, moved: false };
+    if (this.#thumb || onDashButton) {
+      this.#pressing.add(id);
+      this.#tapped = true;
+    } else {
+      this.#thumb = { id, centre: { x, y }, tip: { x, y }, moved: false };
+    }
   }
 
   /** @param {PointerEvent} event */
@@ -31,26 +38,30 @@ export class Stick {
     const moved = Math.hypot(x - landing.x, y - landing.y) > DEAD_ZONE;
     // A finger that drags takes the stick from one that only rests on the screen.
     if (moved && !this.#thumb?.moved) this.#thumb = { id, centre: landing, tip: landing, moved };
-    if (this.#thumb?.id === id) this.#thumb.tip = { x, y };
+    if (this.#thumb?.id !== id) return;
+    this.#thumb.tip = { x, y };
+    this.#pressing.delete(id);
   }
 
   /** @param {PointerEvent} event */
   up({ pointerId: id }) {
     this.#landings.delete(id);
+    this.#pressing.delete(id);
     if (this.#thumb?.id === id) this.#thumb = undefined;
   }
 
   release() {
     this.#landings.clear();
     this.#thumb = undefined;
-    this.#dash = false;
+    this.#pressing.clear();
+    this.#tapped = false;
     byId("stick").hidden = true;
   }
 
-  /** Draws the stick, and returns its tilt, no longer than 1, and whether to dash. Call it once a frame. */
+  /** Draws the stick, and returns its tilt, no longer than 1, and whether the button is down. Call it once a frame. */
   read() {
-    const dash = this.#dash;
-    this.#dash = false;
+    const dash = this.#tapped || this.#pressing.size > 0;
+    this.#tapped = false;
     byId("stick").hidden = !this.#thumb;
     if (!this.#thumb) return { dash };
 

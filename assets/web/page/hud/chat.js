@@ -1,9 +1,8 @@
 // The chat's log and its box.
 
-import { byId, element, inputById, tinted } from "../dom.js";
+import { byId, count, element, inputById, tinted } from "../dom.js";
 import { game } from "../game.js";
-import { playerColor, theme } from "../theme.js";
-import { toast } from "./toast.js";
+import { memberColor, theme } from "../theme.js";
 
 /**
  * @import {LogLine} from "../news.js"
@@ -12,6 +11,11 @@ import { toast } from "./toast.js";
 
 /** A line that is back from the host within this many ms is never shown as being on its way. */
 const SLOW = 500;
+
+/** The most characters in a line. See scene.MaxSay. */
+const MAX_LENGTH = 200;
+/** The host drops a line that has none of these. See netcode.CleanText. */
+const VISIBLE = /[^\s\p{Cc}\p{Cf}\p{Mn}\p{Default_Ignorable_Code_Point}\u2800\ufffd]/u;
 
 const box = inputById("say");
 
@@ -24,17 +28,28 @@ byId("talk").onclick = () => box.focus();
 byId("chat").onsubmit = (event) => {
   event.preventDefault();
   const text = box.value.trim();
-  const refusal = text && game?.outbox.add(text);
-  if (refusal) toast(refusal);
+  const refusal = VISIBLE.test(text) && (tooLong(text) || game?.outbox.add(text));
+  if (refusal) byId("chat-status").textContent = refusal;
   else closeBox();
 };
+box.oninput = () => {
+  byId("chat-status").textContent = tooLong(box.value.trim());
+};
+byId("send").onmousedown = (event) => event.preventDefault(); // the box keeps the focus, and so stays open
 box.onkeydown = (event) => {
   if (event.key !== "Escape" || event.isComposing) return;
   closeBox();
   event.stopPropagation(); // or the same key would open the menu
 };
 
+/** @param {string} text */
+function tooLong(text) {
+  const excess = [...text].length - MAX_LENGTH;
+  return excess > 0 ? `${count(excess, "characters")} too many: a line holds ${MAX_LENGTH}` : "";
+}
+
 function closeBox() {
+  byId("chat-status").textContent = "";
   box.value = "";
   box.blur();
 }
@@ -88,7 +103,11 @@ function logRow(line) {
 
 /** @type {(name: string, line: LogLine) => HTMLElement} */
 function speech(name, { player, text }) {
-  return element("p", tinted(element("b", element("bdi", name), " "), playerColor(player)), element("bdi", text));
+  return element(
+    "p",
+    tinted(element("b", element("bdi", name), " "), memberColor(game?.news.member(player) ?? { player })),
+    element("bdi", text),
+  );
 }
 
 /** @param {Outgoing} line */

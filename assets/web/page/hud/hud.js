@@ -1,10 +1,10 @@
 // All that surrounds the world in a game. See game/internal/hud.
 
-import { byId } from "../dom.js";
 import { showBanner } from "./banner.js";
 import { showHints, showTabs } from "./bars.js";
 import { resetChat, showChat } from "./chat.js";
 import { showInvitation } from "./invite.js";
+import { showMatchBar } from "./matchbar.js";
 import { closeMenu, showMenu } from "./menu.js";
 import { showScoreboard } from "./scoreboard.js";
 import "./shortcuts.js";
@@ -19,14 +19,14 @@ const WATCHING = { hints: [{ keys: "Watching", touch: "Watching", action: "Play 
 
 /** @type {(game: Game, frame: Frame) => void} */
 export function showHud({ client, news, outbox }, { setup: manifest, player, state, time, loading }) {
-  showTabs(news, manifest, player);
   const watching = client.seat.spectator;
+  showTabs(news, manifest, player);
   showHints(watching ? WATCHING : manifest);
-  byId("sit").toggleAttribute("hidden", !watching);
-  showScoreboard(news, player);
+  showMatchBar(news, manifest, player, watching);
+  showScoreboard(news, manifest, player);
   showChat(news.log, outbox.lines, time);
-  showBanner(news, player);
-  showMenu(news, player);
+  showBanner(news, manifest, player);
+  showMenu(news, manifest, player);
   showInvitation(news.roster);
   showToast(state === "reconnecting", loading, news.roster.closes && news.roster.closes - time);
 }

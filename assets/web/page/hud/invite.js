@@ -1,10 +1,12 @@
-// The link to a private room, at the top of the menu. See game/internal/hud/invite.go.
+// The menu's invitation: the code, large enough to read aloud, and the link. See game/internal/hud/invite.go.
 
-import { linkTo } from "../address.js";
+import { invitationCode, invited, linkTo } from "../address.js";
 import { byId, inputById } from "../dom.js";
+import { parseCode } from "../links.js";
 
 /** @import {Roster} from "../../scene/messages.js" */
 
+const isPool = invited && !invitationCode;
 const link = inputById("link");
 const copy = byId("copy");
 
@@ -16,10 +18,9 @@ export function inviteOnArrival() {
   due = true;
 }
 
-byId("invite").onclick = () => {
+byId("menu").addEventListener("close", () => {
   copy.textContent = "Copy";
-  byId("open").click();
-};
+});
 link.onfocus = () => link.select();
 copy.onclick = async () => {
   link.select();
@@ -33,11 +34,18 @@ copy.onclick = async () => {
 
 /** @param {Roster} roster */
 export function showInvitation({ room = "", private: isPrivate }) {
-  if (byId("invite").hidden === !!isPrivate) byId("invite").hidden = byId("invitation").hidden = !isPrivate;
-  if (!isPrivate) return;
-  if (byId("code").textContent !== room) {
-    byId("code").textContent = room;
-    link.value = linkTo(room);
+  if (!room) return;
+  // In a pool, a numbered room's name does not say whose room it is.
+  const url = linkTo(isPrivate || (room !== "1" && !isPool) ? room : "");
+  if (link.value !== url) {
+    link.value = url;
+    const code = isPrivate ? room : invitationCode && parseCode(invitationCode);
+    byId("big-code").textContent = code;
+    byId("big-code").style.setProperty("--letters", `${code.length}`);
+    byId("invitation-title").textContent = isPrivate ? "This room is private" : "Invite your friends";
+    byId("invitation-text").textContent = code
+      ? `Send the link, or read out the code for them to enter at ${location.host}.`
+      : "Send them this link. They need only a browser.";
     byId("local").hidden = !/^(localhost|127\..*|\[::1\])$/.test(location.hostname);
   }
   if (due) byId("invite").click();

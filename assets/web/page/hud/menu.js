@@ -1,59 +1,66 @@
-// The menu: sound, full screen, leaving, help, and the whole list of players. See game/internal/hud/panels.go.
+// The menu: its tabs, the help, full screen and leaving. See game/internal/hud/panels.go.
 
-import { byId, element, fill } from "../dom.js";
+import { byId, element, fill, setPressed } from "../dom.js";
 import { game } from "../game.js";
-import { toggleSound } from "../sound/sound.js";
-import { kickButtons } from "./moderate.js";
-import { pingCell, playerRow } from "./scoreboard.js";
-import { standings } from "./standings.js";
-import { toast } from "./toast.js";
+import { termsText } from "./match.js";
+import { showPlayers } from "./players.js";
+import { showSettings } from "./settings.js";
+import { showSetup } from "./setup.js";
 
-/** @import {News} from "../news.js" */
+/**
+ * @import {Manifest} from "../../scene/messages.js"
+ * @import {News} from "../news.js"
+ */
 
 const menu = /** @type {HTMLDialogElement} */ (byId("menu"));
+const tabs = /** @type {HTMLElement[]} */ ([...menu.querySelectorAll("[aria-controls]")]);
 
-export const menuIsOpen = () => menu.open;
+/** The id of the section on show. */
+let section = "help";
+
+/** @param {string} id of the section to show */
+export function openMenu(id = section) {
+  section = id;
+  for (const tab of tabs) {
+    const controlled = `${tab.getAttribute("aria-controls")}`;
+    setPressed(tab, controlled === section);
+    byId(controlled).hidden = controlled !== section;
+  }
+  if (!menu.open) menu.showModal();
+}
+
 export const closeMenu = () => menu.close();
 
-byId("open").onclick = byId("close").onclick = () => (menu.open ? menu.close() : menu.showModal());
+for (const tab of tabs) tab.onclick = () => openMenu(`${tab.getAttribute("aria-controls")}`);
+byId("open").onclick = () => openMenu();
+byId("invite").onclick = () => openMenu("invitation");
+byId("set-up").onclick = byId("scene").onclick = () => openMenu("setup");
+byId("close").onclick = closeMenu;
 byId("leave").onclick = () => game?.client.close();
-byId("sound").onclick = () => {
-  const on = toggleSound();
-  byId("sound").textContent = on ? "Mute" : "Unmute";
-  toast(on ? "Sound on" : "Muted");
-};
 byId("full").hidden = !document.fullscreenEnabled;
 byId("full").onclick = () =>
   document.fullscreenElement ? document.exitFullscreen() : document.body.requestFullscreen();
 
-/** The figures that the list shows. They stand still while a button in it is in use, or that would be replaced. */
-let figures = {};
-
-/** @type {(news: News, player: number) => void} */
-export function showMenu(news, player) {
+/** @type {(news: News, manifest: Manifest, player: number) => void} */
+export function showMenu(news, manifest, player) {
   if (!menu.open) return;
-  const { roster, board, pings } = news;
-  const all = standings(news);
-  const best = all[0]?.points;
-  const moderates = roster.host === player;
-  if (moderates) all.sort((a, b) => a.player - b.player); // so that no row moves away from under a Kick
-  if (!menu.querySelector(".kick :is(:active, :focus-visible, .primary)")) figures = { all, pings };
-  /** @param {number} other */
-  const actions = (other) => (moderates ? [other === player ? noButtons() : kickButtons(other)] : []);
-  const spectators = roster.spectators ?? [];
-  fill("players", [figures, roster, player], () => [
-    element("h2", `Players in room ${roster.room}`),
-    ...all.map((standing) => {
-      const notes = [];
-      if (standing.player === roster.leader) notes.push("picks scenes");
-      if (board.phase) notes.push(`${standing.points} points, ${standing.wins ?? 0} won`);
-      const cells = [element("small", notes.join(" · ")), pingCell(news, standing.player)];
-      return playerRow(standing, best, player, ...cells, ...actions(standing.player));
-    }),
-    ...spectators.map((spectator) =>
-      playerRow({ ...spectator, points: 0 }, 0, player, element("small", "watching"), ...actions(spectator.player)),
-    ),
-  ]);
+  if (section === "help") showHowToWin(news, manifest);
+  if (section === "players") showPlayers(news, manifest, player);
+  if (section === "setup") showSetup(news, manifest, player);
+  if (section === "settings") showSettings();
 }
 
-const noButtons = () => Object.assign(element("span"), { className: "kick" });
+/** @type {(news: News, manifest: Manifest) => void} */
+function showHowToWin({ terms, roster }, { title, contest }) {
+  const games = (roster.games ?? []).map((scene) => roster.scenes[scene]).join(" and ");
+  fill("how-to-win", [title, terms, games], () => {
+    if (!contest) {
+      return [
+        element("h2", `${title} is a demo`),
+        element("p", `There is nothing to win here. For a match, see ${games}.`),
+      ];
+    }
+    const length = terms ? ` This match: ${termsText(terms, contest)}.` : "";
+    return [element("h2", `How to win at ${title}`), element("p", contest.how_to_win + length)];
+  });
+}

@@ -1,17 +1,21 @@
-// The short list of players beside the world, with the round's clock.
+// The short list of players beside the world: their teams, who is ready, their points, and the evening's wins.
 
-import { byId, clock, element, fill, tinted } from "../dom.js";
+import { button, byId, count, element, fill, styled, tinted } from "../dom.js";
+import { command } from "../game.js";
 import { Pen } from "../pen.js";
-import { playerColor, theme } from "../theme.js";
+import { memberColor, teamColor, theme } from "../theme.js";
+import { isBetweenMatches } from "./match.js";
 import { shortlist, standings } from "./standings.js";
 
 /**
- * @import {Child} from "../dom.js"
+ * @import {Manifest, Member} from "../../scene/messages.js"
  * @import {News} from "../news.js"
  * @import {Standing} from "./standings.js"
  */
 
 const ROWS = 8;
+/** Of each team. */
+const TEAM_ROWS = 6;
 /** On a phone, or beside the overlay. */
 const FEW_ROWS = 4;
 /** The clock turns yellow with this many seconds left. */
@@ -24,53 +28,74 @@ const BADGE_RADIUS = 7;
 /** As in style/phone.css. */
 const smallScreen = matchMedia("(max-width: 760px), (max-height: 480px)");
 
-/** @type {(news: News, player: number) => void} */
-export function showScoreboard(news, player) {
-  const { board, seconds, pings } = news;
+/** @type {(news: News, manifest: Manifest, player: number) => void} */
+export function showScoreboard(news, { contest }, player) {
+  const { board, pings } = news;
   const all = standings(news);
-  const rows = smallScreen.matches || byId("game").matches(".inspecting") ? FEW_ROWS : ROWS;
-  /** @param {Standing} standing */
-  const lastCell = (standing) => {
-    if (board.phase) return element("b", `${standing.points}`);
-    return standing.bot ? element("small") : pingCell(news, standing.player);
-  };
-  fill("scores", [all, rows, player, board.phase, board.phase ? seconds : pings], () => [
-    heading(news),
-    ...shortlist(all, rows, player).map((standing) => playerRow(standing, all[0].points, player, lastCell(standing))),
-  ]);
+  const few = smallScreen.matches || byId("game").matches(".inspecting");
+  const rows = few ? FEW_ROWS : contest?.teams ? TEAM_ROWS : ROWS;
+
+  /** @type {(title: HTMLElement, list: Standing[], last: HTMLElement) => HTMLElement} */
+  const section = (title, list, last) =>
+    element(
+      "section",
+      styled("div", "row heading", title, element("small", `${list.length}`), last),
+      ...shortlist(list, rows, player).map((standing) => {
+        const row = styled("div", "row", ...nameCells(standing, player), lastCell(news, standing));
+        const percent = contest?.teams || board.phase === "lobby" ? 0 : (100 * standing.points) / (all[0].points || 1);
+        row.style.background = `linear-gradient(90deg, ${memberColor(standing)}29 ${percent}%, transparent 0)`;
+        return row;
+      }),
+    );
+
+  fill("scores", [all, rows, player, contest, board.phase ?? pings], () => {
+    if (!contest?.teams) {
+      return [
+        section(element("b", "Players"), all, element("small", board.phase === "lobby" ? "" : (contest?.unit ?? ""))),
+      ];
+    }
+    const own = news.member(player);
+    return contest.teams.map((name, i) => {
+      const team = i + 1;
+      const mayJoin = own && own.team !== team && isBetweenMatches(board);
+      return section(
+        tinted(element("b", name), teamColor(team)),
+        all.filter((standing) => standing.team === team),
+        mayJoin ? button("Join", () => command("Pick", { team }), "pick") : element("small"),
+      );
+    });
+  });
 }
 
-/** @param {News} news */
-function heading({ board, seconds, roster }) {
-  if (!board.phase) return row(element("small", "Players"), element("b", `${roster.members.length}`));
-  const round = element("small", `Round ${board.round}`);
-  if (board.phase !== "play") return row(round, element("b", board.phase === "countdown" ? "Get ready" : "Time!"));
-  const left = element("b", clock(seconds));
-  return row(round, seconds <= LAST_SECONDS ? tinted(left, theme.warn) : left);
+/** @type {(news: News, standing: Standing) => HTMLElement} */
+function lastCell(news, { player, bot, ready, points }) {
+  const { phase } = news.board;
+  if (!phase) return bot ? element("small") : pingCell(news, player);
+  if (phase !== "lobby" && !(phase === "result" && ready)) return element("b", `${points}`);
+  const mark = bot || ready ? tinted(element("b", "✓"), theme.good) : tinted(element("b", "…"), theme.muted);
+  mark.title = bot || ready ? "Ready" : "Not ready";
+  return mark;
 }
-
-/** @type {(...cells: Child[]) => HTMLElement} */
-const row = (...cells) => Object.assign(element("div", ...cells), { className: "row" });
 
 /**
- * A player's badge and name, and then the cells, over a bar that shows the points as a share of the best.
- * @type {(standing: Standing, best: number, ownPlayer: number, ...cells: Child[]) => HTMLElement}
+ * A player's badge, name, a remark, and the evening's wins.
+ * @type {(member: Member, ownPlayer: number) => HTMLElement[]}
  */
-export function playerRow({ player, name, away, bot, points }, best, ownPlayer, ...cells) {
-  const remark = away ? "away" : player === ownPlayer ? "you" : bot ? "bot" : "";
+export function nameCells(member, ownPlayer) {
+  const { player, name, away, bot, bench, wins } = member;
+  const remark = away ? "away" : bench ? "bench" : player === ownPlayer ? "you" : bot ? "bot" : "";
+  const tally = styled("small", "wins", wins ? `★${wins}` : "");
+  tally.title = `${count(wins ?? 0, "wins")} this evening`;
   // bdi keeps a right-to-left name from reordering what follows it.
-  const made = row(badge(player), element("bdi", name), element("small", remark), ...cells);
-  const percent = (100 * points) / (best || 1);
-  made.style.background = `linear-gradient(90deg, ${playerColor(player)}29 ${percent}%, transparent 0)`;
-  return made;
+  return [badge(member), element("bdi", name), styled("small", "remark", remark), tally];
 }
 
-/** @param {number} player */
-function badge(player) {
+/** @param {Member} member */
+function badge(member) {
   const pen = new Pen(element("canvas"));
   pen.begin(2 * BADGE_RADIUS, 2 * BADGE_RADIUS);
-  pen.ink(playerColor(player)).disc(BADGE_RADIUS, BADGE_RADIUS, BADGE_RADIUS);
-  pen.playerMark(player, BADGE_RADIUS, BADGE_RADIUS, BADGE_RADIUS);
+  pen.ink(memberColor(member)).disc(BADGE_RADIUS, BADGE_RADIUS, BADGE_RADIUS);
+  if (!member.team) pen.playerMark(member.player, BADGE_RADIUS, BADGE_RADIUS, BADGE_RADIUS);
   return pen.canvas;
 }
 

@@ -1,17 +1,30 @@
 // The keys that work the HUD, and who has the keyboard's focus.
 
-import { byId } from "../dom.js";
+import { actionOf } from "../controls/keys.js";
+import { byId, pressFirst } from "../dom.js";
 import { switchScene } from "./bars.js";
-import { menuIsOpen } from "./menu.js";
+import { openMenu } from "./menu.js";
 
-/** The id of the button that each key presses. @type {Record<string, string | undefined>} */
-const BUTTONS = { enter: "talk", h: "open", tab: "open", escape: "open", m: "sound", f: "full", f3: "inspect" };
+/** @type {Record<string, (() => void) | undefined>} */
+const SHORTCUTS = {
+  enter: () => byId("say").focus(),
+  escape: () => openMenu(),
+  h: () => openMenu("help"),
+  tab: () => openMenu("players"),
+  i: () => openMenu("invitation"),
+  m: () => byId("mute").click(),
+  f: () => byId("full").click(),
+  f3: () => byId("inspect").click(),
+  r: () => pressFirst("#ready, #sit"),
+  t: () => pressFirst("#scores .pick"),
+  p: () => pressFirst("#pause"),
+};
 
 const screen = byId("game");
 
 addEventListener("keydown", (event) => {
   if (screen.matches("[hidden], [inert]") || event.ctrlKey || event.metaKey || event.altKey) return;
-  if (/^Key[WASD]$/.test(event.code)) return; // these steer, though some layouts put H or F there
+  if (actionOf(event.code)) return; // it steers, whatever the layout or the player has put there
   const key = `${event.key}`.toLowerCase(); // autofill sends events with no key
 
   const focused = /** @type {HTMLElement | null} */ (screen.querySelector(":focus"));
@@ -19,17 +32,15 @@ addEventListener("keydown", (event) => {
     if (key === "escape" && !event.isComposing) focused.blur();
     return;
   }
-  // Enter, Tab and Escape work the open menu, and Tab walks through the overlay's controls.
-  if (menuIsOpen() && key.length > 1) return;
+  // An open dialog has the keyboard to itself, and Tab walks through the overlay's controls.
+  if (document.querySelector("dialog[open]")) return;
   if (key === "tab" && (event.shiftKey || screen.matches(".inspecting"))) return;
 
   // By code, since some layouts need Shift for the digits.
-  const digit = menuIsOpen() ? undefined : /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
-  const button = BUTTONS[key];
-  if (digit || button) event.preventDefault();
-  if (event.repeat) return;
-  if (digit) switchScene(Number(digit) - 1);
-  else if (button) byId(button).click();
+  const digit = /^(?:Digit|Numpad)(\d)$/.exec(event.code)?.[1];
+  const shortcut = digit ? () => switchScene(Number(digit) - 1) : SHORTCUTS[key];
+  if (shortcut) event.preventDefault();
+  if (!event.repeat) shortcut?.();
 });
 
 /**

@@ -2,7 +2,7 @@
 
 /**
  * @import {Board, Member, Roster} from "../../scene/messages.js"
- * @typedef {Member & {points: number, wins?: number}} Standing
+ * @typedef {Member & {points: number}} Standing
  */
 
 /**
@@ -11,8 +11,11 @@
  */
 export function standings({ roster, board }) {
   return roster.members
-    .map((member) => ({ points: 0, ...member, ...board.scores?.find((score) => score.player === member.player) }))
-    .sort((a, b) => b.points - a.points);
+    .map((member) => ({
+      ...member,
+      points: board.scores?.find((score) => score.player === member.player)?.points ?? 0,
+    }))
+    .sort((a, b) => b.points - a.points || (b.wins ?? 0) - (a.wins ?? 0));
 }
 
 /**

@@ -3,6 +3,7 @@
 import { clamp } from "../../scene/math.js";
 import { LAST_SECONDS } from "../hud/scoreboard.js";
 import { STALE } from "../news.js";
+import { prefs } from "../prefs.js";
 import { bufferOf } from "./cues.js";
 
 /**
@@ -17,7 +18,6 @@ const OTHERS_GAIN = 0.5;
 
 /** @type {AudioContext | undefined} */
 let audio;
-let on = true;
 let voices = 0;
 /** The round's clock in the last frame. */
 let last = { phase: "", seconds: 0, time: 0 };
@@ -28,12 +28,6 @@ for (const type of ["keydown", "pointerup"]) {
     audio ??= new AudioContext();
     audio.resume().catch(() => {}); // without a device, play on in silence
   });
-}
-
-/** Returns whether sound is now on. */
-export function toggleSound() {
-  on = !on;
-  return on;
 }
 
 /** @type {(frame: Frame, news: News) => void} */
@@ -60,12 +54,12 @@ export function playSounds({ player, setup: manifest, time }, { fresh, seconds, 
  * @param {number} pan from -1, which is left, to 1
  */
 function play(cue, gain = 1, pan = 0) {
-  if (!on || audio?.state !== "running" || voices >= MAX_VOICES) return;
+  if (prefs.muted || audio?.state !== "running" || voices >= MAX_VOICES) return;
   const buffer = bufferOf(cue);
   if (!buffer) return;
   const source = new AudioBufferSourceNode(audio, { buffer });
   source
-    .connect(new GainNode(audio, { gain }))
+    .connect(new GainNode(audio, { gain: gain * prefs.volume ** 2 }))
     .connect(new StereoPannerNode(audio, { pan }))
     .connect(audio.destination);
   source.onended = () => voices--;
