@@ -97,11 +97,11 @@ func TestVectorsOfParts(t *testing.T) {
 		datagrams = append(datagrams, append((&wire.Part{Parts: 1}).Append(nil), make([]byte, size-wire.PartSize)...))
 	}
 	for count := range uint16(2) {
-		datagrams = append(datagrams, (&wire.Part{Parts: 1, First: wire.MaxEntities, Count: count}).Append(nil))
+		datagrams = append(datagrams, (&wire.Part{Parts: 1, First: wire.MaxEntities - 1, Count: 1 + count}).Append(nil))
 	}
 	for range 30 {
 		b := noise(dice, wire.PartSize+dice.IntN(3))
-		b[22], b[24] = b[22]%40, b[24]%40 // so that most cover slots that can exist
+		b[22], b[24] = b[22]&0b1101_1111, b[24]%40 // so that most cover slots that can exist
 		datagrams = append(datagrams, b)
 	}
 	var rows []any
@@ -110,7 +110,7 @@ func TestVectorsOfParts(t *testing.T) {
 		if p, body, err := wire.ParsePart(b); err == nil {
 			header = map[string]any{
 				"packet": p.Packet, "seq": p.Seq, "tick": p.Tick, "epoch": p.Epoch, "index": p.Index, "parts": p.Parts,
-				"skipped": p.Skipped, "thinned": p.Thinned, "late": p.Late, "tickCost": p.TickCost, "roundTrip": p.RoundTrip,
+				"skipped": p.Skipped, "thinned": p.Thinned, "period": p.Period, "late": p.Late, "tickCost": p.TickCost, "roundTrip": p.RoundTrip,
 				"avatar": p.Avatar, "applied": p.Applied, "queued": p.Queued, "spare": p.Spare,
 				"first": p.First, "count": p.Count, "body": len(body),
 			}

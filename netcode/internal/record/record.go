@@ -15,7 +15,7 @@ import (
 )
 
 // Version is that of the format. Every earlier one stays readable.
-const Version = 1
+const Version = 2
 
 // magic opens a recording. Its line ends show if a transfer has changed them.
 const magic = "HINDSIGHT\r\n\x1a\n"
@@ -77,10 +77,11 @@ type Place struct {
 type Reader struct {
 	Game string
 
-	file   io.ReadSeeker
-	from   *bufio.Reader
-	place  Place // of the next entry
-	buffer []byte
+	version uint16
+	file    io.ReadSeeker
+	from    *bufio.Reader
+	place   Place // of the next entry
+	buffer  []byte
 }
 
 // NewReader reads the header, at the start of the file.
@@ -96,8 +97,8 @@ func NewReader(file io.ReadSeeker) (*Reader, error) {
 	if err != nil || string(header[:len(magic)]) != magic {
 		return nil, ErrForeign
 	}
-	if version := binary.LittleEndian.Uint16(header[len(magic):]); version > Version {
-		return nil, fmt.Errorf("%w: it has version %d, and this release reads up to %d", ErrNewer, version, Version)
+	if r.version = binary.LittleEndian.Uint16(header[len(magic):]); r.version > Version {
+		return nil, fmt.Errorf("%w: it has version %d, and this release reads up to %d", ErrNewer, r.version, Version)
 	}
 	r.place.Offset = int64(len(header))
 	first, err := r.Next()
@@ -147,7 +148,11 @@ func (r *Reader) Next() (Entry, error) {
 		return Entry{}, io.EOF
 	}
 	r.place = Place{r.place.Offset + int64(len(whole)), r.place.at + gap}
-	return Entry{r.place.at, kind, summed[entryHead:]}, nil
+	entry := Entry{r.place.at, kind, summed[entryHead:]}
+	if r.version == 1 {
+		entry = fromVersion1(entry)
+	}
+	return entry, nil
 }
 
 // read returns the first kept bytes of the buffer, followed by n new ones.

@@ -155,7 +155,7 @@ func TestDamagedRecordingPlaysUpToTheDamage(t *testing.T) {
 func TestForeignRecordingsAreRefusedByName(t *testing.T) {
 	good := record(t, time.Second)
 	newer := slices.Clone(good)
-	newer[13] = 2
+	newer[13] = 99
 	other := game
 	other.Name = "chess"
 	for why, test := range map[string]struct {
@@ -164,7 +164,7 @@ func TestForeignRecordingsAreRefusedByName(t *testing.T) {
 	}{
 		"not a Hindsight recording": {[]byte("{\"wall\": 1798175079123.4}\n"), game},
 		"is not a":                  {nil, game},
-		"it has version 2":          {newer, game},
+		"it has version 99":         {newer, game},
 		`"dots", not "chess"`:       {good, other},
 	} {
 		if _, err := netcode.NewReplay(test.game, bytes.NewReader(test.file), netcode.Settings{}); err == nil || !strings.Contains(err.Error(), why) {

@@ -122,7 +122,7 @@ func TestCureWouldHaveHiddenTheFault(t *testing.T) {
 	cure := p.Stats().Cure
 	tune(t, p, func(s *netcode.Settings) { s.Delay = cure })
 	n.Run(4 * time.Second)
-	if second := starvedBy(); first == 0 || second > 0 || cure > 240*ms {
+	if second := starvedBy(); first == 0 || second > 0 || cure > 240*ms+2*tick { // the outage may also take an anchor of the next two snapshots
 		t.Errorf("%d frames starved, then %d at the cure of %v", first, second, cure)
 	}
 }

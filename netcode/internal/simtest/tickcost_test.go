@@ -2,8 +2,6 @@
 
 package simtest
 
-// This file and export_test.go also compile in release 1, where clock.Set is clock.Inject.
-
 import (
 	"encoding/binary"
 	"math"
@@ -74,8 +72,9 @@ func (a *acker) appendInputPacket(b []byte) []byte {
 	b = binary.LittleEndian.AppendUint16(b, a.ack)
 	b = binary.LittleEndian.AppendUint32(b, a.ackBits)
 	b = binary.LittleEndian.AppendUint16(append(b, 0), a.received+1)
+	seen := a.clock.Now() - time.Duration(a.lag)*tick - netcode.DefaultDelay
 	b = append(b, 0b1111) // the columns that follow
-	for _, value := range []int64{a.clock.Now().Milliseconds(), int64(a.epoch), a.steer[0], a.steer[1]} {
+	for _, value := range []int64{seen.Milliseconds(), int64(a.epoch), a.steer[0], a.steer[1]} {
 		b = binary.AppendVarint(b, value)
 	}
 	for range min(a.made-a.received, wire.MaxInputs) - 1 {
@@ -156,8 +155,10 @@ func fogByVisible(room *scene.Room, rules *scene.Rules) {
 	}
 }
 
-// builtInFog is set by tickcost_interest_test.go, which release 1 cannot compile.
-var builtInFog fog = fogByVisible
+func fogByInterest(_ *scene.Room, rules *scene.Rules) {
+	rules.Interest.Radius = sightRadius
+	rules.Interest.Position = func(e *scene.Shape) (x, y float64, placed bool) { return e.X, e.Y, true }
+}
 
 // bigWorld has discs, of which the first so many drift at 60 to 180 px/s as in hello. Each
 // player's avatar is one of those, and keeps far enough from the walls to have about seen others in sight.
@@ -214,9 +215,9 @@ func BenchmarkTick(b *testing.B) {
 		{"hello64", 64, 30, startScene("hello")},
 		{"bigClear", 32, 30, bigWorld(2000, 2000, 400, nil)},
 		{"bigVisible", 32, 30, bigWorld(2000, 2000, 400, fogByVisible)},
-		{"bigFog", 32, 30, bigWorld(2000, 2000, 400, builtInFog)},
+		{"bigFog", 32, 30, bigWorld(2000, 2000, 400, fogByInterest)},
 		{"bigResting", 32, 30, bigWorld(2000, 64, 400, nil)},
-		{"hugeFog", 64, 60, bigWorld(16000, 16000, 200, builtInFog)},
+		{"hugeFog", 64, 60, bigWorld(16000, 16000, 200, fogByInterest)},
 	} {
 		b.Run(work.name, func(b *testing.B) { benchmarkRoom(b, work.players, work.rate, work.rules) })
 	}

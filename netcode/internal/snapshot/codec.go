@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"cmp"
 	"errors"
 
 	"example.com/hindsight/netcode/internal/wire"
@@ -14,10 +15,11 @@ var ErrBaseline = errors.New("the snapshot's baseline is missing")
 // part. In the steady state it allocates nothing.
 type Codec struct {
 	history *History
-	held    []int // columns, Generation first
-	blended []column
-	mask    mask
-	sparse  *sparse // nil unless rows are wide
+	// The columns of a body, Generation first: all of them, and by how they blend.
+	public, held []int
+	blended      []column
+	private      []int   // the columns of a tail
+	sparse       *sparse // nil unless rows are wide
 
 	coder    coder
 	plans    planModel
@@ -64,36 +66,50 @@ type baseline struct {
 // NewCodec returns a codec for the snapshots of history, whose entities have the
 // given fields.
 func NewCodec(fields []wire.Field, history *History) *Codec {
-	c := &Codec{history: history, held: []int{Generation}, fields: make([]fieldModel, Fields+len(fields))}
+	c := &Codec{history: history, public: []int{Generation}, held: []int{Generation}, fields: make([]fieldModel, Fields+len(fields))}
 	for i, field := range fields {
-		if field.Blend == wire.Hold {
+		if field.Owner {
+			c.private = append(c.private, Fields+i)
+			continue
+		}
+		if c.public = append(c.public, Fields+i); field.Blend == wire.Hold {
 			c.held = append(c.held, Fields+i)
 		} else {
 			c.blended = append(c.blended, column{Fields + i, field.Blend == wire.Angle})
 		}
 	}
-	if c.mask = newMask(fields); len(fields) > wire.MaxFields {
+	if len(fields) > wire.MaxFields {
 		c.sparse = newSparse(len(c.fields))
 	}
 	c.prepareWriting()
 	return c
 }
 
-// Decode reads a part's body into s. After an error, the slots before it stand.
-func (c *Codec) Decode(s *Snapshot, first, count int, body []byte) error {
+// Decode reads what follows a part's header into s. After an error, the slots before it stand.
+func (c *Codec) Decode(s *Snapshot, first, count int, b []byte) error {
 	s.Grow(first + count)
+	body, tail, err := c.splitTail(b)
+	if err != nil {
+		return err
+	}
+	end, err := c.readBody(s, first, first+count, body)
+	return cmp.Or(err, c.readTail(s, first, end, tail))
+}
+
+// readBody reads the slots from first up to end, and returns how far it got.
+func (c *Codec) readBody(s *Snapshot, first, end int, body []byte) (int, error) {
 	c.forget()
 	c.coder.startReading(body)
-	for slot := first; slot < first+count; slot++ {
+	for slot := first; slot < end; slot++ {
 		if err := c.slot(s, slot, Skip); err != nil {
-			return err
+			return slot, err
 		}
 		if c.coder.overrun() {
 			s.known[slot] = false
-			return wire.ErrMalformed
+			return slot, wire.ErrMalformed
 		}
 	}
-	return nil
+	return end, nil
 }
 
 // forget starts a part, which must decode without any other.
@@ -128,7 +144,7 @@ func (c *Codec) slot(s *Snapshot, slot int, plan Plan) error {
 			return ErrBaseline
 		}
 		if !c.coder.reading {
-			near, far = c.shown(1, b.near, b.blankNear, slot), c.shown(2, b.far, b.blankFar, slot)
+			near, far = c.shown(b.near, b.blankNear, slot), c.shown(b.far, b.blankFar, slot)
 		}
 		return c.row(s, slot, near, far)
 	}
@@ -141,7 +157,7 @@ func (c *Codec) row(s *Snapshot, slot int, near, far []int32) error {
 	if c.coder.reading {
 		row = s.Put(slot)
 	} else {
-		row = c.shown(0, s, c.blankNow, slot) // which other goroutines may be reading too
+		row = c.shown(s, c.blankNow, slot) // which other goroutines may be reading too
 	}
 	switch {
 	case c.sparse != nil:
@@ -150,7 +166,10 @@ func (c *Codec) row(s *Snapshot, slot int, near, far []int32) error {
 			return wire.ErrMalformed
 		}
 	case near == nil:
-		for i := range row {
+		if c.coder.reading {
+			clear(row)
+		}
+		for _, i := range c.public {
 			c.coder.change(&c.fields[i].fromNothing, &row[i], 0)
 		}
 	default:

@@ -31,7 +31,9 @@ func (b *Blanks) Reset(seq int64, slots int) Set {
 type Encoding struct {
 	Spans  Spans
 	Blanks *Blanks // may be nil
-	Player uint16  // the one whose private fields it holds, or 0
+	// Tail is nil if clients share the encoding, and their tails are Small. Otherwise it is
+	// that of its one client, and the parts leave room for it.
+	Tail *Tail
 
 	Parts []Part
 	// Cost is the bytes that each slot added, for those whose plan is Present. It is
@@ -69,27 +71,38 @@ func (e *Encoding) Serves(seq int64, spans Spans, blanks *Blanks) bool {
 // encode from one at a time.
 func (c *Codec) Encode(e *Encoding, s *Snapshot) {
 	e.Parts, e.Cost = e.Parts[:0], slices.Grow(e.Cost[:0], s.Slots())[:s.Slots()]
-	c.blanks, c.blankNow, c.mask.player = e.Blanks, e.Blanks.At(s.Seq), e.Player
+	c.blanks, c.blankNow = e.Blanks, e.Blanks.At(s.Seq)
 	c.forget()
 	c.coder.startWriting(e.Bytes[:0])
 	var part Part
-	var tooLarge []int // slots
-	slot := 0
+	var tooLarge []int                                       // slots
+	slot, changes, tail := 0, e.Tail.within(0, s.Slots()), 0 // tail is the bytes of this part's
+	room := c.room(e)
 	for _, span := range e.Spans {
 		for slot < span.End {
 			low, high, length := c.coder.low, c.coder.high, len(c.coder.bytes)
-			next := c.write(s, slot, span)
-			if len(c.coder.bytes)-part.Start >= maxBody {
+			upTo, private := span, 0
+			if len(changes) > 0 {
+				upTo.End = min(span.End, max(changes[0].slot, slot+1)) // a slot with changes goes by itself
+				for _, change := range e.Tail.within(slot, upTo.End) {
+					private += change.size()
+				}
+			}
+			next := c.write(s, slot, upTo)
+			if len(c.coder.bytes)-part.Start+tail+private >= room {
 				c.coder.low, c.coder.high, c.coder.bytes = low, high, c.coder.bytes[:length]
 				if slot > part.First {
-					part = c.endPart(e, part, slot) // these slots open the next part
+					part, tail = c.endPart(e, part, slot), 0 // these slots open the next part
 					continue
 				}
 				c.forget()
 				c.plan(Skip)
 				tooLarge, next = append(tooLarge, slot), slot+1
 			}
-			e.Cost[slot] = uint16(len(c.coder.bytes) - length)
+			if private > 0 {
+				changes, tail = e.Tail.within(next, s.Slots()), tail+private
+			}
+			e.Cost[slot] = uint16(len(c.coder.bytes) - length + private)
 			if next > slot+1 && span.Plan.Present() {
 				clear(e.Cost[slot+1 : next])
 			}
@@ -104,6 +117,26 @@ func (c *Codec) Encode(e *Encoding, s *Snapshot) {
 		}
 		e.Spans = e.Spans.Set(plans)
 	}
+}
+
+// room is the bytes that a part of e may take.
+func (c *Codec) room(e *Encoding) int {
+	switch {
+	case c.private == nil:
+		return maxBody
+	case e.Tail == nil:
+		return maxBody - tailPrefix - sharedTail
+	default:
+		return maxBody - tailPrefix
+	}
+}
+
+// Size is about the bytes of all parts, without their headers or a Small tail.
+func (e *Encoding) Size() int {
+	if e.Tail == nil {
+		return len(e.Bytes)
+	}
+	return len(e.Bytes) + e.Tail.size
 }
 
 // endPart ends a part before slot, and starts the next.
@@ -123,6 +156,7 @@ type writing struct {
 	// In all of the snapshot and its current baselines; in any of them.
 	alwaysBlank, everBlank Set
 	blankRow               []int32
+	tail                   []byte
 	// The models by which Codec.slot writes a zero for a row that has the plan of the slot
 	// before and is as in its one baseline; in its two.
 	unchangedPoint, unchangedLine []*odds
@@ -168,7 +202,7 @@ func (c *Codec) write(s *Snapshot, slot int, span Span) (end int) {
 			end++
 		}
 		return c.writeUnchanged(slot, end)
-	case s.rest[slot].held >= b.age && b.far != nil && c.sparse == nil && !c.Private():
+	case s.rest[slot].held >= b.age && b.far != nil && c.sparse == nil:
 		from, to := slot*s.width, (slot+1)*s.width
 		c.writeOnLine(s.rows[from:to], b.near.rows[from:to], b.far.rows[from:to])
 		return slot + 1
@@ -210,20 +244,24 @@ func (c *Codec) lookUpBlanks(s *Snapshot, near, far int64) {
 	}
 }
 
-// shown returns a slot's row in s as the client knows it, or nil. use is as for mask.row.
-func (c *Codec) shown(use int, s *Snapshot, blank Set, slot int) []int32 {
-	switch {
-	case blank.Has(slot):
+// shown returns a slot's row in s, or nil. To a client for which the slot is blank, it is zeros.
+func (c *Codec) shown(s *Snapshot, blank Set, slot int) []int32 {
+	if blank.Has(slot) {
 		return c.blankRow
-	case c.Private():
-		return c.mask.row(use, s, slot)
-	default:
-		return s.Row(slot)
 	}
+	return s.Row(slot)
 }
 
-// rest says in how many snapshots just before one, up to 255, a slot had the same row; and
-// the same held fields.
+// samePublic reports whether two rows differ in nothing but private fields.
+func (c *Codec) samePublic(a, b []int32) bool {
+	if c.private == nil {
+		return slices.Equal(a, b)
+	}
+	return !slices.ContainsFunc(c.public, func(i int) bool { return a[i] != b[i] })
+}
+
+// rest says in how many snapshots just before one, up to 255, a slot had the same public
+// fields; and the same held ones.
 type rest struct{ row, held uint8 }
 
 // NoteResting compares s, which must be complete, with the snapshot before. Encode is much
@@ -241,10 +279,10 @@ func (c *Codec) NoteResting(s *Snapshot) {
 		for _, i := range c.held {
 			differ |= row[i] ^ old[i]
 		}
-		if differ != 0 || slot < len(s.Owners) && s.Owners[slot] != before.Owners[slot] {
+		if differ != 0 {
 			continue
 		}
-		if s.rest[slot].held = min(had.held, 254) + 1; slices.Equal(row, old) {
+		if s.rest[slot].held = min(had.held, 254) + 1; c.samePublic(row, old) {
 			s.rest[slot].row = min(had.row, 254) + 1
 		}
 	}

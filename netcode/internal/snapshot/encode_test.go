@@ -34,22 +34,19 @@ func TestShortCutsWriteTheBytesOfThePlainCode(t *testing.T) {
 			const slots = 900
 			dice := rand.New(rand.NewPCG(1, 2))
 			host, plain := newEnd(fields), newEnd(fields)
-			plain.mask.private = nil
-			e := Encoding{Blanks: new(Blanks), Player: 1}
-			owners, parts := make([]uint16, slots), 0
+			e := Encoding{Blanks: new(Blanks)}
+			parts := 0
 			for seq := int64(1); seq < 45; seq++ {
 				s, known := host.Begin(seq, 2*seq, 0), plain.Begin(seq, 2*seq, 0)
 				s.Grow(slots)
 				known.Grow(slots)
-				owners[dice.IntN(slots)], owners[dice.IntN(slots)] = 1, 2
-				s.Owners = append(s.Owners, owners...)
 				blank := e.Blanks.Reset(seq, slots)
 				var plans []Plan
 				var plan Plan
 				for slot := range slots {
 					stirSome(dice, s.Put(slot), host.At(seq-1).Row(slot), slot)
 					copy(known.Put(slot), s.Row(slot))
-					if name == "private" && owners[slot] != 1 {
+					if name == "private" { // no byte of a body depends on it
 						known.Row(slot)[Fields+1] = 0
 					}
 					if (slot+int(seq)/4)%29 < 17 && seq%40 < 30 {

@@ -87,6 +87,13 @@ func (h *History) At(seq int64) *Snapshot {
 	return nil
 }
 
+// HasAnchors reports whether the snapshots are kept on which snapshot seq depends, if its
+// wire.Part has that period.
+func (h *History) HasAnchors(seq int64, period uint8) bool {
+	near, far := wire.Anchors(seq, int64(period))
+	return period == 0 || h.At(seq-near) != nil && h.At(seq-far) != nil
+}
+
 // Begin adds a snapshot with no slots.
 func (h *History) Begin(seq, tick int64, epoch uint8) *Snapshot {
 	s := &h.ring[place(seq)]

@@ -1,9 +1,6 @@
 package snapshot
 
-import (
-	"math/bits"
-	"slices"
-)
+import "math/bits"
 
 // Plan says how one slot is sent to one client. Beside the three below, a plan
 // names one or two baselines by reference, which is mostly the age in snapshots: near<<6 | far.
@@ -58,16 +55,15 @@ func (p Plan) ages(seq int64) (near, far int64) {
 	return ageOf(near, seq), ageOf(far, seq)
 }
 
-// Unchanged reports whether the plan has a baseline, and a slot of s is the same as in each of
-// its baselines, as far as e's clients may know. Such an entity costs next to nothing to send.
-func (c *Codec) Unchanged(e *Encoding, s *Snapshot, slot int, plan Plan) bool {
+// Unchanged reports whether the plan has a baseline, and a slot of s is the same as in each of its
+// baselines, as far as the client of e and t may know. Such an entity costs next to nothing to send.
+func (c *Codec) Unchanged(e *Encoding, t *Tail, s *Snapshot, slot int, plan Plan) bool {
 	near, far := plan.ages(s.Seq)
-	c.mask.player = e.Player
-	row := c.shown(0, s, e.Blanks.At(s.Seq), slot)
+	row := c.shown(s, e.Blanks.At(s.Seq), slot)
 	same := func(age int64) bool {
-		return slices.Equal(row, c.shown(1, c.history.At(s.Seq-age), e.Blanks.At(s.Seq-age), slot))
+		return c.samePublic(row, c.shown(c.history.At(s.Seq-age), e.Blanks.At(s.Seq-age), slot))
 	}
-	return near != 0 && same(near) && (far == 0 || same(far))
+	return near != 0 && same(near) && (far == 0 || same(far)) && len(t.within(slot, slot+1)) == 0
 }
 
 // Span is the slots from the end of the span before up to End, which have one plan.

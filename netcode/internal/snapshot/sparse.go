@@ -12,7 +12,7 @@ type sparse struct {
 
 	zeros  []int32
 	moving []column
-	skip   []bool // by column: it is in moving
+	skip   []bool // by column: it is in moving, or private
 }
 
 func newSparse(width int) *sparse {
@@ -27,6 +27,9 @@ func (c *Codec) sparseRow(row, near, far []int32) bool {
 	s := c.sparse
 	s.moving = s.moving[:0]
 	clear(s.skip)
+	for _, i := range c.private {
+		s.skip[i] = true
+	}
 	if far != nil && far[Generation] == near[Generation] {
 		for _, column := range c.blended {
 			if near[column.index] != far[column.index] {

@@ -19,6 +19,9 @@ type Part struct {
 	Skipped uint8
 	// Thinned says that the budget left entities out of this snapshot.
 	Thinned bool
+	// Period, unless 0, says that this snapshot lies between anchors; see Anchors. It is never a
+	// baseline, so the client acks the part even if it cannot decode it.
+	Period uint8
 
 	Late      time.Duration // from the tick's time until the host sent this
 	TickCost  time.Duration // of the room's previous tick
@@ -32,6 +35,18 @@ type Part struct {
 	Spare int8
 
 	First, Count uint16 // the slots covered; a slot is an entity's id less 1
+}
+
+// MaxPeriod bounds Part.Period.
+const MaxPeriod = 3
+
+// Anchors returns the ages of the two snapshots against which snapshot seq is coded, if its Part
+// has that period: the last two whose seq is a multiple of it. With no period both are 0.
+func Anchors(seq, period int64) (near, far int64) {
+	if period == 0 {
+		return 0, 0
+	}
+	return seq % period, seq%period + period
 }
 
 // PartSize is the length of a Part on the wire.
@@ -59,7 +74,7 @@ func (p *Part) Append(b []byte) []byte {
 	b = le.AppendUint16(b, p.Avatar)
 	b = le.AppendUint16(b, p.Applied)
 	b = append(b, p.Queued, uint8(p.Spare))
-	b = le.AppendUint16(b, p.First)
+	b = le.AppendUint16(b, p.First|uint16(p.Period)<<14)
 	return le.AppendUint16(b, p.Count)
 }
 
@@ -77,7 +92,7 @@ func ParsePart(b []byte) (Part, []byte, error) {
 		TickCost:  time.Duration(u16(11)) * costUnit,
 		RoundTrip: time.Duration(u16(13)) * time.Millisecond,
 		Avatar:    u16(15), Applied: u16(17), Queued: b[19], Spare: int8(b[20]),
-		First: u16(21), Count: u16(23),
+		First: u16(21) % MaxEntities, Period: b[22] >> 6, Count: u16(23),
 	}
 	if p.Index >= p.Parts || int(p.First)+int(p.Count) > MaxEntities {
 		return Part{}, nil, ErrMalformed

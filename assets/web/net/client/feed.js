@@ -158,6 +158,11 @@ export class Feed {
     if (part.seq === this.#dropping) return null;
     const age = this.#acks.arrived(now, part.packet);
     if (age < 0) return null;
+    if (part.period) {
+      this.#acks.decoded(age); // nothing builds on it, so the host only needs to know that it came
+      const near = part.seq - (part.seq % part.period);
+      if (!buffer.history.at(near) || !buffer.history.at(near - part.period)) return null;
+    }
     const hadSnapshots = !!buffer.newest;
     const isFirstPart = !buffer.history.at(part.seq);
     const snapshot = buffer.open(part);

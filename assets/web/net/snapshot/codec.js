@@ -3,7 +3,8 @@
 
 import { ANGLE_STEPS, MAX_FIELDS, shortestTurn } from "../wire/wire.js";
 import { AGE_MODEL, Decoder, FIRST_MODEL, NUMBER_MODEL } from "./arithmetic.js";
-import { GENERATION, WINDOW } from "./history.js";
+import { FIELDS, GENERATION, WINDOW } from "./history.js";
+import { readTail, splitTail } from "./private.js";
 
 /**
  * @import {Field} from "../wire/message.js"
@@ -43,6 +44,8 @@ const MAX_REACH = 1 << 20;
 export class Codec {
   #history;
   #decoder;
+  #publicColumns;
+  #privateColumns;
   #heldColumns;
   #blendedColumns;
   #isAngle;
@@ -63,8 +66,10 @@ export class Codec {
     this.#history = history;
     this.#decoder = new Decoder(FROM_NOTHING + (columns.length + 1) * COLUMN_MODELS);
     this.#wide = fields.length > MAX_FIELDS;
-    this.#heldColumns = columns.filter((column) => blends[column] === "hold");
-    this.#blendedColumns = columns.filter((column) => blends[column] !== "hold");
+    this.#privateColumns = columns.filter((column) => fields[column - FIELDS]?.owner);
+    this.#publicColumns = columns.filter((column) => !fields[column - FIELDS]?.owner);
+    this.#heldColumns = this.#publicColumns.filter((column) => blends[column] === "hold");
+    this.#blendedColumns = this.#publicColumns.filter((column) => blends[column] !== "hold");
     this.#isAngle = blends.map((blend) => blend === "angle");
   }
 
@@ -74,25 +79,37 @@ export class Codec {
    * @type {(snapshot: Snapshot, part: Pick<Part, "first" | "count" | "body">) => boolean}
    */
   decode(snapshot, { first, count, body }) {
-    const decoder = this.#decoder;
     snapshot.grow(first + count);
+    if (!this.#privateColumns.length) return this.#readBody(snapshot, first, first + count, body) === first + count;
+    const split = splitTail(body);
+    if (!split) return false;
+    const end = this.#readBody(snapshot, first, first + count, split.body);
+    return readTail(snapshot, this.#privateColumns, first, end, split.tail) && end === first + count;
+  }
+
+  /**
+   * Reads the slots from first up to end, and returns how far it got.
+   * @type {(snapshot: Snapshot, first: number, end: number, body: Uint8Array) => number}
+   */
+  #readBody(snapshot, first, end, body) {
+    const decoder = this.#decoder;
     decoder.start(body);
     let plan = ABSENT;
     let planBefore = SKIP;
-    for (let slot = first; slot < first + count; slot++) {
+    for (let slot = first; slot < end; slot++) {
       if (decoder.bit(OTHER_PLAN)) {
         const next = decoder.bit(NEW_PLAN) ? (decoder.age(NEAR_AGE) << AGE_BITS) | decoder.age(FAR_AGE) : planBefore;
         planBefore = plan;
         plan = next;
       }
-      if (!this.#readSlot(snapshot, slot, plan)) return false;
+      if (!this.#readSlot(snapshot, slot, plan)) return slot;
       if (decoder.overrun()) {
         snapshot.known[slot] = 0;
-        return false;
+        return slot;
       }
       if (plan !== SKIP) snapshot.known[slot] = 1;
     }
-    return true;
+    return end;
   }
 
   /**
@@ -103,13 +120,12 @@ export class Codec {
     if (plan === SKIP) return true;
     const { rows, width } = snapshot;
     const start = slot * width;
-    if (plan === WHOLE && this.#wide) {
-      rows.fill(0, start, start + width);
-      return this.#readListedFields(snapshot, slot, WHOLE_GAP, FROM_NOTHING);
-    }
     if (plan === ABSENT || plan === WHOLE) {
-      for (let column = 0; column < width; column++) {
-        rows[start + column] = plan === WHOLE ? this.#decoder.number(FROM_NOTHING + column * COLUMN_MODELS) : 0;
+      rows.fill(0, start, start + width);
+      if (plan === ABSENT) return true;
+      if (this.#wide) return this.#readListedFields(snapshot, slot, WHOLE_GAP, FROM_NOTHING);
+      for (const column of this.#publicColumns) {
+        rows[start + column] = this.#decoder.number(FROM_NOTHING + column * COLUMN_MODELS);
       }
       return true;
     }
@@ -119,6 +135,7 @@ export class Codec {
     if (!near || !far || near.tick >= snapshot.tick || (farReference && far.tick >= near.tick)) return false;
     if (near.find(slot) < 0 || far.find(slot) < 0) return false;
     if (this.#wide) return this.#readSparseRow(snapshot, slot, near, far);
+    for (const column of this.#privateColumns) rows[start + column] = near.rows[start + column];
     this.#readHeldFields(rows, start, near);
     this.#readBlendedFields(this.#blendedColumns, snapshot, start, near, far);
     return true;

@@ -14,6 +14,8 @@ import { MAX_DATAGRAM, MS } from "./wire.js";
  * @property {number} parts In the snapshot.
  * @property {number} skipped How many snapshots just before this one the host did not send to this client.
  * @property {boolean} thinned The host left entities out of this snapshot.
+ * @property {number} period Unless 0, the snapshot is coded against the last two whose seq is a multiple of this,
+ *   its anchors. It is never a baseline itself.
  * @property {number} late From the tick's time until the host sent this.
  * @property {number} tickCost Of the room's previous tick.
  * @property {number} roundTrip As the host measures it.
@@ -57,7 +59,8 @@ export function parsePart(bytes) {
     applied: uint16(17),
     queued: bytes[19],
     spare: (bytes[20] << 24) >> 24,
-    first: uint16(21),
+    first: uint16(21) % MAX_ENTITIES,
+    period: bytes[22] >> 6,
     count: uint16(23),
     bytes: bytes.length,
     body: bytes.subarray(HEADER_BYTES),

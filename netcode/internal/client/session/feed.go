@@ -77,6 +77,13 @@ func (v *View) Datagram(now time.Duration, datagram []byte) bool {
 		return false
 	}
 
+	if header.Period != 0 {
+		s.decoded |= bit // nothing builds on it, so the host only needs to know that it came
+	}
+	if !s.buffer.History.HasAnchors(seq, header.Period) {
+		return true
+	}
+
 	previous := s.buffer.Newest()
 	waitedSince := v.welcome.TickRate.Time(s.tick)
 	into, first := s.buffer.Open(seq, tick, header.Epoch)

@@ -48,7 +48,7 @@ func (b *baselines) rewrite(change func(k slotState, first, end int) (slotState,
 
 // plan moves on to the next snapshot, and returns the best way to send the slots that send
 // marks. It reuses the memory of spans.
-func (b *baselines) plan(spans snapshot.Spans, send snapshot.Set, next *snapshot.Snapshot, crowded bool) snapshot.Spans {
+func (b *baselines) plan(spans snapshot.Spans, send snapshot.Set, next *snapshot.Snapshot, in layer, crowded bool) snapshot.Spans {
 	if next.Slots() > b.slots {
 		b.slots = next.Slots()
 		b.runs = append(b.runs, run{end: b.slots})
@@ -56,10 +56,15 @@ func (b *baselines) plan(spans snapshot.Spans, send snapshot.Set, next *snapshot
 	before := b.seq
 	b.seq = next.Seq
 	spans = spans[:0]
+	near, far := in.ages(b.seq)
 	b.rewrite(func(k slotState, slot, end int) (slotState, int) {
 		k.sent, k.acked = k.sent.Advance(before, b.seq, b.landmarks), k.acked.Advance(before, b.seq, b.landmarks)
 		plan, show := snapshot.Skip, send.Has(slot)
 		switch {
+		case show && near != 0: // between anchors, and no baseline itself
+			if plan, k.absentFor = snapshot.Against(k.acked, crowded), 0; k.sent&(1<<near) != 0 {
+				plan = snapshot.Against(k.sent&(1<<near|1<<far), false)
+			}
 		case show:
 			plan, k.sent, k.absentFor = snapshot.Against(k.acked, crowded), k.sent|1, 0
 		case k.absentFor != absenceAcked:

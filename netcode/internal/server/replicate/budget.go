@@ -39,7 +39,7 @@ func newBudget(bytesPerSecond, rate int) budget {
 	return budget{credit: maxCredit, income: income, maxCredit: maxCredit}
 }
 
-func size(e *snapshot.Encoding) int { return len(e.Bytes) + len(e.Parts)*partOverhead }
+func size(e *snapshot.Encoding) int { return e.Size() + len(e.Parts)*partOverhead }
 
 // earn adds one snapshot's income, less the bytes that it took.
 func (b *budget) earn(spent int) {

@@ -43,13 +43,14 @@ func (e *encoder) begin(s *snapshot.Snapshot) {
 	e.codecs[0].NoteResting(s)
 }
 
-// request returns the encoding for a player by those spans and blanks, which run will fill in.
-func (e *encoder) request(spans snapshot.Spans, blanks *snapshot.Blanks, player uint16) *snapshot.Encoding {
-	if !e.codecs[0].Private() {
-		player = 0 // so that players share encodings
+// request returns the encoding by those spans and blanks, which run will fill in. Clients whose
+// tails are small share it.
+func (e *encoder) request(spans snapshot.Spans, blanks *snapshot.Blanks, tail *snapshot.Tail) *snapshot.Encoding {
+	if tail.Small() {
+		tail = nil
 	}
 	for _, encoding := range e.encodings[:min(e.used, maxCompared)] {
-		if encoding.Player == player && encoding.Serves(e.snapshot.Seq, spans, blanks) {
+		if encoding.Tail == tail && encoding.Serves(e.snapshot.Seq, spans, blanks) {
 			return encoding
 		}
 	}
@@ -57,7 +58,7 @@ func (e *encoder) request(spans snapshot.Spans, blanks *snapshot.Blanks, player 
 		e.encodings = append(e.encodings, new(snapshot.Encoding))
 	}
 	encoding := e.encodings[e.used]
-	encoding.Spans, encoding.Blanks, encoding.Player = append(encoding.Spans[:0], spans...), blanks, player
+	encoding.Spans, encoding.Blanks, encoding.Tail = append(encoding.Spans[:0], spans...), blanks, tail
 	e.used++
 
 	first := 0

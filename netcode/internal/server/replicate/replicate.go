@@ -90,7 +90,8 @@ func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipi
 		r.visible = append(r.visible[:0], r.present...)
 		to[i].Viewer.Hide(r.visible)
 		r.spans = stream.plan(r.spans, s, r.visible, r.present, len(to) >= crowd)
-		r.deliveries = append(r.deliveries, delivery{&to[i], r.encoder.request(r.spans, stream.hiding.blanks, to[i].Player)})
+		r.encoder.codecs[0].FindTail(&stream.tail, s, r.spans, stream.hiding.blanks, to[i].Player)
+		r.deliveries = append(r.deliveries, delivery{&to[i], r.encoder.request(r.spans, stream.hiding.blanks, &stream.tail)})
 	}
 	r.encoder.run()
 
@@ -101,8 +102,11 @@ func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipi
 		if header.Thinned = r.thin(s, d); header.Thinned {
 			encoding = &r.thinned
 		}
-		header.Thinned = header.Thinned || encoding.Incomplete
-		d.Stream.send(header, encoding, now)
+		if encoding.Incomplete {
+			header.Thinned = true
+			r.encoder.codecs[0].FindTail(&d.Stream.tail, s, encoding.Spans, encoding.Blanks, d.Player)
+		}
+		d.Stream.send(header, r.encoder.codecs[0], encoding, now)
 		packets += len(encoding.Parts)
 	}
 	clear(r.deliveries)
@@ -117,15 +121,18 @@ func (r *Replicator) thin(s *snapshot.Snapshot, d delivery) bool {
 	}
 	blanks := d.encoding.Blanks
 	d.Stream.hiding.overBudget(s.Seq)
+	d.Stream.layers.overBudget(s.Seq)
+	codec, tail := r.encoder.codecs[0], &d.Stream.tail
 	r.plans = d.encoding.Spans.Plans(r.plans)
 	for slot := range blanks.At(s.Seq).All() {
 		r.plans[slot] = snapshot.Absent
 	}
-	resting := func(slot int) bool { return r.encoder.codecs[0].Unchanged(d.encoding, s, slot, r.plans[slot]) }
+	resting := func(slot int) bool { return codec.Unchanged(d.encoding, tail, s, slot, r.plans[slot]) }
 	if !d.Stream.budget.thin(r.plans, d.encoding, int(d.Header.Avatar)-1, d.Viewer.Importance, resting) {
 		return false
 	}
-	r.thinned.Spans, r.thinned.Blanks, r.thinned.Player = r.thinned.Spans.Set(r.plans), blanks, d.encoding.Player
+	r.thinned.Spans, r.thinned.Blanks, r.thinned.Tail = r.thinned.Spans.Set(r.plans), blanks, tail
+	codec.FindTail(tail, s, r.thinned.Spans, blanks, d.Player)
 	r.encoder.encodeNow(&r.thinned)
 	return true
 }
@@ -136,6 +143,7 @@ func (s *Stream) plan(spans snapshot.Spans, next *snapshot.Snapshot, visible, pr
 	keyframe := s.config.Keyframes && next.Seq/wire.KeyframeEvery != s.baselines.seq/wire.KeyframeEvery
 	if keyframe || next.Epoch != s.epoch || next.Slots() < s.baselines.slots {
 		s.baselines.reset()
+		s.layers.reset()
 	}
 	s.hiding.addBlanks(visible, present, next)
 	crowded = crowded && !s.hiding.useBlanks // few others will have the same blanks
@@ -143,5 +151,8 @@ func (s *Stream) plan(spans snapshot.Spans, next *snapshot.Snapshot, visible, pr
 	// are for a path that is long, or not measured yet.
 	s.baselines.landmarks = s.rtt == 0 || s.rtt > snapshot.MaxAge/2*s.interval
 	s.epoch = next.Epoch
-	return s.baselines.plan(spans, visible, next, crowded)
+	// On a short path, and with nobody to share with, acked baselines are as young as anchors.
+	layered := (crowded || s.rtt > 2*s.interval) && !s.baselines.landmarks
+	s.layer = s.layers.next(next.Seq, s.interval, layered)
+	return s.baselines.plan(spans, visible, next, s.layer, crowded && !s.layers.inUse())
 }

@@ -44,6 +44,9 @@ type Stream struct {
 	epoch     uint8 // of the last snapshot planned
 	baselines baselines
 	hiding    hiding
+	layers    layers
+	layer     layer         // of that snapshot
+	tail      snapshot.Tail // likewise
 
 	packets   [sentPackets]packet
 	count     int64 // of packets sent
@@ -65,6 +68,7 @@ type packet struct {
 	first, count   uint16 // the slots covered
 	size           uint16 // with its headers
 	acked          bool
+	anchor         bool  // it can be a baseline
 	burst          int32 // bytes of its snapshot, up to and with it
 	sent, messages int64 // Stream.sent and outbox.sent, once it had gone
 }
@@ -102,11 +106,12 @@ func (s *Stream) ready(seq int64, now time.Duration) bool {
 }
 
 // send sends the snapshot that was last planned, one datagram for each part.
-func (s *Stream) send(header wire.Part, encoding *snapshot.Encoding, now time.Duration) {
+func (s *Stream) send(header wire.Part, codec *snapshot.Codec, encoding *snapshot.Encoding, now time.Duration) {
 	if header.Thinned {
 		s.baselines.thin(encoding.Spans)
 	}
 	header.Parts, header.RoundTrip = uint8(len(encoding.Parts)), s.rtt
+	header.Period = uint8(s.layer.period)
 	var gap time.Duration
 	if s.congestion.phase != unlimited && s.skipped > 0 && s.outbox.setups == 0 {
 		gap = time.Duration(s.skipped+1) * s.interval
@@ -117,13 +122,13 @@ func (s *Stream) send(header wire.Part, encoding *snapshot.Encoding, now time.Du
 		s.count++
 		header.Packet, header.Index = uint16(s.count), uint8(i)
 		header.First, header.Count = uint16(part.First), uint16(part.Count)
-		size := part.End - part.Start + partOverhead
+		s.datagram = codec.AppendPart(header.Append(s.datagram[:0]), encoding, part, &s.tail)
+		size := len(s.datagram) - wire.PartSize + partOverhead
 		burst, s.sent = burst+size, s.sent+int64(size)
 		s.packets[s.count%sentPackets] = packet{
-			seq: s.baselines.seq, sentAt: now, first: header.First, count: header.Count,
+			seq: s.baselines.seq, sentAt: now, first: header.First, count: header.Count, anchor: header.Period == 0,
 			size: uint16(size), burst: int32(burst), sent: s.sent, messages: s.outbox.sent,
 		}
-		s.datagram = append(header.Append(s.datagram[:0]), encoding.Bytes[part.Start:part.End]...)
 		s.link().SendDatagram(s.datagram)
 	}
 	s.budget.earn(burst)
@@ -144,9 +149,10 @@ func (s *Stream) packet(number int64) *packet {
 	return &s.packets[number%sentPackets]
 }
 
-// Ack takes the acks of an input packet that arrived at the given time. It reports whether
-// they reach a later packet than any before, and how many packets that shows to be lost.
-func (s *Stream) Ack(input *wire.InputPacket, at time.Duration) (advanced bool, lost int64) {
+// Ack takes the acks of an input packet that arrived at the given time. seen is the render time of
+// its newest input, or 0 if it has none. Ack reports whether the acks reach a later packet than any
+// before, and how many packets that shows to be lost.
+func (s *Stream) Ack(input *wire.InputPacket, seen, at time.Duration) (advanced bool, lost int64) {
 	s.started, s.heardAt = true, at
 	ack := wire.Widen(input.Ack, s.count)
 	if ack > s.count || input.AckBits&1 == 0 {
@@ -156,7 +162,9 @@ func (s *Stream) Ack(input *wire.InputPacket, at time.Duration) (advanced bool, 
 		if p := s.packet(ack - i); input.AckBits>>i&1 == 1 && p != nil && !p.acked {
 			p.acked = true
 			s.deliver(int64(p.size))
-			s.baselines.ack(int(p.first), int(p.first)+int(p.count), p.seq)
+			if p.anchor {
+				s.baselines.ack(int(p.first), int(p.first)+int(p.count), p.seq)
+			}
 		}
 	}
 	if ack <= s.newestAck {
@@ -167,9 +175,13 @@ func (s *Stream) Ack(input *wire.InputPacket, at time.Duration) (advanced bool, 
 			lost++
 		}
 	}
+	s.layers.observeLoss(max(ack-ackBits, 0)-max(s.newestAck-ackBits, 0), lost)
 	s.newestAck = ack
 	if p := s.packet(ack); p != nil {
 		s.ackedSeq = p.seq
+		if seen != 0 {
+			s.layers.observeBuffer(p.sentAt + input.Held - seen)
+		}
 		s.measure(p, at-input.Held, at)
 	}
 	return true, lost

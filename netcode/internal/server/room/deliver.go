@@ -40,7 +40,11 @@ func (r *Room) readPacket(seat *Seat, b []byte, at time.Duration) {
 		return
 	}
 	seat.hasToken = true
-	if advanced, lost := seat.stream.Ack(&r.packet, at); advanced {
+	var seen time.Duration
+	if rows := r.packet.Inputs; len(rows) > 0 {
+		seen = r.widenRenderTime(rows[len(rows)-seat.inputs.width+wire.InputSeen])
+	}
+	if advanced, lost := seat.stream.Ack(&r.packet, seen, at); advanced {
 		seat.ackedAt = at
 		r.counters.PacketsLost.Add(lost)
 	}

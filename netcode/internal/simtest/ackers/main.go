@@ -30,6 +30,9 @@ const (
 	width = wire.InputFields + 2
 )
 
+// delay is how far in the past an acker claims to draw, as a client does by default.
+const delay = 75 * time.Millisecond
+
 func main() {
 	address := flag.String("join", "", "the host's `address`")
 	count := flag.Int("clients", 1, "how many join")
@@ -128,7 +131,7 @@ func (a *acker) step(now time.Time) {
 		a.steer = [2]int32{a.dice.Int32N(17) - 8, a.dice.Int32N(17) - 8}
 	}
 	for i := range min(inputsPerPacket, wire.MaxInputs-len(p.Inputs)/width) {
-		seen := wire.TickTime(int64(a.newest.Tick) + int64(i)).Milliseconds()
+		seen := (wire.TickTime(int64(a.newest.Tick)+int64(i)) - delay).Milliseconds()
 		p.Inputs = append(p.Inputs, int32(seen), int32(a.newest.Epoch), a.steer[0], a.steer[1])
 	}
 	if !a.lost() {
