@@ -7,6 +7,7 @@ import (
 
 	"example.com/hindsight/scenes/bounce"
 	"example.com/hindsight/scenes/circle"
+	"example.com/hindsight/scenes/football"
 	"example.com/hindsight/scenes/hello"
 	"example.com/hindsight/scenes/physics"
 	"example.com/hindsight/scenes/scene"
@@ -22,6 +23,7 @@ func All() []scene.Scene {
 		circle.Scene(),
 		physics.Scene(),
 		bounce.Scene(),
+		football.Scene(),
 	}
 }
 

@@ -96,12 +96,16 @@ func wild(dice *rand.Rand) scene.Input {
 // checkRoom fails if a shape is far out of the usual world, or has a colour that
 // is nobody's.
 func checkRoom(t *testing.T, room *scene.Room) {
+	width, height := float64(scene.Width), float64(scene.Height)
 	present := map[uint16]bool{0: true}
 	for _, p := range room.Players() {
 		present[uint16(p.ID())] = true
+		if avatar := room.Get(p.Avatar()); avatar != nil && avatar.Team() != 0 {
+			width, height = 1212, 646 // the largest pitch, with its ground
+		}
 	}
 	for _, s := range room.All() {
-		if !(s.X >= -15 && s.X <= scene.Width+15 && s.Y >= -100 && s.Y <= scene.Height) || math.IsNaN(s.Angle) || !present[s.Owner] {
+		if !(s.X >= -15 && s.X <= width+15 && s.Y >= -100 && s.Y <= height) || math.IsNaN(s.Angle) || !present[s.Owner] {
 			t.Errorf("room %s at %v has %+v", room.Name(), room.Time(), *s)
 			return
 		}

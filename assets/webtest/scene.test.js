@@ -2,6 +2,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { Contact } from "../web/scene/contact.js";
 import { move } from "../web/scene/move.js";
+import { step } from "../web/scene/step.js";
 import { assertNear, read } from "./vectors.js";
 
 test("move gives Go's bits", () => {
@@ -14,6 +15,25 @@ test("move gives Go's bits", () => {
     const [SteerX, SteerY, Dash, Pointing, PointX, PointY] = row[0].map(Number);
     move(avatar, { SteerX, SteerY, Dash, Pointing, PointX, PointY }, manifest);
     assert.equal(`${Object.values(avatar)}`, `${row[1]}`, `move.jsonl:${i + 1}`);
+  }
+});
+
+test("step gives Go's bits", () => {
+  const [setup, shapes, ...ticks] = read("advance");
+  for (const [id, shape] of shapes.entries()) shape.id = id;
+  for (const [i, [inputs, want, wantEffects]] of ticks.entries()) {
+    const given = new Map();
+    for (const [n, [SteerX, SteerY, Dash, flags]] of inputs.entries()) {
+      shapes[2 * n].Stance = (shapes[2 * n].Stance & ~7) | flags;
+      given.set(2 * n, { SteerX, SteerY, Dash: Number(Dash) });
+    }
+    const effects = [];
+    const emit = (about, _type, effect) => effects.push(about, effect);
+    step({ setup, all: () => shapes, input: (id) => given.get(id), late: () => false, emit });
+    const got = shapes.flatMap((s) => [s.X, s.Y, s.SpeedX, s.SpeedY, s.Stance, s.Owner]);
+    assert.equal(`${got}`, `${want}`, `advance.jsonl:${i + 3}`);
+    const filled = (wantEffects ?? []).map((e) => (e.kind ? { player: 0, ...e } : e));
+    assert.deepEqual(effects, filled, `advance.jsonl:${i + 3}`);
   }
 });
 

@@ -1,6 +1,7 @@
 package scene_test
 
 import (
+	"math"
 	"math/rand/v2"
 	"testing"
 	"time"
@@ -81,4 +82,39 @@ func TestVectorsOfContact(t *testing.T) {
 		rows = append(rows, []any{now.Milliseconds(), frame.Predicted, x, y, drawn})
 	}
 	webtest.Check(t, vectors+"contact.jsonl", rows)
+}
+
+// TestVectorsOfAdvance has a manifest and shapes, then rows of each avatar's input and the flags
+// that the rules set, the shapes after the tick, and the effects. The pitch is so small that all
+// keep running into each other, the posts and the nets.
+func TestVectorsOfAdvance(t *testing.T) {
+	manifest := scene.Manifest{Width: 221, Height: 150, Pitch: &scene.Pitch{Length: 130, Width: 110, Mouth: 61, Net: 25, Circle: 25}}
+	shapes := []*scene.Shape{
+		{Kind: scene.Avatar, Shade: 1, Owner: 1, X: 70, Y: 70, Size: 15}, {Kind: scene.Ball, X: 110, Y: 75, Size: 10},
+		{Kind: scene.Avatar, Shade: 2, Owner: 2, X: 150, Y: 80, Size: 15},
+	}
+	rows := []any{manifest, []scene.Shape{*shapes[0], *shapes[1], *shapes[2]}}
+	dice, ball := rand.New(rand.NewPCG(1, 0)), shapes[1]
+	heard := map[scene.EffectKind]bool{}
+	for n := range 700 {
+		var inputs, after, effects []any
+		for _, s := range []*scene.Shape{shapes[0], shapes[2]} {
+			input := scene.Towards(ball.X-s.X+20*dice.NormFloat64(), ball.Y-s.Y+20*dice.NormFloat64())
+			input.Dash = n/9%3 == int(s.Owner)
+			flags := scene.Stance(0).With(scene.Frozen, n%100 > 96).With(scene.Halved, n/70%4 == 1).With(scene.Barred, n/35%8 == 2)
+			s.Stance = s.Stance&^(scene.Frozen|scene.Halved|scene.Barred) | flags
+			s.Hold(input)
+			inputs = append(inputs, []any{input.SteerX, input.SteerY, input.Dash, flags})
+		}
+		manifest.Advance(shapes, func(about int, e scene.Effect) { effects, heard[e.Kind] = append(effects, about, e), true })
+		for _, s := range shapes {
+			after = append(after, s.X, s.Y, s.SpeedX, s.SpeedY, s.Stance, s.Owner)
+		}
+		heard[scene.Cheer] = heard[scene.Cheer] || math.Abs(ball.X-110.5) > 65+25-10
+		rows = append(rows, []any{inputs, after, effects})
+	}
+	if !heard[scene.Thump] || !heard[scene.Clang] || !heard[scene.Cheer] {
+		t.Errorf("want a kick, a post and a stretched net; got %v", heard)
+	}
+	webtest.Check(t, vectors+"advance.jsonl", rows)
 }

@@ -23,6 +23,8 @@ type Manifest struct {
 	// Button names what Input.Dash does in a scene without a dash, such as "Kick".
 	Button string `json:"button,omitempty"`
 
+	// Pitch is set where avatars play with a ball. They then move by [Game]'s Step, not by Move.
+	Pitch *Pitch `json:"pitch,omitempty"`
 	// Contest is set in a game, and nil in a demo.
 	Contest *Contest `json:"contest,omitempty"`
 }

@@ -12,7 +12,7 @@ const Subpixels = 16
 func Move(avatar *Shape, input Input, setup any) {
 	manifest, _ := setup.(Manifest)
 	switch {
-	case avatar.Stance&Frozen != 0:
+	case avatar.Stance.Has(Frozen) || manifest.Pitch != nil:
 	case manifest.Control == Steer:
 		steer(avatar, input, &manifest)
 	case manifest.Control == Point:

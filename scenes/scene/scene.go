@@ -30,6 +30,8 @@ func Game() netcode.Game[Shape, Input] {
 		Events:   []any{Manifest{}, Effect{}, Board{}, Roster{}, Pings{}, Line{}, Recap{}, Terms{}},
 		Commands: []any{Say{}, Switch{}, Kick{}, Ready{}, Pick{}, Terms{}, Start{}, Stop{}, Pause{}, Shuffle{}, Bots{}},
 		Move:     Move,
+		Step:     step,
+		Predict:  predict,
 	}
 }
 

@@ -10,7 +10,8 @@ type Shape struct {
 
 	Kind Kind
 	Size uint8 // the radius, or half the side
-	// Shade picks one of the theme's neutral colours, modulo their number.
+	// Shade picks one of the theme's neutral colours, modulo their number. That of
+	// an Avatar is its Team.
 	Shade uint8
 	// Owner is the ID of the player whose colour it wears, or 0 for its Shade.
 	Owner uint16
@@ -19,22 +20,17 @@ type Shape struct {
 	VX, VY int16 // 1/16 px a tick
 	Dash   uint8 // ticks until it may dash again
 
-	// Stance is what the shape does and may do, which a client must know to predict it.
-	Stance Stance
+	// Stance and the speeds are what any client must know to predict the shape on a Pitch.
+	Stance         Stance
+	SpeedX, SpeedY int16 // 1/256 px a tick
 }
 
-// Stance is a set of flags.
-type Stance uint16
-
-// Frozen keeps a shape where it is.
-const Frozen Stance = 1
-
-// With returns s with some flags set or cleared.
-func (s Stance) With(flags Stance, set bool) Stance {
-	if set {
-		return s | flags
+// Team returns the team of an avatar, and 0 for any other shape.
+func (s *Shape) Team() Team {
+	if s.Kind != Avatar || s.Shade > 2 {
+		return 0
 	}
-	return s &^ flags
+	return Team(s.Shade)
 }
 
 // Kind is how a shape is drawn.

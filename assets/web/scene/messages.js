@@ -13,7 +13,14 @@
  * @property {{keys: string, touch: string, action: string}[]} [hints]
  * @property {boolean} [solid] whether avatars push discs aside
  * @property {string} [button] what Dash does in a scene without a dash, such as "Kick"
+ * @property {Pitch} [pitch] set where avatars play with a ball; they then move by step, not by move
  * @property {Contest} [contest] set in a game, and absent in a demo
+ */
+
+/**
+ * A field of play in the middle of the world, with a goal at either end. Lengths are in px: mouth is from post to
+ * post, net is a goal's depth, and circle the centre circle's radius.
+ * @typedef {{length: number, width: number, mouth: number, net: number, circle: number}} Pitch
  */
 
 /**

@@ -10,12 +10,12 @@ import { FULL_TILT, Stance } from "./shape.js";
  */
 
 /** The number of move's steps in a px. */
-const SUBPIXELS = 16;
+export const SUBPIXELS = 16;
 /** The Size of a pointer that is over the world. */
 const POINTER_SIZE = 6;
 
 /** @param {number} px */
-const subpixels = (px) => Math.floor(px * SUBPIXELS + 0.5);
+export const subpixels = (px) => Math.floor(px * SUBPIXELS + 0.5);
 /** @param {number} value */
 const toInt16 = (value) => (value << 16) >> 16;
 /** @param {number} value */
@@ -28,7 +28,7 @@ const toUint8 = (value) => value & 0xff;
  * @param {Manifest | null} manifest
  */
 export function move(avatar, input, manifest) {
-  if (avatar.Stance & Stance.frozen) return;
+  if (avatar.Stance & Stance.frozen || manifest?.pitch) return;
   if (manifest?.control === "steer") steer(avatar, input, manifest);
   if (manifest?.control === "point") point(avatar, input, manifest);
 }
@@ -76,7 +76,7 @@ function approach(velocity, want, grip) {
  * Gives a vector that is not zero a new length.
  * @type {(x: number, y: number, length: number) => [number, number]}
  */
-function resize(x, y, length) {
+export function resize(x, y, length) {
   const fine = 64; // keeps short vectors from being rounded coarsely
   const old = Math.trunc(Math.sqrt((x * x + y * y) * fine * fine));
   return [Math.trunc((x * fine * length) / old), Math.trunc((y * fine * length) / old)];
