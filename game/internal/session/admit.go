@@ -31,7 +31,9 @@ func admit(first admitFunc) admitFunc {
 			}
 		}
 		request.Account = cmp.Or(request.Account, rand.Text()) // two bots of one name are two players
-		return identity{prefix: prefixOf(request.Addr), bot: request.Data == botJoinData}, nil
+		bot := request.Data == botJoinData
+		request.Yields = bot && !request.Addr.IsValid() // the host's own give their seats to people
+		return identity{prefix: prefixOf(request.Addr), bot: bot}, nil
 	}
 }
 

@@ -77,3 +77,12 @@ func TestTheLeaderAddsAndRemovesBotsWhichAreListedApart(t *testing.T) {
 		want(t, []string{s.describe()}, c.about)
 	}
 }
+
+func TestAHostsBotGivesItsSeatToAPerson(t *testing.T) {
+	s := serve(t, HostOptions{Server: netcode.ServerOptions{MaxPlayers: 2}})
+	s.AddBots(2)
+	awaitRoute(t, s, "/rooms", 200, `"players":2,"bots":2`)
+	var news News
+	watchUntil(t, sit(t, s), &news, func(scene.Frame) bool { return len(news.Roster.Members) == 2 })
+	awaitRoute(t, s, "/rooms", 200, `"players":2,"bots":1`)
+}
