@@ -1,10 +1,13 @@
 package netcode
 
 import (
+	"net/http"
+	"net/netip"
 	"net/url"
 	"strings"
 
 	"example.com/hindsight/netcode/internal/transport/address"
+	"example.com/hindsight/netcode/internal/transport/link"
 )
 
 // ParseAddress returns the address that [Dial] makes of text: "host:port" for KCP,
@@ -29,4 +32,14 @@ func PublicAddress(address string) string {
 	}
 	hostport, _, _ := strings.Cut(address, "/?")
 	return hostport
+}
+
+// AddrPrefix returns what the server's limits count as one address: an IPv4 address, or an
+// IPv6 /64, within which one machine can take any. Use it for bans and limits of your own.
+func AddrPrefix(addr netip.Addr) netip.Prefix { return link.PrefixOf(addr) }
+
+// RequestAddr returns the address from which a request comes, as [Server.Bridge] judges it:
+// the nearest hop that is not one of proxies. See [ServerOptions.Proxies].
+func RequestAddr(r *http.Request, proxies []netip.Prefix) netip.Addr {
+	return link.OriginOf(r, proxies).Addr
 }

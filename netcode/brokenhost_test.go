@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/transport/lan"
 	"example.com/hindsight/netcode/internal/transport/link"
-	"example.com/hindsight/netcode/internal/transport/udp"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -135,7 +135,7 @@ func TestASetUpOnWhichMovePanicsEndsTheClientWithAnError(t *testing.T) {
 func FuzzSearchAnswer(f *testing.F) {
 	f.Add([]byte(`{"game":"g","about":"a\u001b[2J","players":-1,"max_players":2}`))
 	f.Fuzz(func(t *testing.T, b []byte) {
-		if host, _ := parseAnswer(udp.Found{Description: b}, "g"); host.Players < 0 || host.About != CleanText(host.About, maxAbout) {
+		if host, _ := parseAnswer(lan.Found{Description: b}, "g"); host.Players < 0 || host.About != CleanText(host.About, maxAbout) {
 			t.Errorf("%+v", host)
 		}
 	})

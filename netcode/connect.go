@@ -18,9 +18,6 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 	if err := cmp.Or(options.check(), checkJoinData(options.JoinData)); err != nil {
 		return nil, err
 	}
-	if err := checkPassword("ClientOptions.Password", options.Password); err != nil {
-		return nil, err
-	}
 	c := blankClient(game, clock.Of(&options), options.Settings)
 	dial := transport(c.sim, &c.meter)
 	if options.Record != nil {
@@ -32,8 +29,8 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 		Hello: wire.Hello{
 			Version: wire.Version, Schema: game.description.Fingerprint,
 			Name: CleanText(options.Name, MaxNameLength), Room: CleanText(options.Room, MaxNameLength),
-			Password: options.Password, Keyframes: options.Record != nil,
-			Data: options.JoinData, Spectate: options.Spectate,
+			Keyframes: options.Record != nil,
+			Data:      options.JoinData, Spectate: options.Spectate,
 		},
 		Dial: func(to *session.Connection) link.Link { return dial(receiver[E, I]{c, to}) },
 	}, c.view)

@@ -20,15 +20,14 @@ type ClientOptions struct {
 	// Room is the room to join. Empty means the one in the address's "?room=", or else
 	// the first with a free seat.
 	Room string
-	// Password is the host's, if it has one. To a ws:// or http:// URL it travels in the
-	// clear, unless HostKey or JoinData is set.
+	// Password is the host's, if it has one. It never travels: each end proves
+	// that it knows it, so a host that has none is refused with [ErrPassword].
 	Password string
 	// HostKey, if set, is the [Server.PublicKey] that the host must prove to be its own,
-	// or the client ends with [ErrHostKey]. All traffic is then encrypted.
+	// or the client ends with [ErrHostKey].
 	HostKey string
 	// JoinData is the game's own word to [ServerOptions.Admit], such as a token: at most
 	// 2,048 bytes of text.
-	// It travels encrypted, or not at all.
 	JoinData string
 	// Spectate asks to watch, without a seat. See [ServerOptions.MaxSpectators].
 	Spectate bool
@@ -54,6 +53,8 @@ type clockOption = clock.Option
 // It does not wait for an answer: draw frames and watch [Frame.State], or call
 // [Client.Wait]. It fails only for a bad address, option or game.
 //
+// All traffic is encrypted, with or without a password.
+//
 // A host and port are tried by UDP, and after 2 seconds without an answer by the
 // bridge at "/ws" on the same port. [Totals.Transport] tells which is in use. A browser
 // has no UDP, so under GOOS=js give a URL.
@@ -67,9 +68,6 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 		return nil, err
 	}
 	options.Room, options.answerWithin = to.Room, way.Within
-	if to.Bridge == "" || to.Credentials.NeedsKey() {
-		options.Password = "" // the handshake proves it, and it does not travel
-	}
 	return newClient(compiled, options, PublicAddress(to.String()), way.Dialer)
 }
 
@@ -88,6 +86,9 @@ func (o *ClientOptions) reach(text string) (to transport.Target, way transport.W
 		to.Address = folder
 		way, ok = transport.Reach(to, o.Extension)
 	}
+	if o.Password != "" {
+		way.Within += handshake.StretchWithin()
+	}
 	if !ok {
 		err = fmt.Errorf("netcode: %v is an invitation, which needs hub.Join() as ClientOptions.Extension; if it is a page's folder, end it with a slash", to.Invitation)
 	}
@@ -100,11 +101,11 @@ func (o *ClientOptions) credentials() (handshake.Credentials, error) {
 	if err != nil {
 		return handshake.Credentials{}, fmt.Errorf("netcode: ClientOptions.HostKey: %w", err)
 	}
-	return handshake.Credentials{Password: o.Password, HostKey: pin, Seal: o.JoinData != ""},
+	return handshake.Credentials{Password: o.Password, HostKey: pin},
 		checkPassword("ClientOptions.Password", o.Password)
 }
 
-// MaxPasswordLength bounds a password, in bytes, so that a hello always fits a message.
+// MaxPasswordLength bounds a password, in bytes, so that a page's hello always fits a message.
 const MaxPasswordLength = 256
 
 func checkPassword(name, password string) error {

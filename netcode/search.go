@@ -6,7 +6,7 @@ import (
 	"net/netip"
 	"time"
 
-	"example.com/hindsight/netcode/internal/transport/udp"
+	"example.com/hindsight/netcode/internal/transport/lan"
 )
 
 // Host is a server that [Search] found.
@@ -35,7 +35,7 @@ const maxAbout = 40
 // port, and returns those that have answered when ctx ends. Give ctx a time-out
 // of about a second.
 func Search[E, I any](ctx context.Context, game Game[E, I], port int) ([]Host, error) {
-	answers, err := udp.Search(ctx, port)
+	answers, err := lan.Search(ctx, port)
 	var hosts []Host
 	for _, answer := range answers {
 		if host, ok := parseAnswer(answer, game.Name); ok {
@@ -45,7 +45,7 @@ func Search[E, I any](ctx context.Context, game Game[E, I], port int) ([]Host, e
 	return hosts, err
 }
 
-func parseAnswer(answer udp.Found, game string) (Host, bool) {
+func parseAnswer(answer lan.Found, game string) (Host, bool) {
 	var d description
 	if json.Unmarshal(answer.Description, &d) != nil || d.Game != CleanText(game, maxAbout) {
 		return Host{}, false

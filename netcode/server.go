@@ -59,7 +59,6 @@ type ServerOptions struct {
 	Budget int
 
 	// Password, if set, is required of every player but those of [Server.Join].
-	// It also makes the UDP traffic encrypted and authenticated.
 	Password string
 	// Key is the server's private key: 32 random bytes, kept secret. With the same Key,
 	// [Server.PublicKey] stays the same from run to run. The default is a new one.
@@ -205,12 +204,14 @@ func (s *Server[E, I]) Listen(addr string) (netip.AddrPort, error) {
 	if !strings.Contains(addr, ":") {
 		return netip.AddrPort{}, fmt.Errorf("netcode: cannot listen on %q: give an address with a port, such as \":7777\"", addr)
 	}
-	listener, err := udp.Listen(addr, s.lobby, s.describe, udp.Config{Host: s.handshake, Sim: s.newSimulator(), Meter: &s.meter})
+	listener, err := udp.Listen(addr, s.lobby, s.describe, udp.Config{
+		Host: s.handshake, Sim: s.newSimulator(), Meter: &s.meter, Logger: s.options.Logger,
+	})
 	if err != nil {
 		return netip.AddrPort{}, err
 	}
 	s.listeners = append(s.listeners, listener)
-	s.services.Listening(listener.Share)
+	s.services.Listening(listener.Socket())
 	return listener.Addr(), nil
 }
 

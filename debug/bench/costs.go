@@ -31,7 +31,6 @@ func (b *bench) cpu(ctx context.Context) error {
 	spread := spreadOfLags()
 	return b.compare(ctx, []load{
 		{scene: "circle", rate: 60, rooms: 1, each: 64, links: spread, peer: true},
-		{scene: "circle", rate: 60, rooms: 1, each: 64, links: spread, transport: sealedUDP},
 		{scene: "circle", rate: 60, rooms: 1, each: 64, links: spread, transport: webSocket},
 		{scene: "circle", rate: 60, rooms: 1, each: 64, links: spread, transport: webRTC},
 		{scene: "circle", rate: 60, rooms: 10, each: 1, peer: true},
@@ -59,7 +58,7 @@ func (b *bench) compare(ctx context.Context, loads []load) error {
 	header("Work", "CPU", "Memory", "kB/s a client", "Ticks a second", "Ticks late, 99th percentile", "Notes")
 	return b.each(ctx, loads, func(l load, ours cost) error {
 		ours.print("**"+l.name()+"**", "")
-		if b.commit != "" && l.transport != webRTC && l.transport != sealedUDP && l.scene != bigScene { // release 1 has none of those
+		if b.commit != "" && l.transport != webRTC && l.scene != bigScene { // release 1 has none of those
 			theirs, err := b.measure(ctx, b.earlier, l)
 			if err != nil {
 				return fmt.Errorf("%s: %w", b.commit, err)

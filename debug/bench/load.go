@@ -17,7 +17,6 @@ type transport string
 
 const (
 	udp       transport = ""
-	sealedUDP transport = "sealed"
 	webSocket transport = "WebSocket"
 	webRTC    transport = "WebRTC"
 )

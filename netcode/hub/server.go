@@ -3,6 +3,7 @@ package hub
 import (
 	"cmp"
 	"errors"
+	"log/slog"
 	"net"
 	"net/http"
 	"net/netip"
@@ -10,7 +11,7 @@ import (
 
 	"example.com/hindsight/netcode/hub/internal/broker"
 	"example.com/hindsight/netcode/hub/internal/relay"
-	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/socket"
 	"example.com/hindsight/netcode/internal/transport/udp"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -53,7 +54,7 @@ type Server struct {
 	shared broker.SharedDirectory // nil without a cluster
 
 	mu     sync.Mutex
-	ports  []*udp.Listener
+	ports  []*socket.Socket
 	closed bool
 }
 
@@ -108,30 +109,25 @@ func NewServer(options ServerOptions) (*Server, error) {
 }
 
 // Listen answers STUN and TURN on a UDP address such as ":7777". It returns the address
-// bound, which tells the port that 0 picked.
+// bound, which tells the port that 0 picked. A buffer that overflows is logged to [slog.Default].
 func (s *Server) Listen(addr string) (netip.AddrPort, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.closed {
 		return netip.AddrPort{}, errors.New("hub: the server is closed")
 	}
-	// A game's listener brings batched reads, and replies from the address that was asked.
-	port, err := udp.Listen(addr, noGame{}, nil, udp.Config{})
+	port, err := socket.Listen(addr, socket.Options{Logger: slog.Default()})
 	if err != nil {
 		return netip.AddrPort{}, err
 	}
+	port.Serve(udp.Refuse(port, errNoGame))
 	s.ports = append(s.ports, port)
 	s.broker.Port.Store(uint32(port.Addr().Port()))
-	return port.Addr(), s.relay.ServeUDP(port.ShareForwarding)
+	return port.Addr(), s.relay.ServeUDP(func(forward relay.Forwarder) net.PacketConn { return port.ShareForwarding(forward) })
 }
 
-// noGame is the lobby for a player who takes the hub's address for a host's.
-type noGame struct{}
-
+// errNoGame is for a player who takes the hub's address for a host's.
 var errNoGame = wire.Refuse(wire.CodeNoRoom, "that is a hub and not a game: join by an invitation, which ends in a code")
-
-func (noGame) Accept(link.Link, link.Origin) (link.Receiver, error) { return nil, errNoGame }
-func (noGame) TryPassword(link.Origin, func() bool) error           { return errNoGame }
 
 // Share returns the listener on which to serve HTTP. It takes the TURN connections, of
 // players without UDP, out of tcp. Put TLS on top of the result, not underneath.

@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/netip"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -106,38 +104,6 @@ func TestAdmitSeesWhoAsksOnEachTransport(t *testing.T) {
 		if _, err := dial(t, game, address, netcode.ClientOptions{Name: "Ann", Room: "1", JoinData: strings.Split(want, " ")[4]}); err == nil || err.Error() != want {
 			t.Errorf("the hook saw %q; want %q", err, want)
 		}
-	}
-}
-
-func TestJoinDataTravelsSealedOnUDPWithoutAPassword(t *testing.T) {
-	_, addresses := listen(t, netcode.ServerOptions{Admit: func(_ context.Context, r *netcode.JoinRequest) (any, error) {
-		return nil, errors.New("read " + strings.ToUpper(r.Data))
-	}})
-	tap, err := net.ListenUDP("udp4", &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1)})
-	if err != nil {
-		t.Fatal(err)
-	}
-	seen := make(chan []byte)
-	go func() {
-		var all []byte
-		host, client := netip.MustParseAddrPort(addresses["KCP"]), netip.AddrPort{}
-		for packet := make([]byte, 1500); ; {
-			n, from, err := tap.ReadFromUDPAddrPort(packet)
-			if err != nil {
-				seen <- all
-				return
-			}
-			to := client
-			if from != host {
-				client, to, all = from, host, append(all, packet[:n]...)
-			}
-			_, _ = tap.WriteToUDPAddrPort(packet[:n], to) // a loss shows as no answer
-		}
-	}()
-	_, refusal := dial(t, game, tap.LocalAddr().String(), netcode.ClientOptions{JoinData: "s3cret"})
-	_ = tap.Close()
-	if all := <-seen; fmt.Sprint(refusal) != "read S3CRET" || bytes.Contains(all, []byte("s3cret")) {
-		t.Errorf("the host answered %q, and the wire carried %q", refusal, all)
 	}
 }
 

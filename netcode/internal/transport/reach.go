@@ -29,11 +29,7 @@ func Reach[T Transport](to Target, transports ...T) (Way, bool) {
 
 // WebSocket returns the dialer of the target's bridge, with no simulator.
 func (t Target) WebSocket(meter *link.Meter) link.Dialer {
-	credentials := t.Credentials
-	if !credentials.NeedsKey() {
-		credentials.Password = "" // a plain WebSocket, with the password in the hello
-	}
-	return ws.Dialer(t.BridgeURL(), ws.DialConfig{Credentials: credentials, Meter: meter})
+	return ws.Dialer(t.BridgeURL(), ws.DialConfig{Credentials: t.Credentials, Meter: meter})
 }
 
 func (t Target) byWebSocket(sim *link.Simulator, meter *link.Meter) link.Dialer {

@@ -1,9 +1,8 @@
 package transport
 
 import (
-	"net"
-
 	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/socket"
 )
 
 // Services are the transports of one server, as one Service.
@@ -27,9 +26,9 @@ func Serve[T Transport](server Server, transports []T) (Services, error) {
 }
 
 // Listening implements Service.
-func (services Services) Listening(share func() net.PacketConn) {
+func (services Services) Listening(port *socket.Socket) {
 	for _, s := range services {
-		s.Listening(share)
+		s.Listening(port)
 	}
 }
 

@@ -7,13 +7,13 @@ package transport
 
 import (
 	"log/slog"
-	"net"
 	"time"
 
 	"example.com/hindsight/netcode/internal/server/lobby"
 	"example.com/hindsight/netcode/internal/transport/address"
 	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/socket"
 )
 
 // Transport is netcode.Extension. One value may serve any number of servers and clients.
@@ -41,9 +41,9 @@ type Server struct {
 
 // Service is a transport at work in one server.
 type Service interface {
-	// Listening is called for each UDP port that the server opens. share returns the
-	// packets of that port that are not the game's.
-	Listening(share func() net.PacketConn)
+	// Listening is called for each UDP port that the server opens. A share of it
+	// gets the packets that are not the game's.
+	Listening(port *socket.Socket)
 	// Bridge returns the lobby that WebSockets are to enter, on their way to next.
 	Bridge(next link.Lobby) link.Lobby
 	// Close is called once, after the players were told that the host left.
@@ -78,7 +78,7 @@ func (None) Serve(Server) (Service, error) { return None{}, nil }
 func (None) Reach(Target) (Way, bool) { return Way{}, false }
 
 // Listening implements Service.
-func (None) Listening(func() net.PacketConn) {}
+func (None) Listening(*socket.Socket) {}
 
 // Bridge implements Service.
 func (None) Bridge(next link.Lobby) link.Lobby { return next }

@@ -21,7 +21,6 @@ import (
 	"example.com/hindsight/netcode/hub/internal/relay"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/transport/link"
-	"example.com/hindsight/netcode/internal/transport/ws"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -122,7 +121,7 @@ type client struct {
 // accept serves a WebSocket, and sends it the refusal that serve returns, if any.
 func (b *Broker) accept(w http.ResponseWriter, r *http.Request, serve func(client) *wire.Refusal) {
 	query := r.URL.Query()
-	c := client{Conn: signal.Accept(w, r), origin: ws.OriginOf(r, b.config.Proxies), query: query}
+	c := client{Conn: signal.Accept(w, r), origin: link.OriginOf(r, b.config.Proxies), query: query}
 	if c.Conn == nil {
 		return
 	}

@@ -11,7 +11,7 @@ import (
 
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/transport/invite"
-	"example.com/hindsight/netcode/internal/transport/ws"
+	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -111,7 +111,7 @@ func (b *Broker) serveRooms(w http.ResponseWriter, r *http.Request) {
 		answer(http.StatusOK, map[string]any{"rooms": census.Rooms, "private_rooms": census.PrivateRooms, "watching": census.Watching})
 	case new(http.CrossOriginProtection).Check(r) != nil:
 		refuse(http.StatusForbidden, "another site's page may not open rooms here")
-	case !b.opens.Take(ws.OriginOf(r, b.config.Proxies).Addr):
+	case !b.opens.Take(link.OriginOf(r, b.config.Proxies).Addr):
 		refuse(http.StatusTooManyRequests, "your address has opened too many private rooms; try again in a minute")
 	default:
 		if room, why := b.openRoom(r.Context(), signal.CleanRegion(r.URL.Query().Get("region"))); why != nil {

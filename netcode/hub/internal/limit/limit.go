@@ -6,17 +6,13 @@ import (
 	"net/netip"
 	"sync"
 	"time"
+
+	"example.com/hindsight/netcode/internal/transport/link"
 )
 
 // maxAddresses bounds a Rate's table. Past it an arbitrary address is forgotten, since
 // refusing newcomers would let a crowd lock everyone out.
 const maxAddresses = 1 << 16
-
-func prefixOf(addr netip.Addr) netip.Prefix {
-	addr = addr.Unmap()
-	prefix, _ := addr.Prefix(min(addr.BitLen(), 64)) // the length is in range
-	return prefix
-}
 
 // Count bounds the things that are held at one time. It is safe for concurrent use.
 type Count struct {
@@ -31,7 +27,7 @@ type Count struct {
 func (c *Count) Take(addr netip.Addr) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	prefix := prefixOf(addr)
+	prefix := link.PrefixOf(addr)
 	if c.all >= c.Total || c.held[prefix] >= c.PerAddress && !addr.IsLoopback() {
 		return false
 	}
@@ -47,7 +43,7 @@ func (c *Count) Take(addr netip.Addr) bool {
 func (c *Count) Release(addr netip.Addr) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	prefix := prefixOf(addr)
+	prefix := link.PrefixOf(addr)
 	c.all--
 	if c.held[prefix]--; c.held[prefix] == 0 {
 		delete(c.held, prefix)
@@ -78,7 +74,7 @@ func (r *Rate) Take(addr netip.Addr) bool {
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	prefix, now := prefixOf(addr), time.Now()
+	prefix, now := link.PrefixOf(addr), time.Now()
 	debt := max(r.clearAt[prefix].Sub(now), 0)
 	if debt > time.Duration(r.Burst-1)*r.Every {
 		return false
@@ -100,7 +96,7 @@ func (r *Rate) Take(addr netip.Addr) bool {
 func (r *Rate) Refund(addr netip.Addr) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if at, ok := r.clearAt[prefixOf(addr)]; ok {
-		r.clearAt[prefixOf(addr)] = at.Add(-r.Every)
+	if at, ok := r.clearAt[link.PrefixOf(addr)]; ok {
+		r.clearAt[link.PrefixOf(addr)] = at.Add(-r.Every)
 	}
 }

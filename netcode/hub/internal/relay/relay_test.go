@@ -16,7 +16,7 @@ import (
 	"github.com/pion/turn/v5"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
-	"example.com/hindsight/netcode/internal/transport/udp"
+	"example.com/hindsight/netcode/internal/transport/socket"
 )
 
 const patience = 30 * time.Second
@@ -40,7 +40,8 @@ type rig struct {
 
 func newRig(t *testing.T, limits Limits) rig {
 	r := must(New(limits))
-	port, listener := must(udp.Listen("127.0.0.1:0", nil, nil, udp.Config{})), must(net.Listen("tcp", "127.0.0.1:0"))
+	port, listener := must(socket.Listen("127.0.0.1:0", socket.Options{})), must(net.Listen("tcp", "127.0.0.1:0"))
+	port.Serve(func([]byte, socket.Path) bool { return false })
 	shortcuts := new(atomic.Int64)
 	err := r.ServeUDP(func(forward Forwarder) net.PacketConn {
 		return port.ShareForwarding(func(b []byte, from netip.AddrPort) (to netip.AddrPort, taken bool) {

@@ -16,6 +16,7 @@ import (
 	"example.com/hindsight/netcode/hub/internal/relay"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/transport/link"
+	udpsocket "example.com/hindsight/netcode/internal/transport/socket"
 )
 
 const (
@@ -42,7 +43,7 @@ func (s *socket) gather(ctx context.Context, send func(signal.Message)) {
 	outside := make(chan netip.AddrPort, 1)
 	go func() {
 		if addr, err := s.turn.SendBindingRequest(); err == nil {
-			outside <- addrPort(addr)
+			outside <- udpsocket.AddrPort(addr)
 		}
 	}()
 	udpPasses := false
@@ -87,7 +88,7 @@ func candidate(kind ice.CandidateType, addr netip.AddrPort, rank int) signal.Mes
 
 // ownAddresses returns where the socket is on this machine's networks.
 func (s *socket) ownAddresses() (own []netip.AddrPort) {
-	bound := addrPort(s.udp.LocalAddr())
+	bound := s.udp.Addr()
 	if !bound.Addr().IsUnspecified() {
 		return []netip.AddrPort{bound}
 	}
@@ -99,11 +100,6 @@ func (s *socket) ownAddresses() (own []netip.AddrPort) {
 	}
 	slices.SortStableFunc(own, func(a, b netip.AddrPort) int { return a.Addr().BitLen() - b.Addr().BitLen() })
 	return own[:min(len(own), maxHostCandidates)]
-}
-
-func addrPort(addr net.Addr) netip.AddrPort {
-	udp, _ := addr.(*net.UDPAddr) // a nil one gives the zero AddrPort
-	return netip.AddrPortFrom(udp.AddrPort().Addr().Unmap(), udp.AddrPort().Port())
 }
 
 func (s *socket) newTURNClient(conn net.PacketConn) (*turn.Client, error) {
@@ -148,7 +144,7 @@ func (s *socket) allocate(ctx context.Context, byUDP bool) (addr netip.AddrPort,
 	if s.relay.Store(a); s.ctx.Err() != nil {
 		s.relay.Swap(nil).close()
 	}
-	return addrPort(a.LocalAddr()), nil
+	return udpsocket.AddrPort(a.LocalAddr()), nil
 }
 
 // dialTCP returns a connection to the relay, with a client that ends when that is closed.

@@ -42,13 +42,13 @@ func dialer(invitation invite.Invitation, wish invite.Wish, config udp.Config) l
 			r = player.Watch(r)
 		}
 		var found atomic.Pointer[path]
-		dial := udp.DialOver(func(ctx context.Context) (net.Conn, error) {
+		dial := udp.DialOver(func(ctx context.Context) (net.Conn, handshake.PublicKey, error) {
 			j := &join{invitation: invitation, pool: player}
 			if err := j.run(ctx); err != nil {
-				return nil, err
+				return nil, handshake.PublicKey{}, err
 			}
 			found.Store(j.path)
-			return vouchedPath{j.path, j.hostKey}, nil
+			return j.path, j.hostKey, nil
 		}, config)
 		return link.WithRoute(dial, func() link.Route {
 			if p := found.Load(); p != nil {
@@ -58,15 +58,6 @@ func dialer(invitation invite.Invitation, wish invite.Wish, config udp.Config) l
 		})(r)
 	}
 }
-
-// vouchedPath is a path to the host whose key was signed by the owner of the code.
-type vouchedPath struct {
-	*path
-	key handshake.PublicKey
-}
-
-// HostKey makes udp.DialOver seal the link to that key.
-func (p vouchedPath) HostKey() handshake.PublicKey { return p.key }
 
 // join is one attempt of a player to reach a host.
 type join struct {

@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"net/netip"
@@ -15,13 +16,13 @@ import (
 	"strconv"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"github.com/pion/stun/v4"
 	"github.com/pion/turn/v5"
 
 	"example.com/hindsight/netcode/hub/internal/relay"
 	"example.com/hindsight/netcode/hub/internal/signal"
+	udpsocket "example.com/hindsight/netcode/internal/transport/socket"
 )
 
 const (
@@ -29,12 +30,8 @@ const (
 	maxPacket = 1600
 	// maxQueued bounds the packets that wait for ICE. It holds the parts of the largest snapshot.
 	maxQueued = 512
-	// socketBuffer holds the same.
-	socketBuffer = 1 << 20
 	// maxDestinations bounds the addresses to which the far end can make a socket send checks.
 	maxDestinations = 32
-	// readPause follows a failed read, so that a lasting fault does not spin a core.
-	readPause = 5 * time.Millisecond
 )
 
 // socket is one end's UDP port for one session, with the relay behind it. ICE takes it
@@ -44,7 +41,7 @@ const (
 // pion could gather by itself, but it would take a relay for every player, and stop all
 // checks for a round trip each time that the hub refuses to relay to a direct address.
 type socket struct {
-	udp     *net.UDPConn
+	udp     *udpsocket.Socket
 	hub     netip.AddrPort // of STUN and TURN
 	hubName string         // the same as "host:port"
 	ticket  signal.Ticket
@@ -75,21 +72,16 @@ func openSocket(ctx context.Context, hub string, ticket signal.Ticket) (*socket,
 	}
 
 	s := &socket{hub: netip.AddrPortFrom(addr, port), hubName: net.JoinHostPort(name, strconv.Itoa(int(port))), ticket: ticket}
-	var local net.UDPAddr
-	if addr.IsLoopback() {
-		local.IP = addr.AsSlice()
-	}
-	if s.udp, err = net.ListenUDP("udp", &local); err != nil {
+	if s.udp, err = udpsocket.Open("udp", addr, udpsocket.Options{}); err != nil {
 		return nil, fmt.Errorf("cannot open a UDP port: %w", err)
-	}
-	_ = s.udp.SetReadBuffer(socketBuffer) // a smaller one still works
-	if s.turn, err = s.newTURNClient(s.udp); err != nil {
-		_ = s.udp.Close()
-		return nil, err
 	}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	s.v4, s.v6 = newLeg(s, "192.0.2.2:9"), newLeg(s, "[2001:db8::2]:9")
-	go s.read()
+	if s.turn, err = s.newTURNClient(s.udp.Share()); err != nil { // it only writes there
+		s.cancel()
+		return nil, errors.Join(err, s.udp.Close())
+	}
+	s.udp.Serve(s.handle)
 	return s, nil
 }
 
@@ -118,23 +110,17 @@ func lookUp(ctx context.Context, name string) (netip.Addr, error) {
 	return addrs[max(0, slices.IndexFunc(addrs, func(a netip.Addr) bool { return a.Unmap().Is4() }))].Unmap(), nil
 }
 
-func (s *socket) read() {
-	buffer, hub := make([]byte, maxPacket), net.UDPAddrFromAddrPort(s.hub)
-	for s.ctx.Err() == nil {
-		n, from, err := s.udp.ReadFromUDPAddrPort(buffer)
-		from = netip.AddrPortFrom(from.Addr().Unmap(), from.Port())
-		switch b := buffer[:n]; {
-		case err != nil:
-			time.Sleep(readPause)
-		case from == s.hub:
-			_, _ = s.turn.HandleInbound(b, hub) // a bad packet is a lost one
-		case from.Addr() != relay.Addr:
-			if isCheckAnswer(b) {
-				s.direct.Store(true)
-			}
-			s.deliver(b, net.UDPAddrFromAddrPort(from))
+func (s *socket) handle(b []byte, path udpsocket.Path) bool {
+	switch from := path.Remote; {
+	case from == s.hub:
+		_, _ = s.turn.HandleInbound(b, net.UDPAddrFromAddrPort(from)) // a bad packet is a lost one
+	case from.Addr() != relay.Addr:
+		if isCheckAnswer(b) {
+			s.direct.Store(true)
 		}
+		s.deliver(b, net.UDPAddrFromAddrPort(from))
 	}
+	return true
 }
 
 func isCheckAnswer(b []byte) bool {
@@ -157,7 +143,7 @@ func (s *socket) legFor(addr *net.UDPAddr) *leg {
 
 // send takes every failure for a lost packet.
 func (s *socket) send(b []byte, addr *net.UDPAddr) {
-	to := netip.AddrPortFrom(addr.AddrPort().Addr().Unmap(), uint16(addr.Port))
+	to := udpsocket.AddrPort(addr)
 	byRelay := to.Addr() == relay.Addr
 	if !stun.IsMessage(b) {
 		s.relayed.Store(byRelay)
@@ -165,7 +151,7 @@ func (s *socket) send(b []byte, addr *net.UDPAddr) {
 	switch a := s.relay.Load(); {
 	case !s.maySendTo(to):
 	case !byRelay:
-		_, _ = s.udp.WriteToUDPAddrPort(b, to)
+		s.udp.Send(b, udpsocket.Path{Remote: to})
 	case a != nil:
 		_, _ = a.WriteTo(b, addr)
 	}

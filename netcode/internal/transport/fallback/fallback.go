@@ -5,7 +5,6 @@ package fallback
 import (
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"sync"
 	"time"
@@ -135,16 +134,9 @@ func (r *race) webSocketEnded(err error) {
 		r.to.Closed(err)
 		return
 	}
-	why := "its TCP port does not serve either: " + err.Error()
-	if errors.Is(err, handshake.ErrCannotSeal) {
-		why = "it is too old to encrypt a WebSocket: open its UDP port, or update it"
-		if !r.cfg.Credentials.NeedsKey() {
-			why += fmt.Sprintf(", or join http://%s/ to send the password in the clear", r.hostport)
-		}
-	}
 	time.AfterFunc(2*r.cfg.Patience-time.Since(r.started), func() {
 		if r.choose(byWebSocket) {
-			r.to.Closed(errors.New("UDP gets no answer, and " + why))
+			r.to.Closed(errors.New("UDP gets no answer, and its TCP port does not serve either: " + err.Error()))
 		}
 	})
 }

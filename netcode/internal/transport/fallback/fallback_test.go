@@ -65,7 +65,7 @@ func TestEachDialTakesUDPIfItPasses(t *testing.T) {
 	lobby, cfg := new(linktest.Lobby), hasty(handshake.Credentials{})
 	var fellBack atomic.Int32
 	cfg.FellBack = func() { fellBack.Add(1) }
-	hostport, udpLink := serve(t, lobby, ws.Handler(lobby, ws.Config{}), false)
+	hostport, udpLink := serve(t, lobby, ws.Handler(lobby, ws.Config{Host: host}), false)
 	for _, want := range []string{link.WebSocket, link.UDP} {
 		client, host := lobby.Connect(t, Dialer(hostport, cfg))
 		if got := client.Link.Route().Transport; got != want || host.From.Transport != want || fellBack.Load() != 1 {
@@ -78,16 +78,15 @@ func TestEachDialTakesUDPIfItPasses(t *testing.T) {
 
 func TestAWebSocketThatWillNotDoIsExplained(t *testing.T) {
 	lobby := new(linktest.Lobby)
-	release1 := ws.Handler(lobby, ws.Config{})
+	unsealed := ws.Handler(lobby, ws.Config{})
 	for want, c := range map[string]struct {
 		bridge      http.Handler
 		tls         bool
 		credentials handshake.Credentials
 	}{
-		"to send the password in the clear": {release1, false, handshake.Credentials{Password: "sesame"}},
-		"too old to encrypt":                {release1, false, pinned},
-		"404":                               {http.NotFoundHandler(), false, pinned},
-		"certificate":                       {release1, true, pinned},
+		"does not offer to encrypt": {unsealed, false, pinned},
+		"404":                       {http.NotFoundHandler(), false, pinned},
+		"certificate":               {unsealed, true, pinned},
 	} {
 		hostport, _ := serve(t, lobby, c.bridge, c.tls)
 		client := linktest.Dial(t, Dialer(hostport, hasty(c.credentials)))

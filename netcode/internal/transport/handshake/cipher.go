@@ -3,56 +3,53 @@ package handshake
 import (
 	"crypto/aes"
 	"crypto/cipher"
+	"encoding/binary"
 )
 
 const (
 	counterSize = 8
 	// Overhead is what sealing adds to a packet: the counter and GCM's tag.
-	Overhead = counterSize + 16
+	Overhead = counterSize + tagSize
 	// replaySpan is how far a packet may be overtaken: seconds of traffic, or a
 	// whole window of the stream among the parts of a large world.
 	replaySpan = 1024
 )
 
-// Cipher encrypts one connection's packets. A nil Cipher leaves them plain. Sealing
+// Cipher encrypts one connection's packets, as Noise's transport messages with an explicit
+// nonce. It calls GCM itself, since the library's cipher allocates for each packet. Sealing
 // and opening may run at the same time, but neither beside itself.
 type Cipher struct {
 	out, in           cipher.AEAD
-	outNonce, inNonce [12]byte // a counter, then zeros
+	outNonce, inNonce [12]byte // zeros, then a big-endian counter
 	sent              uint64
 	seen              replayWindow
 }
 
-// NewCipher returns a cipher with two keys of 32 bytes.
-func NewCipher(outKey, inKey []byte) *Cipher {
-	gcm := func(key []byte) cipher.AEAD { return must(cipher.NewGCM(must(aes.NewCipher(key)))) }
+// NewCipher returns a cipher with a key for each direction.
+func NewCipher(outKey, inKey [KeySize]byte) *Cipher {
+	gcm := func(key [KeySize]byte) cipher.AEAD { return must(cipher.NewGCM(must(aes.NewCipher(key[:])))) }
 	return &Cipher{out: gcm(outKey), in: gcm(inKey)}
 }
 
 // Seal appends payload to a packet's header, which it authenticates.
 func (c *Cipher) Seal(header, payload []byte) []byte {
-	if c == nil {
-		return append(header, payload...)
-	}
 	c.sent++
-	le.PutUint64(c.outNonce[:], c.sent)
+	binary.BigEndian.PutUint64(c.outNonce[4:], c.sent)
 	header = le.AppendUint64(header, c.sent)
 	return c.out.Seal(header, c.outNonce[:], payload, header)
 }
 
 // Open returns what follows a packet's header, decrypted in place, unless the
-// packet is forged or has been here before. The packet has at least its header.
+// packet is forged or has been here before.
 func (c *Cipher) Open(packet []byte, headerSize int) (payload []byte, ok bool) {
-	if c == nil {
-		return packet[headerSize:], true
-	}
 	if len(packet) < headerSize+Overhead {
 		return nil, false
 	}
 	header, sealed := packet[:headerSize+counterSize], packet[headerSize+counterSize:]
-	copy(c.inNonce[:], header[headerSize:])
+	counter := le.Uint64(header[headerSize:])
+	binary.BigEndian.PutUint64(c.inNonce[4:], counter)
 	payload, err := c.in.Open(sealed[:0], c.inNonce[:], sealed, header)
-	return payload, err == nil && c.seen.add(le.Uint64(c.inNonce[:]))
+	return payload, err == nil && c.seen.add(counter)
 }
 
 // OpenNext is Open for a reliable stream, on which no packet may be missing.

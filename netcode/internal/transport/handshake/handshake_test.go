@@ -2,10 +2,17 @@ package handshake
 
 import (
 	"bytes"
+	"crypto/pbkdf2"
+	"crypto/sha256"
+	"encoding/binary"
 	"errors"
+	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/flynn/noise"
 
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -29,83 +36,192 @@ func travel(p Packet) *Packet {
 	return &p
 }
 
-// shake runs a handshake, and reports whether it gave two ciphers that match. With
-// release1 the knock's flags go unread, as when either end is of that release.
-func shake(h *Host, credentials Credentials, release1 bool) (sealed bool, err error) {
+// shake runs a handshake, and checks that it gives two ciphers that match.
+func shake(h *Host, credentials Credentials) error {
 	c := NewClient(credentials)
-	knock := c.Knock()
-	if release1 {
-		knock.flags = [1]byte{}
-	}
-	join, err := c.Join(travel(h.Challenge(travel(knock), Cookie{1})))
+	join, err := c.Join(travel(h.Challenge(travel(c.Knock()), Cookie{1})))
 	if err != nil {
-		return false, err
+		return err
 	}
-	reply, atHost := h.Admit(travel(join), openGate)
-	if reply.Kind == Refuse {
-		return false, reply.Refusal()
+	admit, atHost, err := h.Admit(travel(join), openGate)
+	if err != nil {
+		return err
 	}
-	atClient, err := c.Verify(travel(reply))
+	id, atClient, err := c.Verify(travel(admit))
+	if err != nil {
+		return err
+	}
 	packet := atClient.Seal([]byte{1}, []byte("secret"))
 	hidden := !bytes.Contains(packet, []byte("secret"))
-	got, ok := atHost.Open(packet, 1)
-	return hidden && ok && string(got) == "secret", err
+	if got, ok := atHost.Open(packet, 1); !hidden || !ok || string(got) != "secret" || id != 7 {
+		return errors.New("the two ends disagree")
+	}
+	return nil
 }
 
-func TestWhoGetsInAndWhetherSealed(t *testing.T) {
+func TestWhoGetsIn(t *testing.T) {
 	open, locked := must(NewHost("", nil)), must(NewHost(decomposed, nil))
-	// This one shows the open host's public key, and lacks its private key.
-	impostor := must(NewHost("", nil))
-	impostor.key.public = open.PublicKey()
 	for _, c := range []struct {
 		name        string
 		host        *Host
 		credentials Credentials
-		release1    bool
-		want        string // "plain", "sealed", or part of an error
+		want        string // part of an error
 	}{
-		{"nothing asked", open, Credentials{}, false, "plain"},
-		{"sealing asked", open, Credentials{Seal: true}, false, "sealed"},
-		{"a pin", open, Credentials{HostKey: open.PublicKey()}, false, "sealed"},
-		{"another's pin", open, Credentials{HostKey: locked.PublicKey()}, false, "its key is " + open.PublicKey().String()},
-		{"a copied public key", impostor, Credentials{HostKey: open.PublicKey()}, false, "could not prove"},
-		{"sealing asked of release 1", open, Credentials{Seal: true}, true, "too old"},
-		{"a pin at release 1", locked, Credentials{Password: decomposed, HostKey: locked.PublicKey()}, true, "too old"},
-		{"sealing without the password", locked, Credentials{Seal: true}, false, "needs a password"},
-		{"a password and a pin", locked, Credentials{Password: decomposed, HostKey: locked.PublicKey()}, false, "sealed"},
-		{"the password composed", locked, Credentials{Password: composed}, false, "sealed"},
-		{"release 1, the same bytes", locked, Credentials{Password: decomposed}, true, "sealed"},
-		{"release 1, composed", locked, Credentials{Password: composed}, true, "sealed"},
-		{"release 1, no accent", locked, Credentials{Password: "cafe"}, true, "wrong password"},
+		{"nothing asked", open, Credentials{}, "<nil>"},
+		{"a pin", open, Credentials{HostKey: open.PublicKey()}, "<nil>"},
+		{"another's pin", open, Credentials{HostKey: locked.PublicKey()}, "its key is " + open.PublicKey().String()},
+		{"a password that is not needed", open, Credentials{Password: composed}, "has no password"},
+		{"no password", locked, Credentials{}, "needs a password"},
+		{"a password and a pin", locked, Credentials{Password: decomposed, HostKey: locked.PublicKey()}, "<nil>"},
+		{"the password composed", locked, Credentials{Password: composed}, "<nil>"},
+		{"no accent", locked, Credentials{Password: "cafe"}, "wrong password"},
 	} {
-		sealed, err := shake(c.host, c.credentials, c.release1)
-		got := map[bool]string{false: "plain", true: "sealed"}[sealed]
-		if err != nil {
-			got = err.Error()
-		}
-		if !strings.Contains(got, c.want) {
+		if got := fmt.Sprint(shake(c.host, c.credentials)); !strings.Contains(got, c.want) {
 			t.Errorf("%s: got %q, want %q", c.name, got, c.want)
 		}
 	}
 }
 
-func TestAHostMustProveThePasswordToo(t *testing.T) {
-	c, impostor := NewClient(Credentials{Password: "sesame"}), must(NewHost("", nil))
-	impostor.salt = salt{1}
-	join := must(c.Join(travel(impostor.Challenge(travel(c.Knock()), Cookie{}))))
-	if lastStretch.of.rounds != 600_000 {
-		t.Errorf("the password was stretched by %d rounds", lastStretch.of.rounds)
+func TestAHostWithoutThePrivateKeyCannotAdmit(t *testing.T) {
+	host, other := must(NewHost("", nil)), must(NewHost("", nil))
+	c, accomplice := NewClient(Credentials{HostKey: host.PublicKey()}), NewClient(Credentials{})
+	join := must(c.Join(travel(host.Challenge(travel(c.Knock()), Cookie{}))))
+	own := must(accomplice.Join(travel(other.Challenge(travel(accomplice.Knock()), Cookie{}))))
+	admit, _, _ := other.Admit(&own, openGate)
+	if _, _, err := c.Verify(&admit); !errors.Is(err, errUnproven) {
+		t.Errorf("another handshake's admit gives %v", err)
 	}
-	admit, _ := impostor.Admit(&join, openGate)
-	if _, err := c.Verify(&admit); !errors.Is(err, errImpostor) {
-		t.Errorf("got %v", err)
+	other.key.Public = host.key.Public
+	if _, _, err := other.Admit(&join, openGate); !errors.Is(err, errBadJoin) {
+		t.Errorf("a copied public key gives %v", err)
 	}
 }
 
-func TestAJoinWithAnUnusableKeyIsRefused(t *testing.T) {
-	if reply, _ := must(NewHost("", nil)).Admit(&Packet{Kind: KeyedJoin}, openGate); reply.Kind != Refuse {
-		t.Errorf("got kind %d", reply.Kind)
+func TestAJoinFitsOneChallenge(t *testing.T) {
+	host, c := must(NewHost("", nil)), NewClient(Credentials{})
+	join := must(c.Join(travel(host.Challenge(travel(c.Knock()), Cookie{1}))))
+	otherCookie, otherNonce := join, join
+	otherCookie.Cookie[0]++
+	otherNonce.Nonce++
+	for _, replayed := range []Packet{otherCookie, otherNonce, {Kind: Join}} {
+		if _, _, err := host.Admit(&replayed, openGate); !errors.Is(err, errBadJoin) {
+			t.Errorf("got %v", err)
+		}
 	}
+}
+
+func TestTheAdmitOfAnEarlierJoinStillCounts(t *testing.T) {
+	host := must(NewHost("", nil))
+	for answered := range maxJoins {
+		c := NewClient(Credentials{})
+		var joins []Packet
+		for n := range 2 * maxJoins { // each challenge comes twice
+			joins = append(joins, must(c.Join(travel(host.Challenge(travel(c.Knock()), Cookie{byte(n % maxJoins)})))))
+		}
+		admit, _, _ := host.Admit(&joins[answered], openGate)
+		if _, _, err := c.Verify(&admit); err != nil {
+			t.Errorf("join %d: %v", answered, err)
+		}
+	}
+}
+
+// This client follows docs/transport.md, and shares no code with ours.
+func TestAClientOfPlainNoiseCanPlay(t *testing.T) {
+	host := must(NewHost("sesame", nil))
+	request := func(kind byte, body ...[]byte) *Packet {
+		b := slices.Concat([]byte("HIND\x02\x00"), []byte{kind}, []byte("8 random"), slices.Concat(body...))
+		p, _ := Parse(append(b, make([]byte, 448-len(b))...))
+		return &p
+	}
+	challenge := host.Challenge(request(1), Cookie{1}).Marshal()[15:]
+	cookie, key, salt := challenge[:16], challenge[16:48], challenge[48:]
+	state := must(noise.NewHandshakeState(noise.Config{
+		CipherSuite: noise.NewCipherSuite(noise.DH25519, noise.CipherAESGCM, noise.HashSHA256),
+		Pattern:     noise.HandshakeNK, Initiator: true, PeerStatic: key,
+		PresharedKey: must(pbkdf2.Key(sha256.New, "sesame", salt, 600_000, 32)),
+		Prologue:     slices.Concat([]byte("HIND\x02\x008 random"), cookie, salt),
+	}))
+	first, _, _, _ := state.WriteMessage(nil, nil)
+	admit, atHost, err := host.Admit(request(3, cookie, first), openGate)
+	if err != nil {
+		t.Fatal(err)
+	}
+	id, _, down, err := state.ReadMessage(nil, admit.Marshal()[15:])
+	if err != nil {
+		t.Fatal(err)
+	}
+	packet := atHost.Seal(append([]byte{1}, id...), []byte("snapshot"))
+	down.SetNonce(binary.LittleEndian.Uint64(packet[5:]))
+	if got, err := down.Decrypt(nil, packet[:13], packet[13:]); string(got) != "snapshot" || string(id) != "\x07\x00\x00\x00" {
+		t.Errorf("connection %x got %q, %v", id, got, err)
+	}
+}
+
+func TestAReplyOfAnotherVersionSaysWhichEndMustUpdate(t *testing.T) {
+	for version, want := range map[uint16]string{wire.Version - 1: "update the host", wire.Version + 1: "update the player"} {
+		reply := Packet{Version: version, Kind: Refuse, Text: []byte("version in other words")}
+		if why := reply.Refusal(); why.Code != wire.CodeVersion || !strings.Contains(why.Text, want) {
+			t.Errorf("version %d: %v", version, why)
+		}
+	}
+}
+
+func BenchmarkHandshake(b *testing.B) {
+	host, c := must(NewHost("", nil)), NewClient(Credentials{})
+	join := must(c.Join(travel(host.Challenge(travel(c.Knock()), Cookie{}))))
+	b.Run("host", func(b *testing.B) {
+		for b.Loop() {
+			_, _, _ = host.Admit(&join, openGate)
+		}
+	})
+	b.Run("both", func(b *testing.B) {
+		for b.Loop() {
+			_ = shake(host, Credentials{})
+		}
+	})
+	b.Run("password", func(b *testing.B) {
+		for n := 0; b.Loop(); n++ {
+			presharedKey("sesame", salt{byte(n), 1})
+		}
+	})
+}
+
+// FuzzHandshake gives any packet to each end, in the middle of a handshake.
+func FuzzHandshake(f *testing.F) {
+	host, earlier := must(NewHost("", nil)), NewClient(Credentials{})
+	challenge := host.Challenge(travel(earlier.Knock()), Cookie{1})
+	join := must(earlier.Join(&challenge))
+	admit, _, _ := host.Admit(&join, openGate)
+	for _, p := range []Packet{challenge, join, admit, {Kind: Challenge}, {Kind: Admit}} {
+		f.Add(p.Marshal())
+	}
+	f.Fuzz(func(t *testing.T, b []byte) {
+		p, _ := Parse(b)
+		if _, _, err := must(NewHost("", nil)).Admit(&p, openGate); err == nil {
+			t.Error("a join for another host was admitted")
+		}
+		c := NewClient(Credentials{})
+		must(c.Join(&challenge))
+		_, _ = c.Join(&p)
+		if _, _, err := c.Verify(&p); err == nil {
+			t.Error("the admit of another join was believed")
+		}
+	})
+}
+
+func FuzzOpen(f *testing.F) {
+	f.Add(NewCipher([KeySize]byte{1}, [KeySize]byte{}).Seal([]byte{1}, []byte("by another key")))
+	f.Add([]byte{})
+	f.Fuzz(func(t *testing.T, b []byte) {
+		c := NewCipher([KeySize]byte{}, [KeySize]byte{})
+		sealed := c.Seal([]byte{1}, b)
+		if _, ok := c.Open(bytes.Clone(b), 1); ok {
+			t.Error("a forgery opens")
+		}
+		if got, ok := c.Open(sealed, 1); !ok || !bytes.Equal(got, b) {
+			t.Errorf("after a forgery, the true packet gives %x, %v", got, ok)
+		}
+	})
 }
 
 func TestAKeyGivesTheSamePinEachTime(t *testing.T) {
@@ -125,7 +241,7 @@ func TestAKeyGivesTheSamePinEachTime(t *testing.T) {
 }
 
 func TestAReliableStreamNoticesAMissingPacket(t *testing.T) {
-	c := NewCipher(make([]byte, 32), make([]byte, 32))
+	c := NewCipher([KeySize]byte{}, [KeySize]byte{})
 	first, _, third := c.Seal(nil, nil), c.Seal(nil, nil), c.Seal(nil, nil)
 	_, firstOK := c.OpenNext(first, 0)
 	if _, thirdOK := c.OpenNext(third, 0); !firstOK || thirdOK {
@@ -148,7 +264,7 @@ func TestTheReplayWindowTakesEachRecentCounterOnce(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for kind := range KeyedJoin + 2 {
+	for kind := range Answer + 2 {
 		f.Add(Packet{Kind: kind, Nonce: 1, Text: []byte("busy try later")}.Marshal())
 	}
 	f.Fuzz(func(t *testing.T, b []byte) {

@@ -1,6 +1,6 @@
 // Package handshake opens a connection: it proves the password and the host's key,
 // and gives both ends a Cipher. It does no I/O. Package udp carries its packets,
-// and so does a sealed WebSocket. docs/transport.md describes the bytes.
+// and so does a Go client's WebSocket. docs/transport.md describes the bytes.
 //
 //	Client.Knock → Host.Challenge → Client.Join → Host.Admit → Client.Verify
 package handshake
@@ -14,24 +14,19 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// Kind says what a packet is for. The header, the refusal and the two packets of a
-// search keep their layout in every version of the protocol.
+// Kind says what a packet is for. The header, the knock, the refusal and the two
+// packets of a search keep their layout in every version of the protocol.
 type Kind uint8
 
 // The kinds of packet.
 const (
 	Knock     Kind = 1 // client: give me a cookie
-	Challenge Kind = 2 // host: the cookie
+	Challenge Kind = 2 // host: the cookie, its key and the password's salt
 	Join      Kind = 3 // client: the cookie back, and proof of the password
 	Admit     Kind = 4 // host: the connection's id, and its own proof
 	Refuse    Kind = 5 // host: why not
 	Search    Kind = 6 // anyone: who is there?
 	Answer    Kind = 7 // host: its description
-
-	// KeyedChallenge and KeyedJoin stand for Challenge and Join if the knock asked for
-	// the host's long-lived key. Release 1 knows neither.
-	KeyedChallenge Kind = 8
-	KeyedJoin      Kind = 9
 )
 
 const (
@@ -42,10 +37,6 @@ const (
 	RequestSize = 448
 	// MaxText bounds a refusal, and the answer to a search.
 	MaxText = 400
-
-	// wantsKey is the flag of a knock that asks for a KeyedChallenge. The flags lie
-	// in what release 1 takes for padding.
-	wantsKey = 1 << 0
 )
 
 var le = binary.LittleEndian
@@ -55,7 +46,6 @@ type (
 	Cookie [16]byte
 	// PublicKey is an X25519 key. Zero stands for none.
 	PublicKey [32]byte
-	proof     [32]byte
 	salt      [32]byte
 )
 
@@ -66,30 +56,25 @@ type Packet struct {
 	Nonce   uint64 // chosen by the asker and echoed, so that strangers cannot reply
 
 	Cookie Cookie
-	ID     [4]byte // of the connection
 	Host   [8]byte // tells one host with several addresses from several hosts
 	Text   []byte  // a refusal or a description; after Parse, part of the bytes parsed
 
-	flags [1]byte
 	key   PublicKey
-	salt  salt // of the password; zero if there is none
-	proof proof
+	salt  salt            // of the password; zero if there is none
+	join  [joinSize]byte  // Noise's first message
+	admit [admitSize]byte // and its second
 }
 
 // layout returns the fixed fields of the packet's kind, in their order.
 func (p *Packet) layout() (fields [3][]byte, known bool) {
 	switch p.Kind {
-	case Search, Refuse:
-	case Knock:
-		fields = [3][]byte{p.flags[:]}
+	case Knock, Search, Refuse:
 	case Challenge:
-		fields = [3][]byte{p.Cookie[:], p.key[:]}
-	case KeyedChallenge:
 		fields = [3][]byte{p.Cookie[:], p.key[:], p.salt[:]}
-	case Join, KeyedJoin:
-		fields = [3][]byte{p.Cookie[:], p.key[:], p.proof[:]}
+	case Join:
+		fields = [3][]byte{p.Cookie[:], p.join[:]}
 	case Admit:
-		fields = [3][]byte{p.ID[:], p.key[:], p.proof[:]}
+		fields = [3][]byte{p.admit[:]}
 	case Answer:
 		fields = [3][]byte{p.Host[:]}
 	default:
@@ -99,13 +84,7 @@ func (p *Packet) layout() (fields [3][]byte, known bool) {
 }
 
 // IsRequest reports whether the packet is one that a host answers.
-func (p *Packet) IsRequest() bool { return p.Kind == Knock || p.Kind == Search || p.IsJoin() }
-
-// IsJoin reports whether the packet is a join of either kind.
-func (p *Packet) IsJoin() bool { return p.Kind == Join || p.Kind == KeyedJoin }
-
-// IsChallenge reports whether the packet is a challenge of either kind.
-func (p *Packet) IsChallenge() bool { return p.Kind == Challenge || p.Kind == KeyedChallenge }
+func (p *Packet) IsRequest() bool { return p.Kind == Knock || p.Kind == Search || p.Kind == Join }
 
 // Marshal returns the packet, in this version of the protocol. A text that is too
 // long is cut.
@@ -159,8 +138,14 @@ func (p *Packet) Refused(err error) Packet {
 	return Packet{Kind: Refuse, Nonce: p.Nonce, Text: []byte(string(r.Code) + " " + r.Text)}
 }
 
-// Refusal returns what a packet of the kind Refuse reports.
+// Refusal returns why a host's reply ends the handshake, or nil if it does not.
 func (p *Packet) Refusal() *wire.Refusal {
+	switch {
+	case p.Version != wire.Version:
+		return wire.RefuseVersion(int(p.Version), wire.Version)
+	case p.Kind != Refuse:
+		return nil
+	}
 	code, text, _ := bytes.Cut(p.Text, []byte(" "))
 	return &wire.Refusal{Code: wire.Code(code), Text: strings.ToValidUTF8(string(text), "")}
 }

@@ -3,7 +3,6 @@
 package link
 
 import (
-	"net/netip"
 	"sync/atomic"
 )
 
@@ -44,23 +43,6 @@ type Receiver interface {
 // sent before the connection is up wait for it; datagrams are dropped. It keeps
 // trying until the link is closed or fails for a known reason.
 type Dialer func(r Receiver) Link
-
-// Origin describes the far end of an incoming connection.
-type Origin struct {
-	Addr netip.Addr // invalid for an in-memory link
-	// Proxy is the TCP peer, if that is a trusted proxy on whose word Addr rests.
-	Proxy netip.Addr
-	// Transport is UDP, WebSocket, WebRTC or Memory.
-	Transport string
-	// Query is the query of a WebSocket's URL, still encoded. It may hold a secret.
-	Query string
-	// Trusted says that the transport has checked the password, or needs none.
-	Trusted bool
-	// Local says that the player is in the host's own process.
-	Local bool
-	// Placement is nil unless a hub's pool has sent the player.
-	Placement *Placement
-}
 
 // Lobby is the server as its transports see it. It is safe for concurrent use,
 // and its errors are of type *wire.Refusal.

@@ -2,9 +2,9 @@ package link
 
 import "errors"
 
-// ErrRedial ends a link whose dialer has another host to try. The client dials again, even
+// ErrRedial ends a link whose dialer expects another try to do better. The client dials again, even
 // if it has never had a seat, so the dialer must bound how often it says this.
-var ErrRedial = errors.New("another host is to be tried")
+var ErrRedial = errors.New("the connection is to be tried again")
 
 // Placement says that a hub's pool has sent a connection here.
 type Placement struct {

@@ -5,6 +5,7 @@ package linktest
 import (
 	"bytes"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -12,12 +13,16 @@ import (
 	"time"
 
 	"example.com/hindsight/debug/poll"
+	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
 // patience is far more than a busy machine needs for anything in these tests.
 const patience = 30 * time.Second
+
+// Host is a host without a password, for any transport.
+var Host, _ = handshake.NewHost("", nil) // only a key can be bad
 
 // End is one end of a link, with all that it has received.
 type End struct {
@@ -159,4 +164,14 @@ func list[T any](mu *sync.Mutex, from *[]T) []T {
 	mu.Lock()
 	defer mu.Unlock()
 	return slices.Clip(*from)
+}
+
+// Heap returns the bytes in use.
+func Heap() float64 {
+	for range 3 { // pools and cleanups let go in several rounds
+		runtime.GC()
+	}
+	var m runtime.MemStats
+	runtime.ReadMemStats(&m)
+	return float64(m.HeapAlloc)
 }

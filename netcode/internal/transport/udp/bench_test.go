@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"example.com/hindsight/debug/poll"
-	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/linktest"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -22,14 +22,13 @@ import (
 func BenchmarkHost(b *testing.B) {
 	for _, load := range []struct {
 		clients, rate int
-		password      string
-	}{{10, 60, ""}, {64, 30, ""}, {80, 30, ""}, {80, 30, "sesame"}, {512, 30, ""}} {
-		b.Run(fmt.Sprintf("%dx%dHz%s", load.clients, load.rate, load.password), func(b *testing.B) {
+	}{{10, 60}, {64, 30}, {80, 30}, {512, 30}} {
+		b.Run(fmt.Sprintf("%dx%dHz", load.clients, load.rate), func(b *testing.B) {
 			lobby := new(counter)
-			l := listen(b, lobby, config(handshake.Credentials{Password: load.password}))
-			before := heap()
+			l := listen(b, lobby, open)
+			before := linktest.Heap()
 			clients := exec.CommandContext(b.Context(), os.Args[0], "-test.run=^TestBenchmarkClients$", "-test.timeout=10m")
-			clients.Env = append(os.Environ(), fmt.Sprintf("UDP_CLIENTS=%s %d %d %q", l.Addr(), load.clients, load.rate, load.password))
+			clients.Env = append(os.Environ(), fmt.Sprintf("UDP_CLIENTS=%s %d %d", l.Addr(), load.clients, load.rate))
 			if err := clients.Start(); err != nil {
 				b.Fatal(err)
 			}
@@ -50,21 +49,21 @@ func BenchmarkHost(b *testing.B) {
 			}
 			b.ReportMetric(100*(cpuTime(b)-cpu).Seconds()/b.Elapsed().Seconds(), "%core")
 			b.ReportMetric(float64(lobby.datagrams.Load()-received)/float64(b.N), "inputs/op")
-			b.ReportMetric((heap()-before)/1000/float64(load.clients), "kB/client")
+			b.ReportMetric((linktest.Heap()-before)/1000/float64(load.clients), "kB/client")
 		})
 	}
 }
 
 // TestBenchmarkClients is the other process of BenchmarkHost.
 func TestBenchmarkClients(t *testing.T) {
-	var addr, password string
+	var addr string
 	var n, rate int
-	if _, err := fmt.Sscanf(os.Getenv("UDP_CLIENTS"), "%s %d %d %q", &addr, &n, &rate, &password); err != nil {
+	if _, err := fmt.Sscanf(os.Getenv("UDP_CLIENTS"), "%s %d %d", &addr, &n, &rate); err != nil {
 		t.Skip("only BenchmarkHost runs this")
 	}
 	var links []link.Link
 	for range n {
-		links = append(links, Dialer(addr, Config{Credentials: handshake.Credentials{Password: password}})(new(counter)))
+		links = append(links, Dialer(addr, Config{})(new(counter)))
 	}
 	input := make([]byte, wire.PartSize)
 	start, parent := time.Now(), os.Getppid()

@@ -9,15 +9,17 @@ import (
 
 	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/socket"
+	"example.com/hindsight/netcode/internal/transport/udp/ordered"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
 // session is what a handshake gives a connection.
 type session struct {
-	socket *socket
-	path   path
+	socket *socket.Socket
+	path   socket.Path
 	id     uint32
-	cipher *handshake.Cipher // nil for a plain connection
+	cipher *handshake.Cipher
 }
 
 // owner is the listener or the dial that a conn belongs to.
@@ -36,7 +38,7 @@ type conn struct {
 
 	receiver link.Receiver           // set by settle; nil if the lobby refused
 	session  atomic.Pointer[session] // set by settle, unless the link never came up
-	inbox    []byte                  // the stream's undelivered bytes; owned by receive
+	inbox    ordered.Inbox           // owned by receive
 
 	settled, done chan struct{}
 	// lingering ends when a closed conn need not wait for acks any longer.
@@ -45,7 +47,7 @@ type conn struct {
 
 	mu     sync.Mutex
 	closed atomic.Bool // set under mu
-	stream *stream
+	stream *ordered.Stream
 	packet []byte      // scratch for the packet being sent
 	timer  *time.Timer // of the stream's next flush; nil before the first
 	held   bool        // by a link.Batch
@@ -55,7 +57,7 @@ type conn struct {
 func newConn(o owner, limit int) *conn {
 	c := &conn{owner: o, limit: limit, settled: make(chan struct{}), done: make(chan struct{})}
 	c.lingering, c.stopLingering = context.WithCancel(context.Background())
-	c.stream = newStream(func(b []byte) { c.queue(channelStream, b) })
+	c.stream = ordered.New(wire.MaxPacket-dataHeaderSize-handshake.Overhead, func(b []byte) { c.queue(channelStream, b) })
 	return c
 }
 
@@ -111,12 +113,11 @@ func (c *conn) Release() link.Flusher {
 func (c *conn) SendMessage(b []byte) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	switch backlog := &c.stream.backlog; {
+	switch {
 	case c.closed.Load():
-	case backlog.Len()+prefixSize+len(b) > link.MaxBacklog:
+	case !c.stream.Send(b, link.MaxBacklog):
 		c.endLocked(link.ErrBacklog)
 	default:
-		backlog.Write(appendFrame(backlog.AvailableBuffer(), b))
 		if c.unsent = true; !c.held {
 			c.flush()
 		}
@@ -137,7 +138,7 @@ func (c *conn) Route() link.Route { return link.Route{Transport: link.UDP} }
 func (c *conn) queue(channel byte, payload []byte) {
 	s := c.session.Load()
 	c.packet = slices.Grow(c.packet[:0], dataHeaderSize+handshake.Overhead+len(payload))
-	s.socket.queue(s.cipher.Seal(le.AppendUint32(append(c.packet, channel), s.id), payload), s.path)
+	s.socket.Queue(s.cipher.Seal(le.AppendUint32(append(c.packet, channel), s.id), payload), s.path)
 }
 
 // flush sends what the stream has due. The caller holds mu.
@@ -155,7 +156,7 @@ func (c *conn) flush() {
 func (c *conn) queueStream() (done bool) {
 	var wait time.Duration
 	if c.unsent = false; c.lingering.Err() == nil {
-		wait = c.stream.flush()
+		wait = c.stream.Flush()
 	}
 	switch {
 	case c.timer == nil && wait > 0:
@@ -172,7 +173,7 @@ func (c *conn) timerFired() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.closed.Load() {
-		c.stream.kcp.ResetRTO() // resend all: KCP's own back-off leaves a goodbye two tries
+		c.stream.ResendAll() // KCP's own back-off leaves a goodbye two tries
 	}
 	c.flush()
 }
@@ -190,16 +191,14 @@ func (c *conn) receive(s *session, packet []byte) {
 
 func (c *conn) receiveStream(payload []byte) {
 	c.mu.Lock()
-	c.inbox = c.stream.input(payload, c.inbox)
+	c.inbox = c.stream.Input(payload, c.inbox)
 	c.flush()
 	c.mu.Unlock()
 	if c.closed.Load() {
 		c.inbox = nil // acknowledged, so that the far end need not linger, but unwanted
 		return
 	}
-	used, refusal := cutFrames(c.inbox, c.limit, c.receiver.Message)
-	c.inbox = discard(c.inbox, used)
-	if refusal != nil {
+	if refusal := c.inbox.Deliver(c.limit, c.receiver.Message); refusal != nil {
 		c.SendMessage(wire.Message{Bye: refusal}.Marshal())
 		c.end(refusal)
 	}

@@ -14,6 +14,7 @@ import (
 	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/invite"
 	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/socket"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -25,8 +26,6 @@ const (
 	// maxReplies bounds the replies that wait for the handshake. Further ones are
 	// dropped, and asked for again.
 	maxReplies = 8
-	// clientBuffer holds the parts of the largest snapshot, which come in one burst.
-	clientBuffer = 1 << 20
 )
 
 // Dialer returns a dialer of hostport. Each of its links has a socket of its own.
@@ -35,9 +34,13 @@ func Dialer(hostport string, cfg Config) link.Dialer {
 	return dialer(cfg, func(ctx context.Context, d *dial) error {
 		addrs, err := resolve(ctx, hostport)
 		for _, addr := range addrs {
-			c, bindErr := bindFor(addr.Addr())
+			network := "udp6"
+			if addr.Addr().Is4() {
+				network = "udp4"
+			}
+			s, bindErr := socket.Open(network, addr.Addr(), cfg.socketOptions())
 			if err = errors.Join(err, bindErr); bindErr == nil {
-				d.addCandidate(&plainPort{UDPConn: c}, addr)
+				d.addCandidate(s, addr)
 			}
 		}
 		return err
@@ -91,24 +94,23 @@ func (d *dial) connect(ctx context.Context) (*session, error) {
 			return nil, ctx.Err()
 		case <-repeat.C:
 			for _, s := range d.candidates {
-				s.socket.send(request.Marshal(), s.path)
+				s.socket.Send(request.Marshal(), s.path)
 			}
 			repeat.Reset(repeatEvery)
 		case got := <-d.replies:
 			var err error
 			switch {
 			case !slices.Contains(d.candidates, got.from):
-			case !request.IsJoin() && d.cfg.Proceed != nil && !d.cfg.Proceed():
-			case got.Kind == handshake.Refuse:
+			case request.Kind == handshake.Knock && d.cfg.Proceed != nil && !d.cfg.Proceed():
+			case got.Refusal() != nil:
 				return nil, got.Refusal()
-			case got.Kind == handshake.Admit && request.IsJoin():
-				if got.from.cipher, err = d.client.Verify(&got.Packet); err != nil {
+			case got.Kind == handshake.Admit && request.Kind == handshake.Join:
+				if got.from.id, got.from.cipher, err = d.client.Verify(&got.Packet); err != nil {
 					return nil, err
 				}
-				got.from.id = le.Uint32(got.ID[:])
 				return got.from, nil
-			case got.IsChallenge():
-				if !request.IsJoin() {
+			case got.Kind == handshake.Challenge:
+				if request.Kind == handshake.Knock {
 					d.keep(got.from)
 					repeat.Reset(0)
 				}
@@ -120,13 +122,13 @@ func (d *dial) connect(ctx context.Context) (*session, error) {
 	}
 }
 
-// addCandidate starts to read a port from which to try a host's address. It takes
+// addCandidate starts to read a socket from which to try a host's address. It takes
 // packets from any source, because some hosts with several addresses reply from
 // another; the nonce and the connection id keep strangers out.
-func (d *dial) addCandidate(p port, host netip.AddrPort) *socket {
-	candidate, nonce := &session{socket: newSocket(p, d.cfg), path: path{remote: host}}, d.client.Knock().Nonce
+func (d *dial) addCandidate(from *socket.Socket, host netip.AddrPort) {
+	candidate, nonce := &session{socket: from, path: socket.Path{Remote: host}}, d.client.Knock().Nonce
 	d.candidates = append(d.candidates, candidate)
-	candidate.socket.serve(func(b []byte, _ path) {
+	from.Serve(func(b []byte, _ socket.Path) bool {
 		if id, ok := dataID(b); ok {
 			if s := d.conn.session.Load(); s == candidate && s.id == id && len(b) <= wire.MaxPacket {
 				d.conn.receive(s, b)
@@ -138,15 +140,15 @@ func (d *dial) addCandidate(p port, host netip.AddrPort) *socket {
 			default:
 			}
 		}
+		return true
 	})
-	return candidate.socket
 }
 
 // keep closes every candidate but one.
 func (d *dial) keep(chosen *session) {
 	d.candidates = slices.DeleteFunc(d.candidates, func(s *session) bool {
 		if s != chosen {
-			_ = s.socket.close() // nothing is lost with it
+			_ = s.socket.Close() // nothing is lost with it
 		}
 		return s != chosen
 	})
@@ -154,22 +156,6 @@ func (d *dial) keep(chosen *session) {
 
 func (d *dial) closing(*conn) { d.cancel() }
 func (d *dial) release(*conn) { d.keep(nil) }
-
-// bindFor returns a new socket that can reach host.
-func bindFor(host netip.Addr) (*net.UDPConn, error) {
-	network, local := "udp6", net.IPv6loopback
-	if host.Is4() {
-		network, local = "udp4", net.IPv4(127, 0, 0, 1)
-	}
-	if !host.IsLoopback() {
-		local = nil
-	}
-	c, err := net.ListenUDP(network, &net.UDPAddr{IP: local})
-	if err == nil {
-		_ = c.SetReadBuffer(clientBuffer) // a smaller one still works
-	}
-	return c, err
-}
 
 // resolve returns the addresses to try. An unspecified one means this machine.
 func resolve(ctx context.Context, hostport string) ([]netip.AddrPort, error) {

@@ -8,35 +8,30 @@ import (
 	"sync"
 	"time"
 
-	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/socket"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
 const (
-	// hostBuffer is asked of the system each way, for a tick's burst to hundreds
-	// of clients and for their input during a flood.
-	hostBuffer = 4 << 20
-	// describeEvery keeps a flood of searches away from the rooms.
-	describeEvery = 100 * time.Millisecond
 	// maxLingering bounds the closed connections that wait for a last ack, which the
 	// lobby has stopped counting. Past it, a new connection cuts their wait short.
 	maxLingering = 64
 )
 
-var errShutdown = &wire.Refusal{Code: wire.CodeShutdown, Text: "the host is shutting down"}
-
 // Listener is a host's UDP port.
 type Listener struct {
-	addr     netip.AddrPort
-	socket   *socket
+	socket   *socket.Socket
 	lobby    link.Lobby
 	host     *handshake.Host
 	describe func() []byte // nil for no description
 	origin   link.Origin   // of every connection, but for the address
 
-	// Owned by handle.
+	requests  chan *request
+	answering sync.WaitGroup
+
+	// Owned by answerRequests.
 	jar         cookieJar
 	answer      handshake.Packet // to a search
 	answerStale time.Duration
@@ -45,59 +40,47 @@ type Listener struct {
 	conns     map[uint32]*conn
 	ids       map[*conn]uint32
 	lingering map[*conn]struct{}
-	shares    []*share
 	closed    bool
 	released  chan struct{} // has a value once a connection has been released
 }
 
 // Listen binds addr and brings to lobby each client that passes the handshake.
 // describe gives the answer to a search, of which 400 bytes are sent. It and
-// lobby are called on the goroutine that reads the socket.
+// lobby are called on one goroutine of the listener's.
 func Listen(addr string, lobby link.Lobby, describe func() []byte, cfg Config) (*Listener, error) {
-	local, err := net.ResolveUDPAddr("udp", addr)
+	s, err := socket.Listen(addr, cfg.socketOptions())
 	if err != nil {
 		return nil, err
 	}
-	c, err := net.ListenUDP("udp", local)
-	if err != nil {
-		return nil, err
-	}
-	// Smaller buffers still work.
-	_ = c.SetReadBuffer(hostBuffer)
-	_ = c.SetWriteBuffer(hostBuffer)
-	bound := localAddr(c)
-	p, err := hostPort(c)
-	if err != nil {
-		return nil, err
-	}
-	l := newListener(p, lobby, cfg)
-	l.addr, l.describe = bound, describe
-	l.socket.serve(l.handle)
+	l := newListener(s, lobby, cfg.Host)
+	l.describe = describe
+	l.serve()
 	return l, nil
 }
 
-// newListener returns a listener whose socket is not served yet.
-func newListener(p port, lobby link.Lobby, cfg Config) *Listener {
-	if cfg.Host == nil {
-		cfg.Host, _ = handshake.NewHost(cfg.Password, nil) // only a key can be bad
-	}
-	cfg.Host.Prepare() // or the first join would hold up the socket
+// newListener returns a listener that is not served yet.
+func newListener(s *socket.Socket, lobby link.Lobby, host *handshake.Host) *Listener {
+	host.Prepare() // or the first join would hold up the others
 	l := &Listener{
-		socket: newSocket(p, cfg), lobby: lobby, host: cfg.Host,
+		socket: s, lobby: lobby, host: host,
 		origin: link.Origin{Transport: link.UDP}, answer: handshake.Packet{Kind: handshake.Answer},
 		conns: map[uint32]*conn{}, ids: map[*conn]uint32{}, lingering: map[*conn]struct{}{},
-		released: make(chan struct{}, 1),
+		released: make(chan struct{}, 1), requests: make(chan *request, maxRequests),
 	}
 	le.PutUint64(l.answer.Host[:], handshake.Random())
 	return l
 }
 
-func localAddr(c *net.UDPConn) netip.AddrPort {
-	return unmap(c.LocalAddr().(*net.UDPAddr).AddrPort())
+func (l *Listener) serve() {
+	l.socket.Serve(l.handle)
+	l.answering.Go(l.answerRequests)
 }
 
 // Addr is the address that the listener has bound.
-func (l *Listener) Addr() netip.AddrPort { return l.addr }
+func (l *Listener) Addr() netip.AddrPort { return l.socket.Addr() }
+
+// Socket is the listener's, for other protocols to share. The listener closes it.
+func (l *Listener) Socket() *socket.Socket { return l.socket }
 
 // Close ends the links that are still open, waits at most link.Linger for the
 // last messages of all, and frees the port. A Receiver must not call it.
@@ -112,71 +95,35 @@ func (l *Listener) Close() error {
 	for _, c := range conns {
 		<-c.done
 	}
-	return l.socket.close()
+	defer l.answering.Wait()
+	return l.socket.Close()
 }
 
-func (l *Listener) handle(b []byte, from path) {
+// handle is the socket's Handler. It leaves STUN and DTLS to the socket's shares.
+func (l *Listener) handle(b []byte, from socket.Path) bool {
 	if id, ok := dataID(b); ok && !isSTUN(b) {
-		l.mu.RLock()
-		c := l.conns[id]
-		l.mu.RUnlock()
-		if c == nil || len(b) > wire.MaxPacket {
-			return
-		}
-		if s := c.session.Load(); s != nil && s.path.remote == from.remote {
-			c.receive(s, b)
-		}
-	} else if !handshake.HasMagic(b) {
-		l.passOn(b, from)
-	} else if request, ok := handshake.Parse(b); ok && request.IsRequest() {
-		l.socket.send(l.reply(&request, from), from)
+		l.receive(id, b, from)
+		return true
 	}
+	if p, ok := handshake.Parse(b); ok && p.IsRequest() {
+		select {
+		case l.requests <- &request{p, from}:
+		default:
+		}
+	}
+	return handshake.HasMagic(b)
 }
 
-func (l *Listener) reply(request *handshake.Packet, from path) []byte {
-	now := clock.Real{}.Now()
-	l.jar.age(now)
-	a := attempt{from.remote, request.Nonce}
-	switch {
-	case request.Kind == handshake.Search:
-		if now >= l.answerStale && l.describe != nil {
-			l.answer.Text, l.answerStale = l.describe(), now+describeEvery
-		}
-		l.answer.Nonce = request.Nonce
-		return l.answer.Marshal()
-	case request.IsJoin() && request.Version == wire.Version && l.jar.valid(a, request.Cookie):
-		return l.jar.reply(a, func() []byte { return l.admit(request, from).Marshal() })
+func (l *Listener) receive(id uint32, b []byte, from socket.Path) {
+	l.mu.RLock()
+	c := l.conns[id]
+	l.mu.RUnlock()
+	if c == nil || len(b) > wire.MaxPacket {
+		return
 	}
-	return l.host.Challenge(request, l.jar.issue(a)).Marshal()
-}
-
-// admit judges a join from an address that has shown its cookie.
-func (l *Listener) admit(join *handshake.Packet, from path) handshake.Packet {
-	origin := l.origin
-	origin.Addr, origin.Trusted = from.remote.Addr(), true
-	var c *conn
-	var receiver link.Receiver
-	reply, cipher := l.host.Admit(join, handshake.Gate{
-		TryPassword: func(right func() bool) error { return l.lobby.TryPassword(origin, right) },
-		Accept: func() (id uint32, err error) {
-			if c, id = l.add(); c == nil {
-				return 0, errShutdown
-			}
-			accepted, err := l.lobby.Accept(c, origin)
-			if err == nil {
-				receiver = accepted
-			}
-			return id, err
-		},
-	})
-	switch {
-	case reply.Kind == handshake.Admit:
-		c.settle(receiver, &session{socket: l.socket, path: from, id: le.Uint32(reply.ID[:]), cipher: cipher})
-	case c != nil:
-		c.settle(receiver, nil)
-		c.end(reply.Refusal())
+	if s := c.session.Load(); s != nil && s.path.Remote == from.Remote {
+		c.receive(s, b)
 	}
-	return reply
 }
 
 // add returns a new conn under an unguessable id, or nil after Close.

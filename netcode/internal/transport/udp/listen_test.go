@@ -2,10 +2,10 @@ package udp
 
 import (
 	"bytes"
+	"log/slog"
 	"math/rand/v2"
 	"net"
 	"net/netip"
-	"runtime"
 	"slices"
 	"strings"
 	"testing"
@@ -15,18 +15,9 @@ import (
 	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/linktest"
+	"example.com/hindsight/netcode/internal/transport/socket"
 	"example.com/hindsight/netcode/internal/wire"
 )
-
-// heap returns the bytes in use.
-func heap() float64 {
-	for range 3 { // pools and cleanups let go in several rounds
-		runtime.GC()
-	}
-	var m runtime.MemStats
-	runtime.ReadMemStats(&m)
-	return float64(m.HeapAlloc)
-}
 
 // junk returns noise, or something that starts like one of our packets.
 func junk(dice *rand.ChaCha8) []byte {
@@ -46,8 +37,8 @@ func TestJunkMakesNoSessionAndKeepsNobodyOut(t *testing.T) {
 	lobby, meter := new(linktest.Lobby), new(link.Meter)
 	l := listen(t, lobby, Config{Host: open.Host, Meter: meter})
 	player, seat := lobby.Connect(t, l.dialer(Config{}))
-	dice, before := rand.NewChaCha8([32]byte{}), heap()
-	knock := (&handshake.Packet{Kind: handshake.Knock}).Marshal()
+	dice, before := rand.NewChaCha8([32]byte{}), linktest.Heap()
+	knock := handshake.Packet{Kind: handshake.Knock}
 	for i := range ports {
 		c := bind(t)
 		for range each {
@@ -64,7 +55,7 @@ func TestJunkMakesNoSessionAndKeepsNobodyOut(t *testing.T) {
 	}
 	seat.AwaitMessages(t, ports/10)
 	poll.Until(t, "the new player", func() bool { return len(lobby.Ends()) >= 2 })
-	grown := heap() - before
+	grown := linktest.Heap() - before
 	t.Logf("read %d MB, grew by %.0f kB", meter.In.Load()/1e6, grown/1e3)
 	if len(lobby.Ends()) != 2 || l.connections() != 2 || grown > 5e6 {
 		t.Errorf("%d accepted, %d connections, %.0f bytes more heap", len(lobby.Ends()), l.connections(), grown)
@@ -80,40 +71,48 @@ func TestARefusalReachesTheClient(t *testing.T) {
 	poll.Until(t, "the host to forget", func() bool { return l.connections() == 0 })
 }
 
-func TestAnotherVersionIsToldBoth(t *testing.T) {
-	knock := (&handshake.Packet{Kind: handshake.Knock, Nonce: 7}).Marshal()
-	le.PutUint16(knock[len("HIND"):], 999)
-	reply := ask(t, bind(t), listen(t, nil, open).Addr(), knock)
-	if r := reply.Refusal(); reply.Nonce != 7 || r.Code != wire.CodeVersion || !strings.Contains(r.Text, "999") {
-		t.Errorf("got %+v", r)
+// lines is a log.
+type lines chan string
+
+func (l lines) Write(b []byte) (int, error) {
+	l <- string(b)
+	return len(b), nil
+}
+
+func TestBothEndsSayWhichMustUpdate(t *testing.T) {
+	for version, older := range map[uint16]string{wire.Version - 1: "update the player", wire.Version + 1: "update the host"} {
+		log, c := make(lines, 1), bind(t)
+		host := listen(t, nil, Config{Host: open.Host, Logger: slog.New(slog.NewTextHandler(log, nil))})
+		knock := handshake.Packet{Kind: handshake.Knock}.Marshal()
+		le.PutUint16(knock[len("HIND"):], version)
+		_, _ = c.WriteToUDPAddrPort(knock, host.Addr())
+		n, _ := c.Read(knock)
+		reply, _ := handshake.Parse(knock[:n])
+		if r, line := reply.Refusal(), <-log; r == nil || r.Code != wire.CodeVersion || !strings.Contains(r.Text, older) || !strings.Contains(line, older) {
+			t.Errorf("version %d is told %v, and the host logs %s", version, r, line)
+		}
 	}
 }
 
 func TestACookieIsGoodForOneAddressAndNonce(t *testing.T) {
 	lobby := new(linktest.Lobby)
-	l, owner := listen(t, lobby, open), bind(t)
-	challenge := ask(t, owner, l.Addr(), (&handshake.Packet{Kind: handshake.Knock, Nonce: 1}).Marshal())
+	l, owner, client := listen(t, lobby, open), bind(t), handshake.NewClient(handshake.Credentials{})
+	challenge := ask(t, owner, l.Addr(), client.Knock())
+	join, _ := client.Join(&challenge)
+	nonce := join.Nonce
 	for _, try := range []struct {
 		from  *net.UDPConn
 		nonce uint64
 		want  handshake.Kind
-	}{{bind(t), 1, handshake.Challenge}, {owner, 2, handshake.Challenge}, {owner, 1, handshake.Admit}, {owner, 1, handshake.Admit}} {
-		join := handshake.Packet{Kind: handshake.Join, Nonce: try.nonce, Cookie: challenge.Cookie}
-		if got, _ := handshake.Parse(l.replyTo(join, localAddr(try.from))); got.Kind != try.want {
+	}{{bind(t), nonce, handshake.Challenge}, {owner, nonce + 1, handshake.Challenge}, {owner, nonce, handshake.Admit}, {owner, nonce, handshake.Admit}} {
+		join.Nonce = try.nonce
+		if got := ask(t, try.from, l.Addr(), join); got.Kind != try.want {
 			t.Errorf("%+v got kind %d", try, got.Kind)
 		}
 	}
 	if n := len(lobby.Ends()); n != 1 {
 		t.Errorf("%d connections", n)
 	}
-}
-
-// replyTo is reply, called as the socket would call it.
-func (l *Listener) replyTo(request handshake.Packet, from netip.AddrPort) []byte {
-	l.socket.handling.Lock()
-	defer l.socket.handling.Unlock()
-	request.Version = wire.Version
-	return l.reply(&request, path{remote: from})
 }
 
 func TestAJoinIsJudgedOnceWhileItsCookieLasts(t *testing.T) {
@@ -183,42 +182,18 @@ func TestPasswordsMustMatch(t *testing.T) {
 
 func TestAJoinWithoutProofIsAWrongPassword(t *testing.T) {
 	lobby := new(linktest.Lobby)
-	l := listen(t, lobby, locked)
-	challenge, _ := handshake.Parse(l.replyTo(handshake.Packet{Kind: handshake.Knock}, somebody))
-	reply, _ := handshake.Parse(l.replyTo(handshake.Packet{Kind: handshake.Join, Cookie: challenge.Cookie}, somebody))
+	host, c := listen(t, lobby, locked).Addr(), bind(t)
+	challenge := ask(t, c, host, handshake.Packet{Kind: handshake.Knock})
+	reply := ask(t, c, host, handshake.Packet{Kind: handshake.Join, Cookie: challenge.Cookie})
 	if reply.Kind != handshake.Refuse || lobby.PasswordAttempts.Load() != 1 {
 		t.Errorf("got kind %d after %d guesses", reply.Kind, lobby.PasswordAttempts.Load())
-	}
-}
-
-func TestOnlySealingHidesTheTraffic(t *testing.T) {
-	for name, cfg := range configs {
-		lobby, tap := new(linktest.Lobby), new(tap)
-		client, host := lobby.Connect(t, listenTapped(t, tap, lobby, cfg).dialer(cfg))
-		for _, e := range []*linktest.End{client, host} {
-			e.SendDatagram([]byte("private datagram"))
-			e.SendMessage([]byte("private message"))
-		}
-		client.AwaitMessages(t, 1)
-		host.AwaitMessages(t, 1)
-		in, out, _ := tap.packets()
-		for _, all := range [][]byte{slices.Concat(in...), slices.Concat(out...)} {
-			for _, text := range []string{"private datagram", "private message"} {
-				if seen := bytes.Contains(all, []byte(text)); seen == cfg.Credentials.Sealed() {
-					t.Errorf("%s: %q seen is %v", name, text, seen)
-				}
-			}
-			if bytes.Contains(all, []byte(locked.Credentials.Password)) {
-				t.Error("the password travels")
-			}
-		}
 	}
 }
 
 func TestReplayedReflectedAndAlteredPacketsDoNothing(t *testing.T) {
 	lobby, tap := new(linktest.Lobby), new(tap)
 	l := listenTapped(t, tap, lobby, locked)
-	client, host := lobby.Connect(t, l.dialer(locked))
+	client, host := lobby.Connect(t, tap.dialer(locked))
 	host.SendDatagram([]byte("snapshot"))
 	host.SendMessage([]byte("event"))
 	client.SendMessage([]byte("command"))
@@ -228,13 +203,14 @@ func TestReplayedReflectedAndAlteredPacketsDoNothing(t *testing.T) {
 	datagrams := len(host.Datagrams())
 	replay := func(when string) {
 		for _, packet := range slices.Concat(in, out) {
-			l.socket.deliver(bytes.Clone(packet), from)
+			l.socket.Deliver(bytes.Clone(packet), from)
 			if _, ok := dataID(packet); ok {
 				newer := bytes.Clone(packet)
 				newer[dataHeaderSize+4] = 1
-				l.socket.deliver(newer, from)
+				l.socket.Deliver(newer, from)
 			}
 		}
+		ask(t, bind(t), localAddr(tap.UDPConn), handshake.Packet{Kind: handshake.Knock}) // it is answered after those
 		if len(host.Datagrams()) != datagrams || len(host.Messages()) > 2 || len(lobby.Ends()) != 1 || lobby.PasswordAttempts.Load() != 1 {
 			t.Errorf("%s: %d new datagrams, %d messages, %d connections, %d guesses", when,
 				len(host.Datagrams())-datagrams, len(host.Messages()), len(lobby.Ends()), lobby.PasswordAttempts.Load())
@@ -253,16 +229,44 @@ func TestDataNeedsTheIDAndAtTheHostTheAddress(t *testing.T) {
 	l := listen(t, lobby, open)
 	client, host := lobby.Connect(t, l.dialer(Config{}))
 	s := host.Link.(*conn).session.Load()
-	datagram := func(id uint32, text string) []byte {
-		return append(le.AppendUint32([]byte{channelDatagram}, id), text...)
+	datagram := func(from *linktest.End, id uint32, text string) []byte {
+		c := from.Link.(*conn)
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		return c.session.Load().cipher.Seal(le.AppendUint32([]byte{channelDatagram}, id), []byte(text))
 	}
-	l.socket.deliver(datagram(s.id+1, "stray"), s.path)
-	l.socket.deliver(datagram(s.id, "stray"), path{remote: netip.AddrPortFrom(s.path.remote.Addr(), s.path.remote.Port()+1)})
+	l.socket.Deliver(datagram(client, s.id+1, "stray"), s.path)
+	l.socket.Deliver(datagram(client, s.id, "stray"), socket.Path{Remote: netip.AddrPortFrom(s.path.Remote.Addr(), s.path.Remote.Port()+1)})
 	elsewhere := bind(t)
-	_, _ = elsewhere.WriteToUDPAddrPort(datagram(s.id+1, "stray"), s.path.remote)
-	_, _ = elsewhere.WriteToUDPAddrPort(datagram(s.id, "from the host's other address"), s.path.remote)
+	_, _ = elsewhere.WriteToUDPAddrPort(datagram(host, s.id+1, "stray"), s.path.Remote)
+	_, _ = elsewhere.WriteToUDPAddrPort(datagram(host, s.id, "from the host's other address"), s.path.Remote)
 	poll.Until(t, "the datagram", func() bool { return len(client.Datagrams()) > 0 })
 	if got := slices.Concat(slices.Concat(client.Datagrams(), host.Datagrams())...); bytes.Contains(got, []byte("stray")) {
 		t.Errorf("delivered %q", got)
 	}
+}
+
+// slowLobby takes its second connection only once it is released.
+type slowLobby struct {
+	linktest.Lobby
+	waiting, released chan struct{}
+}
+
+func (s *slowLobby) Accept(l link.Link, from link.Origin) (link.Receiver, error) {
+	if len(s.Ends()) == 1 {
+		close(s.waiting)
+		<-s.released
+	}
+	return s.Lobby.Accept(l, from)
+}
+
+func TestAJoinHoldsUpNoPlayersInput(t *testing.T) {
+	lobby := &slowLobby{waiting: make(chan struct{}), released: make(chan struct{})}
+	defer close(lobby.released)
+	l := listen(t, lobby, open)
+	player, seat := lobby.Connect(t, l.dialer(open))
+	linktest.Dial(t, l.dialer(open))
+	<-lobby.waiting
+	player.SendMessage([]byte("playing"))
+	seat.AwaitMessages(t, 1)
 }

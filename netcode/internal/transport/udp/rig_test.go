@@ -16,6 +16,8 @@ import (
 	"example.com/hindsight/netcode/internal/transport/handshake"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/linktest"
+	"example.com/hindsight/netcode/internal/transport/socket"
+	"example.com/hindsight/netcode/internal/wire"
 )
 
 func TestMain(m *testing.M) {
@@ -27,7 +29,7 @@ func TestMain(m *testing.M) {
 var (
 	open     = config(handshake.Credentials{})
 	locked   = config(handshake.Credentials{Password: "sesame"})
-	configs  = map[string]Config{"open": open, "password": locked, "sealed": config(handshake.Credentials{Seal: true})}
+	configs  = map[string]Config{"open": open, "password": locked}
 	somebody = netip.MustParseAddrPort("127.0.0.1:1234")
 )
 
@@ -69,14 +71,14 @@ func bind(t testing.TB) *net.UDPConn {
 }
 
 // ask sends a packet and returns the reply, asking again if it is lost.
-func ask(t testing.TB, c *net.UDPConn, to netip.AddrPort, packet []byte) handshake.Packet {
+func ask(t testing.TB, c *net.UDPConn, to netip.AddrPort, request handshake.Packet) handshake.Packet {
 	t.Helper()
 	buf := make([]byte, handshake.RequestSize)
 	for range 100 {
-		_, _ = c.WriteToUDPAddrPort(packet, to)
+		_, _ = c.WriteToUDPAddrPort(request.Marshal(), to)
 		_ = c.SetReadDeadline(time.Now().Add(repeatEvery))
 		if n, _, err := c.ReadFromUDPAddrPort(buf); err == nil {
-			if reply, ok := handshake.Parse(buf[:n]); ok {
+			if reply, ok := handshake.Parse(buf[:n]); ok && reply.Nonce == request.Nonce && (reply.Kind != handshake.Challenge || reply.Cookie != request.Cookie) {
 				return reply
 			}
 		}
@@ -87,33 +89,30 @@ func ask(t testing.TB, c *net.UDPConn, to netip.AddrPort, packet []byte) handsha
 
 // tap records the packets of a host's port, and can make it fail.
 type tap struct {
-	port
+	*net.UDPConn
 	flaky   bool         // every other call fails
 	lose    atomic.Int64 // this many of the next packets out
-	batches atomic.Int64 // calls of write
+	batches atomic.Int64 // calls of Write
 
 	mu            sync.Mutex
 	in, out       [][]byte
-	from          path // of the latest packet in
+	from          socket.Path // of the latest packet in
 	reads, writes int
 }
 
 func listenTapped(t testing.TB, tap *tap, lobby link.Lobby, cfg Config) *Listener {
-	c := bind(t)
-	addr := localAddr(c)
-	var err error
-	if tap.port, err = hostPort(c); err != nil {
-		t.Fatal(err)
-	}
-	l := listenOn(t, tap, lobby, cfg)
-	l.addr = addr
-	return l
+	tap.UDPConn = bind(t)
+	return listenOn(t, tap, lobby, cfg)
 }
 
-func listenOn(t testing.TB, p port, lobby link.Lobby, cfg Config) *Listener {
-	l := newListener(p, lobby, cfg)
+func (p *tap) dialer(cfg Config) link.Dialer { return Dialer(p.LocalAddr().String(), cfg) }
+
+func localAddr(c *net.UDPConn) netip.AddrPort { return socket.AddrPort(c.LocalAddr()) }
+
+func listenOn(t testing.TB, p socket.Port, lobby link.Lobby, cfg Config) *Listener {
+	l := newListener(socket.New(p, cfg.socketOptions()), lobby, cfg.Host)
 	l.describe = describe
-	l.socket.serve(l.handle)
+	l.serve()
 	t.Cleanup(func() { _ = l.Close() })
 	return l
 }
@@ -125,32 +124,36 @@ func (p *tap) fails(calls *int) bool {
 	return p.flaky && *calls%2 == 1
 }
 
-func (p *tap) read(deliver func([]byte, path)) error {
+func (p *tap) Read(deliver func([]byte, socket.Path)) error {
 	if p.fails(&p.reads) {
 		return syscall.EMSGSIZE
 	}
-	return p.port.read(func(b []byte, from path) {
+	b := make([]byte, 2*wire.MaxPacket)
+	n, remote, err := p.ReadFromUDPAddrPort(b)
+	if err == nil {
 		p.mu.Lock()
-		p.in, p.from = append(p.in, bytes.Clone(b)), from
+		p.in, p.from = append(p.in, bytes.Clone(b[:n])), socket.Path{Remote: remote}
 		p.mu.Unlock()
-		deliver(b, from)
-	})
+		deliver(b[:n], socket.Path{Remote: remote})
+	}
+	return err
 }
 
-func (p *tap) write(packets []packet) (sent int) {
+func (p *tap) Write(packets []socket.Packet) (sent int) {
 	p.batches.Add(1)
 	for i := range packets {
 		if !p.fails(&p.writes) && p.lose.Add(-1) < 0 {
 			p.mu.Lock()
-			p.out = append(p.out, bytes.Clone(packets[i].bytes))
+			p.out = append(p.out, bytes.Clone(packets[i].Bytes))
 			p.mu.Unlock()
-			sent += p.port.write(packets[i : i+1])
+			n, _ := p.WriteToUDPAddrPort(packets[i].Bytes, packets[i].To.Remote)
+			sent += n
 		}
 	}
 	return sent
 }
 
-func (p *tap) packets() (in, out [][]byte, from path) {
+func (p *tap) packets() (in, out [][]byte, from socket.Path) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	return slices.Clip(p.in), slices.Clip(p.out), p.from
@@ -159,14 +162,22 @@ func (p *tap) packets() (in, out [][]byte, from path) {
 // void is a port without a network, for tests that call handlers themselves.
 type void struct{}
 
-func (void) read(func([]byte, path)) error { return net.ErrClosed }
-func (void) Close() error                  { return nil }
+func (void) Read(func([]byte, socket.Path)) error { return net.ErrClosed }
+func (void) Close() error                         { return nil }
 
-func (void) write(packets []packet) (sent int) {
+func (void) Write(packets []socket.Packet) (sent int) {
 	for _, p := range packets {
-		sent += len(p.bytes)
+		sent += len(p.Bytes)
 	}
 	return sent
+}
+
+// admitted returns a host's conn that has skipped the handshake.
+func (l *Listener) admitted() *conn {
+	c, id := l.add()
+	var key [handshake.KeySize]byte
+	c.settle(new(counter), &session{socket: l.socket, id: id, cipher: handshake.NewCipher(key, key)})
+	return c
 }
 
 // counter is a lobby and a receiver that cost nothing themselves.

@@ -53,7 +53,8 @@ func TestMessagesSurviveABadLink(t *testing.T) {
 // KCP's own timer would give up after the second loss.
 func TestAGoodbyeSurvivesThreeLosses(t *testing.T) {
 	lobby, tap := new(linktest.Lobby), new(tap)
-	client, host := lobby.Connect(t, listenTapped(t, tap, lobby, open).dialer(Config{}))
+	listenTapped(t, tap, lobby, open)
+	client, host := lobby.Connect(t, tap.dialer(Config{}))
 	tap.lose.Store(3)
 	host.SendMessage([]byte("bye"))
 	host.Close()
@@ -64,7 +65,7 @@ func TestPacketsFitThePathAndAreMetered(t *testing.T) {
 	lobby, tap, cfg := new(linktest.Lobby), new(tap), locked
 	cfg.Meter = new(link.Meter)
 	l := listenTapped(t, tap, lobby, cfg)
-	client, host := lobby.Connect(t, l.dialer(locked))
+	client, host := lobby.Connect(t, tap.dialer(locked))
 	for _, e := range []*linktest.End{client, host} {
 		e.SendDatagram(make([]byte, wire.MaxDatagram))
 		e.SendMessage(make([]byte, wire.MaxCommand))
@@ -85,8 +86,9 @@ func TestPacketsFitThePathAndAreMetered(t *testing.T) {
 }
 
 func TestSocketErrorsAreOnlyLoss(t *testing.T) {
-	lobby := new(linktest.Lobby)
-	client, host := lobby.Connect(t, listenTapped(t, &tap{flaky: true}, lobby, open).dialer(Config{}))
+	lobby, tap := new(linktest.Lobby), &tap{flaky: true}
+	listenTapped(t, tap, lobby, open)
+	client, host := lobby.Connect(t, tap.dialer(Config{}))
 	for range 10 {
 		client.SendMessage([]byte("up"))
 		host.SendMessage([]byte("down"))
@@ -133,7 +135,7 @@ func TestClosingTheListenerDeliversGoodbyesAndFreesThePort(t *testing.T) {
 }
 
 func TestATakenPortIsRecognisable(t *testing.T) {
-	_, err := Listen(listen(t, nil, Config{}).Addr().String(), nil, describe, open)
+	_, err := Listen(listen(t, nil, open).Addr().String(), nil, describe, open)
 	if _, ok := errors.AsType[syscall.Errno](err); !ok {
 		t.Errorf("got %#v, which hides the system's error", err)
 	}

@@ -5,13 +5,13 @@ package webrtc
 import (
 	"context"
 	"errors"
-	"net"
 	"net/netip"
 	"slices"
 	"strings"
 	"sync/atomic"
 
 	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/socket"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -30,9 +30,9 @@ type Host struct {
 
 // Listening gives the host a UDP port. It keeps the first. Until then, clients play on
 // the WebSocket. It must not be called at the same time as itself or Close.
-func (h *Host) Listening(share func() net.PacketConn) {
+func (h *Host) Listening(port *socket.Socket) {
 	if h.port.Load() == nil {
-		h.port.Store(NewPort(share()))
+		h.port.Store(NewPort(port.Share()))
 	}
 }
 
@@ -52,12 +52,12 @@ type bridge struct {
 }
 
 // Accept implements link.Lobby.
-func (b bridge) Accept(socket link.Link, from link.Origin) (link.Receiver, error) {
+func (b bridge) Accept(webSocket link.Link, from link.Origin) (link.Receiver, error) {
 	port := b.host.port.Load()
 	if port == nil {
-		return b.Lobby.Accept(socket, from)
+		return b.Lobby.Accept(webSocket, from)
 	}
-	c := &caller{Link: socket, bridge: b, port: port, from: from}
+	c := &caller{Link: webSocket, bridge: b, port: port, from: from}
 	var err error
 	if c.Receiver, err = b.Lobby.Accept(c, from); err != nil {
 		return nil, err

@@ -44,7 +44,7 @@ type rig struct {
 func newHost(t testing.TB, f *firewall) *Host {
 	f.PacketConn = must(new(net.ListenConfig).ListenPacket(t.Context(), "udp", "127.0.0.1:0"))
 	host := new(Host)
-	host.Listening(func() net.PacketConn { return f })
+	host.port.Store(NewPort(f))
 	t.Cleanup(host.Close)
 	return host
 }
@@ -52,7 +52,7 @@ func newHost(t testing.TB, f *firewall) *Host {
 func newRig(t *testing.T, lobby *byTransport) *rig {
 	t.Cleanup(lobby.closePeers)
 	r := new(rig)
-	server := httptest.NewServer(ws.Handler(newHost(t, &r.firewall).Bridge(lobby), ws.Config{}))
+	server := httptest.NewServer(ws.Handler(newHost(t, &r.firewall).Bridge(lobby), ws.Config{Host: linktest.Host}))
 	t.Cleanup(server.Close)
 	url := strings.Replace(server.URL, "http", "ws", 1) + "?ticket=7"
 	r.socket = ws.Dialer(url, ws.DialConfig{})

@@ -29,7 +29,7 @@ type Config struct {
 	Origins []string
 	// Proxies are trusted to add the address of their own peer to X-Forwarded-For.
 	Proxies []netip.Prefix
-	// Host, unless nil, seals the WebSockets of clients that ask for it.
+	// Host seals the WebSockets of Go clients. Without it only pages can connect.
 	Host *handshake.Host
 	// Meter, unless nil, counts the payload of frames.
 	Meter *link.Meter
@@ -65,7 +65,7 @@ func Handler(lobby link.Lobby, cfg Config) http.Handler {
 		defer close(c.done)
 		c.outbox.snapshots = true
 		c.up.Store(true)
-		s, from := socket{ws, taken.tcp, &taken.cork}, OriginOf(r, cfg.Proxies)
+		s, from := socket{ws, taken.tcp, &taken.cork}, link.OriginOf(r, cfg.Proxies)
 		// The lobby counts a sealed WebSocket from the start, but hears nothing from it
 		// until the handshake has checked the password.
 		from.Trusted = ws.Subprotocol() != ""
@@ -119,31 +119,4 @@ func sameHost(r *http.Request) bool {
 		// Proxies often drop the port.
 		return host != "" && strings.EqualFold(asked.Hostname(), page.Hostname()) && cmp.Or(asked.Port(), port) == port
 	})
-}
-
-// OriginOf describes the client that made a request. Its address, which limits count
-// against, is the nearest hop that is not a trusted proxy. A TCP peer without an IP
-// address, as on a Unix socket, is on this machine.
-func OriginOf(r *http.Request, proxies []netip.Prefix) link.Origin {
-	peer := cmp.Or(parseAddr(r.RemoteAddr), netip.AddrFrom4([4]byte{127, 0, 0, 1}))
-	from := link.Origin{Addr: peer, Transport: link.WebSocket, Query: r.URL.RawQuery}
-	hops := strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")
-	for _, hop := range slices.Backward(hops) {
-		addr := parseAddr(strings.TrimSpace(hop))
-		if !addr.IsValid() || !slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(from.Addr) }) {
-			break
-		}
-		from.Addr, from.Proxy = addr, peer
-	}
-	return from
-}
-
-// parseAddr takes an address with or without a port. Anything else is the zero Addr.
-func parseAddr(s string) netip.Addr {
-	addr, err := netip.ParseAddr(s)
-	if err != nil {
-		withPort, _ := netip.ParseAddrPort(s)
-		addr = withPort.Addr()
-	}
-	return addr.Unmap().WithZone("")
 }

@@ -1,5 +1,5 @@
-// Package ws is the WebSocket transport: a text frame is a message and a binary
-// frame is a datagram, unless the client asks for them sealed.
+// Package ws is the WebSocket transport: for a page, a text frame is a message and a
+// binary frame is a datagram. A Go client's frames are sealed.
 // docs/transport.md has the details.
 package ws
 

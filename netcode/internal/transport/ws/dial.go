@@ -10,6 +10,7 @@ import (
 	"net/http/httptrace"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -30,7 +31,6 @@ const (
 
 // DialConfig is the client's side of the bridge. Its zero value is ready.
 type DialConfig struct {
-	// Credentials, unless zero, make the WebSocket sealed, or else the dial fails.
 	Credentials handshake.Credentials
 	// TryTLS dials wss:// in place of ws:// if the port answers as TLS servers answer
 	// plain HTTP.
@@ -42,9 +42,10 @@ type DialConfig struct {
 	Meter *link.Meter
 }
 
-// Dialer returns a dialer of a ws:// or wss:// URL. A link closed
+// Dialer returns a dialer of a ws:// or wss:// URL. Its links are sealed. One that is closed
 // before it is up sends nothing more.
 func Dialer(address string, cfg DialConfig) link.Dialer {
+	var redialled atomic.Bool
 	return func(r link.Receiver) link.Link {
 		c := newConn(wire.MaxEvent, cfg.Meter)
 		go func() {
@@ -52,7 +53,7 @@ func Dialer(address string, cfg DialConfig) link.Dialer {
 			s, err := connect(c.life, address, cfg)
 			if err != nil {
 				c.end(err)
-			} else if err = c.start(s, cfg); err != nil {
+			} else if err = c.start(s, cfg, &redialled); err != nil {
 				c.abandon(s, err)
 			} else {
 				c.up.Store(true)
@@ -65,26 +66,23 @@ func Dialer(address string, cfg DialConfig) link.Dialer {
 	}
 }
 
+var errCannotSeal = errors.New("it does not offer to encrypt the WebSocket: the host must update the game, " +
+	"or a proxy drops the Sec-WebSocket-Protocol header")
+
 // start makes an open WebSocket ready for the link's frames.
-func (c *conn) start(s socket, cfg DialConfig) error {
-	sealed := cfg.Credentials.Sealed()
+func (c *conn) start(s socket, cfg DialConfig, redialled *atomic.Bool) error {
 	switch {
-	case sealed && s.Subprotocol() != sealedProtocol:
-		return handshake.ErrCannotSeal
+	case s.Subprotocol() != sealedProtocol:
+		return errCannotSeal
 	case cfg.Proceed != nil && !cfg.Proceed():
 		return errClosed
-	case sealed:
-		return c.sealAsClient(s, cfg.Credentials)
 	}
-	return nil
+	return c.sealAsClient(s, cfg.Credentials, redialled)
 }
 
 // connect tries until a WebSocket opens, a try fails for good, or ctx ends.
 func connect(ctx context.Context, address string, cfg DialConfig) (socket, error) {
-	var options websocket.DialOptions
-	if cfg.Credentials.Sealed() {
-		options.Subprotocols = []string{sealedProtocol}
-	}
+	options := websocket.DialOptions{Subprotocols: []string{sealedProtocol}}
 	for {
 		s, final, err := dial(ctx, address, &options)
 		if rest, plain := strings.CutPrefix(address, "ws://"); plain && cfg.TryTLS && errors.Is(err, errBadRequest) {

@@ -94,10 +94,10 @@ func FuzzHeaders(f *testing.F) {
 		if sameHost(r) && forwarded == "" {
 			t.Error("an origin matches no host at all")
 		}
-		if got := OriginOf(r, nil).Addr; got.String() != "192.0.2.1" {
+		if got := link.OriginOf(r, nil).Addr; got.String() != "192.0.2.1" {
 			t.Errorf("a stranger passed for %v", got)
 		}
-		if !OriginOf(r, []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")}).Addr.IsValid() {
+		if !link.OriginOf(r, []netip.Prefix{netip.MustParsePrefix("192.0.2.0/24")}).Addr.IsValid() {
 			t.Error("a proxied client has no address")
 		}
 	})

@@ -3,6 +3,7 @@ package ws
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -12,8 +13,8 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// A sealed WebSocket starts with the handshake of the UDP transport, one packet in each
-// binary frame. Every later frame is binary too: a channel, and a sealed payload.
+// A Go client's WebSocket is sealed. It starts with the handshake of the UDP transport, one
+// packet in each binary frame. Every later frame is binary too: a channel, and a sealed payload.
 const (
 	sealedProtocol = "hindsight-sealed"
 
@@ -23,6 +24,9 @@ const (
 
 	// handshakeTimeout bounds two round trips and the stretching of a password.
 	handshakeTimeout = 10 * time.Second
+	// slowStretch is nearly all the time that a host gives for a hello. A client that has
+	// taken longer to stretch its password dials once more, and then has the key at hand.
+	slowStretch = 3 * time.Second
 )
 
 var (
@@ -32,24 +36,41 @@ var (
 	errRefused = errors.New("the handshake was refused")
 )
 
-// sealAsClient runs the client's side of the handshake.
-func (c *conn) sealAsClient(s socket, credentials handshake.Credentials) error {
+// sealAsClient runs the client's side of the handshake. redialled is its dialer's.
+func (c *conn) sealAsClient(s socket, credentials handshake.Credentials, redialled *atomic.Bool) error {
 	ctx, cancel := context.WithTimeout(c.life, handshakeTimeout)
 	defer cancel()
 	client := handshake.NewClient(credentials)
-	challenge, err := c.exchange(ctx, s, client.Knock(), handshake.KeyedChallenge)
-	if err != nil {
+	challenge, err := c.exchange(ctx, s, client.Knock())
+	if err = expectOfHost(&challenge, handshake.Challenge, err); err != nil {
 		return err
 	}
+	started := time.Now()
 	join, err := client.Join(&challenge)
 	if err != nil {
 		return err
 	}
-	admit, err := c.exchange(ctx, s, join, handshake.Admit)
-	if err == nil {
-		c.cipher, err = client.Verify(&admit)
+	if time.Since(started) > slowStretch && !redialled.Swap(true) {
+		return link.ErrRedial
+	}
+	admit, err := c.exchange(ctx, s, join)
+	if err = expectOfHost(&admit, handshake.Admit, err); err == nil {
+		_, c.cipher, err = client.Verify(&admit)
 	}
 	return err
+}
+
+// expectOfHost returns why a reply, which was read with err, is not the one wanted.
+func expectOfHost(reply *handshake.Packet, want handshake.Kind, err error) error {
+	switch {
+	case err != nil:
+		return err
+	case reply.Refusal() != nil:
+		return reply.Refusal()
+	case reply.Kind != want:
+		return errBadHandshake
+	}
+	return nil
 }
 
 // sealAsHost runs the host's side of the handshake. refusal, unless nil, is why the
@@ -57,37 +78,43 @@ func (c *conn) sealAsClient(s socket, credentials handshake.Credentials) error {
 func (c *conn) sealAsHost(s socket, host *handshake.Host, lobby link.Lobby, from link.Origin, refusal error) error {
 	ctx, cancel := context.WithTimeout(c.life, handshakeTimeout)
 	defer cancel()
-	knock, err := c.readPacket(ctx, s, handshake.Knock)
-	if err != nil {
+	knock, err := c.readPacket(ctx, s)
+	switch {
+	case err != nil:
 		return err
-	}
-	if refusal != nil {
+	case knock.Kind != handshake.Knock:
+		return errBadHandshake
+	case knock.Version != wire.Version:
+		why := wire.RefuseVersion(wire.Version, int(knock.Version))
+		return errors.Join(why, c.writePacket(ctx, s, knock.Refused(why)))
+	case refusal != nil:
 		return errors.Join(errRefused, c.writePacket(ctx, s, knock.Refused(refusal)))
 	}
 	cookie := handshake.NewCookie() // so that a recorded join is of no use
-	join, err := c.exchange(ctx, s, host.Challenge(&knock, cookie), handshake.KeyedJoin)
+	join, err := c.exchange(ctx, s, host.Challenge(&knock, cookie))
 	if err != nil {
 		return err
 	}
-	if join.Cookie != cookie {
+	if join.Kind != handshake.Join || join.Cookie != cookie {
 		return errBadHandshake
 	}
-	reply, cipher := host.Admit(&join, handshake.Gate{
+	admit, cipher, err := host.Admit(&join, handshake.Gate{
 		TryPassword: func(right func() bool) error { return lobby.TryPassword(from, right) },
 		Accept:      func() (uint32, error) { return 0, nil }, // the lobby has, and a WebSocket needs no id
 	})
-	if c.cipher, err = cipher, c.writePacket(ctx, s, reply); cipher == nil {
-		return errRefused
+	if err != nil {
+		return errors.Join(errRefused, c.writePacket(ctx, s, join.Refused(err)))
 	}
-	return err
+	c.cipher = cipher
+	return c.writePacket(ctx, s, admit)
 }
 
 // exchange sends a packet and returns the next that arrives.
-func (c *conn) exchange(ctx context.Context, s socket, send handshake.Packet, want handshake.Kind) (handshake.Packet, error) {
+func (c *conn) exchange(ctx context.Context, s socket, send handshake.Packet) (handshake.Packet, error) {
 	if err := c.writePacket(ctx, s, send); err != nil {
 		return handshake.Packet{}, err
 	}
-	return c.readPacket(ctx, s, want)
+	return c.readPacket(ctx, s)
 }
 
 func (c *conn) writePacket(ctx context.Context, s socket, p handshake.Packet) error {
@@ -99,7 +126,7 @@ func (c *conn) writePacket(ctx context.Context, s socket, p handshake.Packet) er
 	return nil
 }
 
-func (c *conn) readPacket(ctx context.Context, s socket, want handshake.Kind) (handshake.Packet, error) {
+func (c *conn) readPacket(ctx context.Context, s socket) (handshake.Packet, error) {
 	s.SetReadLimit(handshake.RequestSize)
 	_, b, err := s.Read(ctx)
 	c.meter.In.Add(int64(len(b)))
@@ -107,12 +134,10 @@ func (c *conn) readPacket(ctx context.Context, s socket, want handshake.Kind) (h
 	switch {
 	case err != nil:
 		return p, lost(err)
-	case ok && p.Kind == want:
-		return p, nil
-	case ok && p.Kind == handshake.Refuse && (want == handshake.KeyedChallenge || want == handshake.Admit):
-		return p, p.Refusal() // only a host may refuse
+	case !ok:
+		return p, errBadHandshake
 	}
-	return p, errBadHandshake
+	return p, nil
 }
 
 // seal returns the frame that carries what would be a plain frame of the given kind.

@@ -22,7 +22,7 @@ var (
 	withPassword  = DialConfig{Credentials: handshake.Credentials{Password: "sesame"}}
 )
 
-func TestContractWhenSealed(t *testing.T) {
+func TestContractWithAPassword(t *testing.T) {
 	lockedHost.Prepare()
 	linktest.Contract(t, func(t *testing.T, lobby link.Lobby) link.Dialer {
 		return Dialer(serve(t, Handler(lobby, Config{Host: lockedHost})), withPassword)
@@ -39,7 +39,6 @@ func TestASealedDialIsToldWhyNot(t *testing.T) {
 		wire.CodeBusy:         {&linktest.Lobby{Refusal: busy}, lockedHost, withPassword.Credentials},
 		wire.CodePassword:     {new(linktest.Lobby), lockedHost, handshake.Credentials{Password: "barley"}},
 		handshake.CodeHostKey: {new(linktest.Lobby), lockedHost, handshake.Credentials{HostKey: handshake.PublicKey{9}}},
-		wire.CodeVersion:      {new(linktest.Lobby), nil, handshake.Credentials{Seal: true}}, // as release 1
 	} {
 		client := linktest.Dial(t, Dialer(serve(t, Handler(c.lobby, Config{Host: c.host})), DialConfig{Credentials: c.credentials}))
 		client.SendMessage([]byte("hello"))
@@ -62,7 +61,7 @@ func TestNothingPassesASealedWebSocketWithoutTheHandshake(t *testing.T) {
 }
 
 func TestASealedFrameHidesItsPayloadAndCannotBeAltered(t *testing.T) {
-	key := make([]byte, 32)
+	var key [handshake.KeySize]byte
 	c := &conn{cipher: handshake.NewCipher(key, key)}
 	frame := c.seal(websocket.MessageText, []byte("secret"))
 	frame[0] = channelDatagram
@@ -82,5 +81,27 @@ func TestAnHTTPRefusalIsARefusal(t *testing.T) {
 		if !strings.Contains(got.Text, http.StatusText(status)) || !strings.HasSuffix(got.Text, "your ticket has expired") {
 			t.Errorf("%d: %q", status, got.Text)
 		}
+	}
+}
+
+func TestAKnockOfAnotherVersionIsRefusedAndTheLobbyToldWhy(t *testing.T) {
+	lobby := new(linktest.Lobby)
+	raw, host := connectRaw(t, lobby, serve(t, Handler(lobby, Config{Host: lockedHost})), &websocket.DialOptions{Subprotocols: []string{sealedProtocol}})
+	knock := handshake.Packet{Kind: handshake.Knock}.Marshal()
+	knock[len("HIND")]--
+	_ = raw.Write(t.Context(), websocket.MessageBinary, knock)
+	_, b, _ := raw.Read(t.Context())
+	reply, _ := handshake.Parse(b)
+	if told := host.AwaitRefusal(t, wire.CodeVersion); *reply.Refusal() != *told || !strings.Contains(told.Text, "update the player") {
+		t.Errorf("the client is told %v, and the lobby %v", reply.Refusal(), told)
+	}
+}
+
+func TestNothingIsSentToABridgeThatWillNotSeal(t *testing.T) {
+	lobby, meter := new(linktest.Lobby), new(link.Meter)
+	client := linktest.Dial(t, Dialer(serve(t, Handler(lobby, Config{})), DialConfig{Meter: meter}))
+	client.SendMessage([]byte("hello"))
+	if err := client.AwaitClosed(t); !errors.Is(err, errCannotSeal) || meter.Out.Load() > 0 {
+		t.Errorf("ended with %v after %d bytes", err, meter.Out.Load())
 	}
 }

@@ -51,7 +51,7 @@ func connectRaw(t *testing.T, lobby *linktest.Lobby, url string, options *websoc
 
 func TestContract(t *testing.T) {
 	linktest.Contract(t, func(t *testing.T, lobby link.Lobby) link.Dialer {
-		return Dialer(serve(t, Handler(lobby, Config{}))+"/any/path", DialConfig{})
+		return Dialer(serve(t, Handler(lobby, Config{Host: linktest.Host}))+"/any/path", DialConfig{})
 	})
 }
 
@@ -65,10 +65,15 @@ func TestPayloadIsMetered(t *testing.T) {
 
 func TestARefusalIsAByeAndThenTheEnd(t *testing.T) {
 	lobby := &linktest.Lobby{Refusal: &wire.Refusal{Code: wire.CodeBusy, Text: "later"}}
-	client := linktest.Dial(t, Dialer(serve(t, Handler(lobby, Config{})), DialConfig{}))
-	client.SendMessage([]byte("hello"))
-	_ = client.AwaitClosed(t)
-	client.AwaitBye(t, wire.CodeBusy)
+	raw, _, err := websocket.Dial(t.Context(), serve(t, Handler(lobby, Config{})), nil) //nolint:bodyclose // Dial owns the body
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, b, _ := raw.Read(t.Context())
+	bye, _ := wire.ParseMessage(b)
+	if _, _, err = raw.Read(t.Context()); bye.Bye == nil || bye.Bye.Code != wire.CodeBusy || websocket.CloseStatus(err) != websocket.StatusNormalClosure {
+		t.Errorf("got %s, and then %v", b, err)
+	}
 }
 
 func TestAnOversizedDatagramIsRefused(t *testing.T) {
@@ -191,29 +196,6 @@ func TestOnlyOwnAndListedPagesMayConnect(t *testing.T) {
 	}
 }
 
-func TestOnlyATrustedProxyNamesTheClient(t *testing.T) {
-	proxies := []netip.Prefix{netip.MustParsePrefix("10.0.0.0/8")}
-	for _, c := range []struct {
-		peer string
-		hops []string
-		want string
-	}{
-		{"192.0.2.1:5", []string{"127.0.0.1"}, "192.0.2.1"},
-		{"10.0.0.1:5", []string{"127.0.0.1, 192.0.2.2"}, "192.0.2.2"},
-		{"[::ffff:10.0.0.1]:5", []string{"127.0.0.1", "[2001:db8::1]:9"}, "2001:db8::1"},
-		{"10.0.0.1:5", []string{"127.0.0.1, unknown"}, "10.0.0.1"},
-		{"10.0.0.1:5", nil, "10.0.0.1"},
-		{"10.0.0.1:5", []string{"192.0.2.9, 192.0.2.2, 10.0.0.3", "10.0.0.2"}, "192.0.2.2"},
-		{"10.0.0.1:5", []string{"10.0.0.3, 10.0.0.2"}, "10.0.0.3"},
-		{"@", nil, "127.0.0.1"},
-	} {
-		got := OriginOf(&http.Request{URL: new(url.URL), RemoteAddr: c.peer, Header: http.Header{"X-Forwarded-For": c.hops}}, proxies)
-		if forwarded := got.Addr != parseAddr(c.peer) && c.hops != nil; got.Addr.String() != c.want || got.Proxy.IsValid() != forwarded {
-			t.Errorf("%+v: got %+v", c, got)
-		}
-	}
-}
-
 func TestItWorksBehindATLSProxy(t *testing.T) {
 	lobby := new(linktest.Lobby)
 	inner := &url.URL{Scheme: "http", Host: strings.TrimPrefix(serve(t, Handler(lobby, Config{})), "ws://")}
@@ -252,7 +234,7 @@ func TestADialWaitsForAHostThatIsAway(t *testing.T) {
 		if tries.Add(1) < 3 {
 			panic(http.ErrAbortHandler)
 		}
-		Handler(lobby, Config{}).ServeHTTP(w, r)
+		Handler(lobby, Config{Host: linktest.Host}).ServeHTTP(w, r)
 	})), DialConfig{}))
 }
 

@@ -1,12 +1,14 @@
-package udp
+package socket
 
 import (
+	"fmt"
 	"net/netip"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"example.com/hindsight/debug/poll"
-	"example.com/hindsight/netcode/internal/transport/linktest"
 )
 
 func TestOnlyABusyHostGathersAndNeverABufferful(t *testing.T) {
@@ -36,10 +38,9 @@ func TestOnlyABusyHostGathersAndNeverABufferful(t *testing.T) {
 }
 
 func TestAHostHearsEveryPacketWhetherBusyOrNot(t *testing.T) {
-	lobby := new(linktest.Lobby)
-	l := listen(t, lobby, open)
-	client, host := lobby.Connect(t, l.dialer(open))
-	waiter := l.socket.port.(*batchPort).waiter
+	var heard atomic.Int64
+	s, client := listen(t, Options{}, func([]byte, Path) bool { return heard.Add(1) > 0 }), bind(t)
+	waiter := s.port.(*batchPort).waiter
 	for _, busy := range []bool{true, false, true} {
 		poll.Until(t, "the pace to change", func() bool {
 			burst := 2*readBatch + 1
@@ -47,11 +48,11 @@ func TestAHostHearsEveryPacketWhetherBusyOrNot(t *testing.T) {
 				burst = 1
 				time.Sleep(busyPeriod / 4)
 			}
-			want := len(host.Datagrams()) + burst
+			want := heard.Load() + int64(burst)
 			for range burst {
-				client.SendDatagram([]byte("input"))
+				_, _ = client.WriteToUDPAddrPort([]byte("input"), s.Addr())
 			}
-			poll.Until(t, "the datagrams", func() bool { return len(host.Datagrams()) >= want })
+			poll.Until(t, "the datagrams", func() bool { return heard.Load() >= want })
 			waiter.mu.Lock()
 			defer waiter.mu.Unlock()
 			return (waiter.watched == nil) == busy
@@ -61,28 +62,52 @@ func TestAHostHearsEveryPacketWhetherBusyOrNot(t *testing.T) {
 
 func TestThePortAllocatesNothingAndSkipsABadPacket(t *testing.T) {
 	c := bind(t)
-	self := path{remote: localAddr(c), local: somebody.Addr()}
-	p, err := hostPort(c)
+	self := Path{Remote: AddrPort(c.LocalAddr()), Local: loopback}
+	p, err := hostPort(c, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	defer p.Close()
-	unreachable := path{remote: netip.AddrPortFrom(somebody.Addr(), 0)}
-	packets, got := []packet{{[]byte("lost"), unreachable}, {[]byte("input"), self}}, 0
-	deliver := func(b []byte, from path) {
-		if string(b) == "input" && from.remote == self.remote {
+	unreachable := Path{Remote: netip.AddrPortFrom(loopback, 0)}
+	packets, got := []Packet{{[]byte("lost"), unreachable}, {[]byte("input"), self}}, 0
+	deliver := func(b []byte, from Path) {
+		if string(b) == "input" && from.Remote == self.Remote {
 			got++
 		}
 	}
 	const runs = 50
 	allocations := testing.AllocsPerRun(runs, func() {
 		p.(*batchPort).pace.current = 1000 // busy
-		if sent := p.write(packets); sent != len("input") {
+		if sent := p.Write(packets); sent != len("input") {
 			t.Fatalf("%d bytes left", sent)
 		}
-		_ = p.read(deliver)
+		_ = p.Read(deliver)
 	})
 	if allocations > 0 || got < runs {
 		t.Errorf("%v allocations a round, %d packets", allocations, got)
+	}
+}
+
+func TestABufferThatTheSystemHasCappedIsNamedWhenItOverflows(t *testing.T) {
+	c, client := bind(t), bind(t)
+	addr := AddrPort(c.LocalAddr())
+	_ = c.SetReadBuffer(8 << 10) // as if net.core.rmem_max were that
+	var warning string
+	p, err := hostPort(c, func(message string, args ...any) { warning = fmt.Sprintln(message, args) })
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer p.Close()
+	for _, burst := range []int{1, 100, 1} { // a packet tells of the drops before it
+		if warning != "" {
+			t.Fatalf("warned too soon: %s", warning)
+		}
+		for range burst {
+			_, _ = client.WriteToUDPAddrPort(make([]byte, 1000), addr)
+		}
+		_ = p.Read(func([]byte, Path) {})
+	}
+	if !strings.Contains(warning, "8192") || !strings.Contains(warning, "net.core.rmem_max=4194304") {
+		t.Errorf("the warning is %q", warning)
 	}
 }

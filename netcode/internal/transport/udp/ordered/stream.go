@@ -1,14 +1,14 @@
-package udp
+// Package ordered carries messages once and in order over packets that may be lost,
+// duplicated or reordered. It is KCP, driven by its caller: it does no I/O.
+package ordered
 
 import (
 	"bytes"
+	"encoding/binary"
 	"slices"
 	"time"
 
 	kcp "github.com/xtaci/kcp-go/v5"
-
-	"example.com/hindsight/netcode/internal/transport/handshake"
-	"example.com/hindsight/netcode/internal/wire"
 )
 
 const (
@@ -28,27 +28,29 @@ const (
 	// receiveWindow is larger, so that filling a hole never closes it.
 	receiveWindow = 2 * sendWindow
 
-	kcpMTU      = wire.MaxPacket - dataHeaderSize - handshake.Overhead
-	segmentSize = kcpMTU - kcp.IKCP_OVERHEAD
 	// conv is the same for all streams: the connection id tells them apart.
 	conv = 0
 	// unchanged leaves one of kcp.NoDelay's settings as it is.
 	unchanged = -1
 )
 
-// stream is a reliable stream of bytes each way, on kcp-go's I/O-free core. It has
+var le = binary.LittleEndian
+
+// Stream is a reliable stream each way, on kcp-go's I/O-free core. It has
 // no goroutine, timer or lock.
-type stream struct {
-	kcp     *kcp.KCP
-	backlog bytes.Buffer // waits for room in the send window
+type Stream struct {
+	kcp         *kcp.KCP
+	segmentSize int
+	backlog     bytes.Buffer // waits for room in the send window
 	// Counts of segments, which wrap: those given to KCP, and those that it has sent.
 	queued, sent uint32
 }
 
-// newStream returns a stream that gives its packets to output, which keeps none of
-// the bytes.
-func newStream(output func([]byte)) *stream {
-	s := new(stream)
+// New returns a stream that gives its packets, of at most mtu bytes, to output, which keeps
+// none of them.
+func New(mtu int, output func([]byte)) *Stream {
+	s := new(Stream)
+	s.segmentSize = mtu - kcp.IKCP_OVERHEAD
 	s.kcp = kcp.NewKCP(conv, func(b []byte, size int) {
 		for seg, rest, ok := cutSegment(b[:size]); ok; seg, rest, ok = cutSegment(rest) {
 			if seg.push && after(seg.number+1, s.sent) {
@@ -57,15 +59,28 @@ func newStream(output func([]byte)) *stream {
 		}
 		output(b[:size])
 	})
-	s.kcp.SetMtu(kcpMTU)
+	s.kcp.SetMtu(mtu)
 	s.kcp.WndSize(sendWindow, receiveWindow)
 	s.kcp.NoDelay(1, int(resendMargin.Milliseconds()), resendAfterSkips, 1)
 	return s
 }
 
-// input takes a packet and acknowledges it, unless it is malformed. It appends to
+// Send adds a message to what the next Flush sends. It returns false instead if more than
+// limit bytes would then be waiting.
+func (s *Stream) Send(message []byte, limit int) bool {
+	if s.backlog.Len()+prefixSize+len(message) > limit {
+		return false
+	}
+	s.backlog.Write(appendFrame(s.backlog.AvailableBuffer(), message))
+	return true
+}
+
+// ResendAll makes all that is unacknowledged overdue, whatever KCP's back-off says.
+func (s *Stream) ResendAll() { s.kcp.ResetRTO() }
+
+// Input takes a packet and acknowledges it, unless it is malformed. It appends to
 // inbox the bytes that have come in order.
-func (s *stream) input(packet, inbox []byte) []byte {
+func (s *Stream) Input(packet []byte, inbox Inbox) Inbox {
 	for rest := packet; len(rest) > 0; {
 		seg, next, ok := cutSegment(rest)
 		if !ok || after(seg.una, s.sent) { // or it acknowledges what was never sent
@@ -83,9 +98,9 @@ func (s *stream) input(packet, inbox []byte) []byte {
 }
 
 // fill moves the backlog into KCP until that holds the given number of segments.
-func (s *stream) fill(segments int) {
+func (s *Stream) fill(segments int) {
 	for s.backlog.Len() > 0 && s.kcp.WaitSnd() < segments {
-		s.kcp.Send(s.backlog.Next(segmentSize))
+		s.kcp.Send(s.backlog.Next(s.segmentSize))
 		s.queued++
 	}
 	if s.backlog.Len() == 0 && s.backlog.Cap() > keptBuffer {
@@ -93,9 +108,9 @@ func (s *stream) fill(segments int) {
 	}
 }
 
-// flush sends what is new or overdue. It returns how soon to flush again, or 0 if
+// Flush sends what is new or overdue. It returns how soon to flush again, or 0 if
 // all has been acknowledged.
-func (s *stream) flush() time.Duration {
+func (s *Stream) Flush() time.Duration {
 	s.fill(sendWindow)
 	if s.kcp.WaitSnd() == 0 {
 		return 0 // an empty flush would hold back the next message

@@ -1,4 +1,4 @@
-package udp
+package socket
 
 import (
 	"encoding/binary"
@@ -10,8 +10,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// controlSize holds the destination of a packet in both families' forms.
-const controlSize = 80
+// controlSize holds the destination of a packet in both families' forms, and a count of drops.
+const controlSize = 104
 
 // mmsghdr is the kernel's struct of that name.
 type mmsghdr struct {

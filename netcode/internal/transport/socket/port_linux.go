@@ -1,7 +1,9 @@
-package udp
+package socket
 
 import (
+	"encoding/binary"
 	"errors"
+	"fmt"
 	"net"
 	"net/netip"
 	"os"
@@ -32,6 +34,7 @@ type batchPort struct {
 	file   *os.File // the socket, which the poller does not watch
 	socket syscall.RawConn
 	waiter *waiter
+	warn   func(message string, args ...any)
 
 	// Owned by read.
 	in      *mmsg
@@ -39,7 +42,8 @@ type batchPort struct {
 		control [controlSize]byte
 		payload [readSize + 4]byte // a multiple of 8 keeps the next control aligned
 	}
-	pace pace
+	pace    pace
+	dropped uint32 // by the system, for want of room
 
 	// Owned by write.
 	out     *mmsg
@@ -47,21 +51,23 @@ type batchPort struct {
 }
 
 // hostPort takes c over, and returns a port whose writes never block.
-func hostPort(c *net.UDPConn) (port, error) {
+func hostPort(c *net.UDPConn, warn func(message string, args ...any)) (Port, error) {
 	defer c.Close() // the port has a descriptor of its own
-	if localAddr(c).Addr().IsUnspecified() {
+	if AddrPort(c.LocalAddr()).Addr().IsUnspecified() {
 		// Each fails on a socket without that family.
 		_ = ipv4.NewPacketConn(c).SetControlMessage(ipv4.FlagDst, true)
 		_ = ipv6.NewPacketConn(c).SetControlMessage(ipv6.FlagDst, true)
 	}
 	p := &batchPort{
 		in: newMmsg(unix.SYS_RECVMMSG, readBatch), out: newMmsg(unix.SYS_SENDMMSG, maxQueued),
-		sources: map[netip.Addr][]byte{},
+		sources: map[netip.Addr][]byte{}, warn: warn,
 	}
 	raw, err := c.SyscallConn()
 	if err != nil {
 		return nil, err
 	}
+	// Without the count of drops the port still works.
+	_ = raw.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_RXQ_OVFL, 1) })
 	if p.file, err = duplicate(raw, false); err != nil {
 		return nil, err
 	}
@@ -74,7 +80,7 @@ func hostPort(c *net.UDPConn) (port, error) {
 	return p, nil
 }
 
-func (p *batchPort) read(deliver func([]byte, path)) error {
+func (p *batchPort) Read(deliver func([]byte, Path)) error {
 	for i := range p.buffers {
 		p.in.point(i, p.buffers[i].payload[:readSize], p.buffers[i].control[:])
 	}
@@ -85,7 +91,12 @@ func (p *batchPort) read(deliver func([]byte, path)) error {
 	p.pace.current += p.in.done
 	for i, h := range p.in.headers[:p.in.done] {
 		b := &p.buffers[i]
-		deliver(b.payload[:h.size], path{p.in.envelopes[i].remote(), destination(b.control[:h.Controllen])})
+		local, dropped := parseControl(b.control[:h.Controllen])
+		if dropped != p.dropped {
+			p.dropped = dropped
+			p.overflowed("packets are lost because the UDP receive buffer is full", unix.SO_RCVBUF, "net.core.rmem_max")
+		}
+		deliver(b.payload[:h.size], Path{p.in.envelopes[i].remote(), local})
 	}
 	if p.in.errno != 0 && p.in.errno != unix.EAGAIN {
 		return p.in.errno
@@ -118,38 +129,57 @@ func closedIf(err error) error {
 	return nil
 }
 
-// Close implements port.
+// Close implements Port.
 func (p *batchPort) Close() error { return errors.Join(p.waiter.close(), p.file.Close()) }
 
-// destination returns the local address in a packet's control messages. For an IPv4
-// broadcast that is the interface's own, which package ipv4 does not report.
-func destination(control []byte) (local netip.Addr) {
+// overflowed warns of a full buffer. Linux caps the size that is asked for without an
+// error, so the warning names the setting if that has happened.
+func (p *batchPort) overflowed(message string, option int, limit string) {
+	size := 0
+	_ = p.socket.Control(func(fd uintptr) { size, _ = unix.GetsockoptInt(int(fd), unix.SOL_SOCKET, option) })
+	if size /= 2; size < hostBuffer { // Linux reports twice the size, for its own overhead
+		p.warn(message, "bytes", size, "remedy", fmt.Sprintf("sysctl -w %s=%d", limit, hostBuffer))
+	} else {
+		p.warn(message, "bytes", size)
+	}
+}
+
+// parseControl returns the local address in a packet's control messages, and the socket's
+// drops so far. For an IPv4 broadcast the address is the interface's own, which package
+// ipv4 does not report.
+func parseControl(control []byte) (local netip.Addr, dropped uint32) {
 	for len(control) > 0 {
 		header, data, rest, err := unix.ParseOneSocketControlMessage(control)
 		switch {
 		case err != nil:
-			return local
+			return local, dropped
+		case header.Level == unix.SOL_SOCKET && header.Type == unix.SO_RXQ_OVFL && len(data) >= 4:
+			dropped = binary.NativeEndian.Uint32(data) // it comes before the addresses
 		case header.Level == unix.IPPROTO_IP && header.Type == unix.IP_PKTINFO && len(data) >= unix.SizeofInet4Pktinfo:
-			return netip.AddrFrom4([4]byte(data[4:])) // ipi_spec_dst
+			return netip.AddrFrom4([4]byte(data[4:])), dropped // ipi_spec_dst
 		case header.Level == unix.IPPROTO_IPV6 && header.Type == unix.IPV6_PKTINFO && len(data) >= unix.SizeofInet6Pktinfo:
 			local = netip.AddrFrom16([16]byte(data)) // ipi6_addr
 		}
 		control = rest
 	}
-	return local
+	return local, dropped
 }
 
-func (p *batchPort) write(packets []packet) (sent int) {
+func (p *batchPort) Write(packets []Packet) (sent int) {
 	m := p.out
 	for batch := range slices.Chunk(packets, len(m.headers)) {
 		for i, packet := range batch {
-			m.point(i, packet.bytes, p.source(packet.to.local))
-			m.envelopes[i].setRemote(packet.to.remote)
+			m.point(i, packet.Bytes, p.source(packet.To.Local))
+			m.envelopes[i].setRemote(packet.To.Remote)
 		}
 		// A packet that fails is skipped, so that one unreachable client costs the others nothing.
 		for m.from, m.to = 0, len(batch); m.from < m.to; m.from += max(m.done, 1) {
-			if p.socket.Control(m.call) != nil || m.errno == unix.EAGAIN {
-				return sent // a full buffer loses the rest
+			if p.socket.Control(m.call) != nil {
+				return sent
+			}
+			if m.errno == unix.EAGAIN {
+				p.overflowed("packets are lost because the UDP send buffer is full", unix.SO_SNDBUF, "net.core.wmem_max")
+				return sent
 			}
 			for _, h := range m.headers[m.from:][:m.done] {
 				sent += int(h.size)

@@ -1,4 +1,4 @@
-package udp
+package socket
 
 import (
 	"io"
@@ -18,26 +18,27 @@ const (
 	drainWithin = 100 * time.Millisecond
 )
 
-// path is the two addresses between which packets travel.
-type path struct {
-	remote netip.AddrPort
-	local  netip.Addr // invalid to let the system choose
+// Path is the two addresses between which packets travel.
+type Path struct {
+	Remote netip.AddrPort
+	Local  netip.Addr // invalid to let the system choose
 }
 
-type packet struct {
-	bytes []byte
-	to    path
+// Packet is one that waits to be written.
+type Packet struct {
+	Bytes []byte
+	To    Path
 }
 
 // packetQueue holds copies of packets. Its memory is reused.
 type packetQueue struct {
-	packets []packet
+	packets []Packet
 	bytes   []byte
 }
 
-func (q *packetQueue) add(b []byte, to path) {
+func (q *packetQueue) add(b []byte, to Path) {
 	q.bytes = append(q.bytes, b...)
-	q.packets = append(q.packets, packet{q.bytes[len(q.bytes)-len(b):], to})
+	q.packets = append(q.packets, Packet{q.bytes[len(q.bytes)-len(b):], to})
 }
 
 // takeFrom empties q, and then exchanges it with other.
@@ -45,14 +46,14 @@ func (q *packetQueue) takeFrom(other *packetQueue) {
 	*q, *other = *other, packetQueue{q.packets[:0], q.bytes[:0]}
 }
 
-// port makes the system calls of a socket. read and write may run at the same time,
+// Port makes the system calls of a Socket. Read and Write may run at the same time,
 // but neither beside itself.
-type port interface {
-	// read waits for packets and passes them to deliver, which may change the bytes
+type Port interface {
+	// Read waits for packets and passes them to deliver, which may change the bytes
 	// but not keep them. Only net.ErrClosed is final.
-	read(deliver func(b []byte, from path)) error
-	// write returns the number of bytes that left. It keeps none.
-	write(packets []packet) (sent int)
+	Read(deliver func(b []byte, from Path)) error
+	// Write returns the number of bytes that left. It keeps none.
+	Write(packets []Packet) (sent int)
 	io.Closer
 }
 
@@ -62,17 +63,17 @@ type plainPort struct {
 	buffer [readSize]byte
 }
 
-func (p *plainPort) read(deliver func([]byte, path)) error {
+func (p *plainPort) Read(deliver func([]byte, Path)) error {
 	n, from, err := p.ReadFromUDPAddrPort(p.buffer[:])
 	if err == nil {
-		deliver(p.buffer[:n], path{remote: unmap(from)})
+		deliver(p.buffer[:n], Path{Remote: unmap(from)})
 	}
 	return err
 }
 
-func (p *plainPort) write(packets []packet) (sent int) {
+func (p *plainPort) Write(packets []Packet) (sent int) {
 	for _, packet := range packets {
-		if n, err := p.WriteToUDPAddrPort(packet.bytes, packet.to.remote); err == nil {
+		if n, err := p.WriteToUDPAddrPort(packet.Bytes, packet.To.Remote); err == nil {
 			sent += n
 		}
 	}
@@ -82,7 +83,7 @@ func (p *plainPort) write(packets []packet) (sent int) {
 // queuedPort writes from a goroutine of its own, for a port whose writes may block.
 // Packets beyond maxQueued are dropped.
 type queuedPort struct {
-	port
+	Port
 	wake, drained chan struct{}
 
 	mu      sync.Mutex
@@ -90,8 +91,8 @@ type queuedPort struct {
 	closed  bool
 }
 
-func newQueuedPort(p port) *queuedPort {
-	q := &queuedPort{port: p, wake: make(chan struct{}, 1), drained: make(chan struct{})}
+func newQueuedPort(p Port) *queuedPort {
+	q := &queuedPort{Port: p, wake: make(chan struct{}, 1), drained: make(chan struct{})}
 	go func() {
 		defer close(q.drained)
 		var writing packetQueue
@@ -99,21 +100,21 @@ func newQueuedPort(p port) *queuedPort {
 			q.mu.Lock()
 			writing.takeFrom(&q.waiting)
 			q.mu.Unlock()
-			p.write(writing.packets)
+			p.Write(writing.packets)
 		}
 	}()
 	return q
 }
 
-func (q *queuedPort) write(packets []packet) (sent int) {
+func (q *queuedPort) Write(packets []Packet) (sent int) {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	if q.closed {
 		return 0
 	}
 	for _, p := range packets[:min(len(packets), maxQueued-len(q.waiting.packets))] {
-		q.waiting.add(p.bytes, p.to)
-		sent += len(p.bytes)
+		q.waiting.add(p.Bytes, p.To)
+		sent += len(p.Bytes)
 	}
 	select {
 	case q.wake <- struct{}{}:
@@ -133,7 +134,7 @@ func (q *queuedPort) Close() error {
 	case <-q.drained:
 	case <-time.After(drainWithin):
 	}
-	return q.port.Close()
+	return q.Port.Close()
 }
 
 // unmap gives an IPv4 address one form, whichever kind of socket reported it.

@@ -1,9 +1,11 @@
 //go:build !linux
 
-package udp
+package socket
 
 import "net"
 
 // hostPort returns a port whose writes never block. Here the system chooses the
 // address from which a reply leaves.
-func hostPort(c *net.UDPConn) (port, error) { return newQueuedPort(&plainPort{UDPConn: c}), nil }
+func hostPort(c *net.UDPConn, _ func(string, ...any)) (Port, error) {
+	return newQueuedPort(&plainPort{UDPConn: c}), nil
+}

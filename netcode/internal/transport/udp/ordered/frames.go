@@ -1,4 +1,4 @@
-package udp
+package ordered
 
 import (
 	"fmt"
@@ -12,6 +12,18 @@ const (
 	keptBuffer = 4 << 10
 )
 
+// Inbox holds the bytes that have come in order, and are not yet delivered. It is apart
+// from its Stream so that a receiver can send while it is being called.
+type Inbox []byte
+
+// Deliver passes on each whole message. A length above limit is refused without waiting
+// for its message.
+func (in *Inbox) Deliver(limit int, deliver func([]byte)) *wire.Refusal {
+	used, refusal := cutFrames(*in, limit, deliver)
+	*in = discard(*in, used)
+	return refusal
+}
+
 // appendFrame appends a message and its length to a stream. An empty one is
 // filler, which is never delivered.
 func appendFrame(stream, message []byte) []byte {
@@ -19,8 +31,7 @@ func appendFrame(stream, message []byte) []byte {
 }
 
 // cutFrames delivers the whole messages at the start of stream and returns how
-// many bytes they took. A length above limit is refused without waiting for
-// its message.
+// many bytes they took.
 func cutFrames(stream []byte, limit int, deliver func([]byte)) (used int, refusal *wire.Refusal) {
 	for len(stream)-used >= prefixSize {
 		size := le.Uint32(stream[used:])

@@ -1,8 +1,9 @@
-package udp
+package lan
 
 import (
 	"context"
 	"fmt"
+	"net"
 	"net/netip"
 	"os"
 	"os/exec"
@@ -11,7 +12,7 @@ import (
 	"time"
 
 	"example.com/hindsight/debug/poll"
-	"example.com/hindsight/netcode/internal/transport/linktest"
+	"example.com/hindsight/netcode/internal/transport/handshake"
 )
 
 const lanPort = 7777
@@ -22,7 +23,7 @@ const lanPort = 7777
 func TestSearchAcrossNamespaces(t *testing.T) {
 	switch os.Getenv("UDP_LAN_ROLE") {
 	case "host":
-		listenAt(t, fmt.Sprint(":", lanPort), new(linktest.Lobby), open)
+		listen(t, fmt.Sprint(":", lanPort))
 		_, _ = os.Stdin.Read(make([]byte, 1)) // until the parent is done
 		return
 	case "seeker":
@@ -91,8 +92,17 @@ func seek(t *testing.T) {
 	}
 	for _, addr := range []string{found[0].Addr.String(), found[1].Addr.String(), "10.0.0.3:7777", "[fd00::2]:7777", "[fd00::3]:7777"} {
 		// A connected socket hears only the address that it sends to.
-		c := linktest.Dial(t, DialOver(connected(addr), Config{})).Link.(*conn)
-		poll.Until(t, "a connection to "+addr, func() bool { return c.session.Load() != nil })
+		c, err := new(net.Dialer).DialContext(t.Context(), "udp", addr)
+		if err != nil {
+			t.Fatal(err)
+		}
+		poll.Until(t, "an answer from "+addr, func() bool {
+			_, _ = c.Write(handshake.Packet{Kind: handshake.Knock}.Marshal())
+			_ = c.SetReadDeadline(time.Now().Add(searchEvery))
+			_, err := c.Read(make([]byte, handshake.RequestSize))
+			return err == nil
+		})
+		_ = c.Close()
 	}
 }
 

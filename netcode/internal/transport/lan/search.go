@@ -1,4 +1,5 @@
-package udp
+// Package lan finds the hosts on the local networks. A udp.Listener answers it.
+package lan
 
 import (
 	"bytes"
@@ -14,6 +15,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/transport/handshake"
+	"example.com/hindsight/netcode/internal/transport/socket"
 )
 
 const (
@@ -46,20 +48,23 @@ func Search(ctx context.Context, port int) ([]Found, error) {
 	if len(targets) == 0 {
 		return nil, errors.New("this machine is not on a local network")
 	}
-	p, err := net.ListenUDP("udp4", nil)
+	s, err := socket.Open("udp4", netip.Addr{}, socket.Options{})
 	if err != nil {
 		return nil, err
 	}
-	return search(ctx, newSocket(&plainPort{UDPConn: p}, Config{}), targets), nil
+	return search(ctx, s, targets), nil
 }
 
-func search(ctx context.Context, s *socket, targets []netip.AddrPort) []Found {
+func search(ctx context.Context, s *socket.Socket, targets []netip.AddrPort) []Found {
 	f := findings{asked: map[uint64]time.Time{}, hosts: map[[8]byte]Found{}}
-	s.serve(f.take)
+	s.Serve(func(b []byte, from socket.Path) bool {
+		f.take(b, from.Remote)
+		return true
+	})
 	for round := 0; round < searchRounds && ctx.Err() == nil; round++ {
 		request := f.ask()
 		for _, to := range targets {
-			s.send(request, path{remote: to})
+			s.Send(request, socket.Path{Remote: to})
 		}
 		select {
 		case <-ctx.Done():
@@ -67,7 +72,7 @@ func search(ctx context.Context, s *socket, targets []netip.AddrPort) []Found {
 		}
 	}
 	<-ctx.Done()
-	_ = s.close() // what was found stands
+	_ = s.Close() // what was found stands
 	return slices.SortedFunc(maps.Values(f.hosts), func(a, b Found) int {
 		return cmp.Or(cmp.Compare(a.Ping, b.Ping), a.Addr.Compare(b.Addr))
 	})
@@ -88,7 +93,7 @@ func (f *findings) ask() []byte {
 	return request.Marshal()
 }
 
-func (f *findings) take(b []byte, from path) {
+func (f *findings) take(b []byte, from netip.AddrPort) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	answer, ok := handshake.Parse(b)
@@ -97,13 +102,13 @@ func (f *findings) take(b []byte, from path) {
 		return
 	}
 	for id, other := range f.hosts {
-		if other.Addr == from.remote && id != answer.Host {
+		if other.Addr == from && id != answer.Host {
 			return // one address cannot fill the list
 		}
 	}
 	ping := time.Since(asked)
 	if old, known := f.hosts[answer.Host]; known && ping < old.Ping || !known && len(f.hosts) < maxFound {
-		f.hosts[answer.Host] = Found{Addr: from.remote, Ping: ping, Description: bytes.Clone(answer.Text)}
+		f.hosts[answer.Host] = Found{Addr: from, Ping: ping, Description: bytes.Clone(answer.Text)}
 	}
 }
 
