@@ -11,6 +11,7 @@ import (
 	"net/http"
 	"net/url"
 	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -99,6 +100,9 @@ func loadPage(files fs.FS) (map[string]pageFile, error) {
 		if err == nil && !entry.IsDir() {
 			sources[name], err = fs.ReadFile(files, name)
 		}
+		if ext := path.Ext(name); ext == ".js" || ext == ".css" {
+			sources[name] = withoutComments(sources[name])
+		}
 		return err
 	})
 	if err != nil {
@@ -119,6 +123,17 @@ func loadPage(files fs.FS) (map[string]pageFile, error) {
 		page[name] = pageFile{plain, zipped.Bytes(), fmt.Sprintf("%x", sum[:hashBytes])}
 	}
 	return page, nil
+}
+
+// leadingComment matches a comment that begins its line. No other is sure to be a comment
+// without parsing. The page has no string that spans lines.
+var leadingComment = regexp.MustCompile(`(?m)^[ \t]*(//.*|/\*([^*]|\*+[^*/])*\*+/)`)
+
+// withoutComments spares a host's uplink a third of the page. Each line keeps its number.
+func withoutComments(source []byte) []byte {
+	return leadingComment.ReplaceAllFunc(source, func(comment []byte) []byte {
+		return bytes.Repeat([]byte("\n"), bytes.Count(comment, []byte("\n")))
+	})
 }
 
 // buildTags returns what index.html's head gains. A hash of all the files lets an

@@ -58,7 +58,12 @@ func TestThePageIsZippedAndNeverStale(t *testing.T) {
 	want(t, []string{string(unzipped), get(old, "/js/main.js", "Accept-Encoding", "gzip;q=0").Body.String()}, script, script)
 
 	again := []string{"Accept-Encoding", "gzip", "If-None-Match", header.Get("ETag")}
-	want(t, []int{get(old, "/js/main.js", again...).Code, get(release(script+"//"), "/js/main.js", again...).Code}, http.StatusNotModified, http.StatusOK)
+	want(t, []int{get(old, "/js/main.js", again...).Code, get(release(script+"stop();"), "/js/main.js", again...).Code}, http.StatusNotModified, http.StatusOK)
+}
+
+func TestCommentsAreNotSentAndLinesKeepTheirNumbers(t *testing.T) {
+	const source = "// One.\n  /**\n   * Two * 2.\n   */\n/** @type {T} */ (a).b(); /* c */\nget(\"http://a/*\");\n"
+	want(t, []string{string(withoutComments([]byte(source)))}, "\n\n\n\n (a).b(); /* c */\nget(\"http://a/*\");\n")
 }
 
 func TestRoutesAnswerSafely(t *testing.T) {
