@@ -5,6 +5,7 @@ import { invitation } from "../net/link/invitation.js";
 import { Contact } from "../scene/contact.js";
 import { move } from "../scene/move.js";
 import { gameURL, invited, room, setRoom, simulatedLink, watch } from "./address.js";
+import { mayExposePassword, stopAskingForConsent } from "./consent.js";
 import { sentence } from "./dom.js";
 import { toast } from "./hud/toast.js";
 import { News } from "./news.js";
@@ -32,8 +33,15 @@ export class Game {
 
   /** @param {{room: string, spectate: boolean, token: string, settings: Tuning}} options */
   constructor(options) {
-    const { name, password } = seat;
-    this.client = connect(gameURL(), { ...options, name, password, move, dialer: invited ? invitation : undefined });
+    this.client = connect(gameURL(), {
+      ...options,
+      name: seat.name,
+      password: seat.password,
+      allowUnencrypted: () =>
+        mayExposePassword("WebRTC does not reach the host, so the connection cannot be encrypted."),
+      move,
+      dialer: invited ? invitation : undefined,
+    });
     this.#hadSeat = seat.token !== "" && options.spectate === watch; // a spectator who sits down has lost nothing
   }
 
@@ -47,6 +55,7 @@ export class Game {
   }
 
   #seated() {
+    stopAskingForConsent();
     if (this.#hadSeat && !this.client.seat.resumed) {
       this.news.note(NEW_SEAT);
       toast(NEW_SEAT);

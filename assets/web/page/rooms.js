@@ -1,8 +1,11 @@
 // The start screen's list of the host's rooms, and its button for a private one. See game/internal/menu/rooms.go.
 
 import { invitationCode, regionQuery } from "./address.js";
+import { mayExposePassword } from "./consent.js";
 import { button, byId, count, disabledIf, element, fill, styled } from "./dom.js";
 import { Listing } from "./listing.js";
+import { seat } from "./seat.js";
+import { randomId } from "./storage.js";
 
 /** @import {Refusal} from "../net/index.js" */
 
@@ -41,6 +44,9 @@ const listing = new Listing((room) => room.name);
 /** The host's last answer. @type {RoomList | undefined} */
 let latest;
 
+/** Requests with one key get one room, however often the button is pressed. A game in between changes it. */
+let roomKey = randomId();
+
 /** Whether the host may let spectators in. One that is reached by an invitation does not say. */
 export const mayWatch = () => latest?.watching ?? true;
 
@@ -49,18 +55,30 @@ export function openRoomList({ onPick, onOpened, onRefused }) {
   if (invitationCode) return;
   newRoom.onclick = async () => {
     disabledIf(newRoom, true);
-    const { room, error = "the host opened no room" } = await ask({ method: "POST" });
+    const { room, code = "address", error = "the host opened no room" } = await openRoom();
     disabledIf(newRoom, false);
     if (room) onOpened(room);
-    else onRefused({ code: "address", text: error });
+    else onRefused({ code, text: error });
   };
   const refresh = async () => {
+    if (byId("start").hidden) roomKey = randomId();
     const list = byId("start").hidden || document.hidden ? undefined : await ask({});
     setTimeout(refresh, REFRESH_EVERY);
     if (Array.isArray(list?.rooms)) latest = list;
     if (list && latest) showList(latest, latest === list && !list.closing, onPick);
   };
   refresh();
+}
+
+/** @returns {Promise<{room?: string, code?: string, error?: string}>} */
+async function openRoom() {
+  const { password } = seat;
+  const plain = password && location.protocol !== "https:";
+  if (plain && !(await mayExposePassword("This page is on plain http, where a request for a room is not encrypted."))) {
+    return { code: "unencrypted" };
+  }
+  const answer = await ask({ method: "POST", body: new URLSearchParams({ password, key: roomKey }) });
+  return answer.status === 401 ? { ...answer, code: "password" } : answer;
 }
 
 /** @param {RequestInit} request */

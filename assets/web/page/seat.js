@@ -46,6 +46,8 @@ export function chooseName(name) {
 export const seat = {
   name: chosenName(),
   password: `${before.password ?? ""}`,
+  /** A password that the player has agreed to send unencrypted. */
+  exposed: `${before.exposed ?? ""}`,
   /** Resumes the seat. It is "" if the host holds none for us. */
   token: "",
   /** Whether the player is in a game or on the way in, so that a reload joins at once. */
@@ -98,9 +100,9 @@ async function isHeld({ key, left }) {
 
 /** @param {boolean} left whether the page is going away */
 export function storeSeat(left = false) {
-  const { name, token, password, wanted, outgoing } = seat;
+  const { name, token, password, exposed, wanted, outgoing } = seat;
   store("localStorage", key, token ? { name, token, room, watch, time: Date.now(), left } : undefined);
-  store("sessionStorage", PREFIX, wanted || token ? { key, password, wanted, outgoing } : undefined);
+  store("sessionStorage", PREFIX, wanted || token ? { key, password, exposed, wanted, outgoing } : undefined);
 }
 
 /** Forgets the seat, and keeps the name and the password for the next. */

@@ -22,6 +22,7 @@ const cancel = byId("cancel");
 export function openStartScreen({ onPlay, onCancel }) {
   name.value = name.value || seat.name; // the player may have typed while the page loaded
   password.value = seat.password;
+  password.oninput = () => (seat.password = password.value);
   const submit = () => {
     if (!cancel.hidden) return; // it is connecting already
     if (name.value !== seat.name) giveUpSeat(); // a seat that is resumed keeps its name
@@ -105,6 +106,7 @@ function showBusy(status) {
 export function showEnd({ code, text }) {
   if (code === "closed" && !seat.token) name.value = chosenName();
   const firstAsk = code === "password" && password.value === "";
+  if (code === "unencrypted") text = "The password was not sent. Try another network, or ask for an https address";
   prompt(code === "closed" ? "" : text, firstAsk ? "Play" : (NEXT_STEPS[code] ?? "Try again"));
   byId("watch-instead").hidden = watch || !["full", "locked"].includes(code) || !mayWatch();
   if (code === "password") {

@@ -262,7 +262,7 @@ func TestABrowserKeepsItsSeatBehindATLSProxy(t *testing.T) {
 	b.shows("play", "Try again")
 	b.do(chromedp.KeyEvent("sesame\r")) // over the wrong one
 	me := b.playing()
-	b.await(`location.search == "?name=Bo" && performance.getEntriesByType("resource").every(r => r.name.includes("/game/"))`)
+	b.await(`location.search == "?name=Bo" && $("plain").hidden && performance.getEntriesByType("resource").every(r => r.name.includes("/game/"))`)
 	token := ask[string](b, `game.client.token`)
 
 	t.Log("a reload resumes the seat")

@@ -164,3 +164,27 @@ func TestSettingsOutlastAReload(t *testing.T) {
 	b.do(chromedp.Reload())
 	b.await(isPlaying + ` && game.client.seat.name.length == 3`)
 }
+
+func TestAPasswordGoesUnencryptedOnlyIfThePlayerAgrees(t *testing.T) {
+	server, address := serve(t, "bounce", netcode.ServerOptions{Password: "sesame"})
+	b := newTab(t, chromedp.Navigate(address+"?name=Bo"))
+	b.shows("status", "needs a password")
+	b.do(chromedp.KeyEvent("sesame\r"))
+	b.shows("question", "Send the password unencrypted?")
+	b.snap("consent")
+	b.click("#decline")
+	b.shows("status", "The password was not sent")
+	if players := server.Stats().Rooms[0].Players; players != 0 {
+		t.Fatalf("%d players got in", players)
+	}
+
+	b.click("#play")
+	b.press("question", "Send it")
+	b.playing()
+	b.shows("plain", "Not encrypted")
+	b.await(`!JSON.stringify(localStorage).includes("sesame")`)
+
+	t.Log("a reload does not ask again")
+	b.do(chromedp.Reload())
+	b.await(isPlaying + ` && game.client.seat.resumed`)
+}

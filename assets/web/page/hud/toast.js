@@ -6,6 +6,10 @@ import { clock, element, fill } from "../dom.js";
 const LEAST_TIME = 1500;
 const TIME_PER_LETTER = 50;
 
+/** A change of transport is a short reconnection. One is mentioned only after this many ms. */
+const BLINK = 600;
+
+let connectedAt = 0;
 let latest = { text: "", until: 0 };
 
 /** @param {string} text */
@@ -19,9 +23,11 @@ export function toast(text) {
  * @param {number} [closesIn] the ms until a draining host shuts down
  */
 export function showToast(reconnecting, loading, closesIn) {
+  if (!reconnecting) connectedAt = performance.now();
+  const down = reconnecting && performance.now() - connectedAt > BLINK;
   const messages = [
     closesIn ? `The host shuts down in ${clock(Math.max(0, Math.ceil(closesIn / 1000)))}` : "",
-    reconnecting ? "The connection is down. Reconnecting…" : "",
+    down ? "The connection is down. Reconnecting…" : "",
     loading ? `Loading the scene: ${Math.trunc(100 * loading)}%` : "",
     performance.now() < latest.until ? latest.text : "",
   ].filter(Boolean);
