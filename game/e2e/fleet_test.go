@@ -100,7 +100,6 @@ func startFleetGame(t *testing.T) *fleetGame {
 
 // logCosts measures what the hosts and the hubs take while everyone plays.
 func (g *fleetGame) logCosts() {
-	const window = 10 * time.Second
 	sum := func(processes []*clitest.Host, series string) (total float64) {
 		for _, p := range processes {
 			metrics, err := p.Metrics()
@@ -111,7 +110,9 @@ func (g *fleetGame) logCosts() {
 	}
 	const cpu, memory, sent = "process_cpu_seconds_total", "process_resident_memory_bytes", "hindsight_sent_bytes_total"
 	hosts, hubs, bytes := sum(g.hosts, cpu), sum(g.hubs, cpu), sum(g.hosts, sent)
-	time.Sleep(window)
+	began := time.Now()
+	g.awaitSnapshots(300, g.observers...)
+	window := time.Since(began)
 	g.Logf("%d players: the hosts take %.2f cores and %.0f MiB, and send %.1f kB/s to each; the hubs take %.3f cores and %.0f MiB, and have relayed %.0f bytes",
 		g.players, (sum(g.hosts, cpu)-hosts)/window.Seconds(), sum(g.hosts, memory)/(1<<20), (sum(g.hosts, sent)-bytes)/window.Seconds()/1000/float64(g.players),
 		(sum(g.hubs, cpu)-hubs)/window.Seconds(), sum(g.hubs, memory)/(1<<20), sum(g.hubs, "hindsight_hub_relayed_bytes_total"))
@@ -130,7 +131,6 @@ func (g *fleetGame) outlast(what string, victim *clitest.Process) {
 	check(g.T, victim.Kill())
 	killed := time.Now()
 	victim.Exit()
-	time.Sleep(300 * time.Millisecond) // the hubs' metrics may be that old
 	g.awaitPool(len(g.hosts))
 	for range 2 { // once by each hub
 		g.awaitJoin()
@@ -150,7 +150,7 @@ func TestAFleetOutlastsItsProcesses(t *testing.T) {
 	t.Parallel()
 	g := startFleetGame(t)
 	if *wholeFleet {
-		time.Sleep(3 * time.Second) // until the burst is over
+		g.awaitSnapshots(90, g.observers...) // until the burst is over
 		g.logCosts()
 	}
 	used := regexp.MustCompile(`connected to NATS.*server=(\S+)`).FindStringSubmatch(g.hubs[0].Stderr())
@@ -194,7 +194,7 @@ func TestAFleetIsReplacedByDraining(t *testing.T) {
 	began := time.Now()
 	for _, h := range old {
 		if hasRounds {
-			time.Sleep(5 * time.Second) // into the round
+			g.awaitSnapshots(150, g.observers...) // into the round
 		}
 		check(t, h.Signal(syscall.SIGTERM))
 		g.await(h.Process, `msg=(draining)`)

@@ -22,6 +22,7 @@ type Conditions struct {
 	Reorder bool          // jitter lets packets overtake; otherwise each waits for the one before
 	Loss    float64       // share of packets dropped at random; 1 is an outage
 	NoUDP   bool          // every UDP packet is dropped
+	OnlyUDP bool          // every other packet is dropped
 
 	// Bandwidth is in bits a second, IP headers included; 0 is unlimited. Packets queue for
 	// it, and one that would wait longer than Queue is dropped.
@@ -33,7 +34,7 @@ type Conditions struct {
 type Counts struct {
 	Packets, Bytes       int // that were offered, the dropped ones too
 	UDPPackets, UDPBytes int // the part of those that was UDP
-	Lost                 int // packets dropped by Loss or NoUDP
+	Lost                 int // packets dropped by Loss, NoUDP or OnlyUDP
 	Overflowed           int // packets dropped because the queue was full
 }
 
@@ -110,6 +111,7 @@ type Direction struct {
 	mu         sync.Mutex
 	conditions Conditions
 	counts     Counts
+	tap        func(packet []byte)
 	random     *rand.Rand
 	busyUntil  time.Time // when the queue for the bandwidth will be empty
 	inFlight   []packet  // in the order of arrival
@@ -137,6 +139,13 @@ func (d *Direction) Set(c Conditions) {
 	d.conditions = c
 }
 
+// Tap shows listen each IP packet that is offered from now on. It must not keep the bytes.
+func (d *Direction) Tap(listen func(packet []byte)) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.tap = listen
+}
+
 // Counts returns the totals so far.
 func (d *Direction) Counts() Counts {
 	d.mu.Lock()
@@ -162,6 +171,9 @@ func (d *Direction) carry(from *os.File) {
 
 // admit drops a packet, or puts a copy in flight.
 func (d *Direction) admit(now time.Time, data []byte) {
+	if d.tap != nil {
+		d.tap(data)
+	}
 	c := d.conditions
 	udp := data[ipProtocolAt] == unix.IPPROTO_UDP
 	d.counts.Packets++
@@ -170,7 +182,7 @@ func (d *Direction) admit(now time.Time, data []byte) {
 		d.counts.UDPPackets++
 		d.counts.UDPBytes += len(data)
 	}
-	if (udp && c.NoUDP) || d.random.Float64() < c.Loss {
+	if (udp && c.NoUDP) || (!udp && c.OnlyUDP) || d.random.Float64() < c.Loss {
 		d.counts.Lost++
 		return
 	}

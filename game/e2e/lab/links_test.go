@@ -9,6 +9,7 @@ import (
 	"log"
 	"net/netip"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"testing"
 	"time"
@@ -42,13 +43,11 @@ func eachBrowser(b *testing.B, measure func(b *testing.B, page *watchedPage, lin
 				link.Set(c)
 			}
 			set(farLink(0))
-			host := server.Host(l.Game(), "-headless", "-scene", "circle")
-			var page *watchedPage
+			site := "http://" + server.Host(l.Game(), "-headless", "-scene", "circle").Addr
 			if browser.firefox {
-				page = watchFirefox(b, l, server, player)
-			} else {
-				page = watchChromium(b, l, player, "http://"+host.Addr+"/")
+				site = serveSite(b, l, server)
 			}
+			page := watchBrowser(b, l, player, browser.firefox, site+"/?name=Ann")
 			page.awaitTransport(browser.transport)
 			time.Sleep(3 * time.Second) // the browser is still busy starting
 			measure(b, page, link, set)
@@ -99,6 +98,36 @@ func measureDesktop(b *testing.B, conditions lab.Conditions) {
 	totals, err := client.Totals()
 	l.Check(err)
 	b.ReportMetric(100*float64(totals.Client.StarvedFrames)/float64(totals.Client.Frames), "%starved")
+	b.ReportMetric(0, "ns/op")
+}
+
+// BenchmarkEndurance judges chat and input as well as frames, in Chromium at 20% loss. A
+// browser's SCTP resends everything, and a backlog there would show only after minutes.
+func BenchmarkEndurance(b *testing.B) {
+	l := lab.New(b)
+	server, player, link := l.Pair(farLink(0))
+	server.Host(l.Game(), "-headless", "-scene", "circle")
+	page := watchChromium(b, l, player, playerPage(serveSite(b, l, server), `{"chat": "line"}`))
+	page.until("a line of chat", func() bool { return page.last().Chats > 0 })
+	link.Set(farLink(0.2))
+	s := page.during(func() { time.Sleep(*playFor) })
+	var lags []float64 // the last age at which each line was seen waiting
+	for i, sample := range s[1:] {
+		if sample.Chats > s[i].Chats {
+			lags = append(lags, s[i].ChatLag+milliseconds(sample.Time-s[i].Time))
+		}
+	}
+	if len(lags) == 0 || !s.allOn("webrtc") {
+		b.Fatalf("no chat came back, or the page left WebRTC: %+v", page.last())
+	}
+	slices.Sort(lags)
+	b.ReportMetric(100*s.starvedShare(), "%starved")
+	b.ReportMetric(float64(s.grown(framesOf))/s.seconds(), "frames/s")
+	b.ReportMetric(float64(s.grown(inputsOf))/s.seconds(), "inputs/s")
+	b.ReportMetric(float64(s.grown(chatsOf)), "lines")
+	b.ReportMetric(lags[len(lags)/2], "chat-median-ms")
+	b.ReportMetric(max(lags[len(lags)-1], page.last().ChatLag), "chat-worst-ms")
+	reportPauses(b, s)
 	b.ReportMetric(0, "ns/op")
 }
 

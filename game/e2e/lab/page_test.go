@@ -19,6 +19,7 @@ import (
 
 	"github.com/chromedp/chromedp"
 
+	"example.com/hindsight/assets"
 	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/game/cli/clitest"
 	"example.com/hindsight/game/e2e/lab"
@@ -34,13 +35,22 @@ type pageTotals struct {
 	Reconnects  int
 	Verdict     string
 	Time        time.Duration
+
+	// Only testdata/player.html has these. Times are in ms.
+	Joins, Failures int
+	JoinedIn        float64 // from connect to the first frame, in the latest join
+	Chats           int     // lines that have come back
+	ChatLag         float64 // the age of the oldest that has not
+	Encrypted       bool
+	Token           string
+	Error, Why      string // the code and the text of client.error
 }
 
 // sampler runs in the game's page. It reads the totals 20 times a second.
 const sampler = `window.samples = []
 setInterval(() => {
 	const totals = window.hindsight?.totals()
-	if (totals?.frames) samples.push({...totals, time: Math.round(performance.now() * 1e6)})
+	if (totals?.frames || totals?.error) samples.push({...totals, time: Math.round(performance.now() * 1e6)})
 }, 50)`
 
 // watchedPage is a browser that plays, in a small window to spare the CPU.
@@ -50,9 +60,16 @@ type watchedPage struct {
 	samples []pageTotals
 }
 
+func watchBrowser(t testing.TB, l *lab.Lab, m *lab.Machine, firefox bool, address string) *watchedPage {
+	if firefox {
+		return watchFirefox(t, l, m, address)
+	}
+	return watchChromium(t, l, m, address)
+}
+
 func watchChromium(t testing.TB, l *lab.Lab, m *lab.Machine, address string, options ...chromedp.ExecAllocatorOption) *watchedPage {
 	tab := m.Chromium(append(options, chromedp.WindowSize(320, 300))...)
-	l.Check(chromedp.Do(tab, chromedp.Navigate(address+"?name=Ann")))
+	l.Check(chromedp.Do(tab, chromedp.Navigate(address)))
 	_, err := chromedp.Run(tab, chromedp.Evaluate[int](sampler))
 	l.Check(err)
 	return &watchedPage{t: t, fetch: func() []pageTotals {
@@ -62,9 +79,9 @@ func watchChromium(t testing.TB, l *lab.Lab, m *lab.Machine, address string, opt
 	}}
 }
 
-// watchFirefox needs no driver: a proxy on the server adds a page that frames the
-// game's, and that page posts the samples to the player's own loopback.
-func watchFirefox(t testing.TB, l *lab.Lab, server, player *lab.Machine) *watchedPage {
+// watchFirefox needs no driver: the site frames the page at address in one that posts the
+// samples to the player's own loopback.
+func watchFirefox(t testing.TB, l *lab.Lab, player *lab.Machine, address string) *watchedPage {
 	var mu sync.Mutex
 	var posted []pageTotals
 	collector := serveOn(t, l, player, "127.0.0.1:0", http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
@@ -75,30 +92,48 @@ func watchFirefox(t testing.TB, l *lab.Lab, server, player *lab.Machine) *watche
 		posted = append(posted, samples...)
 	}))
 	collector.Start()
-	routes := http.NewServeMux()
-	proxy := proxyTo(server)
-	proxy.ModifyResponse = func(response *http.Response) error {
-		response.Header.Del("Content-Security-Policy") // it forbids framing
-		return nil
-	}
-	routes.Handle("/", proxy)
-	routes.HandleFunc("/framed", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `<!doctype html><iframe src="./?name=Ann" width=320 height=200></iframe><script>
-			window.hindsight = {totals: () => frames[0].hindsight?.totals()}; %s
-			setInterval(() => fetch(%q, {method: "POST", mode: "no-cors", body: JSON.stringify(samples.splice(0))}), 500)
-			</script>`, sampler, collector.URL)
-	})
-	front := serveOn(t, l, server, server.Addr.String()+":80", routes)
-	front.Start()
+	framed, err := url.Parse(address)
+	l.Check(err)
+	framed.Path, framed.RawQuery = "/framed", url.Values{"page": {address}, "collector": {collector.URL}}.Encode()
 	profile := t.TempDir()
 	l.Check(os.WriteFile(filepath.Join(profile, "user.js"), []byte(`user_pref("network.lna.enabled", false);`), 0o600))
-	player.Start(clitest.Game{Path: "firefox-esr", Env: []string{"HOME=" + profile}}, "--headless", "--window-size=400,400", "--profile", profile, front.URL+"/framed")
+	player.Start(clitest.Game{Path: "firefox-esr", Env: []string{"HOME=" + profile}}, "--headless", "--window-size=400,400", "--profile", profile, framed.String())
 	return &watchedPage{t: t, fetch: func() (samples []pageTotals) {
 		mu.Lock()
 		defer mu.Unlock()
 		samples, posted = posted, nil
 		return samples
 	}}
+}
+
+// serveSite puts a web server on port 80 before the host on m, and returns its URL. It adds
+// the pages of [playerPage] and [watchFirefox].
+func serveSite(t testing.TB, l *lab.Lab, m *lab.Machine) string {
+	proxy := proxyTo(m)
+	proxy.ModifyResponse = func(response *http.Response) error {
+		response.Header.Del("Content-Security-Policy") // it forbids framing
+		return nil
+	}
+	routes := http.NewServeMux()
+	routes.Handle("/", proxy)
+	routes.Handle("/lab/", http.StripPrefix("/lab", http.FileServer(http.Dir("testdata"))))
+	routes.Handle("/lab/net/", http.StripPrefix("/lab/net", http.FileServerFS(assets.Client())))
+	routes.HandleFunc("/framed", func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprintf(w, `<!doctype html><iframe width=320 height=200></iframe><script>
+			const query = new URLSearchParams(location.search)
+			frames[0].location = query.get("page")
+			window.hindsight = {totals: () => frames[0].hindsight?.totals()}; %s
+			setInterval(() => fetch(query.get("collector"), {method: "POST", mode: "no-cors", body: JSON.stringify(samples.splice(0))}), 500)
+			</script>`, sampler)
+	})
+	serveOn(t, l, m, m.Addr.String()+":80", routes).Start()
+	return "http://" + m.Addr.String()
+}
+
+// playerPage returns the address of testdata/player.html on a site, with options as JSON.
+// They are in the fragment, which does not cross the network.
+func playerPage(site, options string) string {
+	return site + "/lab/player.html#" + url.PathEscape(options)
 }
 
 // serveOn returns a web server on a machine, not yet started.
@@ -138,9 +173,11 @@ func (p *watchedPage) until(what string, done func() bool) {
 	}
 }
 
+func (p *watchedPage) last() pageTotals { return p.samples[len(p.samples)-1] }
+
 func (p *watchedPage) awaitTransport(transport string) {
 	p.t.Helper()
-	p.until(transport, func() bool { return p.samples[len(p.samples)-1].Transport == transport })
+	p.until(transport, func() bool { return p.last().Transport == transport })
 }
 
 // during returns the samples that are taken while work runs.
@@ -161,6 +198,7 @@ func framesOf(t pageTotals) int     { return t.Frames }
 func starvedOf(t pageTotals) int    { return t.Starved }
 func snapshotsOf(t pageTotals) int  { return t.Snapshots }
 func inputsOf(t pageTotals) int     { return t.Predictions }
+func chatsOf(t pageTotals) int      { return t.Chats }
 func reconnectsOf(t pageTotals) int { return t.Reconnects }
 
 func (s stretch) seconds() float64 { return (s[len(s)-1].Time - s[0].Time).Seconds() }

@@ -46,7 +46,7 @@ func TestAGoClientInWasmGetsDatagramsAndOutlivesBlockedUDP(t *testing.T) {
 	front := serveOn(t, l, server, server.Addr.String()+":80", routes)
 	front.Start()
 
-	page := watchChromium(t, l, player, front.URL+"/")
+	page := watchChromium(t, l, player, front.URL)
 	for _, transport := range []string{"webrtc", "websocket", "webrtc"} {
 		link.Set(lab.Conditions{NoUDP: transport == "websocket"})
 		page.awaitTransport(transport)

@@ -18,28 +18,22 @@ func farLink(loss float64) lab.Conditions {
 	return lab.Conditions{Delay: 50 * time.Millisecond, Jitter: 10 * time.Millisecond, Reorder: true, Loss: loss}
 }
 
+// It is not parallel, since other tests' browsers would starve its frames.
 func TestPageIsSmoothUnderRealLossAndOutlivesBlockedUDP(t *testing.T) {
-	t.Parallel()
 	l := lab.New(t)
 	server, player, link := l.Pair(farLink(0))
 	host := server.Host(l.Game(), "-headless", "-scene", "circle", "-entities", "20")
-	page := watchChromium(t, l, player, "http://"+host.Addr+"/")
+	page := watchChromium(t, l, player, "http://"+host.Addr+"/?name=Ann")
 	page.awaitTransport("webrtc")
+	page.until("the browser to finish starting", func() bool { return page.last().Snapshots > 180 })
 
-	// A busy machine starves frames too, so this waits for one good stretch. TCP has none:
-	// it would stall some fifteen times in each.
+	// TCP would starve one frame in six. The allowance is for a busy machine, which starves some too.
 	link.Set(farLink(0.1))
-	const samples = 50 // 2.5 s
-	lossy, before := page.now(), link.Down.Counts()
-	page.until("a smooth stretch", func() bool {
-		for from := lossy; from+samples <= len(page.samples); from++ {
-			s := stretch(page.samples[from : from+samples])
-			if s.allOn("webrtc") && s.grown(framesOf) >= 30 && s.starvedShare() <= 0.02 && s.grown(inputsOf) >= 60 {
-				return true
-			}
-		}
-		return false
-	})
+	from, before := page.now(), link.Down.Counts()
+	page.until("600 snapshots", func() bool { return stretch(page.samples[from:]).grown(snapshotsOf) >= 600 })
+	if s := stretch(page.samples[from:]); !s.allOn("webrtc") || s.starvedShare() > 0.05 || s.grown(inputsOf) < 300 {
+		t.Errorf("%.1f%% of the frames starved, from %+v to %+v", 100*s.starvedShare(), s[0], page.last())
+	}
 	if down := link.Down.Counts(); down.Lost == before.Lost || down.UDPBytes-before.UDPBytes < (down.Bytes-before.Bytes)/2 {
 		t.Errorf("the link went from %+v to %+v: it lost nothing, or carried mostly TCP", before, down)
 	}
@@ -69,5 +63,13 @@ func TestPageGetsDatagramsBehindATLSProxyAndARouter(t *testing.T) {
 	player := internet.Home(lab.Symmetric, lab.Conditions{}).Machine()
 	// Chromium looks up the name in a candidate with a final dot.
 	resolve := chromedp.Flag("host-resolver-rules", "MAP game.test* "+home.Router.Addr.String())
-	watchChromium(t, l, player, "https://game.test/game/", resolve).awaitTransport("webrtc")
+	watchChromium(t, l, player, "https://game.test/game/?name=Ann", resolve).awaitTransport("webrtc")
+}
+
+func TestChromiumGetsWebRTCFromAHostOnALowPort(t *testing.T) {
+	t.Parallel()
+	l := lab.New(t)
+	server, player, _ := l.Pair(lab.Conditions{})
+	awaitLog(l, server.Start(l.Game(), "-host", "-headless", "-entities", "20", "-listen", ":80"), "http://")
+	watchChromium(t, l, player, "http://"+server.Addr.String()+"/?name=Ann").awaitTransport("webrtc")
 }
