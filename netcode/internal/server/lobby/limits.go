@@ -41,7 +41,7 @@ func (l *Lobby) Accept(out link.Link, from link.Origin) (link.Receiver, error) {
 		lobby: l, link: out, origin: from, prefix: link.PrefixOf(from.Addr), opened: l.Clock.Now(),
 		messages: clock.Allowance{Burst: messageBurst, Every: messageEvery},
 	}
-	c.deadline = c.opened + helloTimeout
+	c.deadline = c.opened + from.Opening + helloTimeout
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.handleEvents()

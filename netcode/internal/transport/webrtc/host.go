@@ -15,6 +15,9 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
+// firstHighPort is the lowest port that Chromium takes in any candidate.
+const firstHighPort = 1024
+
 var errAnswered = errors.New("the offer is answered")
 
 // Host answers the offers that come through a server's bridge. It is a transport.Service.
@@ -24,22 +27,49 @@ var errAnswered = errors.New("the offer is answered")
 type Host struct {
 	// Public lists further addresses at which the port can be reached.
 	Public []netip.AddrPort
+	// Socket configures the port that the host opens if the game's is too low for Chromium.
+	Socket socket.Options
 
-	port atomic.Pointer[Port]
+	shared, high atomic.Pointer[Port]
+	highSocket   *socket.Socket
 }
 
 // Listening gives the host a UDP port. It keeps the first. Until then, clients play on
 // the WebSocket. It must not be called at the same time as itself or Close.
-func (h *Host) Listening(port *socket.Socket) {
-	if h.port.Load() == nil {
-		h.port.Store(NewPort(port.Share()))
+func (h *Host) Listening(game *socket.Socket) {
+	if h.shared.Load() != nil {
+		return
 	}
+	if bound := game.Addr(); bound.Port() < firstHighPort && len(h.Public) == 0 {
+		var err error
+		if h.highSocket, err = socket.Listen(netip.AddrPortFrom(bound.Addr(), 0).String(), h.Socket); err != nil {
+			game.Warn("Chromium cannot use WebRTC on a port under 1024, and no other could be opened", "error", err)
+		} else {
+			h.high.Store(NewPort(h.highSocket.Share()))
+			h.highSocket.Serve(func([]byte, socket.Path) bool { return false })
+		}
+	}
+	h.shared.Store(NewPort(game.Share()))
 }
 
-// Close lets go of the port.
+// portFor returns the port for a client's peer, or nil. Under firstHighPort, Chromium takes only
+// 80 and 443, and those only on a public address.
+func (h *Host) portFor(client netip.Addr) *Port {
+	shared, high := h.shared.Load(), h.high.Load()
+	if shared == nil || high == nil || isPublic(client) && (shared.Addr().Port() == 80 || shared.Addr().Port() == 443) {
+		return shared
+	}
+	return high
+}
+
+// Close lets go of the ports.
 func (h *Host) Close() {
-	if port := h.port.Swap(nil); port != nil {
+	if port := h.shared.Swap(nil); port != nil {
 		port.Close()
+	}
+	if port := h.high.Swap(nil); port != nil {
+		port.Close()
+		_ = h.highSocket.Close() // nothing can be done about a fault in closing
 	}
 }
 
@@ -53,7 +83,7 @@ type bridge struct {
 
 // Accept implements link.Lobby.
 func (b bridge) Accept(webSocket link.Link, from link.Origin) (link.Receiver, error) {
-	port := b.host.port.Load()
+	port := b.host.portFor(from.Addr)
 	if port == nil {
 		return b.Lobby.Accept(webSocket, from)
 	}
@@ -113,6 +143,7 @@ func (c *caller) answer(o *offer) {
 	}
 	c.Receiver.Closed(errAnswered)
 	from := c.from
+	from.Opening = openWithin
 	if refusal, refused := errors.AsType[*wire.Refusal](peer.Enter(c.bridge.Lobby, from)); refused {
 		c.SendMessage(signal{Bye: refusal}.marshal())
 		return

@@ -44,7 +44,7 @@ type rig struct {
 func newHost(t testing.TB, f *firewall) *Host {
 	f.PacketConn = must(new(net.ListenConfig).ListenPacket(t.Context(), "udp", "127.0.0.1:0"))
 	host := new(Host)
-	host.port.Store(NewPort(f))
+	host.shared.Store(NewPort(f))
 	t.Cleanup(host.Close)
 	return host
 }
@@ -100,7 +100,7 @@ func TestAPeerTakesThePlaceAndTheOriginOfItsWebSocket(t *testing.T) {
 		t.Errorf("the WebSocket ended with %v, after the messages %q", err, socket.Messages())
 	}
 	want := socket.From
-	want.Transport = link.WebRTC
+	want.Transport, want.Opening = link.WebRTC, openWithin
 	if host.From != want || want.Query != "ticket=7" || client.Route().Transport != link.WebRTC {
 		t.Errorf("the peer is from %+v by %+v, want %+v", host.From, client.Route(), want)
 	}
