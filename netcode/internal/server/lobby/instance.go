@@ -39,26 +39,38 @@ type instance struct {
 	serial  int // counts the lobby's instances
 
 	// Guarded by the lobby's lock.
-	state     instanceState
-	seats     []*seat   // oldest first
-	players   int       // seats that are not spectators'
-	successor *instance // of the same name, waiting for this one to finish
-	due       time.Duration
-	stalled   int // sweeps that have found the room's next tick still to be at due
+	state      instanceState
+	seats      []*seat // oldest first
+	players    int     // seats that are not vacated
+	spectators int
+	successor  *instance // of the same name, waiting for this one to finish
+	due        time.Duration
+	stalled    int // sweeps that have found the room's next tick still to be at due
 }
 
 func (in *instance) add(s *seat) {
 	in.seats = append(in.seats, s)
-	if !s.inRoom.Spectator {
-		in.players++
+	*in.countOf(s)++
+}
+
+// vacate lets a newcomer have a seat's place, while the room may still have to release the seat.
+func (in *instance) vacate(s *seat) {
+	if !s.vacated {
+		s.vacated = true
+		*in.countOf(s)--
 	}
 }
 
 func (in *instance) remove(s *seat) {
+	in.vacate(s)
 	in.seats = slices.DeleteFunc(in.seats, func(other *seat) bool { return other == s })
-	if !s.inRoom.Spectator {
-		in.players--
+}
+
+func (in *instance) countOf(s *seat) *int {
+	if s.inRoom.Spectator {
+		return &in.spectators
 	}
+	return &in.players
 }
 
 func (in *instance) first(match func(*seat) bool) *seat {

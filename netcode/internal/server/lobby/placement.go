@@ -37,7 +37,7 @@ func (l *Lobby) pickRoom(c *connection, name string) (*instance, *seat, *wire.Re
 	seats := 0
 	for _, in := range candidates {
 		switch seats += in.MaxPlayers; {
-		case spectator && len(in.seats)-in.players >= l.MaxSpectators, !spectator && in.players >= in.MaxPlayers:
+		case spectator && in.spectators >= l.MaxSpectators, !spectator && in.players >= in.MaxPlayers:
 		case !in.hung() && (!spectator || in.players > 0):
 			return in, nil, nil
 		case fallback == nil:
@@ -103,7 +103,7 @@ func (s *seat) waiting() bool { return s.conn == nil && !s.inRoom.Local && !s.in
 func (l *Lobby) yieldingSeat(c *connection, rooms []*instance) *seat {
 	count := map[netip.Prefix]int{}
 	for _, s := range l.seats {
-		if s.waiting() && s.prefix.IsValid() {
+		if s.waiting() && s.prefix.IsValid() && !s.vacated {
 			count[s.prefix]++
 		}
 	}
@@ -112,9 +112,10 @@ func (l *Lobby) yieldingSeat(c *connection, rooms []*instance) *seat {
 		owner := in.owner()
 		for _, s := range in.seats {
 			switch {
-			case s.state == leaving && !s.inRoom.Spectator:
+			case s.vacated || s.inRoom.Spectator:
+			case s.state == leaving:
 				return s
-			case c.login.Yields || s.inRoom.Spectator:
+			case c.login.Yields:
 			case s.login.Yields:
 				filler = s
 			case !s.waiting() || s == owner:
@@ -134,7 +135,7 @@ func (l *Lobby) surplusSeat(prefix netip.Prefix) *seat {
 	var oldest *seat
 	seats := 0
 	for _, s := range l.seats {
-		if s.prefix != prefix {
+		if s.prefix != prefix || s.vacated {
 			continue
 		}
 		if seats++; s.waiting() && (oldest == nil || s.heldSince < oldest.heldSince) {

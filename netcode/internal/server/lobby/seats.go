@@ -39,6 +39,7 @@ type seat struct {
 	login    Login
 
 	state     seatState
+	vacated   bool         // it is leaving, and a newcomer has its place already
 	conn      *connection  // or nil
 	prefix    netip.Prefix // of its latest connection
 	heldSince time.Duration
@@ -72,11 +73,10 @@ func (l *Lobby) place(c *connection) *wire.Refusal {
 	case displaced == nil && c.limited():
 		displaced = l.surplusSeat(c.prefix)
 	}
-	// The new seat comes first, so that the room is never taken for empty.
 	s := l.addSeat(in, c.login, room.Ticket{WantedName: c.hello.Name, Identity: c.login.Identity, Local: c.origin.Local, Spectator: c.hello.Spectate})
 	if displaced != nil {
 		l.evict(displaced, madeSpace)
-		l.free(displaced)
+		displaced.instance.vacate(displaced)
 	}
 	return l.connect(c, s)
 }

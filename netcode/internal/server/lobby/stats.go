@@ -47,7 +47,7 @@ func (l *Lobby) Stats() Stats {
 		r := RoomStats{Name: in.Name, MaxPlayers: in.MaxPlayers, Private: in.Private}
 		if in.state == running {
 			status := in.room.Status()
-			r.Running, r.Players, r.Spectators = true, in.players, len(in.seats)-in.players
+			r.Running, r.Players, r.Spectators = true, in.players, in.spectators
 			r.Overdue, r.Locked, r.Listing = max(now-status.Due, 0), status.Locked, status.Listing
 		}
 		stats.Rooms = append(stats.Rooms, r)
