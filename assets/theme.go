@@ -24,6 +24,7 @@ func (c *Color) UnmarshalText(text []byte) error {
 // Palette is the colours of web/theme.json.
 type Palette struct {
 	Backdrop, Field, Grid, Wall Color // around the world, and in it
+	Verge, Turf, Mown, Chalk    Color // around a pitch, its two stripes, and its lines
 	Panel, Edge                 Color // a panel and its outline
 	Text, Muted, Accent         Color
 	Good, Warn, Bad             Color

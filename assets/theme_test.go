@@ -80,8 +80,12 @@ func TestPlayersAreToldApartWithAnyColourVision(t *testing.T) {
 func TestTeamsAreFarApartWithAnyColourVision(t *testing.T) {
 	const far = 60 // three times what tells two players apart, since a pass leaves no time to look
 	for name, vision := range visions {
-		if d := difference(Theme().Team(1), Theme().Team(2), vision); d < far {
+		one, two := Theme().Team(1), Theme().Team(2)
+		if d := difference(one, two, vision); d < far {
 			t.Errorf("with %s the teams differ by %.1f", name, d)
+		}
+		if d := min(difference(one, Theme().Mown, vision), difference(two, Theme().Mown, vision)); d < 2*far/3 {
+			t.Errorf("with %s a team differs from the grass by %.1f", name, d)
 		}
 	}
 }

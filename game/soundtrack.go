@@ -17,6 +17,7 @@ const maxSoundAge = 250 * time.Millisecond
 
 var effectCues = map[scene.EffectKind]sound.Cue{
 	scene.Ripple: sound.Drop, scene.Spark: sound.Knock, scene.Whoosh: sound.Whoosh, scene.Pluck: sound.Pluck,
+	scene.Thump: sound.Thump, scene.Clang: sound.Clang, scene.Cheer: sound.Cheer,
 }
 
 var phaseCues = map[scene.Phase]sound.Cue{scene.Play: sound.Go, scene.Result: sound.Win}
@@ -47,7 +48,7 @@ func (b *soundtrack) cues(frame scene.Frame, room *session.News) (cues []placedC
 		case scene.Effect:
 			if cue, ok := effectCues[value.Kind]; ok {
 				volume := 0.6 + 0.4*value.Strength
-				if value.Player != frame.Player {
+				if value.Player != frame.Player && cue != sound.Cheer {
 					volume /= 2 // what the player does stands out
 				}
 				const width = 1.4 // of the world, in the stereo field of 2
@@ -63,6 +64,12 @@ func (b *soundtrack) cues(frame scene.Frame, room *session.News) (cues []placedC
 	}
 	counting := b.phase == scene.Countdown || b.phase == scene.Play && b.seconds <= hud.Hurry
 	if cue, ok := phaseCues[b.phase]; ok && b.phase != last.phase && last.phase != "" {
+		if room.Manifest.Pitch != nil {
+			cues = append(cues, placedCue{cue: sound.Whistle, volume: 1})
+			if cue == sound.Go {
+				return cues
+			}
+		}
 		return append(cues, placedCue{cue: cue, volume: 1})
 	}
 	if counting && b.seconds != last.seconds && b.seconds > 0 {

@@ -1,5 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { Replay } from "../web/page/stage/replay.js";
 import { Contact } from "../web/scene/contact.js";
 import { move } from "../web/scene/move.js";
 import { step } from "../web/scene/step.js";
@@ -62,4 +63,15 @@ test("no manifest makes move divide by zero", () => {
       assert.ok(Object.values(avatar).every(Number.isFinite), JSON.stringify({ movement, avatar }));
     }
   }
+});
+
+test("a goal is shown again at half speed until it is skipped", () => {
+  const replay = new Replay();
+  const board = { phase: "replay", ends: 17000, goal: { time: 10000 } };
+  const at = (time, button) =>
+    replay.watch({ time, entities: [{ id: 1, X: time / 10, Y: 0 }], effects: [] }, time < 12000 ? {} : board, button);
+  for (let time = 0; time < 12000; time += 20) assert.equal(at(time, true), undefined);
+  assertNear([at(13020).still.entities[0].X], [(7900 + 510) / 10], "the ball");
+  at(14000, true);
+  assert.equal(at(15000, false), undefined);
 });

@@ -3,7 +3,8 @@
 /**
  * Colours are written "#rrggbb". Shades are for shapes that nobody owns.
  * @typedef {"backdrop" | "field" | "grid" | "wall" | "panel" | "edge" | "text" | "muted" | "accent" | "good" | "warn" | "bad"} Role
- * @typedef {Record<Role, string> & {shades: string[], players: string[], teams: string[]}} Theme
+ * @typedef {"verge" | "turf" | "mown" | "chalk"} PitchRole
+ * @typedef {Record<Role | PitchRole, string> & {shades: string[], players: string[], teams: string[]}} Theme
  */
 
 const response = await fetch(new URL("../theme.json", import.meta.url));

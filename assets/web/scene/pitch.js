@@ -17,7 +17,7 @@ import { FULL_TILT, Kind, Stance, teamOf } from "./shape.js";
  */
 
 /** The number of advance's steps in a px. */
-const FINE = 256;
+export const FINE = 256;
 const PER_SUBPIXEL = FINE / SUBPIXELS;
 
 /** A Stance holds its flags, and above them each axis of the stick's tilt. */

@@ -23,7 +23,7 @@ func TestEachCueIsHeardUnclippedAndEnds(t *testing.T) {
 	m := &mixer{cues: compose()}
 	for cue := range cueCount {
 		m.add(cue, 1, -1)
-		if left, right := peaks(t, m, 2*sampleRate); left < 0.1 || left > 0.9 || right > 0.001 {
+		if left, right := peaks(t, m, 3*sampleRate); left < 0.1 || left > 0.9 || right > 0.001 {
 			t.Errorf("cue %d, on the left, peaks at %.2f and %.2f", cue, left, right)
 		}
 		if left, _ := peaks(t, m, 100); left != 0 || len(m.voices) != 0 {

@@ -14,6 +14,9 @@ func PlayerColor(player int) color.NRGBA {
 	return c.NRGBA
 }
 
+// TeamColor returns the colour that a team wears.
+func TeamColor(team scene.Team) color.NRGBA { return assets.Theme().Team(int(team)).NRGBA }
+
 // marks tell apart the players who share a colour: with none as the first, there
 // are enough for a room of 64. Sizes are shares of the marked shape's radius.
 var marks = [...]struct {

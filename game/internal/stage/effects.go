@@ -18,6 +18,9 @@ var lifetimes = map[scene.EffectKind]time.Duration{
 	scene.Spark:  350 * time.Millisecond,
 	scene.Whoosh: 350 * time.Millisecond,
 	scene.Pluck:  250 * time.Millisecond,
+	scene.Thump:  220 * time.Millisecond,
+	scene.Clang:  400 * time.Millisecond,
+	scene.Cheer:  1900 * time.Millisecond,
 }
 
 // effect is drawn from its age in render time alone. So it stands still in a
@@ -64,5 +67,29 @@ func (p painter) effect(e effect, now time.Duration) {
 		p.figure(ring, e.X, e.Y, 16+26*spread, 0, tint)
 	case scene.Pluck:
 		p.figure(ring, e.X, e.Y, 34-26*spread, 0, tint)
+	case scene.Thump:
+		p.figure(ring, e.X, e.Y, 10+16*spread, 0, ui.Fade(white, 0.8*(1-done)))
+	case scene.Clang:
+		p.figure(glow, e.X, e.Y, 36, 0, ui.Fade(white, 1-done))
+		p.figure(ring, e.X, e.Y, 6+(14+20*clamp(e.Strength))*spread, 0, ui.Fade(white, 1-done))
+	case scene.Cheer:
+		p.confetti(e, done, spread)
+	}
+}
+
+// confetti bursts out of a goal, in the colour of the team that attacks it.
+func (p painter) confetti(e effect, done, spread float64) {
+	const pieces = 70
+	team, out := scene.Team(2), 1.0
+	if e.X > float64(p.manifest.Width)/2 {
+		team, out = 1, -1
+	}
+	p.figure(glow, e.X, e.Y, 220, 0, ui.Fade(TeamColor(team), 0.7*(1-spread)))
+	for i := range pieces {
+		// Multiples of irrational numbers scatter evenly.
+		way, far := math.Mod(float64(i)*math.Phi, 1), math.Mod(float64(i)*math.Sqrt2, 1)
+		sin, cos := math.Sincos((way - 0.5) * 2.8)
+		reach, tint := (40+300*far)*spread, lighten(TeamColor(team), float64(i%3)/2)
+		p.figure(box, e.X+out*cos*reach, e.Y+sin*reach+30*done*done, 2+1.5*way, 20*spread*(far-0.5), ui.Fade(tint, 3*(1-done)))
 	}
 }

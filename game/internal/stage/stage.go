@@ -17,7 +17,8 @@ import (
 type Stage struct {
 	sprites      sprites
 	effects      []effect
-	scene        string     // the name of the one that they happened in
+	scene        string // the name of the one that they happened in
+	replay       replay
 	ground, tags ui.Context // under the shapes, and over them
 }
 
@@ -36,13 +37,34 @@ type Picture struct {
 type painter struct {
 	*Stage
 	Picture
-	screen *ebiten.Image // clipped to the world
+	screen   *ebiten.Image // clipped to the world
+	manifest scene.Manifest
+	shown    []effect
 }
 
 // Draw draws a picture. Give it every frame, once, or effects are missed.
 func (s *Stage) Draw(screen *ebiten.Image, picture Picture) {
-	p := painter{s, picture, screen.SubImage(picture.View.Bounds).(*ebiten.Image)}
-	p.field()
+	if name := picture.Room.Manifest.Name; name != s.scene {
+		s.scene, s.effects, s.replay = name, nil, replay{}
+	}
+	s.effects = current(s.effects, picture.Frame)
+	p := painter{Stage: s, Picture: picture, manifest: picture.Room.Manifest, shown: s.effects}
+	var replayed float64
+	var replaying bool
+	if p.manifest.Pitch != nil {
+		var past still
+		if past, replayed, replaying = s.replay.watch(p.Frame, s.effects, p.Room.Board, p.Aim != nil && p.Aim.Dash); replaying {
+			// The pitch may have grown since.
+			p.manifest, _ = past.setup.(scene.Manifest)
+			p.Frame.Time, p.Frame.Entities, p.shown, p.View = past.time, past.entities, past.effects, Fit(p.manifest, p.View.Rect(1))
+		}
+	}
+	p.screen = screen.SubImage(p.View.Bounds).(*ebiten.Image)
+	if p.manifest.Pitch != nil {
+		p.pitch(p.manifest.Pitch)
+	} else {
+		p.field()
+	}
 	s.tags.Begin(p.Unit, ui.Pointer{})
 	for _, layer := range [...]func(*scene.Shape){p.body, p.avatar, p.hand} {
 		for i := range p.Frame.Entities {
@@ -52,12 +74,11 @@ func (s *Stage) Draw(screen *ebiten.Image, picture Picture) {
 	if p.Aim != nil && p.Aim.Pointing {
 		p.sight()
 	}
-	if name := p.Room.Manifest.Name; name != s.scene {
-		s.scene, s.effects = name, nil
-	}
-	s.effects = current(s.effects, p.Frame)
-	for _, e := range s.effects {
+	for _, e := range p.shown {
 		p.effect(e, p.Frame.Time)
+	}
+	if replaying {
+		p.caption(replayed)
 	}
 	s.tags.Draw(p.screen)
 }
@@ -99,7 +120,7 @@ func (p painter) field() {
 	for y := gap; y < all.H-1; y += gap {
 		c.Fill(ui.Rect{X: all.X, Y: all.Y + y, W: all.W, H: hair}, theme.Grid.NRGBA)
 	}
-	for _, wall := range p.Room.Manifest.Walls {
+	for _, wall := range p.manifest.Walls {
 		x, y := p.View.ToScreen(wall.X, wall.Y)
 		c.Fill(ui.Rect{X: x, Y: y, W: wall.W * p.View.Scale, H: wall.H * p.View.Scale}, theme.Wall.NRGBA)
 	}
@@ -112,7 +133,11 @@ func (p painter) body(s *scene.Shape) {
 	case scene.Disc:
 		p.shape(disc, s, 0)
 	case scene.Ball:
-		p.shape(ball, s, s.Angle)
+		if p.manifest.Pitch != nil {
+			p.football(s)
+		} else {
+			p.shape(ball, s, s.Angle)
+		}
 	case scene.Box:
 		p.shape(box, s, s.Angle)
 	}
@@ -133,18 +158,23 @@ func (p painter) avatar(s *scene.Shape) {
 		return
 	}
 	size, tint := float64(s.Size), PlayerColor(int(s.Owner))
-	own := int(s.Owner) == p.Frame.Player
-	if own {
+	switch own := int(s.Owner) == p.Frame.Player; {
+	case s.Team() != 0:
+		tint = TeamColor(s.Team())
+		p.footballer(s, own)
+	case own:
 		p.figure(glow, s.X, s.Y, 2.8*size, 0, ui.Fade(tint, 0.75))
 		p.dashGauge(s)
+		fallthrough
+	default:
+		p.shape(avatar, s, 0)
 	}
-	p.shape(avatar, s, 0)
 	x, y := p.units(s.X, s.Y-size-gaugeGap)
 	if y -= 14; y < p.View.Rect(p.Unit).Y+tagHeight/2 {
 		_, y = p.units(s.X, s.Y+size+gaugeGap)
 		y += 14
 	}
-	p.tag(int(s.Owner), x, y, 0.5)
+	p.tag(int(s.Owner), tint, x, y, 0.5)
 }
 
 // gaugeGap is how far outside the own avatar its gauge is, in world px.
@@ -153,7 +183,7 @@ const gaugeGap = 4
 // dashGauge rings the own avatar with dots, which light up as its dash returns.
 func (p painter) dashGauge(s *scene.Shape) {
 	const dots = 20
-	ready := 1 - float64(s.Dash)/float64(max(p.Room.Manifest.Movement.DashEvery, 1))
+	ready := 1 - float64(s.Dash)/float64(max(p.manifest.Movement.DashEvery, 1))
 	for i := range dots {
 		tint := ui.Ink
 		if float64(i) >= ready*dots {
@@ -180,7 +210,7 @@ func (p painter) hand(s *scene.Shape) {
 	case s.Kind == scene.Pointer && s.Size > 0 && !p.aims(s.Owner):
 		p.figure(arrow, s.X, s.Y, 24*unit, 0, tint)
 		x, y := p.units(s.X, s.Y)
-		p.tag(int(s.Owner), x+12, y+28, 0)
+		p.tag(int(s.Owner), tint, x+12, y+28, 0)
 	}
 }
 
@@ -213,18 +243,20 @@ const tagHeight = 18 // units
 
 // tag writes a player's name, kept within the world. The place is in units, and
 // anchor is the share of the tag's width that lies left of it.
-func (p painter) tag(player int, x, y, anchor float64) {
+func (p painter) tag(player int, tint color.NRGBA, x, y, anchor float64) {
 	member, ok := p.Room.Member(player)
 	if !ok {
 		return
 	}
-	style := ui.Style{Size: 12, Color: PlayerColor(player), Bold: true, Align: ui.Center}
+	style := ui.Style{Size: 12, Color: tint, Bold: true, Align: ui.Center}
 	if member.Away {
 		style.Color = ui.Muted
 	}
 	world, width := p.View.Rect(p.Unit), p.tags.Measure(member.Name, style)+12
 	r := ui.Rect{X: max(min(x-anchor*width, world.X+world.W-width), world.X), Y: y - tagHeight/2, W: width, H: tagHeight}
-	p.tags.Round(r, tagHeight/2, ui.Fade(ui.Backdrop, 0.7))
+	if p.manifest.Pitch == nil { // there it would hide the ball
+		p.tags.Round(r, tagHeight/2, ui.Fade(ui.Backdrop, 0.7))
+	}
 	p.tags.Label(r, member.Name, style)
 }
 

@@ -76,3 +76,34 @@ func TestSpritesHaveTheirTrueAreaAndAClearBorder(t *testing.T) {
 		}
 	}
 }
+
+func TestAGoalIsShownAgainAtHalfSpeedUntilItIsSkipped(t *testing.T) {
+	const goal, ends = 10 * time.Second, 17 * time.Second
+	// The ball's X is the time in hundredths of a second.
+	play := func(r *replay, from, to time.Duration, button bool) (shown still, on bool) {
+		for now := from; now <= to; now += 20 * time.Millisecond {
+			board := scene.Board{Phase: scene.Play}
+			if now >= ends-replayTime {
+				board = scene.Board{Phase: scene.Replay, Ends: ends.Milliseconds(), Goal: scene.Goal{Time: goal.Milliseconds()}}
+			}
+			frame := scene.Frame{Time: now, Entities: []netcode.Entity[scene.Shape]{{ID: 1, State: scene.Shape{X: 100 * now.Seconds()}}}}
+			shown, _, on = r.watch(frame, nil, board, button)
+		}
+		return shown, on
+	}
+	var r, late replay
+	shown, on := play(&r, 0, ends-replayTime+1020*time.Millisecond, false)
+	if want := 100 * (goal - replayLead + 510*time.Millisecond).Seconds(); !on || math.Abs(shown.entities[0].State.X-want) > 0.01 {
+		t.Errorf("shown %v: %+v, want the ball at %v", on, shown, want)
+	}
+	if len(r.footage) > 301 {
+		t.Errorf("%d stills are kept", len(r.footage))
+	}
+	play(&r, 14*time.Second, 14*time.Second, true)
+	if _, on := play(&r, 15*time.Second, 16*time.Second, false); on {
+		t.Error("a skipped replay came back")
+	}
+	if _, on := play(&late, goal+time.Second, 15*time.Second, false); on {
+		t.Error("one who came after the goal is shown a replay")
+	}
+}

@@ -36,14 +36,18 @@ export function playSounds({ player, setup: manifest, time }, { fresh, seconds, 
     const own = value.player === player;
     if (type === "Line" && value.name && !own) play("chat", 0.7);
     if (type === "Effect") {
-      const gain = (0.6 + 0.4 * clamp(value.strength ?? 0, 0, 1)) * (own ? 1 : OTHERS_GAIN);
+      const gain = (0.6 + 0.4 * clamp(value.strength ?? 0, 0, 1)) * (own || value.kind === "cheer" ? 1 : OTHERS_GAIN);
       play(value.kind, gain, clamp(value.x / manifest.width, 0, 1) - 0.5 || 0);
     }
   }
   // A clock that changed while no frames were drawn, or before the first, makes no sound.
   if (last.phase && time - last.time < STALE) {
-    if (phase !== last.phase) play(phase);
-    else if (phase !== "result" && seconds !== last.seconds && seconds > 0 && seconds <= LAST_SECONDS) play("tick");
+    const whistled = manifest.pitch && (phase === "play" || phase === "result");
+    const counting = phase === "countdown" || phase === "play";
+    if (phase !== last.phase) {
+      if (whistled) play("whistle");
+      if (!whistled || phase === "result") play(phase);
+    } else if (counting && seconds !== last.seconds && seconds > 0 && seconds <= LAST_SECONDS) play("tick");
   }
   last = { phase, seconds, time };
 }

@@ -1,22 +1,29 @@
 // Draws any scene from its shapes and its manifest. See game/internal/stage.
 
-import { Kind } from "../../scene/shape.js";
+import { Kind, teamOf } from "../../scene/shape.js";
 import { Align, TAG_HEIGHT } from "../pen.js";
-import { lighten, playerColor, theme } from "../theme.js";
+import { lighten, playerColor, teamColor, theme } from "../theme.js";
 import { drawEffect } from "./effects.js";
+import { drawPitch } from "./pitch.js";
+import { drawFootball, drawFootballer } from "./players.js";
+import { Replay } from "./replay.js";
 import { drawHalo, drawSprite, HALO_GAP } from "./sprites.js";
 import { fitWorld, pen, scale } from "./view.js";
 
 /**
  * @import {Frame} from "../../net/index.js"
- * @import {Manifest} from "../../scene/messages.js"
  * @import {Input, Shape} from "../../scene/shape.js"
  * @import {News} from "../news.js"
+ * @import {Still} from "./replay.js"
  */
 
 /** The grid's lines are a multiple of GRID world px apart, and at least MIN_GRID CSS px. */
 const GRID = 50;
 const MIN_GRID = 24;
+/** The height of the bars that mark a replay, CSS px. */
+const BAR = 26;
+
+const replay = new Replay();
 
 /**
  * @param {Frame} frame
@@ -24,12 +31,16 @@ const MIN_GRID = 24;
  * @param {Input} input the own pointer is drawn from this, which is newer than the frame
  */
 export function drawStage(frame, news, input) {
-  drawGrid(fitWorld(frame.setup));
+  const live = { time: frame.time, setup: frame.setup, entities: frame.entities, effects: news.effects };
+  const replayed = frame.setup.pitch ? replay.watch(live, news.board, Boolean(input.Dash)) : undefined;
+  const still = replayed?.still ?? live;
+  const size = fitWorld(still.setup);
+  if (!still.setup.pitch) drawGrid(size);
 
   pen.context.save();
   pen.context.scale(scale, scale);
-  drawWorld(frame, frame.setup);
-  for (const effect of news.effects) drawEffect(effect, frame.time - effect.born);
+  drawWorld(still, frame.player);
+  for (const effect of still.effects) drawEffect(effect, still.time - effect.born, still.setup.width);
   pen.context.restore();
 
   // Names, pointers and grips have the size of text, whatever that of the world.
@@ -39,12 +50,26 @@ export function drawStage(frame, news, input) {
     player === frame.player
       ? ownPointer
       : frame.entities.find((shape) => shape.Kind === Kind.pointer && shape.Owner === player);
-  for (const shape of frame.entities) {
+  for (const shape of still.entities) {
     if (shape.Kind === Kind.avatar) drawName(shape, news);
     if (shape.Kind === Kind.grip) drawGrip(shape, pointerOf(shape.Owner));
     if (shape.Kind === Kind.pointer && shape.Size && shape.Owner !== frame.player) drawPointer(shape, news);
   }
   if (input.Pointing) drawOwnPointer(input, frame.player);
+  if (replayed) drawCaption(size, replayed.done, news.board.goal?.team, "Dash" in input ? frame.setup.button : "");
+}
+
+/**
+ * Marks a replay as one, with bars as in a cinema. The button is the one that skips it, if the player has any.
+ * @type {(size: {width: number, height: number}, done: number, team?: number, button?: string) => void}
+ */
+function drawCaption({ width, height }, done, team, button) {
+  const bar = Math.min(BAR, height / 12);
+  pen.ink(theme.backdrop, 0.85).box(0, 0, width, bar);
+  pen.box(0, height - bar, width, bar);
+  pen.ink(teamColor(team)).box(0, height - bar, width * done, 2);
+  pen.ink(theme.text).text("REPLAY", 10, height - bar / 2);
+  if (button) pen.ink(theme.muted).text(`${button} to skip`, width - 10, height - bar / 2, Align.right);
 }
 
 /** @param {{width: number, height: number}} size CSS px */
@@ -55,14 +80,22 @@ function drawGrid({ width, height }) {
   for (let y = gap; y < height; y += gap) pen.box(0, Math.round(y), width, 1);
 }
 
-/** @type {(frame: Frame, manifest: Manifest) => void} */
-function drawWorld({ entities, player }, { walls, movement }) {
+/** @type {(still: Still, player: number) => void} */
+function drawWorld(still, player) {
+  const { walls, movement, pitch } = still.setup;
+  if (pitch) drawPitch(still, pitch);
   for (const { x, y, w, h } of walls ?? []) pen.ink(theme.wall).box(x, y, w, h);
-  for (const shape of entities) if (shape.Kind < Kind.avatar) drawSprite(shape);
-  for (const shape of entities) {
-    if (shape.Kind !== Kind.avatar) continue;
-    if (shape.Owner === player) drawHalo(shape, 1 - shape.Dash / (movement?.dash_every || 1));
-    drawSprite(shape);
+  for (const shape of still.entities) {
+    if (pitch && shape.Kind === Kind.ball) drawFootball(shape);
+    else if (shape.Kind < Kind.avatar) drawSprite(shape);
+  }
+  for (const shape of still.entities) {
+    const own = shape.Owner === player;
+    if (teamOf(shape)) drawFootballer(shape, own);
+    else if (shape.Kind === Kind.avatar) {
+      if (own) drawHalo(shape, 1 - shape.Dash / (movement?.dash_every || 1));
+      drawSprite(shape);
+    }
   }
 }
 
@@ -70,12 +103,17 @@ function drawWorld({ entities, player }, { walls, movement }) {
  * Puts an avatar's name above it, or below it at the top of the world.
  * @type {(avatar: Shape, news: News) => void}
  */
-function drawName({ X, Y, Size, Owner }, news) {
+function drawName(avatar, news) {
+  const { X, Y, Size, Owner } = avatar;
   const name = news.member(Owner)?.name;
   const offset = (Size + HALO_GAP) * scale + 12;
   const above = Y * scale - offset;
   const y = above < TAG_HEIGHT / 2 ? Y * scale + offset : above;
-  if (name) pen.tag(name, playerColor(Owner), X * scale, y, Align.center);
+  if (!name) return;
+  // On a pitch a tag's pill would hide the ball.
+  if (teamOf(avatar))
+    pen.ink(teamColor(teamOf(avatar))).text(name, X * scale, y + Math.sign(Y * scale - y) * 4, Align.center);
+  else pen.tag(name, playerColor(Owner), X * scale, y, Align.center);
 }
 
 /** @type {(grip: Shape, pointer: Shape | undefined) => void} */
