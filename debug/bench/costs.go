@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	"example.com/hindsight/netcode"
@@ -53,23 +55,56 @@ func (b *bench) most(ctx context.Context) error {
 	return b.compare(ctx, loads)
 }
 
-// compare prints each load's cost, and under it that of the earlier host and of the peer.
+// compare prints each load's cost, and under it the peer's. Each figure is the median of its runs,
+// and each ratio the median of those of runs that were next to each other.
 func (b *bench) compare(ctx context.Context, loads []load) error {
 	header("Work", "CPU", "Memory", "kB/s a client", "Ticks a second", "Ticks late, 99th percentile", "Notes")
-	return b.each(ctx, loads, func(l load, ours cost) error {
-		ours.print("**"+l.name()+"**", "")
-		if b.commit != "" && l.transport != webRTC && l.scene != bigScene { // release 1 has none of those
-			theirs, err := b.measure(ctx, b.earlier, l)
-			if err != nil {
-				return fmt.Errorf("%s: %w", b.commit, err)
+	var ours []cost
+	theirs, ratios := map[variant][]cost{}, map[variant][]cost{}
+	var runs []load
+	for _, l := range loads {
+		runs = append(runs, slices.Repeat([]load{l}, b.runs)...)
+	}
+	return b.each(ctx, runs, func(l load, c cost) error {
+		ours = append(ours, c)
+		for _, v := range variants {
+			if !b.peer || !l.peer {
+				break
 			}
-			theirs.print(b.commit, ours.against(theirs))
+			peer, err := b.measurePeer(ctx, l, v)
+			if err != nil {
+				return fmt.Errorf("%v: %w", v, err)
+			}
+			theirs[v] = append(theirs[v], peer)
+			ratios[v] = append(ratios[v], cost{cpu: c.cpu / peer.cpu, resident: c.resident / peer.resident, bytes: c.bytes / peer.bytes})
 		}
-		if b.peer && l.peer {
-			return b.comparePeer(ctx, l, ours)
+		if len(ours) < b.runs {
+			return nil
 		}
+		median(ours).print("**"+l.name()+"**", "")
+		for _, v := range variants {
+			if len(theirs[v]) > 0 {
+				r := median(ratios[v])
+				median(theirs[v]).print(v.String(), fmt.Sprintf("Ours to this: CPU %.2f, memory %.2f, bytes %.2f", r.cpu, r.resident, r.bytes))
+			}
+		}
+		ours = nil
+		clear(theirs)
+		clear(ratios)
 		return nil
 	})
+}
+
+// median returns the run with the median CPU, with the medians of the other figures in it.
+func median(runs []cost) cost {
+	by := func(figure func(cost) float64) cost {
+		slices.SortFunc(runs, func(a, b cost) int { return cmp.Compare(figure(a), figure(b)) })
+		return runs[len(runs)/2]
+	}
+	m := by(func(c cost) float64 { return c.cpu })
+	m.resident = by(func(c cost) float64 { return c.resident }).resident
+	m.bytes = by(func(c cost) float64 { return c.bytes }).bytes
+	return m
 }
 
 func (c cost) print(name, note string) {
@@ -77,13 +112,6 @@ func (c cost) print(name, note string) {
 		note += "A player starved in " + c.starved + " of its frames."
 	}
 	row(name, percent(c.cpu), mebibytes(c.resident), kilobytes(c.bytes), fmt.Sprintf("%.1f", c.ticks), c.late, note)
-}
-
-func (c cost) against(other cost) string {
-	if other.bytes == 0 {
-		return ""
-	}
-	return fmt.Sprintf("Ours to this: CPU %.2f, memory %.2f, bytes %.2f. ", c.cpu/other.cpu, c.resident/other.resident, c.bytes/other.bytes)
 }
 
 func (b *bench) scale(ctx context.Context) error {

@@ -37,10 +37,8 @@ type bench struct {
 	rows     *regexp.Regexp
 	soakFor  time.Duration
 
-	// What the game is measured beside. earlier is built from commit.
-	peer    bool
-	commit  string
-	earlier clitest.Game
+	peer bool // Colyseus is measured too
+	runs int
 }
 
 // section is one table.
@@ -67,7 +65,7 @@ func main() {
 	flag.DurationVar(&b.duration, "duration", 30*time.Second, "how long each row is measured; on simulated time, ten times that")
 	flag.DurationVar(&b.warmUp, "warm-up", 3*time.Second, "how long each row runs before it is measured")
 	flag.BoolVar(&b.peer, "colyseus", false, "also measure Colyseus, which npm installs in debug/bench/colyseus; needs Node.js 22")
-	flag.StringVar(&b.commit, "beside", "", "also measure the host of this `commit`")
+	flag.IntVar(&b.runs, "runs", 1, "in the table \"cpu\", measure each row this many times in turn with the peer, and give medians")
 	flag.DurationVar(&b.soakFor, "soak", 0, "run nothing but a soak of this length, such as 10m")
 	flag.Parse()
 
@@ -89,8 +87,8 @@ func (b *bench) run(chosen []string) (err error) {
 	if runtime.GOOS != "linux" {
 		return errors.New("it reads /proc, so it needs Linux")
 	}
-	if b.duration < time.Second {
-		return errors.New("-duration must be at least 1s")
+	if b.duration < time.Second || b.runs < 1 {
+		return errors.New("-duration must be at least 1s, and -runs at least 1")
 	}
 	var todo []section
 	for _, name := range chosen {
@@ -138,13 +136,19 @@ func (b *bench) prepare(ctx context.Context) error {
 	if err := runIn(ctx, b.root, "env", "CGO_ENABLED=0", "go", "build", "-o", b.dir, "./debug/bench/bigworld", "./netcode/internal/simtest/ackers"); err != nil {
 		return err
 	}
-	if b.game, err = clitest.Build(b.dir); err == nil && b.commit != "" {
-		b.earlier, err = b.buildEarlier(ctx, b.commit)
-	}
-	if err == nil && b.peer {
+	if b.game, err = clitest.Build(b.dir); err == nil && b.peer {
 		err = runIn(ctx, b.peerDir(), "npm", "ci", "--no-audit", "--no-fund")
 	}
 	return err
+}
+
+func runIn(ctx context.Context, dir, program string, args ...string) error {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.Dir = dir
+	if out, err := cmd.CombinedOutput(); err != nil {
+		return fmt.Errorf("%s: %w\n%s", cmd, err, out)
+	}
+	return nil
 }
 
 // header begins a Markdown table.

@@ -19,20 +19,22 @@ const peerPatience = 2 * time.Minute
 
 func (b *bench) peerDir() string { return filepath.Join(b.root, "debug/bench/colyseus") }
 
-// comparePeer has Colyseus do a load's work, with positions as floats and as 16-bit
-// integers, and prints each beside our own cost.
-func (b *bench) comparePeer(ctx context.Context, l load, ours cost) error {
-	for _, variant := range []string{"float32", "uint16"} {
-		theirs, err := b.measurePeer(ctx, l, variant)
-		if err != nil {
-			return fmt.Errorf("the peer: %w", err)
-		}
-		theirs.print("Colyseus, "+variant, ours.against(theirs))
-	}
-	return nil
+// variant is a way for Colyseus to do a load's work.
+type variant struct {
+	positions string // their type
+	input     bool   // each client sends an input each tick, and steers by it, as ours do
 }
 
-func (b *bench) measurePeer(ctx context.Context, l load, variant string) (cost, error) {
+var variants = []variant{{"uint16", true}, {"float32", true}, {"uint16", false}}
+
+func (v variant) String() string {
+	if v.input {
+		return "Colyseus, " + v.positions
+	}
+	return "Colyseus, " + v.positions + ", no input"
+}
+
+func (b *bench) measurePeer(ctx context.Context, l load, v variant) (cost, error) {
 	ctx, cancel := context.WithTimeout(ctx, b.warmUp+b.duration+peerPatience)
 	defer cancel()
 	free, err := net.Listen("tcp", "127.0.0.1:0")
@@ -43,12 +45,12 @@ func (b *bench) measurePeer(ctx context.Context, l load, variant string) (cost, 
 	if err := free.Close(); err != nil {
 		return cost{}, err
 	}
-	server, err := b.startScript(ctx, "server.js", port, l.scene, strconv.Itoa(l.rate), variant)
+	server, err := b.startScript(ctx, "server.js", port, l.scene, strconv.Itoa(l.rate), v.positions, strconv.FormatBool(v.input))
 	if err != nil {
 		return cost{}, err
 	}
 	defer server.stop()
-	clients, err := b.startScript(ctx, "clients.js", port, strconv.Itoa(l.rooms), strconv.Itoa(l.each))
+	clients, err := b.startScript(ctx, "clients.js", port, strconv.Itoa(l.rooms), strconv.Itoa(l.each), strconv.FormatBool(v.input))
 	if err != nil {
 		return cost{}, err
 	}

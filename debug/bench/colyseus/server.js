@@ -1,14 +1,15 @@
-// A Colyseus server for one workload: node server.js PORT WORLD PATCHES_A_SECOND float32|uint16
+// A Colyseus server for one workload: node server.js PORT WORLD PATCHES_A_SECOND float32|uint16 INPUT
+// If INPUT is "true", each client's inputs steer its avatar.
 // It prints a line once it listens, and answers each line of its input with the number of ticks so far.
 import { createInterface } from "node:readline";
 import { Room, Server } from "@colyseus/core";
 import { Encoder, StateView, schema, t } from "@colyseus/schema";
 import { WebSocketTransport } from "@colyseus/ws-transport";
-import { worlds } from "./worlds.js";
+import { steer, worlds } from "./worlds.js";
 
 /** @typedef {import("./worlds.js").Body} Body */
 
-const [port, worldName, rate, variant] = process.argv.slice(2);
+const [port, worldName, rate, variant, input] = process.argv.slice(2);
 const coordinate = variant === "uint16" ? t.uint16 : t.float32;
 /** @type {(px: number) => number} */
 const toWire = variant === "uint16" ? (px) => Math.round(px * 16) : (px) => px;
@@ -17,12 +18,16 @@ Encoder.BUFFER_SIZE = 1024 * 1024; // room for the whole state, and for all view
 const Circle = schema({ x: coordinate(), y: coordinate(), radius: t.uint8() }, "Circle");
 const OpenState = schema({ circles: t.map(Circle) }, "OpenState");
 const FilteredState = schema({ circles: t.map(Circle).view() }, "FilteredState");
+const Steering = schema({ x: t.int8(), y: t.int8() }, "Steering");
 
 let ticks = 0;
 
 class BenchRoom extends Room {
   world = worlds[worldName]();
   state = this.world.sight ? new FilteredState() : new OpenState();
+  steering = input === "true" ? this.defineInput(Steering) : null;
+  /** By session. @type {Map<string, Body>} */
+  avatars = new Map();
   /** By the index of their bodies. @type {InstanceType<typeof Circle>[]} */
   circles = [];
   /** @type {{avatar: Body, view: StateView, sees: boolean[]}[]} */
@@ -37,6 +42,7 @@ class BenchRoom extends Room {
   /** @param {import("@colyseus/core").Client} client */
   onJoin(client) {
     const avatar = this.world.addAvatar();
+    this.avatars.set(client.sessionId, avatar);
     this.show(avatar);
     if (this.world.sight) {
       client.view = new StateView();
@@ -54,6 +60,11 @@ class BenchRoom extends Room {
   /** @param {number} seconds */
   tick(seconds) {
     ticks++;
+    if (this.steering) {
+      for (const [session, avatar] of this.avatars) {
+        for (const { x, y } of this.steering.get(session)) steer(avatar, x, y);
+      }
+    }
     this.world.step(seconds);
     this.world.bodies.forEach((body, i) => {
       this.circles[i].x = toWire(body.x);

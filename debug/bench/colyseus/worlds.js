@@ -20,6 +20,7 @@
 
 const WIDTH = 700;
 const HEIGHT = 450;
+const AVATAR_SPEED = 240;
 
 /** @type {(low: number, high: number) => number} */
 const between = (low, high) => low + Math.random() * (high - low);
@@ -39,6 +40,8 @@ function moveBetweenWalls(body, seconds, width, height) {
   if (body.x > width - body.inset) body.vx = -Math.abs(body.vx);
   if (body.y < body.inset) body.vy = Math.abs(body.vy);
   if (body.y > height - body.inset) body.vy = -Math.abs(body.vy);
+  body.x = Math.min(Math.max(body.x, 0), width); // an avatar can be steered into a wall
+  body.y = Math.min(Math.max(body.y, 0), height);
 }
 
 /**
@@ -64,14 +67,26 @@ function add(bodies, body) {
   return body;
 }
 
-/** 300 circles cross the screen. Avatars stand still. @returns {World} */
+/**
+ * Sets an avatar's speed by a stick whose full tilt is 8.
+ * @type {(avatar: Body, x: number, y: number) => void}
+ */
+export function steer(avatar, x, y) {
+  avatar.vx = (x * AVATAR_SPEED) / 8;
+  avatar.vy = (y * AVATAR_SPEED) / 8;
+}
+
+/** 300 circles cross the screen. Avatars stand still until they are steered. @returns {World} */
 function hello() {
   const bodies = Array.from({ length: 300 }, () => ({ ...randomBody(WIDTH, HEIGHT, 0), vx: between(60, 180) }));
   return {
     bodies,
     addAvatar: () => add(bodies, randomBody(WIDTH, HEIGHT, 0, 20)),
     step(seconds) {
-      for (const body of bodies) body.x = (body.x + body.vx * seconds) % WIDTH;
+      bodies.forEach((body, i) => {
+        if (i < 300) body.x = (body.x + body.vx * seconds) % WIDTH;
+        else moveBetweenWalls(body, seconds, WIDTH, HEIGHT);
+      });
     },
   };
 }
@@ -81,7 +96,7 @@ function circle() {
   const bodies = Array.from({ length: 100 }, () => randomBody(WIDTH, HEIGHT, between(15, 60)));
   return {
     bodies,
-    addAvatar: () => add(bodies, randomBody(WIDTH, HEIGHT, 240, 16)),
+    addAvatar: () => add(bodies, randomBody(WIDTH, HEIGHT, AVATAR_SPEED, 16)),
     step(seconds) {
       for (let i = 0; i < bodies.length; i++) {
         moveBetweenWalls(bodies[i], seconds, WIDTH, HEIGHT);
