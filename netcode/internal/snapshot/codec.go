@@ -27,6 +27,9 @@ type Codec struct {
 	fields   []fieldModel // by column
 	baseline baseline
 
+	bits    []float64 // see Meter
+	charged float64   // the coder's position at the last charge
+
 	writing
 }
 
@@ -100,6 +103,9 @@ func (c *Codec) Decode(s *Snapshot, first, count int, b []byte) error {
 func (c *Codec) readBody(s *Snapshot, first, end int, body []byte) (int, error) {
 	c.forget()
 	c.coder.startReading(body)
+	if c.bits != nil {
+		c.charged = c.coder.position()
+	}
 	for slot := first; slot < end; slot++ {
 		if err := c.slot(s, slot, Skip); err != nil {
 			return slot, err
@@ -126,7 +132,8 @@ func (c *Codec) forget() {
 
 // slot codes one slot, in either direction.
 func (c *Codec) slot(s *Snapshot, slot int, plan Plan) error {
-	switch plan = c.plan(plan); plan {
+	plan = c.plan(plan)
+	switch c.charge(Generation); plan {
 	case Skip:
 	case Absent:
 		if c.coder.reading {
@@ -171,6 +178,7 @@ func (c *Codec) row(s *Snapshot, slot int, near, far []int32) error {
 		}
 		for _, i := range c.public {
 			c.coder.change(&c.fields[i].fromNothing, &row[i], 0)
+			c.charge(i)
 		}
 	default:
 		c.heldFields(row, near)
@@ -223,9 +231,11 @@ func (c *Codec) heldFields(row, near []int32) {
 	for _, i := range c.held {
 		differ |= row[i] ^ near[i]
 	}
-	if c.coder.bit(&c.changed, differ != 0) {
+	changed := c.coder.bit(&c.changed, differ != 0)
+	if c.charge(Generation); changed {
 		for _, i := range c.held {
 			c.coder.change(&c.fields[i].fromPoint, &row[i], near[i])
+			c.charge(i)
 		}
 	}
 }
@@ -248,6 +258,7 @@ func (c *Codec) blendedFields(columns []column, row, near, far []int32) {
 		var miss int32
 		if c.coder.reading {
 			miss = c.coder.readNumber(model)
+			c.charge(i)
 			if row[i] = guess + miss; column.angle {
 				row[i] &= wire.AngleSteps - 1
 			}

@@ -139,6 +139,9 @@ func (c *Codec) readTail(s *Snapshot, first, end int, tail []byte) error {
 			return wire.ErrMalformed
 		}
 		s.Row(slot)[column] += int32(by)
+		if c.bits != nil {
+			c.bits[column] += 8 * float64(n+m)
+		}
 	}
 	return nil
 }

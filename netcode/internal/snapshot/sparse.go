@@ -65,6 +65,7 @@ func (c *Codec) listedFields(row, near []int32) bool {
 			}
 		}
 		if gap = c.coder.number(&gaps[from], gap); gap <= 0 || int(gap) > len(row)-from {
+			c.charge(Generation)
 			return gap == 0
 		}
 		from += int(gap)
@@ -74,5 +75,6 @@ func (c *Codec) listedFields(row, near []int32) bool {
 			model = &c.fields[i].fromNothing
 		}
 		c.coder.change(model, &row[i], near[i])
+		c.charge(i)
 	}
 }

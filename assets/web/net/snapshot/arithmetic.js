@@ -53,6 +53,11 @@ export class Decoder {
     return this.#position > this.#bytes.length + MAX_PADDING;
   }
 
+  /** Grows by one for each bit of information that is read. Halving the interval takes a bit. */
+  position() {
+    return 8 * this.#position - Math.log2(((this.#high - this.#low) >>> 0) + 1);
+  }
+
   /**
    * Reads one bit, and teaches the model.
    * @param {number} model

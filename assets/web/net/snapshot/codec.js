@@ -42,6 +42,14 @@ const REACH_UNIT = 4096;
 const MAX_REACH = 1 << 20;
 
 export class Codec {
+  /**
+   * Unless it is null, decode adds to it the bits that each column took. The generation's also gets what belongs to
+   * no field: the plans, and the flags that say that nothing has changed.
+   * @type {Float64Array | null}
+   */
+  bits = null;
+  /** The decoder's position at the last charge. */
+  #charged = 0;
   #history;
   #decoder;
   #publicColumns;
@@ -84,7 +92,7 @@ export class Codec {
     const split = splitTail(body);
     if (!split) return false;
     const end = this.#readBody(snapshot, first, first + count, split.body);
-    return readTail(snapshot, this.#privateColumns, first, end, split.tail) && end === first + count;
+    return readTail(snapshot, this.#privateColumns, first, end, split.tail, this.bits) && end === first + count;
   }
 
   /**
@@ -94,6 +102,7 @@ export class Codec {
   #readBody(snapshot, first, end, body) {
     const decoder = this.#decoder;
     decoder.start(body);
+    if (this.bits) this.#charged = decoder.position();
     let plan = ABSENT;
     let planBefore = SKIP;
     for (let slot = first; slot < end; slot++) {
@@ -102,6 +111,7 @@ export class Codec {
         planBefore = plan;
         plan = next;
       }
+      this.#charge(GENERATION);
       if (!this.#readSlot(snapshot, slot, plan)) return slot;
       if (decoder.overrun()) {
         snapshot.known[slot] = 0;
@@ -110,6 +120,27 @@ export class Codec {
       if (plan !== SKIP) snapshot.known[slot] = 1;
     }
     return end;
+  }
+
+  /**
+   * Reads a number by one of a column's models.
+   * @type {(model: number, column: number) => number}
+   */
+  #readField(model, column) {
+    const value = this.#decoder.number(model + column * COLUMN_MODELS);
+    this.#charge(column);
+    return value;
+  }
+
+  /**
+   * Adds to a column's count the bits that were read since the last charge.
+   * @param {number} column
+   */
+  #charge(column) {
+    if (!this.bits) return;
+    const position = this.#decoder.position();
+    this.bits[column] += position - this.#charged;
+    this.#charged = position;
   }
 
   /**
@@ -125,7 +156,7 @@ export class Codec {
       if (plan === ABSENT) return true;
       if (this.#wide) return this.#readListedFields(snapshot, slot, WHOLE_GAP, FROM_NOTHING);
       for (const column of this.#publicColumns) {
-        rows[start + column] = this.#decoder.number(FROM_NOTHING + column * COLUMN_MODELS);
+        rows[start + column] = this.#readField(FROM_NOTHING, column);
       }
       return true;
     }
@@ -167,13 +198,16 @@ export class Codec {
   #readListedFields({ rows, width, known }, slot, gapModel, model) {
     for (let from = 0; ; ) {
       const gap = this.#decoder.number(gapModel + from * COLUMN_MODELS);
-      if (gap === 0) return true;
+      if (gap === 0) {
+        this.#charge(GENERATION);
+        return true;
+      }
       if (gap < 0 || gap > width - from) {
         known[slot] = 0;
         return false;
       }
       from += gap;
-      rows[slot * width + from - 1] += this.#decoder.number(model + (from - 1) * COLUMN_MODELS);
+      rows[slot * width + from - 1] += this.#readField(model, from - 1);
     }
   }
 
@@ -183,8 +217,9 @@ export class Codec {
    */
   #readHeldFields(rows, start, near) {
     const changed = this.#decoder.bit(HELD_CHANGED);
+    this.#charge(GENERATION);
     for (const column of this.#heldColumns) {
-      const change = changed ? this.#decoder.number(FROM_POINT + column * COLUMN_MODELS) : 0;
+      const change = changed ? this.#readField(FROM_POINT, column) : 0;
       rows[start + column] = near.rows[start + column] + change;
     }
   }
@@ -207,7 +242,7 @@ export class Codec {
       const step = (from - far.rows[start + column]) | 0;
       const guess = from + Math.floor(((isAngle ? shortestTurn(step) : step) * reach + REACH_UNIT / 2) / REACH_UNIT);
       const model = onLine ? FROM_LINE + surprise * NUMBER_MODEL : continuous ? FROM_POINT : FROM_NOTHING;
-      const error = this.#decoder.number(model + column * COLUMN_MODELS);
+      const error = this.#readField(model, column);
       rows[start + column] = isAngle ? (guess + error) & (ANGLE_STEPS - 1) : guess + error;
       surprise = grade(Math.abs(error));
     }

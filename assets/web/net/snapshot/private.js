@@ -39,17 +39,21 @@ export function splitTail(bytes) {
 
 /**
  * Applies a tail to the slots from first up to end, whose private columns the body has left as they are in their
- * baselines. It returns false if the tail is malformed or goes beyond those slots.
- * @type {(snapshot: Snapshot, columns: number[], first: number, end: number, tail: Uint8Array) => boolean}
+ * baselines. It returns false if the tail is malformed or goes beyond those slots. bits is as in Codec.
+ * @type {(snapshot: Snapshot, columns: number[], first: number, end: number, tail: Uint8Array,
+ *   bits: Float64Array | null) => boolean}
  */
-export function readTail(snapshot, columns, first, end, tail) {
+export function readTail(snapshot, columns, first, end, tail, bits) {
   const varints = new Varints(tail);
   for (let at = first * columns.length; varints.position < tail.length; at++) {
+    const start = varints.position;
     at += varints.next(3);
     const zigzag = varints.next(5);
     const slot = Math.floor(at / columns.length);
     if (Number.isNaN(at + zigzag) || slot >= end || !snapshot.known[slot]) return false;
-    snapshot.rows[slot * snapshot.width + columns[at % columns.length]] += zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2;
+    const column = columns[at % columns.length];
+    snapshot.rows[slot * snapshot.width + column] += zigzag % 2 ? -(zigzag + 1) / 2 : zigzag / 2;
+    if (bits) bits[column] += 8 * (varints.position - start);
   }
   return true;
 }
