@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/server/room"
+	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -110,8 +111,11 @@ func (l *Lobby) queue(c *connection, own *seat) {
 func (l *Lobby) resume(c *connection, s *seat) *wire.Refusal {
 	earlier, why := s.conn, replaced
 	switch {
-	case earlier != nil && c.opened < earlier.opened:
-		return replaced // the late hello of an attempt that its client has given up for a later one
+	case earlier != nil && c.opened < earlier.opened && c.origin.Transport != link.WebRTC:
+		// This is the late hello of an attempt that its client has given up for a later one.
+		// A WebRTC link is different: it is set up beside the WebSocket that it replaces, and
+		// sends nothing once its client has closed it.
+		return replaced
 	case s.instance.hung():
 		return notAnswering
 	case c.hello.Token != s.token:
