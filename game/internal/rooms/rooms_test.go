@@ -35,7 +35,11 @@ func TestAnOpenedRoomsLinkAndCommandLeadIntoIt(t *testing.T) {
 	}
 	way := rooms.Invitation(address, code)
 	for _, pasted := range []string{way.URL, way.Command, rooms.Address(address+"/?room=2", code, false)} {
-		client, err := session.Join(pasted, netcode.ClientOptions{})
+		parsed, err := session.ParseAddress(pasted)
+		if err != nil {
+			t.Fatal(err)
+		}
+		client, err := session.Join(parsed, netcode.ClientOptions{})
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -52,7 +56,7 @@ func TestALinkKeepsAProxysPrefixAndNoSecret(t *testing.T) {
 		t.Errorf("%s asks for %q, %v", address, room, watch)
 	}
 	way := rooms.Invitation(address, "K7;X")
-	if way.URL != "https://example.com/game/?room=K7%3BX" || way.Command != "game -join https://example.com/game/ -room K7%3BX" || way.Loopback {
+	if way.URL != "https://example.com/game/#room=K7%3BX" || way.Command != "game -join https://example.com/game/ -room K7%3BX" || way.Loopback {
 		t.Errorf("%+v", way)
 	}
 }
