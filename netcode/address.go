@@ -1,7 +1,6 @@
 package netcode
 
 import (
-	"net/http"
 	"net/netip"
 	"net/url"
 	"strings"
@@ -37,9 +36,3 @@ func PublicAddress(address string) string {
 // AddrPrefix returns what the server's limits count as one address: an IPv4 address, or an
 // IPv6 /64, within which one machine can take any. Use it for bans and limits of your own.
 func AddrPrefix(addr netip.Addr) netip.Prefix { return link.PrefixOf(addr) }
-
-// RequestAddr returns the address from which a request comes, as [Server.Bridge] judges it:
-// the nearest hop that is not one of proxies. See [ServerOptions.Proxies].
-func RequestAddr(r *http.Request, proxies []netip.Prefix) netip.Addr {
-	return link.OriginOf(r, proxies).Addr
-}

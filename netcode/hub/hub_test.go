@@ -139,7 +139,7 @@ func TestAHubCannotLeadAPlayerToAnotherHost(t *testing.T) {
 	other := startHost(t, h.url, false, netcode.ServerOptions{})
 	code := path.Base(other.invitation(t))
 	misleading := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.URL.RawQuery = "version=1&code=" + code
+		r.URL.RawQuery = "version=2&code=" + code
 		h.ServeHTTP(w, r)
 	}))
 	defer misleading.Close()

@@ -55,7 +55,7 @@ func TestAnAddressThatGuessesCodesIsSlowedAndNoOther(t *testing.T) {
 	t.Parallel()
 	h := startHub(t, anyPort, behindProxy)
 	code := path.Base(startHost(t, h.url, false, netcode.ServerOptions{}).invitation(t))
-	route := h.url + signal.RouteJoin + "?version=1&code="
+	route := h.url + signal.RouteJoin + "?version=2&code="
 	guesses := 0
 	for guesses < 100 && dialRaw(t, route+"7K3M-9XPD-4RTW", "203.0.113.1").refusal() == signal.CodeUnknown {
 		guesses++
@@ -73,7 +73,7 @@ func TestOnlyAFreshProofOfTheKeyRegistersACode(t *testing.T) {
 	h := startHub(t, anyPort, hub.ServerOptions{})
 	key, other := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize)), ed25519.NewKeyFromSeed([]byte("another seed of thirty-two bytes"))
 	dial := func() (rawClient, []byte) {
-		c := dialRaw(t, h.url+signal.RouteHost+"?version=1", "203.0.113.1")
+		c := dialRaw(t, h.url+signal.RouteHost+"?version=2", "203.0.113.1")
 		return c, c.receive().Challenge
 	}
 	owner, challenge := dial()
@@ -95,7 +95,7 @@ func TestOnlyAFreshProofOfTheKeyRegistersACode(t *testing.T) {
 			t.Errorf("%s was not refused", name)
 		}
 	}
-	if code := dialRaw(t, h.url+signal.RouteHost+"?version=2", "203.0.113.1").refusal(); code != wire.CodeVersion {
+	if code := dialRaw(t, h.url+signal.RouteHost+"?version=1", "203.0.113.1").refusal(); code != wire.CodeVersion {
 		t.Errorf("another version got %q", code)
 	}
 }
@@ -108,7 +108,7 @@ func FuzzOffer(f *testing.F) {
 		f.Add(offer, "candidate:1 1 udp")
 	}
 	f.Fuzz(func(t *testing.T, offer, candidate string) {
-		c := dialRaw(t, h.url+signal.RouteJoin+"?version=1&code="+path.Base(invitation), "203.0.113.1")
+		c := dialRaw(t, h.url+signal.RouteJoin+"?version=2&code="+path.Base(invitation), "203.0.113.1")
 		c.receive()
 		_ = c.socket.Write(c.ctx, websocket.MessageText, []byte(offer))
 		c.send(signal.Message{Candidate: candidate})

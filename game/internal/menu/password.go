@@ -7,7 +7,7 @@ import (
 )
 
 // passwordScope remembers which host the text in the password field was given for,
-// so that it is sent to no other. Over ws:// it travels in the clear.
+// so that it is sent to no other.
 type passwordScope struct {
 	text string // the field's text when host was set
 	host string // "" for none, as after hosting with it

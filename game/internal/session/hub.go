@@ -100,6 +100,8 @@ func (h *Hub) routes() http.Handler {
 			http.Error(w, "Only GET and HEAD are served.", http.StatusMethodNotAllowed)
 		case path == "/ws":
 			http.Error(w, "this is a hub, not a game: add the host's code to its address, as in /7K3M-9XPD-4RTW-W", http.StatusForbidden)
+		case strings.HasSuffix(path, "/ws") && invitationPath.MatchString(strings.TrimSuffix(path, "/ws")):
+			http.Error(w, "your program does not know this form of invitation: update it", http.StatusForbidden)
 		case path == "/healthz":
 			_, _ = io.WriteString(w, "ok\n")
 		case path == "/metrics":

@@ -23,7 +23,7 @@ import { webSocket } from "./socket.js";
  * @property {{code: string, text: string}} [bye]
  */
 
-const VERSION = "1";
+const VERSION = "2";
 /** How long the hub has to take the connection. */
 const HUB_WITHIN = 4000;
 /** How long the channels have to open, from the start. A relay by TCP on a lossy link needs most of it. */

@@ -118,6 +118,15 @@ type client struct {
 	relayPort uint16
 }
 
+// refuseVersion says which end must update. Versions have one digit, so they compare as text.
+func refuseVersion(theirs string) *wire.Refusal {
+	older := "your program"
+	if theirs > signal.Version {
+		older = "the hub"
+	}
+	return wire.Refuse(wire.CodeVersion, "the hub speaks version %s of its protocol and your program version %.8q: update %s", signal.Version, theirs, older)
+}
+
 // accept serves a WebSocket, and sends it the refusal that serve returns, if any.
 func (b *Broker) accept(w http.ResponseWriter, r *http.Request, serve func(client) *wire.Refusal) {
 	query := r.URL.Query()
@@ -135,8 +144,7 @@ func (b *Broker) accept(w http.ResponseWriter, r *http.Request, serve func(clien
 	var why *wire.Refusal
 	switch version := query.Get("version"); {
 	case version != signal.Version:
-		why = wire.Refuse(wire.CodeVersion, "the hub speaks version %s of its protocol and you speak version %.8q: update the older one",
-			signal.Version, version)
+		why = refuseVersion(version)
 	case !b.connects.Take(c.origin.Addr):
 		why = wire.Refuse(wire.CodeBusy, "the hub has had too many connections from your address; try again in a moment")
 	default:

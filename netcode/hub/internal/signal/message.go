@@ -10,7 +10,7 @@ import (
 )
 
 // Version is in the query of each WebSocket's URL. A hub refuses one that it does not speak.
-const Version = "1"
+const Version = "2"
 
 // The routes of a hub, relative to its URL.
 const (

@@ -68,10 +68,10 @@ func (j *join) placed(start *signal.Start) {
 	}
 }
 
-// hubRefusal returns the error for a hub's refusal. Only what the pool says of seats and
-// rooms is final, as it would be from a host.
+// hubRefusal returns the error for a hub's refusal. Only another version, and what the pool
+// says of seats and rooms, is final, as it would be from a host.
 func (j *join) hubRefusal(why *wire.Refusal) error {
-	if j.pool != nil && (why.Code == wire.CodeFull || why.Code == wire.CodeNoRoom) {
+	if why.Code == wire.CodeVersion || j.pool != nil && (why.Code == wire.CodeFull || why.Code == wire.CodeNoRoom) {
 		return why
 	}
 	return errors.New(why.Text)
