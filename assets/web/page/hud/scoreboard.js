@@ -35,11 +35,11 @@ export function showScoreboard(news, { contest }, player) {
   const few = smallScreen.matches || byId("game").matches(".inspecting");
   const rows = few ? FEW_ROWS : contest?.teams ? TEAM_ROWS : ROWS;
 
-  /** @type {(title: HTMLElement, list: Standing[], last: HTMLElement) => HTMLElement} */
-  const section = (title, list, last) =>
+  /** @type {(heading: HTMLElement[], list: Standing[]) => HTMLElement} */
+  const section = (heading, list) =>
     element(
       "section",
-      styled("div", "row heading", title, element("small", `${list.length}`), last),
+      styled("div", "row heading", ...heading),
       ...shortlist(list, rows, player).map((standing) => {
         const row = styled("div", "row", ...nameCells(standing, player), lastCell(news, standing));
         const percent = contest?.teams || board.phase === "lobby" ? 0 : (100 * standing.points) / (all[0].points || 1);
@@ -50,19 +50,20 @@ export function showScoreboard(news, { contest }, player) {
 
   fill("scores", [all, rows, player, contest, board.phase ?? pings], () => {
     if (!contest?.teams) {
-      return [
-        section(element("b", "Players"), all, element("small", board.phase === "lobby" ? "" : (contest?.unit ?? ""))),
-      ];
+      const unit = element("small", board.phase === "lobby" ? "" : (contest?.unit ?? ""));
+      return [section([element("b", "Players"), element("small", `${all.length}`), unit], all)];
     }
     const own = news.member(player);
     return contest.teams.map((name, i) => {
       const team = i + 1;
+      const members = all.filter((standing) => standing.team === team);
       const mayJoin = own && own.team !== team && isBetweenMatches(board);
-      return section(
-        tinted(element("b", name), teamColor(team)),
-        all.filter((standing) => standing.team === team),
-        mayJoin ? button("Join", () => command("Pick", { team }), "pick") : element("small"),
-      );
+      const last = mayJoin
+        ? button("Join", () => command("Pick", { team }), "pick")
+        : element("small", count(members.length, "players"));
+      const made = section([tinted(element("b", name), teamColor(team)), last], members);
+      made.style.background = `${teamColor(team)}14`;
+      return made;
     });
   });
 }
