@@ -33,16 +33,12 @@ func (r natpmpRouter) outside() (netip.Addr, error) {
 	return netip.AddrFrom4(answer.ExternalIPAddress), nil
 }
 
-func (r natpmpRouter) add(protocol string, port uint16) (time.Duration, error) {
-	answer, err := r.client.AddPortMappingWithDuration(strings.ToLower(protocol), int(port), int(port), lease)
+func (r natpmpRouter) add(protocol string, port, wanted uint16) (grant, error) {
+	answer, err := r.client.AddPortMappingWithDuration(strings.ToLower(protocol), int(port), int(wanted), lease)
 	if err != nil {
-		return 0, natpmpError(err)
+		return grant{}, natpmpError(err)
 	}
-	if answer.MappedExternalPort != port { // the router's answer to a port in use
-		r.remove(protocol, port)
-		return 0, ErrTaken
-	}
-	return time.Duration(answer.PortMappingLifetimeInSeconds) * time.Second, nil
+	return grant{answer.MappedExternalPort, time.Duration(answer.PortMappingLifetimeInSeconds) * time.Second}, nil
 }
 
 func (r natpmpRouter) remove(protocol string, port uint16) {

@@ -41,8 +41,8 @@ const (
 	searches = 3
 )
 
-// Forward has the router forward UDP and TCP to local, from the same port number on
-// the outside. If local's address is unspecified, it is this machine's towards the
+// Forward has the router forward UDP and TCP to local, from the same port number on the
+// outside unless the router picks another. If local's address is unspecified, it is this machine's towards the
 // router. Forward renews the lease until ctx ends, then gives the ports back and
 // returns, which takes a few seconds if the router has stopped answering.
 //
@@ -87,7 +87,7 @@ func (f *forwarder) run(ctx context.Context, report func(netip.AddrPort, error))
 		}
 		outside, wait := netip.AddrPort{}, retryAfter
 		if err == nil {
-			outside, wait = netip.AddrPortFrom(f.held.outside, f.port), max(f.held.granted/2, minRenewal)
+			outside, wait = f.held.outside, max(time.Until(f.held.expires)/2, minRenewal)
 		}
 		if outside != lastAddr || !errors.Is(err, lastErr) {
 			lastAddr, lastErr = outside, err
@@ -104,8 +104,13 @@ func (f *forwarder) run(ctx context.Context, report func(netip.AddrPort, error))
 // refresh renews the mapping, or else tries each router in turn. Of their errors it
 // returns the first that says more than [ErrNoRouter].
 func (f *forwarder) refresh(ctx context.Context) error {
-	if f.held != nil && f.held.request() == nil {
-		return nil
+	if f.held != nil {
+		// A renewal may be lost, or the router busy. The mapping then stands until its lease is over.
+		err := f.held.request()
+		silent := errors.Is(err, ErrNoRouter) || errors.Is(err, errSilent)
+		if err == nil || silent && time.Now().Before(f.held.expires) {
+			return nil
+		}
 	}
 	f.release()
 	var failure error
@@ -114,10 +119,13 @@ func (f *forwarder) refresh(ctx context.Context) error {
 			if ctx.Err() != nil {
 				return ctx.Err()
 			}
-			f.held = &mapping{router: r, port: f.port}
+			f.held = &mapping{router: r, port: f.port, outside: netip.AddrPortFrom(netip.Addr{}, f.port)}
 			err := f.held.request()
 			if err == nil {
 				return nil
+			}
+			if errors.Is(err, errSilent) {
+				err = ErrRefused
 			}
 			if f.release(); !errors.Is(err, ErrNoRouter) {
 				failure = cmp.Or(failure, err)

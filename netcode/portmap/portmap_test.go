@@ -50,7 +50,7 @@ func (r *fakeRouter) AddPortMappingCtx(_ context.Context, _ string, _ uint16, pr
 	case r.faults[protocol] != 0:
 		return fault(r.faults[protocol])
 	case r.permanent && seconds != 0:
-		return fault(onlyPermanentLeasesSupported)
+		return fault(725)
 	case seconds == 0:
 		seconds = 1 << 30
 	}
@@ -91,8 +91,13 @@ func (r *fakeRouter) open() (n int) {
 
 // forward runs a forwarder during meanwhile, and returns what it reported.
 func forward(meanwhile func(), routers ...*fakeRouter) (reports []string) {
-	f := forwarder{port: 7777, finders: []finder{func(context.Context) []router {
-		return appendRouters(nil, slices.DeleteFunc(slices.Clone(routers), (*fakeRouter).missesSearch), "192.168.1.2")
+	f := forwarder{port: 7777, finders: []finder{func(context.Context) (found []router) {
+		for _, r := range routers {
+			if !r.missesSearch() {
+				found = append(found, upnpRouter{r, "192.168.1.2"})
+			}
+		}
+		return found
 	}}}
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup

@@ -6,23 +6,13 @@ import (
 	"net/netip"
 	"time"
 
-	"github.com/huin/goupnp"
-	igd "github.com/huin/goupnp/dcps/internetgateway2"
 	"github.com/huin/goupnp/soap"
 )
 
+// Error codes of AddPortMapping.
 const (
-	// searchTarget finds gateways of version 2 as well, which must answer to it.
-	searchTarget = "urn:schemas-upnp-org:device:InternetGatewayDevice:1"
-	// searchTimeout is the library's 2 s for answers, and time to fetch their descriptions.
-	searchTimeout = 2*time.Second + callTimeout
-	// maxRouters bounds the time spent on what the LAN claims to have.
-	maxRouters = 4
-
-	// Error codes of AddPortMapping.
-	conflictInMappingEntry       = 718
-	onlyPermanentLeasesSupported = 725
-	conflictWithOtherMechanisms  = 729
+	conflictInMappingEntry      = 718
+	conflictWithOtherMechanisms = 729
 )
 
 // connection is what the three kinds of WAN connection service have in common.
@@ -31,33 +21,6 @@ type connection interface {
 	AddPortMappingCtx(ctx context.Context, remoteHost string, outsidePort uint16, protocol string,
 		insidePort uint16, client string, enabled bool, description string, seconds uint32) error
 	DeletePortMappingCtx(ctx context.Context, remoteHost string, outsidePort uint16, protocol string) error
-}
-
-// findUPnP searches the LAN by multicast. Unless local is the zero address, only
-// the routers on its network count.
-func findUPnP(ctx context.Context, local netip.Addr) (routers []router) {
-	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
-	defer cancel()
-	devices, _ := goupnp.DiscoverDevicesCtx(ctx, searchTarget) // an error means none
-	for _, d := range devices {
-		client := d.LocalAddr.String()
-		if d.Err != nil || d.LocalAddr == nil || local.IsValid() && client != local.String() {
-			continue
-		}
-		// Each fails if the device lacks that service.
-		ip2, _ := igd.NewWANIPConnection2ClientsFromRootDevice(d.Root, d.Location)
-		ip1, _ := igd.NewWANIPConnection1ClientsFromRootDevice(d.Root, d.Location)
-		ppp, _ := igd.NewWANPPPConnection1ClientsFromRootDevice(d.Root, d.Location)
-		routers = appendRouters(appendRouters(appendRouters(routers, ip2, client), ip1, client), ppp, client)
-	}
-	return routers[:min(len(routers), maxRouters)]
-}
-
-func appendRouters[C connection](routers []router, connections []C, client string) []router {
-	for _, c := range connections {
-		routers = append(routers, upnpRouter{c, client})
-	}
-	return routers
 }
 
 type upnpRouter struct {
@@ -73,17 +36,19 @@ func (r upnpRouter) outside() (netip.Addr, error) {
 	return addr, upnpError(err)
 }
 
-func (r upnpRouter) add(protocol string, port uint16) (time.Duration, error) {
-	ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
-	defer cancel()
+// add always asks for the local port's number, and gets that or nothing.
+func (r upnpRouter) add(protocol string, port, _ uint16) (grant, error) {
 	add := func(seconds uint32) error {
-		return r.AddPortMappingCtx(ctx, "", port, protocol, port, r.client, true, "Game host", seconds)
+		ctx, cancel := context.WithTimeout(context.Background(), callTimeout)
+		defer cancel()
+		return upnpError(r.AddPortMappingCtx(ctx, "", port, protocol, port, r.client, true, "Game host", seconds))
 	}
 	err := add(uint32(lease / time.Second))
-	if code, _ := faultCode(err); code == onlyPermanentLeasesSupported {
+	if errors.Is(err, ErrRefused) {
+		// A router that has only permanent leases should say so by code 725, but many give another.
 		err = add(0)
 	}
-	return lease, upnpError(err)
+	return grant{port, lease}, err
 }
 
 func (r upnpRouter) remove(protocol string, port uint16) {

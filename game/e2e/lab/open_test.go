@@ -38,7 +38,11 @@ func TestOpenLetsAFriendInAndGivesThePortsBack(t *testing.T) {
 			awaitLog(l, host.Process, `From the internet: +game -join `+regexp.QuoteMeta(outside)+` `)
 
 			neighbour := home.Machine().Host(game, "-headless", "-scene", "bounce", "-open")
-			awaitLog(l, neighbour.Process, `another machine: .*-listen :7778`)
+			if protocol.UPnP {
+				awaitLog(l, neighbour.Process, `another machine: .*-listen :7778`)
+			} else { // the router picks another port
+				awaitLog(l, neighbour.Process, `From the internet: +game -join `+regexp.QuoteMeta(outside)+`:\d+ `)
+			}
 			l.Check(neighbour.Stop())
 			if time.Sleep(*openFor); forwarded() != 2 {
 				t.Fatalf("the router has these rules:\n%s", home.Router.Run("nft", "list", "ruleset"))
