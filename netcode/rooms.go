@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"net/http"
 	"slices"
 
 	"example.com/hindsight/netcode/internal/server/lobby"
 	"example.com/hindsight/netcode/internal/server/room"
+	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/openroom"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -48,6 +51,17 @@ func (s *Server[E, I]) OpenRoom(options RoomOptions) (name string, err error) {
 		return "", fmt.Errorf("netcode: RoomOptions.Name is too long, or has characters or spaces that no player could type; %q would do", clean)
 	}
 	return s.lobby.Open(room.Options(options))
+}
+
+// RoomOpener returns a handler by which players open private rooms. It answers a POST with
+// {"room":"CODE"}, or with {"error":"…"} and a status that is not 200. The request's form has
+// the server's "password", if there is one, and may have a random "key": repeating a request
+// with the same key gives the same room. One address may have 4 rooms open, and half of
+// [ServerOptions.MaxOpenedRooms] at most.
+func (s *Server[E, I]) RoomOpener() http.Handler {
+	return openroom.Handler(s.options.Proxies, func(_ *http.Request, by link.Opener) (string, error) {
+		return s.lobby.OpenFor(by, s.options.MaxOpenedRooms)
+	})
 }
 
 // Rooms lists the rooms that are not private: the numbered ones, then the others as they were

@@ -146,7 +146,7 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 		Lobby: s.lobby, Handshake: s.handshake, Describe: s.describe,
 		Sim: s.newSimulator(), Meter: &s.meter, Logger: options.Logger,
 		Stats: s.lobby.Stats, Watching: options.MaxSpectators > 0,
-		OpenPrivateRoom: func() (string, error) { return s.OpenRoom(RoomOptions{Private: true}) },
+		OpenPrivateRoom: s.lobby.OpenFor,
 	}, options.Extensions)
 	if err != nil {
 		return nil, errors.Join(err, s.lobby.Close())

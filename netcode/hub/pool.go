@@ -13,6 +13,7 @@ import (
 	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/transport"
+	"example.com/hindsight/netcode/internal/transport/link"
 )
 
 // PoolOptions make a server one of a hub's pool. The hub's URL followed by "play" is then
@@ -27,7 +28,7 @@ type PoolOptions struct {
 	// Region, such as "eu", draws the players who name it. It has at most 32 characters.
 	Region string
 	// PrivateRooms is how many private rooms the server may have before it opens no more for
-	// the hub. [netcode.ServerOptions.MaxOpenedRooms] bounds them too.
+	// the hub. [netcode.ServerOptions.MaxOpenedRooms] bounds them too, and the hub hears of 4,096.
 	PrivateRooms int
 	// Seats is for a game whose [netcode.ServerOptions.Admit] picks or opens the rooms. The
 	// hub then sends up to that many players in all. With 0 it fills the public rooms.
@@ -79,9 +80,11 @@ func (o *PoolOptions) seats(server transport.Server) (*pool.Seats, error) {
 		return nil, fmt.Errorf("a region's name has at most %d characters", signal.MaxRegion)
 	}
 	options := *o
+	options.PrivateRooms = min(o.PrivateRooms, signal.MaxOtherRooms)
 	return &pool.Seats{
-		Key: o.Key, MoveOn: o.KeepPlaying, OpenRoom: server.OpenPrivateRoom,
-		Actual: func() signal.Load { return options.load(server) },
+		Key: o.Key, MoveOn: o.KeepPlaying,
+		OpenRoom: func(by link.Opener) (string, error) { return server.OpenPrivateRoom(by, options.PrivateRooms) },
+		Actual:   func() signal.Load { return options.load(server) },
 	}, checkPoolKey(o.Key)
 }
 
@@ -92,6 +95,7 @@ func (o *PoolOptions) load(server transport.Server) signal.Load {
 	for _, r := range stats.Rooms {
 		room := signal.Room{Name: r.Name, Players: r.Players, MaxPlayers: r.MaxPlayers, Spectators: r.Spectators, Private: r.Private, Locked: r.Locked}
 		if r.Private {
+			room.Opener, room.Key = stats.Openers[r.Name].Prefix, stats.Openers[r.Name].Key
 			load.Openable = max(load.Openable-1, 0)
 		} else if o.Title != nil {
 			room.Title = o.Title(r.Name)
@@ -100,19 +104,31 @@ func (o *PoolOptions) load(server transport.Server) signal.Load {
 		all.Players += r.Players
 		load.Rooms = append(load.Rooms, room)
 	}
-	if len(load.Rooms) >= signal.MaxRooms {
-		// Empty public rooms are all alike, so they are the ones to leave out.
-		inUse := func(r signal.Room) int {
-			if r.Private {
-				return 1
-			}
-			return min(r.Players, 1)
-		}
-		slices.SortStableFunc(load.Rooms, func(a, b signal.Room) int { return cmp.Compare(inUse(b), inUse(a)) })
-		load.Rooms = load.Rooms[:signal.MaxRooms-1]
-	}
 	if o.Seats > 0 {
 		load.Rooms = append(load.Rooms, all)
 	}
+	load.Rooms = reportable(load.Rooms)
 	return load
+}
+
+// reportable returns the rooms that fit a report. Empty public rooms are all alike, so they
+// are the first of their kind to be left out.
+func reportable(rooms []signal.Room) []signal.Room {
+	if len(rooms) <= signal.MaxOpenRooms {
+		return rooms
+	}
+	var open, private, taken []signal.Room
+	for _, r := range rooms {
+		switch {
+		case r.Private:
+			private = append(private, r)
+		case r.HasSeat() || r.Name == "":
+			open = append(open, r)
+		default:
+			taken = append(taken, r)
+		}
+	}
+	slices.SortStableFunc(open, func(a, b signal.Room) int { return cmp.Compare(b.Players, a.Players) })
+	other := slices.Concat(private, taken)
+	return slices.Concat(open[:min(len(open), signal.MaxOpenRooms)], other[:min(len(other), signal.MaxOtherRooms)])
 }

@@ -74,8 +74,9 @@ func wantSeated(t testing.TB, host *testHost, want ...int) {
 }
 
 type roomsAnswer struct {
-	Room, Error string
-	Rooms       []struct {
+	Room, Error  string
+	PrivateRooms bool `json:"private_rooms"`
+	Rooms        []struct {
 		Name, Title string
 		Players     int
 	}

@@ -2,6 +2,8 @@ package menu
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -11,6 +13,7 @@ import (
 	"example.com/hindsight/game/internal/rooms"
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/game/internal/task"
+	"example.com/hindsight/netcode"
 )
 
 const refreshEvery = 3 * time.Second
@@ -23,8 +26,12 @@ type roomBrowser struct {
 	problem string // why the list could not be had
 	scroll  form.List
 
-	work    task.Queue
-	due     time.Time // of the next refresh
+	work task.Queue
+	due  time.Time // of the next refresh
+	key  string    // makes repeated presses open one room
+	// locked says that the host has asked for its password, and that the player has been told
+	// if it would travel unencrypted.
+	locked  bool
 	opening bool
 	opened  string // the code of the private room that the host has opened
 }
@@ -41,7 +48,7 @@ func (m *Menu) browse() {
 		m.Tell(capital(err), ui.Bad)
 		return
 	}
-	m.browser, m.notice = &roomBrowser{address: address}, ""
+	m.browser, m.notice = &roomBrowser{address: address, key: rand.Text()}, ""
 	m.form.Focus = "back"
 	m.form.Debounce()
 }
@@ -73,10 +80,24 @@ func (b *roomBrowser) refresh() {
 func (m *Menu) openPrivateRoom() {
 	b := m.browser
 	b.opening = true
+	var password string
+	if b.locked || rooms.Encrypted(b.address) {
+		password = m.JoinPassword(b.address)
+	}
 	b.work.Add(func() func() {
-		code, err := rooms.Open(context.Background(), b.address)
+		code, err := rooms.Open(context.Background(), b.address, b.key, password)
 		return func() {
-			if b.opening, b.opened = false, code; err != nil {
+			switch b.opening, b.opened = false, code; {
+			case errors.Is(err, netcode.ErrPassword):
+				b.locked = true
+				advice := "Type this host's password above, and press again."
+				if password != "" {
+					advice = "Wrong password. Correct it above, and press again."
+				} else if !rooms.Encrypted(b.address) {
+					advice += " Without https it is sent unencrypted."
+				}
+				m.Tell(advice, ui.Warn)
+			case err != nil:
 				m.Tell(capital(err)+".", ui.Bad)
 			}
 		}

@@ -30,7 +30,7 @@ const (
 // List returns a host's public rooms, with texts that are safe to show.
 func List(ctx context.Context, address string) (session.RoomList, error) {
 	var list session.RoomList
-	err := ask(ctx, http.MethodGet, address, &list)
+	err := ask(ctx, http.MethodGet, address, nil, &list)
 	for i := range list.Rooms {
 		room := &list.Rooms[i]
 		room.Name, room.Title = netcode.CleanText(room.Name, netcode.MaxNameLength), netcode.CleanText(room.Title, maxTitle)
@@ -38,10 +38,14 @@ func List(ctx context.Context, address string) (session.RoomList, error) {
 	return list, err
 }
 
-// Open asks a host for a private room, and returns its code.
-func Open(ctx context.Context, address string) (code string, err error) {
+// Encrypted reports whether nobody on the way can read what [Open] sends to a host.
+func Encrypted(address string) bool { return strings.HasPrefix(pageOf(address), "https:") }
+
+// Open asks a host for a private room, and returns its code. Asking again with the same key
+// gives the same room. The password is for a host that has one.
+func Open(ctx context.Context, address, key, password string) (code string, err error) {
 	var answer struct{ Room, Error string }
-	if err := ask(ctx, http.MethodPost, address, &answer); err != nil {
+	if err := ask(ctx, http.MethodPost, address, url.Values{"key": {key}, "password": {password}}, &answer); err != nil {
 		return "", err
 	}
 	if answer.Room == "" {
@@ -51,7 +55,7 @@ func Open(ctx context.Context, address string) (code string, err error) {
 }
 
 // ask calls the route "rooms" beside the host's page.
-func ask(ctx context.Context, method, address string, answer any) error {
+func ask(ctx context.Context, method, address string, form url.Values, answer any) error {
 	page := pageOf(address)
 	folder, last := page[:strings.LastIndex(page, "/")+1], page[strings.LastIndex(page, "/")+1:]
 	if last != "" && last != "play" {
@@ -63,17 +67,20 @@ func ask(ctx context.Context, method, address string, answer any) error {
 	if _, query := split(address); query.Has("region") { // for a hub's pool
 		route += "?region=" + url.QueryEscape(query.Get("region"))
 	}
-	request, err := http.NewRequestWithContext(ctx, method, route, nil)
+	request, err := http.NewRequestWithContext(ctx, method, route, strings.NewReader(form.Encode()))
 	if err != nil {
 		return fmt.Errorf("cannot ask %s: %w", page, err)
 	}
 	request.Close = true
+	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return fmt.Errorf("no answer from %s: check the address, and that the host's TCP port is open", page)
 	}
 	defer func() { _ = response.Body.Close() }() // it is only read
 	switch {
+	case method == http.MethodPost && response.StatusCode == http.StatusUnauthorized:
+		return netcode.ErrPassword
 	case json.NewDecoder(io.LimitReader(response.Body, maxAnswer)).Decode(answer) == nil:
 		return nil
 	case response.StatusCode == http.StatusBadRequest: // as Go answers http on a TLS port

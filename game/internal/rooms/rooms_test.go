@@ -23,11 +23,11 @@ func TestAnOpenedRoomsLinkAndCommandLeadIntoIt(t *testing.T) {
 	}
 	defer host.Close()
 	address := host.Addr().String()
-	code, err := rooms.Open(t.Context(), address)
+	code, err := rooms.Open(t.Context(), address, "first", "")
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := rooms.Open(t.Context(), address); err == nil || !strings.Contains(err.Error(), "in use") {
+	if _, err := rooms.Open(t.Context(), address, "second", ""); err == nil || !strings.Contains(err.Error(), "in use") {
 		t.Errorf("one room too many: %v", err)
 	}
 	if list, err := rooms.List(t.Context(), "ws://"+address+"/ws"); err != nil || len(list.Rooms) != 2 || !list.PrivateRooms {

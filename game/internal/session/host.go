@@ -72,7 +72,6 @@ type Server struct {
 
 	forwarding    forwarding
 	registration  registration
-	private       privateRooms
 	drainDeadline atomic.Pointer[time.Time]
 
 	botsAdded sync.Once

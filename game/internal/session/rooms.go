@@ -2,11 +2,7 @@ package session
 
 import (
 	"encoding/json"
-	"errors"
 	"net/http"
-	"net/netip"
-	"slices"
-	"strings"
 )
 
 // RoomList is a host's answer to GET /rooms.
@@ -16,6 +12,8 @@ type RoomList struct {
 	// spectators are let in.
 	PrivateRooms bool `json:"private_rooms"`
 	Watching     bool `json:"watching"`
+	// Password says that joining, and opening a room, take one.
+	Password bool `json:"password,omitempty"`
 	// Closing says that the host is draining, and lets nobody new in.
 	Closing bool `json:"closing,omitempty"`
 }
@@ -30,15 +28,10 @@ type ListedRoom struct {
 	Spectators int    `json:"spectators"`
 }
 
-// openedRoom is a host's answer to POST /rooms.
-type openedRoom struct {
-	Room  string `json:"room,omitempty"`
-	Error string `json:"error,omitempty"`
-}
-
 func (s *Server) serveRoomList(w http.ResponseWriter, _ *http.Request) {
 	list := RoomList{Rooms: []ListedRoom{}, PrivateRooms: s.options.PrivateRooms > 0, Watching: s.options.Server.MaxSpectators > 0}
 	list.Closing = s.Stats().Draining
+	list.Password = s.options.Server.Password != ""
 	for _, room := range s.game.Rooms() {
 		list.Rooms = append(list.Rooms, ListedRoom{
 			Name: room.Name, Title: s.sceneOf(room.Name).Title, Players: room.Players, Bots: min(s.listingOf(room.Name).bots, room.Players),
@@ -49,48 +42,15 @@ func (s *Server) serveRoomList(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (s *Server) serveNewRoom(w http.ResponseWriter, r *http.Request) {
-	if new(http.CrossOriginProtection).Check(r) != nil {
-		writeJSON(w, http.StatusForbidden, openedRoom{Error: "another site's page may not open rooms here"})
+	if s.options.PrivateRooms == 0 {
+		writeJSON(w, http.StatusForbidden, map[string]string{"error": "this host opens no private rooms; it needs -private-rooms for that"})
 		return
 	}
-	code, err := s.openPrivateRoom(clientAddr(r, s.options.Server.Proxies))
-	status := http.StatusServiceUnavailable
-	switch {
-	case err == nil:
-		writeJSON(w, http.StatusOK, openedRoom{Room: code})
-		return
-	case errors.Is(err, errNoPrivateRooms):
-		status = http.StatusForbidden
-	case errors.Is(err, errTooManyRooms):
-		status = http.StatusTooManyRequests
-	}
-	writeJSON(w, status, openedRoom{Error: err.Error()})
+	s.game.RoomOpener().ServeHTTP(w, r)
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) {
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(status)
 	_ = json.NewEncoder(w).Encode(value) // fails only if the reader left
-}
-
-// clientAddr returns the nearest hop of a request that is not a trusted proxy, as the
-// bridge does.
-func clientAddr(r *http.Request, proxies []netip.Prefix) netip.Addr {
-	parse := func(text string) netip.Addr {
-		addr, err := netip.ParseAddr(text)
-		if err != nil {
-			withPort, _ := netip.ParseAddrPort(text)
-			addr = withPort.Addr()
-		}
-		return addr.Unmap().WithZone("")
-	}
-	from := parse(r.RemoteAddr)
-	for _, hop := range slices.Backward(strings.Split(strings.Join(r.Header.Values("X-Forwarded-For"), ","), ",")) {
-		addr := parse(strings.TrimSpace(hop))
-		if !addr.IsValid() || !slices.ContainsFunc(proxies, func(p netip.Prefix) bool { return p.Contains(from) }) {
-			break
-		}
-		from = addr
-	}
-	return from
 }

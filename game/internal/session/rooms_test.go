@@ -16,6 +16,8 @@ import (
 	"example.com/hindsight/scenes/scene"
 )
 
+type openedRoom struct{ Room, Error string }
+
 // post asks for a private room, through a proxy on loopback.
 func post(t *testing.T, s *Server, from string) (status int, answer openedRoom) {
 	t.Helper()

@@ -36,6 +36,8 @@ type announcement struct {
 	Addr    netip.Addr     `json:"addr,omitzero"`
 	Load    *signal.Load   `json:"load,omitempty"` // of a host of the pool
 	Gone    bool           `json:"gone,omitempty"`
+	// Missing is how long a host that is Gone may still come back. See broker.Departures.
+	Missing time.Duration `json:"missing,omitempty"`
 }
 
 // announced is what was last said of a host of this hub.
@@ -83,7 +85,8 @@ func (d *directory) announce(now time.Time, before map[invite.Code]announced) ma
 	}
 	for code := range before {
 		if _, here := after[code]; !here {
-			news = append(news, announcement{Hub: d.id, Listing: signal.Listing{Code: code}, Gone: true})
+			wait, _ := d.Departed().Of(code)
+			news = append(news, announcement{Hub: d.id, Listing: signal.Listing{Code: code}, Gone: true, Missing: wait})
 		}
 	}
 	for _, a := range news {
@@ -141,25 +144,29 @@ func (d *directory) hear(m *nats.Msg) {
 	defer d.mu.Unlock()
 	switch known, inUse := d.heard[h.registration], d.remote[code]; {
 	case a.Gone:
-		d.remove(h.registration)
+		d.remove(h.registration, a.Missing)
 	case known != nil || len(d.heard) < maxRemote:
 		d.heard[h.registration] = h
+		d.Departed().Remove(code)
 		if known == nil || inUse == nil || inUse == known {
 			d.remote[code] = h
 		}
 	}
 }
 
-// remove needs the lock.
-func (d *directory) remove(r registration) {
-	if d.remote[r.code] == d.heard[r] {
+// remove forgets a registration, whose host is missing for wait. It needs the lock.
+func (d *directory) remove(r registration, wait time.Duration) {
+	if h := d.heard[r]; h != nil && d.remote[r.code] == h {
 		delete(d.remote, r.code)
+		if d.Local.Find(d.ctx, r.code) == nil {
+			d.Departed().Add(h.member, wait)
+		}
 	}
 	delete(d.heard, r)
 }
 
 func (d *directory) forget(now time.Time) {
-	d.removeIf(func(h *remoteHost) bool { return now.Sub(h.heard) > forgetAfter })
+	d.removeIf(func(h *remoteHost) bool { return now.Sub(h.heard) > forgetAfter || !d.Connected() })
 }
 
 func (d *directory) removeIf(gone func(*remoteHost) bool) {
@@ -167,7 +174,7 @@ func (d *directory) removeIf(gone func(*remoteHost) bool) {
 	defer d.mu.Unlock()
 	for r, h := range d.heard {
 		if gone(h) {
-			d.remove(r)
+			d.remove(r, broker.Wait(h.heard))
 		}
 	}
 }

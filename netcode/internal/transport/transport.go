@@ -35,7 +35,7 @@ type Server struct {
 	Logger    *slog.Logger // may be nil
 
 	Stats           func() lobby.Stats
-	OpenPrivateRoom func() (name string, err error)
+	OpenPrivateRoom func(by link.Opener, limit int) (name string, err error)
 	Watching        bool // spectators are let in
 }
 

@@ -62,6 +62,7 @@ type Broker struct {
 	Placements, Retries atomic.Int64
 
 	config            Config
+	started           time.Time
 	hosts, joining    limit.Count
 	guesses, connects limit.Rate
 	opens             limit.Rate
@@ -79,7 +80,7 @@ type Broker struct {
 // New returns a broker.
 func New(config Config) *Broker {
 	b := &Broker{
-		config: config, refusals: map[string]int64{},
+		config: config, started: time.Now(), refusals: map[string]int64{},
 		hosts:   limit.Count{Total: config.MaxHosts, PerAddress: config.PerAddress},
 		joining: limit.Count{Total: maxJoining, PerAddress: connectBurst},
 		guesses: limit.Rate{Burst: guessBurst, Every: guessEvery}, connects: limit.Rate{Burst: connectBurst, Every: connectEvery},

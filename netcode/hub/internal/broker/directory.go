@@ -21,6 +21,8 @@ type Directory interface {
 	Find(ctx context.Context, code invite.Code) Host
 	// All yields every host, listed or not. yield must not call the directory.
 	All(yield func(Host) bool)
+	// Departed returns the hosts of the pool that have lately left.
+	Departed() *Departures
 }
 
 // Host is a registered host. Its methods never block, and are safe for concurrent use.
@@ -47,9 +49,13 @@ type Session interface {
 
 // Local is the directory of a hub that serves alone. The zero value is ready.
 type Local struct {
-	mu    sync.RWMutex
-	hosts map[invite.Code]Host
+	mu       sync.RWMutex
+	hosts    map[invite.Code]Host
+	departed Departures
 }
+
+// Departed implements Directory.
+func (d *Local) Departed() *Departures { return &d.departed }
 
 // Add implements Directory.
 func (d *Local) Add(host Host) (remove func()) {
@@ -63,6 +69,7 @@ func (d *Local) Add(host Host) (remove func()) {
 		d.hosts = map[invite.Code]Host{}
 	}
 	d.hosts[code] = host
+	d.departed.Remove(code)
 	return func() {
 		d.mu.Lock()
 		defer d.mu.Unlock()

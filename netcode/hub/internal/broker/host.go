@@ -40,9 +40,22 @@ func (b *Broker) serveHost(c client) *wire.Refusal {
 	for {
 		m, err := c.Receive(b.ctx)
 		if err != nil {
+			b.noteDeparture(h)
 			return nil
 		}
 		h.route(m)
+	}
+}
+
+// noteDeparture remembers whether a host of the pool hung up or fell silent, unless it has
+// registered again meanwhile.
+func (b *Broker) noteDeparture(h *connectedHost) {
+	var wait time.Duration
+	if heard, silent := h.client.Silent(); silent {
+		wait = Wait(heard)
+	}
+	if b.config.Directory.Find(b.ctx, h.code) == Host(h) {
+		b.config.Directory.Departed().Add(h.Member(), wait)
 	}
 }
 

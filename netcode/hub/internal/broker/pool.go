@@ -53,7 +53,7 @@ func (b *Broker) members(yield func(*pool.Member) bool) {
 	}
 }
 
-// place introduces a player to a host of the pool: its own if it has one that answers.
+// place introduces a player to a host of the pool: its own, unless that has gone.
 func (b *Broker) place(ctx context.Context, c client) *wire.Refusal {
 	if b.config.PoolKey == "" {
 		return errNoPool
@@ -62,7 +62,10 @@ func (b *Broker) place(ctx context.Context, c client) *wire.Refusal {
 	var session Session
 	var tried []invite.Code
 	if wish.Host != "" {
-		session = b.resume(ctx, c, wish)
+		var why *wire.Refusal
+		if session, why = b.resume(ctx, c, wish); why != nil {
+			return why
+		}
 		wish, tried = wish.Anew(), append(tried, wish.Host)
 	}
 	if session == nil {
@@ -79,14 +82,33 @@ func (b *Broker) place(ctx context.Context, c client) *wire.Refusal {
 
 var errPlayerLeft = wire.Refuse(wire.CodeQuit, "the player has left the hub")
 
-// resume returns a session with the player's host, or nil if that has gone.
-func (b *Broker) resume(ctx context.Context, c client, wish pool.Wish) Session {
+// resume returns a session with the player's host, or neither a session nor a refusal if that
+// has gone. A host that is only silent may still hold the seat, so its player gets no other.
+func (b *Broker) resume(ctx context.Context, c client, wish pool.Wish) (Session, *wire.Refusal) {
+	last := errSilent
 	for deadline := time.Now().Add(returnWithin); time.Now().Before(deadline) && ctx.Err() == nil; sleep(ctx, pollEvery) {
-		if session, why := b.propose(ctx, c, wish.Host, wish.Resume()); why == nil {
-			return session
+		session, why := b.propose(ctx, c, wish.Host, wish.Resume())
+		if why == nil {
+			return session, nil
+		}
+		last = why
+	}
+	wait, known := b.config.Directory.Departed().Of(wish.Host)
+	// A hub that has just started has not heard from all hosts yet.
+	if last.Code == wire.CodeBusy || wait > 0 || !known && time.Since(b.started) < silenceLimit {
+		return nil, errSilent
+	}
+	return nil, nil
+}
+
+// awaitsHostFor reports whether a host that is missing might have what a player wishes.
+func (b *Broker) awaitsHostFor(wish pool.Wish) bool {
+	for m := range b.config.Directory.Departed().Missing {
+		if m.MayServe(wish) {
+			return true
 		}
 	}
-	return nil
+	return false
 }
 
 // seat asks one host after another for a seat. A name that no room has counts as a guess.
@@ -107,7 +129,7 @@ func (b *Broker) seat(ctx context.Context, c client, wish pool.Wish, tried []inv
 			// The room may just have opened, or a seat have come free.
 			waited, tried = sleep(ctx, reportWithin), tried[:gone]
 			continue
-		case why != nil && silent:
+		case why != nil && (silent || b.awaitsHostFor(wish)):
 			return nil, errSilent
 		case why != nil:
 			return nil, why

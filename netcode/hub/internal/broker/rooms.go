@@ -9,9 +9,11 @@ import (
 	"sync"
 	"time"
 
+	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/transport/invite"
 	"example.com/hindsight/netcode/internal/transport/link"
+	"example.com/hindsight/netcode/internal/transport/openroom"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -101,42 +103,56 @@ func (b *Broker) serveRooms(w http.ResponseWriter, r *http.Request) {
 		w.WriteHeader(status)
 		_ = json.NewEncoder(w).Encode(fields) // fails only if the reader left
 	}
-	refuse := func(status int, why string) { answer(status, map[string]any{"error": why}) }
 	switch {
 	case b.config.PoolKey == "":
-		refuse(http.StatusNotFound, "this hub has no pool of hosts")
-	case r.Method != http.MethodPost:
+		answer(http.StatusNotFound, map[string]any{"error": "this hub has no pool of hosts"})
+	case r.Method == http.MethodPost:
+		openroom.Handler(b.config.Proxies, b.openRoom).ServeHTTP(w, r)
+	default:
 		census := b.Census()
 		w.Header().Set("Access-Control-Allow-Origin", "*")
 		answer(http.StatusOK, map[string]any{"rooms": census.Rooms, "private_rooms": census.PrivateRooms, "watching": census.Watching})
-	case new(http.CrossOriginProtection).Check(r) != nil:
-		refuse(http.StatusForbidden, "another site's page may not open rooms here")
-	case !b.opens.Take(link.OriginOf(r, b.config.Proxies).Addr):
-		refuse(http.StatusTooManyRequests, "your address has opened too many private rooms; try again in a minute")
-	default:
-		if room, why := b.openRoom(r.Context(), signal.CleanRegion(r.URL.Query().Get("region"))); why != nil {
-			refuse(http.StatusServiceUnavailable, why.Text)
-		} else {
-			answer(http.StatusOK, map[string]any{"room": room})
-		}
 	}
 }
 
+var errOpensTooFast = wire.Refuse(link.ErrTooManyRooms.Code, "your address has asked for too many private rooms; try again in a minute")
+
 // openRoom asks one host after another for a private room.
-func (b *Broker) openRoom(ctx context.Context, region string) (string, *wire.Refusal) {
+func (b *Broker) openRoom(r *http.Request, by link.Opener) (string, error) {
+	ctx, region := r.Context(), signal.CleanRegion(r.URL.Query().Get("region"))
 	for tried := []invite.Code{}; len(tried) < maxProposals && ctx.Err() == nil; {
-		proposal, why := b.placer.Open(time.Now(), region, tried)
+		proposal, why := b.placer.Open(time.Now(), region, by, tried)
 		if why != nil {
 			return "", why
 		}
-		if host := b.config.Directory.Find(ctx, proposal.Member.Code); host != nil {
-			if session, grant, why := ask(ctx, host, signal.Start{Request: &proposal.Request}, func(signal.Message) {}); why == nil {
-				session.Close()
-				return wire.CleanText(grant.Room, wire.MaxName), nil
-			}
+		if len(tried) == 0 && !proposal.Repeated && !b.opens.Take(by.Addr) {
+			b.placer.Withdraw(proposal)
+			return "", errOpensTooFast
 		}
-		b.placer.Skip(time.Now(), proposal.Member)
+		room, why := b.askToOpen(ctx, proposal)
+		if why == nil {
+			return room, nil
+		}
+		if b.placer.Withdraw(proposal); why.Code == wire.CodePassword {
+			return "", why
+		}
 		tried = append(tried, proposal.Member.Code)
 	}
 	return "", errBusy
+}
+
+func (b *Broker) askToOpen(ctx context.Context, proposal pool.Proposal) (string, *wire.Refusal) {
+	host := b.config.Directory.Find(ctx, proposal.Member.Code)
+	if host == nil {
+		return "", errHostLeft
+	}
+	session, grant, why := ask(ctx, host, signal.Start{Request: &proposal.Request}, func(signal.Message) {})
+	if why == errSilent {
+		b.placer.Skip(time.Now(), proposal.Member)
+	}
+	if why != nil {
+		return "", why
+	}
+	session.Close()
+	return wire.CleanText(grant.Room, wire.MaxName), nil
 }

@@ -6,6 +6,7 @@
 package pool
 
 import (
+	"net/netip"
 	"slices"
 	"strings"
 	"time"
@@ -21,23 +22,29 @@ type Member struct {
 	Load   signal.Load
 	byName map[string]int // indexes of rooms, by their names in lower case
 
-	// Guarded by Placer.mu. They count the players who were placed since the report.
+	// Guarded by Placer.mu. They count the players and rooms that were placed since the report.
 	rooms     []signal.Room
-	players   int       // in all rooms
-	best      int       // the room that the next player would enter, or -1
-	inBest    int       // its players
-	opened    int       // private rooms
-	skipUntil time.Time // it has refused, or not answered
+	players   int                       // in all rooms
+	best      int                       // the room that the next player would enter, or -1
+	inBest    int                       // its players
+	openable  int                       // private rooms that it would still open
+	opened    int                       // and those that it has opened for players
+	keys      map[netip.Prefix][]string // of those, by their openers
+	skipUntil time.Time                 // it has refused, or not answered
 }
 
 // NewMember returns the view of a host that has reported load.
 func NewMember(code invite.Code, load signal.Load) *Member {
-	m := &Member{Code: code, Load: load.Cleaned(), byName: make(map[string]int, len(load.Rooms))}
+	m := &Member{Code: code, Load: load.Cleaned(), byName: make(map[string]int, len(load.Rooms)), keys: map[netip.Prefix][]string{}}
 	m.rooms = slices.Clone(m.Load.Rooms)
 	for i, r := range m.rooms {
 		m.byName[strings.ToLower(r.Name)] = i
+		if r.Opener.IsValid() {
+			m.opened++
+			m.keys[r.Opener] = append(m.keys[r.Opener], r.Key)
+		}
 	}
-	m.players = m.Load.Players()
+	m.players, m.openable = m.Load.Players(), m.Load.Openable
 	m.findBest()
 	return m
 }
@@ -58,14 +65,25 @@ func (m *Member) take(room int) {
 func fullestOpen(rooms []signal.Room) int {
 	best := -1
 	for i, r := range rooms {
-		if !r.Private && hasSeat(r) && (best < 0 || r.Players > rooms[best].Players) {
+		if r.Open() && (best < 0 || r.Players > rooms[best].Players) {
 			best = i
 		}
 	}
 	return best
 }
 
-func hasSeat(r signal.Room) bool { return !r.Locked && r.Players < r.MaxPlayers }
+// find returns the index of the room that has that name in the pool.
+func (m *Member) find(name string) (int, bool) {
+	room, tag := splitName(name)
+	i, ok := m.byName[strings.ToLower(room)]
+	return i, ok && (tag == "" || tag == m.tag())
+}
+
+// MayServe reports whether the host is one to ask for a wish, going by its rooms' names alone.
+func (m *Member) MayServe(wish Wish) bool {
+	_, has := m.find(wish.Room)
+	return !m.Load.Draining && (wish.Room == "" || has)
+}
 
 // tagLength is how much of a host's code tells its numbered rooms from those of the other
 // hosts: 38 bits, and short enough for a room's name.

@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"iter"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/transport/invite"
+	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -38,6 +38,8 @@ type Placer struct {
 type Proposal struct {
 	Member  *Member
 	Request signal.Request
+	// Repeated says that the host has been asked to open a room under the same key before.
+	Repeated bool
 }
 
 // rank orders the hosts that would do. The greatest is best.
@@ -99,28 +101,29 @@ func (p *Placer) Place(now time.Time, wish Wish, tried []invite.Code) (Proposal,
 		return Proposal{}, errFull
 	}
 	m.take(m.best)
-	return Proposal{m, signal.Request{Reserve: true}}, nil
+	return Proposal{Member: m, Request: signal.Request{Reserve: true}}, nil
 }
 
 // placeByName proposes even a full or locked room, since its host says that best.
 func (p *Placer) placeByName(wish Wish, tried []invite.Code) (Proposal, *wire.Refusal) {
-	name, tag := splitName(wish.Room)
-	key := strings.ToLower(name)
-	m, _ := p.choose(tried, func(m *Member) (rank, bool) {
-		i, ok := m.byName[key]
-		if !ok || tag != "" && tag != m.tag() {
+	m, serving := p.choose(tried, func(m *Member) (rank, bool) {
+		i, ok := m.find(wish.Room)
+		if !ok {
 			return rank{}, false
 		}
-		return rank{score(wish.Spectate || hasSeat(m.rooms[i])), m.near(wish.Region), m.rooms[i].Players}, true
+		return rank{score(wish.Spectate || m.rooms[i].HasSeat()), m.near(wish.Region), m.rooms[i].Players}, true
 	})
-	if m == nil {
+	switch {
+	case !serving:
+		return Proposal{}, ErrNoHosts
+	case m == nil:
 		return Proposal{}, wire.Refuse(wire.CodeNoRoom, "the pool has no room %q that takes players: it is mistyped, or it has ended or is about to", wish.Room)
 	}
-	i := m.byName[key]
+	i, _ := m.find(wish.Room)
 	if !wish.Spectate {
 		m.take(i)
 	}
-	return Proposal{m, signal.Request{Room: m.rooms[i].Name, Reserve: !wish.Spectate}}, nil
+	return Proposal{Member: m, Request: signal.Request{Room: m.rooms[i].Name, Reserve: !wish.Spectate}}, nil
 }
 
 // placeSpectator proposes the public room with the most players.
@@ -133,30 +136,57 @@ func (p *Placer) placeSpectator(wish Wish, tried []invite.Code) (Proposal, *wire
 		}
 		return room
 	}
-	m, _ := p.choose(tried, func(m *Member) (rank, bool) {
+	m, serving := p.choose(tried, func(m *Member) (rank, bool) {
 		players := busiest(m).Players
 		return rank{m.near(wish.Region), players}, players > 0
 	})
-	if m == nil {
+	switch {
+	case !serving:
+		return Proposal{}, ErrNoHosts
+	case m == nil:
 		return Proposal{}, errNoWatch
 	}
-	return Proposal{m, signal.Request{Room: busiest(m).Name}}, nil
+	return Proposal{Member: m, Request: signal.Request{Room: busiest(m).Name}}, nil
 }
 
-// Open proposes a host for a new private room. It prefers one that is not skipped, then
-// the region, then the most such rooms to spare, then the fewest players.
-func (p *Placer) Open(now time.Time, region string, tried []invite.Code) (Proposal, *wire.Refusal) {
+// Open proposes a host for a new private room, and counts the room as open. It prefers one that
+// is not skipped, then the region, then the most such rooms to spare, then the fewest players.
+// A repeated request goes to the host that had the first.
+func (p *Placer) Open(now time.Time, region string, by link.Opener, tried []invite.Code) (Proposal, *wire.Refusal) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	m, _ := p.choose(tried, func(m *Member) (rank, bool) {
-		spare := m.Load.Openable - m.opened
-		return rank{m.willing(now), m.near(region), spare, -m.players}, spare > 0
-	})
-	if m == nil {
-		return Proposal{}, errNoRooms
+	prefix, request := link.PrefixOf(by.Addr), signal.Request{Open: &by}
+	own, total := 0, 0
+	for m := range p.Members {
+		if by.Key != "" && slices.Contains(m.keys[prefix], by.Key) && !slices.Contains(tried, m.Code) {
+			return Proposal{Member: m, Request: request, Repeated: true}, nil
+		}
+		if !m.Load.Draining {
+			own, total = own+len(m.keys[prefix]), total+m.opened+m.openable
+		}
 	}
-	m.opened++
-	return Proposal{m, signal.Request{Open: true}}, nil
+	m, _ := p.choose(tried, func(m *Member) (rank, bool) {
+		return rank{m.willing(now), m.near(region), m.openable, -m.players}, m.openable > 0
+	})
+	switch {
+	case m == nil:
+		return Proposal{}, errNoRooms
+	case !by.MayOpen(own, total):
+		return Proposal{}, link.ErrTooManyRooms
+	}
+	m.openable, m.opened, m.keys[prefix] = m.openable-1, m.opened+1, append(m.keys[prefix], by.Key)
+	return Proposal{Member: m, Request: request}, nil
+}
+
+// Withdraw takes back a proposal of Open that has led to no room.
+func (p *Placer) Withdraw(proposal Proposal) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	m, by := proposal.Member, proposal.Request.Open
+	prefix := link.PrefixOf(by.Addr)
+	if i := slices.Index(m.keys[prefix], by.Key); i >= 0 && !proposal.Repeated {
+		m.openable, m.opened, m.keys[prefix] = m.openable+1, m.opened-1, slices.Delete(m.keys[prefix], i, i+1)
+	}
 }
 
 // Skip makes a host that has refused a proposal, or has not answered, the last choice for

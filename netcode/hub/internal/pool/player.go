@@ -21,6 +21,7 @@ type Player struct {
 	wish    Wish
 	moves   int // since the last snapshot
 	retried bool
+	played  bool // it has had a seat
 }
 
 // NewPlayer returns a player who has no host yet.
@@ -68,6 +69,9 @@ func (p *Player) retry() bool {
 	defer p.mu.Unlock()
 	first := p.wish.Host != "" && !p.retried
 	p.retried = p.retried || first
+	if first && !p.played {
+		p.wish.Host = "" // there is no seat to wait for
+	}
 	return first
 }
 
@@ -85,7 +89,7 @@ func (w *watcher) Datagram(b []byte) {
 	w.played.Do(func() {
 		w.player.mu.Lock()
 		defer w.player.mu.Unlock()
-		w.player.moves = 0
+		w.player.moves, w.player.played = 0, true
 	})
 	w.Receiver.Datagram(b)
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"net/netip"
 	"net/url"
 	"slices"
 	"strconv"
@@ -89,7 +90,7 @@ func TestASkippedHostStillServesWhatNoOtherCan(t *testing.T) {
 		}
 	}
 	for _, want := range []invite.Code{codeOf(1), skipped.Code} {
-		if got, why := p.Open(start, "eu", nil); why != nil || got.Member.Code != want {
+		if got, why := p.Open(start, "eu", link.Opener{Addr: netip.IPv6Loopback()}, nil); why != nil || got.Member.Code != want {
 			t.Errorf("a private room: got %+v, %v, want host %s", got, why, want)
 		}
 	}

@@ -1,6 +1,7 @@
 package pool
 
 import (
+	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -23,8 +24,8 @@ type Seats struct {
 	Key string
 	// Actual returns the rooms without the reservations, in a slice that it does not keep.
 	Actual func() signal.Load
-	// OpenRoom opens a private room. It may be nil if Actual says that none is Openable.
-	OpenRoom func() (name string, err error)
+	// OpenRoom opens a private room.
+	OpenRoom func(link.Opener) (name string, err error)
 	// MoveOn is for each link.Placement.
 	MoveOn bool
 
@@ -94,16 +95,11 @@ func (s *Seats) Grant(request signal.Request) (*link.Placement, *wire.Refusal) {
 }
 
 // Open answers a request for a private room.
-func (s *Seats) Open() (string, *wire.Refusal) {
+func (s *Seats) Open(by link.Opener) (string, *wire.Refusal) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.upToDate = false
-	if s.Actual().Openable <= 0 {
-		return "", errNoRooms
-	}
-	name, err := s.OpenRoom()
-	if err != nil {
-		return "", wire.Refuse(wire.CodeBusy, "%v", err)
-	}
-	return name, nil
+	name, err := s.OpenRoom(by)
+	why, _ := errors.AsType[*wire.Refusal](err) // with no name given, it fails in no other way
+	return name, why
 }

@@ -34,9 +34,10 @@ const (
 type Conn struct {
 	socket *websocket.Conn
 	outbox outbox
-	limit  atomic.Int64    // bytes of a message
-	rtt    atomic.Int64    // a time.Duration
-	ctx    context.Context // ends with the connection
+	limit  atomic.Int64              // bytes of a message
+	rtt    atomic.Int64              // a time.Duration
+	heard  atomic.Pointer[time.Time] // when the latest ping was answered
+	ctx    context.Context           // ends with the connection
 	cancel context.CancelFunc
 }
 
@@ -87,6 +88,7 @@ func newConn(socket *websocket.Conn) *Conn {
 	c := &Conn{socket: socket, outbox: outbox{wake: make(chan struct{}, 1)}}
 	c.ctx, c.cancel = context.WithCancel(context.Background())
 	c.limit.Store(maxMessage)
+	c.heard.Store(new(time.Now()))
 	go c.write()
 	go c.ping()
 	return c
@@ -125,6 +127,13 @@ func (c *Conn) Close() { c.outbox.close() }
 // RTT is the round trip of the latest ping, or 0 before the first.
 func (c *Conn) RTT() time.Duration { return time.Duration(c.rtt.Load()) }
 
+// Silent reports whether a ping has long gone unanswered, and when the last was answered. The
+// end of such a connection does not show that the far end has stopped.
+func (c *Conn) Silent() (heard time.Time, silent bool) {
+	heard = *c.heard.Load()
+	return heard, time.Since(heard) > pingEvery+stallLimit/2
+}
+
 func (c *Conn) write() {
 	defer c.cancel()
 	defer c.socket.CloseNow() //nolint:errcheck // it may be closed already
@@ -155,6 +164,7 @@ func (c *Conn) ping() {
 			return
 		}
 		c.rtt.Store(int64(time.Since(began)))
+		c.heard.Store(new(time.Now()))
 		select {
 		case <-c.ctx.Done():
 			return

@@ -3,10 +3,12 @@ package signal
 import (
 	"crypto/hmac"
 	"crypto/sha256"
+	"net/netip"
 	"slices"
 	"strings"
 
 	"example.com/hindsight/netcode/internal/transport/invite"
+	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -17,13 +19,15 @@ const RouteRooms = "hub/rooms"
 const CodePoolKey wire.Code = "pool-key"
 
 const (
-	// MaxRooms bounds the rooms that one host reports.
-	MaxRooms = 1024
+	// A host reports at most MaxOpenRooms that quick play may enter, and MaxOtherRooms that are
+	// private, full or locked. So neither kind can crowd out the other.
+	MaxOpenRooms  = 1024
+	MaxOtherRooms = 4096
 	// MaxRegion is the most characters of a region's name.
 	MaxRegion = 32
 	// maxLoadMessage is the most bytes of a message from a host of the pool. A room
-	// usually takes 60.
-	maxLoadMessage = 512 << 10
+	// usually takes 60 to 130, and NATS passes on 1 MiB.
+	maxLoadMessage = 900 << 10
 )
 
 // PoolProof shows that the host with a code knows the pool's key. It serves for one challenge.
@@ -61,12 +65,21 @@ type Room struct {
 	Spectators int  `json:"spectators,omitempty"`
 	Private    bool `json:"private,omitempty"`
 	Locked     bool `json:"locked,omitempty"`
+	// Opener and Key say who asked for a private room, as in link.Opener.
+	Opener netip.Prefix `json:"opener,omitzero"`
+	Key    string       `json:"key,omitempty"`
 }
+
+// HasSeat reports whether a newcomer who names the room gets in.
+func (r Room) HasSeat() bool { return !r.Locked && r.Players < r.MaxPlayers }
+
+// Open reports whether quick play may enter the room.
+func (r Room) Open() bool { return !r.Private && r.HasSeat() }
 
 // Cleaned returns a copy that is within bounds and safe to show.
 func (l Load) Cleaned() Load {
 	l.Region, l.Openable = CleanRegion(l.Region), count(l.Openable)
-	l.Rooms = slices.Clone(l.Rooms[:min(len(l.Rooms), MaxRooms)])
+	l.Rooms = slices.Clone(l.Rooms[:min(len(l.Rooms), MaxOpenRooms+MaxOtherRooms)])
 	for i := range l.Rooms {
 		r := &l.Rooms[i]
 		r.Name, r.Title = wire.CleanText(r.Name, wire.MaxName), wire.CleanText(r.Title, maxStatusText)
@@ -100,7 +113,7 @@ type Request struct {
 	// Reserve asks for a seat. A spectator needs none, and a player who resumes has one.
 	Reserve bool `json:"reserve,omitempty"`
 	// Open asks for a new private room in place of all that. The answer ends the session.
-	Open bool `json:"open,omitempty"`
+	Open *link.Opener `json:"opener,omitempty"`
 }
 
 // Grant is a host's consent to a Request.

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/time/rate"
+
 	"example.com/hindsight/netcode/hub/internal/pool"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/transport"
@@ -48,20 +50,21 @@ type HostConfig struct {
 type Host struct {
 	transport.None
 
-	config     HostConfig
-	key        ed25519.PrivateKey
-	invitation invite.Invitation
-	joining    chan struct{} // has a value for each player who is looking for a path
-	ctx        context.Context
-	cancel     context.CancelFunc
-	running    sync.WaitGroup
-	reporting  sync.Mutex
+	config       HostConfig
+	key          ed25519.PrivateKey
+	invitation   invite.Invitation
+	joining      chan struct{} // has a value for each player who is looking for a path
+	ctx          context.Context
+	cancel       context.CancelFunc
+	running      sync.WaitGroup
+	reporting    sync.Mutex
+	earlyReports rate.Sometimes // of the load, after a room was opened
 }
 
 // StartHost starts to register. The code depends on the server's key and the hub's URL
 // alone. It differs between hubs, so one hub cannot pass a host's proof on to another.
 func StartHost(config HostConfig) *Host {
-	h := &Host{config: config, joining: make(chan struct{}, maxJoining)}
+	h := &Host{config: config, joining: make(chan struct{}, maxJoining), earlyReports: rate.Sometimes{Interval: statusEvery / 5}}
 	h.key = ed25519.NewKeyFromSeed(config.UDP.Host.Secret("hub " + config.Hub))
 	h.invitation = invite.Invitation{Hub: config.Hub, Code: invite.CodeOf(h.key.Public().(ed25519.PublicKey))}
 	h.ctx, h.cancel = context.WithCancel(context.Background())

@@ -31,9 +31,11 @@ func (g *guest) grant(hub *signal.Conn) bool {
 		return true
 	case seats == nil:
 		why = wire.Refuse(wire.CodeDenied, "the host is not in the pool")
-	case request.Open:
-		grant.Room, why = seats.Open()
-		g.host.reportLoad(hub, false) // the hub knows the room before anyone has its code
+	case request.Open != nil:
+		grant.Room, why = seats.Open(*request.Open)
+		// The hub should know the room before anyone has its code. In a rush of openings it
+		// waits for the next regular report instead, since each one lists all rooms.
+		g.host.earlyReports.Do(func() { g.host.reportLoad(hub, false) })
 	default:
 		g.placement, why = seats.Grant(*request)
 	}
@@ -42,7 +44,7 @@ func (g *guest) grant(hub *signal.Conn) bool {
 		return false
 	}
 	g.send(signal.Message{Grant: &grant})
-	return !request.Open
+	return request.Open == nil
 }
 
 // settle frees the seat that was reserved, if the player has not taken it.

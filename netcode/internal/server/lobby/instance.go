@@ -2,7 +2,6 @@ package lobby
 
 import (
 	"fmt"
-	"net/netip"
 	"slices"
 	"time"
 
@@ -29,9 +28,7 @@ type instance struct {
 	room.Options
 	lobby    *Lobby
 	numbered bool
-	// Who asked for it, and under which key. See Opener.
-	opener netip.Prefix
-	key    string
+	opener   Opener // zero unless it is of OpenFor
 
 	// Set when it starts.
 	room    *room.Room

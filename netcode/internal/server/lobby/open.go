@@ -40,7 +40,7 @@ func (l *Lobby) OpenFor(by link.Opener, limit int) (string, error) {
 	}
 	prefix := link.PrefixOf(by.Addr)
 	for _, in := range l.byOpener[prefix] {
-		if by.Key != "" && in.key == by.Key {
+		if by.Key != "" && in.opener.Key == by.Key {
 			return in.Name, nil
 		}
 	}
@@ -51,7 +51,7 @@ func (l *Lobby) OpenFor(by link.Opener, limit int) (string, error) {
 	case !by.MayOpen(len(l.byOpener[prefix]), limit):
 		return "", link.ErrTooManyRooms
 	}
-	return l.open(&instance{lobby: l, opener: prefix, key: by.Key, Options: room.Options{Private: true, MaxPlayers: l.MaxPlayers}})
+	return l.open(&instance{lobby: l, opener: Opener{prefix, by.Key}, Options: room.Options{Private: true, MaxPlayers: l.MaxPlayers}})
 }
 
 func (l *Lobby) open(in *instance) (string, error) {

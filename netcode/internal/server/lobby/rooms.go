@@ -33,8 +33,8 @@ func (l *Lobby) list(in *instance) {
 	if in.Private {
 		l.privateRooms++
 	}
-	if in.opener.IsValid() {
-		l.byOpener[in.opener] = append(l.byOpener[in.opener], in)
+	if in.opener.Prefix.IsValid() {
+		l.byOpener[in.opener.Prefix] = append(l.byOpener[in.opener.Prefix], in)
 	}
 }
 
@@ -46,8 +46,8 @@ func (l *Lobby) unlist(in *instance) {
 	if in.Private {
 		l.privateRooms--
 	}
-	if l.byOpener[in.opener] = slices.DeleteFunc(l.byOpener[in.opener], same); len(l.byOpener[in.opener]) == 0 {
-		delete(l.byOpener, in.opener)
+	if l.byOpener[in.opener.Prefix] = slices.DeleteFunc(l.byOpener[in.opener.Prefix], same); len(l.byOpener[in.opener.Prefix]) == 0 {
+		delete(l.byOpener, in.opener.Prefix)
 	}
 }
 

@@ -2,6 +2,7 @@ package lobby
 
 import (
 	"maps"
+	"net/netip"
 	"time"
 )
 
@@ -15,6 +16,14 @@ type Stats struct {
 	LateTicks                       [8]int64
 	Refusals                        map[string]int64
 	LogLinesDropped                 int64
+	// Openers has the rooms of OpenFor, by name. It is no part of ServerStats.
+	Openers map[string]Opener
+}
+
+// Opener is who has asked for a room. See link.Opener.
+type Opener struct {
+	Prefix netip.Prefix
+	Key    string
 }
 
 // RoomStats is netcode.RoomStats.
@@ -37,7 +46,7 @@ func (l *Lobby) Stats() Stats {
 		Connections: len(l.connections), Draining: l.closing.Load() != nil,
 		Ticks: l.counters.Ticks.Load(), TickTime: time.Duration(l.counters.TickTime.Load()),
 		PacketsSent: l.counters.PacketsSent.Load(), PacketsLost: l.counters.PacketsLost.Load(),
-		Refusals: maps.Clone(l.refusals), LogLinesDropped: l.log.dropped.Load(),
+		Refusals: maps.Clone(l.refusals), LogLinesDropped: l.log.dropped.Load(), Openers: map[string]Opener{},
 	}
 	for i := range stats.LateTicks {
 		stats.LateTicks[i] = l.counters.Late[i].Load()
@@ -49,6 +58,9 @@ func (l *Lobby) Stats() Stats {
 			status := in.room.Status()
 			r.Running, r.Players, r.Spectators = true, in.players, in.spectators
 			r.Overdue, r.Locked, r.Listing = max(now-status.Due, 0), status.Locked, status.Listing
+		}
+		if in.opener.Prefix.IsValid() {
+			stats.Openers[in.Name] = in.opener
 		}
 		stats.Rooms = append(stats.Rooms, r)
 	}
