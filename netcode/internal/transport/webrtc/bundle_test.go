@@ -1,3 +1,5 @@
+//go:build !js
+
 package webrtc
 
 import (
@@ -16,35 +18,68 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-// sizes notes the lengths of the packets that are written to it.
+// sizes notes the lengths of the packets that leave it.
 type sizes struct {
 	net.PacketConn
-	written chan int
+	queued, flushed []int
 }
 
-func (s sizes) WriteTo(b []byte, _ net.Addr) (int, error) {
-	s.written <- len(b)
+func (s *sizes) Queue(b []byte, _ net.Addr) (int, error) {
+	s.queued = append(s.queued, len(b))
 	return len(b), nil
 }
 
-func TestASmallRecordRidesWithTheNextOrLeavesAloneAfterATick(t *testing.T) {
+func (s *sizes) Flush() { s.queued, s.flushed = nil, append(s.flushed, s.queued...) }
+
+func (s *sizes) WriteTo(b []byte, to net.Addr) (int, error) {
+	defer s.Flush()
+	return s.Queue(b, to)
+}
+
+// bundling runs a test of a bundler on a fake clock.
+func bundling(t *testing.T, test func(b *bundler, write func(kind byte, size, port int), expect func(what string, want ...int))) {
 	synctest.Test(t, func(t *testing.T) {
-		socket := sizes{written: make(chan int, 16)}
+		socket := new(sizes)
 		b := newBundler(socket)
-		write := func(kind byte, size, port int) {
+		synctest.Wait()
+		test(b, func(kind byte, size, port int) {
 			must(b.WriteTo(bytes.Repeat([]byte{kind}, size), &net.UDPAddr{IP: net.IPv4(127, 0, 0, 1), Port: port}))
-		}
-		expect := func(what string, want ...int) {
+		}, func(what string, want ...int) {
 			t.Helper()
 			synctest.Wait()
-			var got []int
-			for len(socket.written) > 0 {
-				got = append(got, <-socket.written)
+			if !slices.Equal(socket.flushed, want) {
+				t.Errorf("%s: packets of %v bytes, want %v", what, socket.flushed, want)
 			}
-			if !slices.Equal(got, want) {
-				t.Errorf("%s: packets of %v bytes, want %v", what, got, want)
+			socket.flushed = nil
+		})
+	})
+}
+
+func TestATicksPacketsLeaveWithTheLastOrSoonWithoutIt(t *testing.T) {
+	bundling(t, func(b *bundler, write func(byte, int, int), expect func(string, ...int)) {
+		tick := func() {
+			for range 3 {
+				b.add(new(Peer))
 			}
+			b.Flush()
 		}
+		tick()
+		write(applicationData, 301, 1)
+		write(applicationData, 302, 2)
+		expect("two of three")
+		write(applicationData, 303, 3)
+		expect("the third", 301, 302, 303)
+		tick()
+		write(applicationData, 301, 1)
+		time.Sleep(batchWithin)
+		expect("one of three, later", 301)
+		write(applicationData, 302, 2)
+		expect("one outside a tick", 302)
+	})
+}
+
+func TestASmallRecordRidesWithTheNextOrLeavesAloneAfterATick(t *testing.T) {
+	bundling(t, func(_ *bundler, write func(byte, int, int), expect func(string, ...int)) {
 		write(applicationData, 65, 1)
 		write(applicationData, 300, 2)
 		write(1, 64, 1)

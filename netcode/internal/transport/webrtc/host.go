@@ -30,7 +30,7 @@ type Host struct {
 	// Socket configures the port that the host opens if the game's is too low for Chromium.
 	Socket socket.Options
 
-	shared, high atomic.Pointer[Port]
+	shared, high atomic.Pointer[sharedPort]
 	highSocket   *socket.Socket
 }
 
@@ -45,16 +45,16 @@ func (h *Host) Listening(game *socket.Socket) {
 		if h.highSocket, err = socket.Listen(netip.AddrPortFrom(bound.Addr(), 0).String(), h.Socket); err != nil {
 			game.Warn("Chromium cannot use WebRTC on a port under 1024, and no other could be opened", "error", err)
 		} else {
-			h.high.Store(NewPort(h.highSocket.Share()))
+			h.high.Store(newSharedPort(h.highSocket.Share()))
 			h.highSocket.Serve(func([]byte, socket.Path) bool { return false })
 		}
 	}
-	h.shared.Store(NewPort(game.Share()))
+	h.shared.Store(newSharedPort(game.Share()))
 }
 
 // portFor returns the port for a client's peer, or nil. Under firstHighPort, Chromium takes only
 // 80 and 443, and those only on a public address.
-func (h *Host) portFor(client netip.Addr) *Port {
+func (h *Host) portFor(client netip.Addr) *sharedPort {
 	shared, high := h.shared.Load(), h.high.Load()
 	if shared == nil || high == nil || isPublic(client) && (shared.Addr().Port() == 80 || shared.Addr().Port() == 443) {
 		return shared
@@ -101,7 +101,7 @@ type caller struct {
 	link.Link
 	link.Receiver
 	bridge bridge
-	port   *Port
+	port   *sharedPort
 	from   link.Origin
 
 	spoke, offered atomic.Bool
@@ -163,7 +163,7 @@ func (c *caller) prepare(o *offer) (*Peer, *answer, error) {
 	if o == nil {
 		return nil, nil, errors.New("the WebRTC offer is malformed")
 	}
-	peer, err := NewPeer(Config{Settings: c.port.Settings(), Limit: wire.MaxCommand}) // the port counts the bytes
+	peer, err := c.port.newPeer()
 	if err != nil {
 		return nil, nil, err
 	}

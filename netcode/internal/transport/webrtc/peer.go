@@ -37,12 +37,14 @@ var (
 
 // Config configures a Peer.
 type Config struct {
-	// Settings come from [Settings] or [Port.Settings].
+	// Settings come from [Settings].
 	Settings pion.SettingEngine
 	// Limit bounds an incoming message: wire.MaxCommand at a host, wire.MaxEvent at a client.
 	Limit int
 	// Meter, unless nil, counts the payload of datagrams and messages.
 	Meter *link.Meter
+
+	batcher batcher // of a sharedPort
 }
 
 // Peer is one end of a WebRTC connection, and a link.Link once it is open. One end calls
@@ -63,6 +65,10 @@ type Peer struct {
 	started  chan struct{} // closed once receiver is set
 	receiver link.Receiver
 	done     chan struct{}
+
+	batcher batcher // or nil
+	mu      sync.Mutex
+	held    held
 }
 
 // NewPeer returns a peer that is not connected yet. The caller must close it.
@@ -72,7 +78,7 @@ func NewPeer(config Config) (*Peer, error) {
 		return nil, fmt.Errorf("cannot start WebRTC: %w", err)
 	}
 	p := &Peer{
-		limit: config.Limit, meter: config.Meter, connection: connection,
+		limit: config.Limit, meter: config.Meter, connection: connection, batcher: config.batcher,
 		opened: make(chan struct{}), started: make(chan struct{}), done: make(chan struct{}),
 	}
 	if p.meter == nil {
@@ -199,16 +205,28 @@ func (p *Peer) refuse(why error) {
 
 // SendDatagram implements link.Link.
 func (p *Peer) SendDatagram(b []byte) {
-	if p.life.Err() == nil && len(b) <= wire.MaxDatagram && p.datagrams.ReadyState() == pion.DataChannelStateOpen &&
-		p.datagrams.BufferedAmount() < maxDatagramBacklog && p.datagrams.Send(b) == nil {
-		p.meter.Out.Add(int64(len(b)))
+	if p.life.Err() == nil && len(b) <= wire.MaxDatagram && !p.keep(b, false) {
+		p.writeDatagram(b)
 	}
 }
 
 // SendMessage implements link.Link. A message is lost unless the peer is open, which a
 // host's is by the time that a hello has come.
 func (p *Peer) SendMessage(b []byte) {
-	if p.life.Err() != nil || p.messages.ReadyState() != pion.DataChannelStateOpen {
+	if p.life.Err() == nil && !p.keep(b, true) {
+		p.writeMessage(b)
+	}
+}
+
+func (p *Peer) writeDatagram(b []byte) {
+	if p.datagrams.ReadyState() == pion.DataChannelStateOpen && p.datagrams.BufferedAmount() < maxDatagramBacklog && p.datagrams.Send(b) == nil {
+		p.meter.Out.Add(int64(len(b)))
+	}
+}
+
+func (p *Peer) writeMessage(b []byte) {
+	// After a message has failed, no later one may arrive.
+	if cause := context.Cause(p.life); errors.Is(cause, link.ErrBacklog) || errors.Is(cause, errLost) || p.messages.ReadyState() != pion.DataChannelStateOpen {
 		return
 	}
 	if p.messages.BufferedAmount()+uint64(len(b)) > link.MaxBacklog {
@@ -225,6 +243,7 @@ func (p *Peer) Close() { p.end(errClosed) }
 
 // hangUp frees a link that has ended.
 func (p *Peer) hangUp() {
+	p.sendHeld()
 	if isClosed(p.opened) && !errors.Is(context.Cause(p.life), errLost) {
 		time.Sleep(link.Linger)
 	}
@@ -237,9 +256,6 @@ func (p *Peer) Done() <-chan struct{} { return p.done }
 
 // Route implements link.Link.
 func (p *Peer) Route() link.Route { return link.Route{Transport: link.WebRTC} }
-
-// Hold implements link.Link.
-func (p *Peer) Hold() link.Held { return nil }
 
 func isClosed(c <-chan struct{}) bool {
 	select {

@@ -7,40 +7,44 @@ import (
 	"net/netip"
 
 	"github.com/pion/ice/v4"
-	pion "github.com/pion/webrtc/v4"
+
+	"example.com/hindsight/netcode/internal/transport/socket"
+	"example.com/hindsight/netcode/internal/wire"
 )
 
 // liteReceiveBuffer bounds what one client can make the host hold. Input is small.
 const liteReceiveBuffer = 64 << 10
 
-// Port lets any number of peers share one UDP port, as ICE-lite: they answer checks
+// sharedPort lets any number of peers share one UDP port, as ICE-lite: they answer checks
 // from wherever those come, and send none. So the host need not know its own address.
-type Port struct {
+type sharedPort struct {
 	mux  mux
+	out  *bundler
 	addr netip.AddrPort
 }
 
-// NewPort takes over conn, whose addresses are of type *net.UDPAddr.
-func NewPort(conn net.PacketConn) *Port {
-	params := ice.UDPMuxParams{UDPConn: anyAddress{newBundler(conn)}, Logger: quiet.NewLogger("ice")}
-	return &Port{mux{ice.NewUDPMuxDefault(params)}, addrPort(conn.LocalAddr())}
+// newSharedPort takes over conn.
+func newSharedPort(conn queueingConn) *sharedPort {
+	out := newBundler(conn)
+	params := ice.UDPMuxParams{UDPConn: anyAddress{out}, Logger: quiet.NewLogger("ice")}
+	return &sharedPort{mux{ice.NewUDPMuxDefault(params)}, out, socket.AddrPort(conn.LocalAddr())}
 }
 
 // Addr is the address that the port is bound to.
-func (p *Port) Addr() netip.AddrPort { return p.addr }
+func (p *sharedPort) Addr() netip.AddrPort { return p.addr }
 
-// Settings returns the settings of a peer on this port. Its candidates are
-// placeholders, which the far end must not be given.
-func (p *Port) Settings() pion.SettingEngine {
+// newPeer returns a host's peer on this port, which counts the bytes itself. The peer's
+// candidates are placeholders, which the far end must not be given.
+func (p *sharedPort) newPeer() (*Peer, error) {
 	settings := Settings(false)
 	settings.SetLite(true)
 	settings.SetICEUDPMux(p.mux)
 	settings.SetSCTPMaxReceiveBufferSize(liteReceiveBuffer)
-	return settings
+	return NewPeer(Config{Settings: settings, Limit: wire.MaxCommand, batcher: p.out})
 }
 
-// Close closes the connection that NewPort was given.
-func (p *Port) Close() {
+// Close closes the connection that newSharedPort was given.
+func (p *sharedPort) Close() {
 	_ = p.mux.Close() // it returns no error
 }
 
@@ -60,8 +64,3 @@ func (mux) GetListenAddresses() []net.Addr {
 type anyAddress struct{ net.PacketConn }
 
 func (anyAddress) LocalAddr() net.Addr { return &net.UDPAddr{IP: net.IPv6unspecified} }
-
-func addrPort(addr net.Addr) netip.AddrPort {
-	udp, _ := addr.(*net.UDPAddr) // a nil one gives the zero AddrPort
-	return netip.AddrPortFrom(udp.AddrPort().Addr().Unmap(), udp.AddrPort().Port())
-}

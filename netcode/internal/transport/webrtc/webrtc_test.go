@@ -4,6 +4,7 @@ package webrtc
 
 import (
 	"errors"
+	"fmt"
 	"net"
 	"net/http/httptest"
 	"strings"
@@ -35,6 +36,9 @@ func (f *firewall) ReadFrom(b []byte) (int, net.Addr, error) {
 	}
 }
 
+func (f *firewall) Queue(b []byte, to net.Addr) (int, error) { return f.WriteTo(b, to) }
+func (f *firewall) Flush()                                   {}
+
 // rig is a host on loopback, with dialers of its bridge.
 type rig struct {
 	firewall
@@ -44,7 +48,7 @@ type rig struct {
 func newHost(t testing.TB, f *firewall) *Host {
 	f.PacketConn = must(new(net.ListenConfig).ListenPacket(t.Context(), "udp", "127.0.0.1:0"))
 	host := new(Host)
-	host.shared.Store(NewPort(f))
+	host.shared.Store(newSharedPort(f))
 	t.Cleanup(host.Close)
 	return host
 }
@@ -87,6 +91,25 @@ func TestContract(t *testing.T) {
 		t.Parallel()
 		return newRig(t, &byTransport{Lobby: lobby}).dial
 	})
+}
+
+func TestAHeldPeerSendsInOrderWhenReleasedOrClosed(t *testing.T) {
+	t.Parallel()
+	peers := new(linktest.Lobby)
+	client, host := peers.Connect(t, newRig(t, &byTransport{Lobby: peers}).dial)
+	var batch link.Batch
+	batch.Add(host).SendMessage([]byte("first"))
+	host.SendDatagram([]byte("snapshot"))
+	if sent := host.Link.(*Peer).meter.Out.Load(); sent > 0 {
+		t.Errorf("%d bytes left a held peer", sent)
+	}
+	batch.Flush()
+	batch.Add(host).SendMessage([]byte("last"))
+	host.Close()
+	_ = client.AwaitClosed(t)
+	if got := fmt.Sprintf("%s %s", client.Messages(), client.Datagrams()); got != "[first last] [snapshot]" {
+		t.Errorf("got %s", got)
+	}
 }
 
 func TestAPeerTakesThePlaceAndTheOriginOfItsWebSocket(t *testing.T) {
