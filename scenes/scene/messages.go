@@ -102,10 +102,3 @@ type Say struct {
 type Switch struct {
 	Scene int `json:"scene"`
 }
-
-// Kick is the command of [Roster.Host] to throw a player or a spectator out.
-type Kick struct {
-	Player int `json:"player"`
-	// Ban also keeps newcomers from that player's address out, for as long as the room lasts.
-	Ban bool `json:"ban,omitempty"`
-}

@@ -27,8 +27,8 @@ type (
 func Game() netcode.Game[Shape, Input] {
 	return netcode.Game[Shape, Input]{
 		Name:     "hindsight",
-		Events:   []any{Manifest{}, Effect{}, Board{}, Roster{}, Pings{}, Line{}, Recap{}, Terms{}},
-		Commands: []any{Say{}, Switch{}, Kick{}, Ready{}, Pick{}, Terms{}, Start{}, Stop{}, Pause{}, Shuffle{}, Bots{}},
+		Events:   []any{Manifest{}, Effect{}, Board{}, Roster{}, Pings{}, Line{}, Recap{}, Terms{}, Moderation{}},
+		Commands: []any{Say{}, Switch{}, Kick{}, Unban{}, Ready{}, Pick{}, Terms{}, Start{}, Stop{}, Pause{}, Shuffle{}, Bots{}},
 		Move:     Move,
 		Step:     step,
 		Predict:  predict,

@@ -33,19 +33,11 @@ func admit(first admitFunc) admitFunc {
 		request.Account = cmp.Or(request.Account, rand.Text()) // two bots of one name are two players
 		bot := request.Data == botJoinData
 		request.Yields = bot && !request.Addr.IsValid() // the host's own give their seats to people
-		return identity{prefix: prefixOf(request.Addr), bot: bot}, nil
+		return identity{prefix: netcode.AddrPrefix(request.Addr), bot: bot}, nil
 	}
 }
 
 func identityOf(p *scene.Player) identity {
 	id, _ := p.Identity().(identity)
 	return id
-}
-
-// prefixOf returns what bans and limits count against: an IPv4 address, or an IPv6 /64,
-// within which one machine can take any address.
-func prefixOf(addr netip.Addr) netip.Prefix {
-	addr = addr.Unmap()
-	prefix, _ := addr.Prefix(min(addr.BitLen(), 64)) // the length always fits
-	return prefix
 }

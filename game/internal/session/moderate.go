@@ -1,13 +1,32 @@
 package session
 
 import (
+	"net/netip"
 	"slices"
+	"strings"
 
 	"example.com/hindsight/scenes/scene"
 )
 
-// maxBans bounds a room's banned addresses. One more lifts the oldest ban.
+// maxBans bounds a room's bans. One more lifts the oldest.
 const maxBans = 256
+
+// ban keeps newcomers from an address out.
+type ban struct {
+	scene.Ban
+	prefix netip.Prefix
+	// nameOnly spares all who have another name, since the moderator is among them.
+	nameOnly bool
+}
+
+func (b ban) hits(p *scene.Player) bool {
+	return b.prefix == identityOf(p).prefix && (!b.nameOnly || strings.EqualFold(b.Name, p.Name()))
+}
+
+type bans struct {
+	list   []ban // oldest first
+	lastID int
+}
 
 // moderator is the one who may kick and ban, or nil: the host's own player or else, in a
 // private room, the person who came first. That person keeps the right while away, so
@@ -20,26 +39,49 @@ func (r *roster) moderator() *member {
 	return r.first((*member).mayLead)
 }
 
-func (r *room) kick(by *member, kick scene.Kick) {
-	switch moderator := r.roster.moderator(); {
-	case by == moderator:
-	case moderator == nil || moderator.Local():
-		r.refuse(by, "Only the host can kick")
-		return
-	default:
-		r.refuse(by, "Only "+moderator.Name()+" can kick")
-		return
+// moderation is what the moderator needs to know before a ban, and after.
+func (r *roster) moderation() (state scene.Moderation) {
+	for _, b := range r.bans.list {
+		state.Bans = append(state.Bans, b.Ban)
 	}
+	households := map[netip.Prefix][]int{}
+	for _, m := range r.members {
+		prefix := identityOf(m.Player).prefix
+		households[prefix] = append(households[prefix], m.ID())
+	}
+	for prefix, household := range households {
+		if prefix.IsValid() && len(household) > 1 {
+			state.Households = append(state.Households, household)
+		}
+	}
+	slices.SortFunc(state.Households, slices.Compare)
+	return state
+}
+
+// moderates reports whether a member is the moderator, and if not, tells it who is.
+func (r *room) moderates(m *member, deed string) bool {
+	switch moderator := r.roster.moderator(); {
+	case m == moderator:
+		return true
+	case moderator == nil || moderator.Local():
+		r.refuse(m, "Only the host can "+deed)
+	default:
+		r.refuse(m, "Only "+moderator.Name()+" can "+deed)
+	}
+	return false
+}
+
+func (r *room) kick(by *member, kick scene.Kick) {
 	m := r.roster.first(func(m *member) bool { return m.ID() == kick.Player && m != by })
-	if m == nil {
+	if !r.moderates(by, "kick") || m == nil {
 		return
 	}
 	who := by.Name()
 	if by.Local() {
 		who = "the host"
 	}
-	if prefix := identityOf(m.Player).prefix; kick.Ban && prefix.IsValid() {
-		r.bans = append(r.bans[max(0, len(r.bans)+1-maxBans):], prefix)
+	if kick.Ban && identityOf(m.Player).prefix.IsValid() {
+		r.ban(by, m)
 		m.farewell = "was banned"
 		r.Kick(m.Player, who+" banned you from this room")
 		return
@@ -48,11 +90,38 @@ func (r *room) kick(by *member, kick scene.Kick) {
 	r.Kick(m.Player, who+" kicked you")
 }
 
-// turnAway kicks a newcomer whose address is banned, and reports whether it did.
+// ban adds a ban, and tells the moderator if it hits more or fewer than its target.
+func (r *room) ban(by, target *member) {
+	bans, prefix := &r.roster.bans, identityOf(target.Player).prefix
+	bans.lastID++
+	b := ban{scene.Ban{ID: bans.lastID, Name: target.Name()}, prefix, prefix == identityOf(by.Player).prefix}
+	bans.list = append(bans.list[max(0, len(bans.list)+1-maxBans):], b)
+
+	var others []string
+	for _, m := range r.roster.members {
+		if m != target && b.hits(m.Player) {
+			others = append(others, m.Name())
+		}
+	}
+	if b.nameOnly {
+		r.EmitTo(by.Player, scene.Line{Text: b.Name + " shares your address, so only that name is banned"})
+	} else if len(others) > 0 {
+		r.EmitTo(by.Player, scene.Line{Text: "The ban also keeps out " + strings.Join(others, ", ") + " after leaving: the address is shared"})
+	}
+}
+
+func (r *room) unban(by *member, id int) {
+	if bans := &r.roster.bans; r.moderates(by, "lift a ban") {
+		bans.list = slices.DeleteFunc(bans.list, func(b ban) bool { return b.ID == id })
+		r.roster.changed = true
+	}
+}
+
+// turnAway kicks a newcomer whom a ban hits, and reports whether it did.
 func (r *room) turnAway(p *scene.Player) bool {
-	banned := slices.Contains(r.bans, identityOf(p).prefix)
+	banned := slices.ContainsFunc(r.roster.bans.list, func(b ban) bool { return b.hits(p) })
 	if banned {
-		r.Kick(p, "your address is banned from this room")
+		r.Kick(p, "you are banned from this room, or share an address with someone who is")
 	}
 	return banned
 }

@@ -2,6 +2,7 @@ package session
 
 import (
 	"errors"
+	"fmt"
 	"strings"
 	"testing"
 	"time"
@@ -50,6 +51,47 @@ func TestThePrivateRoomsFirstComerKicksAndBans(t *testing.T) {
 	check(t, errors.Join(enter("Cy").Err(), tb.seat("Bob").Err()))
 	want(t, tb.calls, "rounds join Cy", "rounds join Bob") // the second is in the public room
 	want(t, ann.said(), "Bob was kicked", "Bob joined", "Bob was banned", "Cy joined")
+}
+
+// Names with one initial share an address.
+func TestABanSaysWhomElseItHitsSparesTheOwnerAndCanBeLifted(t *testing.T) {
+	tb := newTable(t, roomConfig{})
+	code, err := tb.Server.OpenRoom(netcode.RoomOptions{Private: true})
+	check(t, err)
+	enter := func(name string) *guest { return tb.enter(netcode.ClientOptions{Name: name, Room: code}) }
+	ann, _, _, bea := enter("Ann"), enter("Al"), enter("Bob"), enter("Bea")
+	want(t, []string{fmt.Sprint(ann.Moderation.Households), fmt.Sprint(bea.Moderation.Households)}, "[[1 2] [3 4]]", "[]")
+
+	ann.said()
+	tb.send(ann, scene.Kick{Player: 3, Ban: true})
+	want(t, ann.said(), "The ban also keeps out Bea after leaving: the address is shared", "Bob was banned")
+	wantKicked(t, enter("Ben"), "banned")
+	bea.said()
+	tb.send(bea, scene.Unban{ID: 1})
+	want(t, bea.said(), "Only Ann can lift a ban")
+
+	tb.send(ann, scene.Kick{Player: 2, Ban: true})
+	want(t, ann.said(), "Al shares your address, so only that name is banned", "Al was banned")
+	want(t, ann.Moderation.Bans, scene.Ban{ID: 1, Name: "Bob"}, scene.Ban{ID: 2, Name: "Al"})
+	tb.send(ann, scene.Unban{ID: 1})
+	want(t, ann.Moderation.Bans, scene.Ban{ID: 2, Name: "Al"})
+
+	check(t, ann.Close())
+	wantKicked(t, enter("Al"), "banned")
+	check(t, errors.Join(enter("Ann").Err(), enter("Bob").Err(), bea.Err()))
+}
+
+func TestTheOwnerOfAPrivateRoomStillModeratesAfterFiveMinutesAway(t *testing.T) {
+	tb := newTable(t, roomConfig{})
+	code, err := tb.Server.OpenRoom(netcode.RoomOptions{Private: true})
+	check(t, err)
+	ann := tb.enter(netcode.ClientOptions{Name: "Ann", Room: code})
+	ann.Freeze(5 * time.Minute)
+	tb.Run(4*time.Minute + 50*time.Second)
+	bob := tb.enter(netcode.ClientOptions{Name: "Bob", Room: code})
+	tb.Run(15 * time.Second)
+	tb.send(ann, scene.Kick{Player: 2})
+	wantKicked(t, bob, "Ann kicked you")
 }
 
 func TestNobodyKicksInADedicatedServersPublicRoom(t *testing.T) {

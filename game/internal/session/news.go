@@ -13,12 +13,13 @@ const maxLog = 100
 // News is a client's copy of a room's state, built from its events. The zero value is
 // ready to use.
 type News struct {
-	Manifest scene.Manifest // of the scene on show; its Name is empty before the first
-	Roster   scene.Roster
-	Board    scene.Board // its Phase is empty in a scene without rounds
-	Terms    scene.Terms // of the game on show
-	Log      []LogLine   // the last 100, oldest first
-	Recaps   int         // how often the host has sent the whole log, which it does when the seat is resumed
+	Manifest   scene.Manifest // of the scene on show; its Name is empty before the first
+	Roster     scene.Roster
+	Moderation scene.Moderation // only while this player is Roster.Host
+	Board      scene.Board      // its Phase is empty in a scene without rounds
+	Terms      scene.Terms      // of the game on show
+	Log        []LogLine        // the last 100, oldest first
+	Recaps     int              // how often the host has sent the whole log, which it does when the seat is resumed
 
 	pings scene.Pings
 	time  time.Duration
@@ -46,6 +47,8 @@ func (n *News) Read(frame scene.Frame) {
 		switch value := event.Value.(type) {
 		case scene.Roster:
 			n.Roster = value
+		case scene.Moderation:
+			n.Moderation = value
 		case scene.Pings:
 			n.pings = value
 		case scene.Board:

@@ -3,7 +3,6 @@ package session
 import (
 	"fmt"
 	"math"
-	"net/netip"
 	"time"
 
 	"golang.org/x/time/rate"
@@ -53,7 +52,6 @@ type room struct {
 	switches *rate.Limiter
 	newBots  *rate.Limiter
 	notices  *rate.Limiter
-	bans     []netip.Prefix // oldest first
 	draining bool
 }
 
@@ -202,6 +200,8 @@ func (r *room) command(p *scene.Player, command any) {
 		r.switchScene(m, command.Scene)
 	case scene.Kick:
 		r.kick(m, command)
+	case scene.Unban:
+		r.unban(m, command.ID)
 	case scene.Bots:
 		r.changeBots(m, command.Add)
 	default:

@@ -38,6 +38,7 @@ func (m *member) mayLead() bool { return !m.bot && !m.Spectator() }
 type roster struct {
 	room    *scene.Room
 	evening *scene.Evening
+	bans    bans
 	titles  []string
 	games   []int
 	members []*member // longest present first
@@ -161,6 +162,7 @@ func (r *roster) publish() {
 	}
 	if moderator := r.moderator(); moderator != nil {
 		list.Host = moderator.ID()
+		r.room.EmitTo(moderator.Player, r.moderation())
 	}
 	r.room.Publish(list)
 	r.changed, r.evening.Changed, r.rosterDue = false, false, r.room.Time()+time.Duration(len(r.members))*rosterInterval
