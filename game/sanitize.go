@@ -30,6 +30,14 @@ func sanitize(frame *scene.Frame) {
 		m.Hints = each(m.Hints, maxListed, func(h *scene.Hint) {
 			h.Keys, h.Action = cut(h.Keys, maxLabelBytes), cut(h.Action, maxLabelBytes)
 		})
+		m.Button = cut(m.Button, maxLabelBytes)
+		if m.Contest != nil {
+			c := *m.Contest
+			c.HowToWin, c.Unit = cut(c.HowToWin, maxTextBytes), cut(c.Unit, maxLabelBytes)
+			c.Teams = each(c.Teams, 2, func(name *string) { *name = cut(*name, maxLabelBytes) })
+			c.Lengths, c.Limits = c.Lengths[:min(len(c.Lengths), maxListed)], c.Limits[:min(len(c.Limits), maxListed)]
+			m.Contest = &c
+		}
 		frame.Setup = m
 	}
 	frame.Events = each(frame.Events, len(frame.Events), func(e *netcode.Event) { e.Value = sanitizeEvent(e.Value) })
@@ -42,6 +50,9 @@ func sanitizeEvent(event any) any {
 		return e
 	case scene.Recap:
 		e.Lines = each(e.Lines, maxRows, func(l *scene.RecapLine) { sanitizeLine(&l.Line) })
+		return e
+	case scene.Board:
+		e.Goal.Scorer, e.Goal.Assist = cut(e.Goal.Scorer, maxLabelBytes), cut(e.Goal.Assist, maxLabelBytes)
 		return e
 	case scene.Roster:
 		e.Room = cut(e.Room, maxLabelBytes)

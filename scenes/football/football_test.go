@@ -164,3 +164,12 @@ func TestTheBallNeverLeavesThePitchButByAGoalMouth(t *testing.T) {
 		}
 	}
 }
+
+func TestABotDoesNotLeaveTheBallToAnIdleTeamMate(t *testing.T) {
+	tb := newTable(t, 3, netcode.Link{}, scenetest.Options{})
+	tb.lay(tb.avatar(0), -40, 60)
+	tb.Bot(tb.players[2])
+	if tb.Run(5 * time.Second); tb.Touches[0].Player != 3 {
+		t.Errorf("the touches are %+v", tb.Touches)
+	}
+}

@@ -2,6 +2,7 @@ package football
 
 import (
 	"math"
+	"time"
 
 	"example.com/hindsight/scenes/scene"
 )
@@ -12,6 +13,8 @@ const (
 	ballDrag  = float64(scene.BallDrag) / 256
 	// A bot forecasts the ball for up to horizon ticks, in strides.
 	horizon, stride = 120, 3
+	// A team-mate who has stood still for idleTime is not counted on.
+	idleTime = 2 * time.Second
 )
 
 // mover is a player or the ball, as a bot sees it.
@@ -29,6 +32,7 @@ type view struct {
 	line, side    float64 // how far the goal lines and the touchlines are
 	post          float64
 	path          [horizon / stride]vector // of the ball
+	moved         map[uint16]time.Duration // when each player last did
 }
 
 // see fills the view from a frame. It reports false if the bot is not on a pitch with a ball.
@@ -41,6 +45,9 @@ func (v *view) see(frame scene.Frame) bool {
 	v.turn, v.stance = 3-2*float64(own.Team()), own.Stance
 	v.line, v.side, v.post = float64(m.Pitch.Length)/2, float64(m.Pitch.Width)/2, float64(m.Pitch.Mouth)/2
 	v.mates, v.rivals = v.mates[:0], v.rivals[:0]
+	if v.moved == nil {
+		v.moved = map[uint16]time.Duration{}
+	}
 	found := false
 	for i := range frame.Entities {
 		s := &frame.Entities[i].State
@@ -51,7 +58,12 @@ func (v *view) see(frame scene.Frame) bool {
 		case s.Kind == scene.Ball:
 			v.ball, found = seen, true
 		case s.Team() == own.Team():
-			v.mates = append(v.mates, seen)
+			if seen.speed != (vector{}) {
+				v.moved[s.Owner] = frame.Time
+			}
+			if last, ok := v.moved[s.Owner]; ok && frame.Time-last < idleTime {
+				v.mates = append(v.mates, seen)
+			}
 		default:
 			v.rivals = append(v.rivals, seen)
 		}

@@ -16,9 +16,9 @@ type Shape struct {
 	// Owner is the ID of the player whose colour it wears, or 0 for its Shade.
 	Owner uint16
 
-	// An avatar's motion, which belongs to Move.
-	VX, VY int16 // 1/16 px a tick
-	Dash   uint8 // ticks until it may dash again
+	// An avatar's motion, which belongs to Move. Only its own player predicts it, or is sent it.
+	VX, VY int16 `net:"owner"` // 1/16 px a tick
+	Dash   uint8 `net:"owner"` // ticks until it may dash again
 
 	// Stance and the speeds are what any client must know to predict the shape on a Pitch.
 	Stance         Stance

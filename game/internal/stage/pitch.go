@@ -39,12 +39,16 @@ func (p painter) pitch(pitch *scene.Pitch) {
 	p.polyline(chalk, tint, -line, -side, line, -side, line, side, -line, side, -line, -side)
 	p.polyline(chalk, tint, 0, -side, 0, side)
 	p.arc(0, 0, float64(pitch.Circle), 0, 2*math.Pi, chalk, tint)
-	p.arc(0, 0, 1.5, 0, 2*math.Pi, 3, tint)
+	spot := func(x, radius float64) {
+		x, y := p.fromSpot(x, 0)
+		c.Mark(ui.Disc, x, y, min(radius*p.View.Scale, 32), tint)
+	}
+	spot(0, 3)
 	for team, end := range [...]float64{-1, 1} {
 		box, facing := 0.3*line, math.Pi*float64(team)
 		p.polyline(chalk, tint, end*line, -1.7*post, end*(line-box), -1.7*post, end*(line-box), 1.7*post, end*line, 1.7*post)
 		p.arc(end*(line-box+0.6*post*math.Cos(1)), 0, 0.6*post, facing-1, facing+1, chalk, tint)
-		p.arc(end*(line-0.7*box), 0, 1, 0, 2*math.Pi, 2, tint)
+		spot(end*(line-0.7*box), 2)
 		p.arc(end*line, -side, 12, facing/2, facing/2+math.Pi/2, chalk, tint)
 		p.arc(end*line, side, 12, -facing/2-math.Pi/2, -facing/2, chalk, tint)
 		fill(end*line, -post, end*(line+float64(pitch.Net)), post, ui.Fade(TeamColor(scene.Team(team+1)), 0.2))
@@ -129,11 +133,12 @@ func (p painter) polyline(width float64, tint color.NRGBA, places ...float64) {
 }
 
 func (p painter) arc(x, y, radius, from, to, width float64, tint color.NRGBA) {
-	const pieces = 64
-	var places [2 * (pieces + 1)]float64
-	for i := range pieces + 1 {
-		sin, cos := math.Sincos(from + (to-from)*float64(i)/pieces)
-		places[2*i], places[2*i+1] = x+radius*cos, y+radius*sin
+	const most, length = 64, 6 // pieces, and px in each; much shorter ones look frayed
+	pieces := max(1, min(math.Ceil(radius*(to-from)/length), most))
+	places := make([]float64, 0, 2*(most+1))
+	for i := 0.0; i <= pieces; i++ {
+		sin, cos := math.Sincos(from + (to-from)*i/pieces)
+		places = append(places, x+radius*cos, y+radius*sin)
 	}
-	p.polyline(width, tint, places[:]...)
+	p.polyline(width, tint, places...)
 }
