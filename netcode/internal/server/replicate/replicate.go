@@ -1,16 +1,17 @@
 // Package replicate decides what each client of a room is sent: which entities
 // (visibility), against which earlier snapshots (baselines), how many bytes (budget)
-// and how often (congestion).
+// and how often (pacing, at the rate that package congestion allows).
 //
 // A room has one Replicator, and one Stream for each connection. It gives each input
 // packet to Stream.Ack, and each new snapshot to Replicator.Broadcast. Loss needs no
 // recovery, because each entity is coded against what the client has acked of it.
-// Nothing but Bottleneck is safe for concurrent use.
+// Nothing here is safe for concurrent use.
 package replicate
 
 import (
 	"time"
 
+	"example.com/hindsight/netcode/internal/server/congestion"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -43,8 +44,8 @@ type Replicator struct {
 	encoder encoder
 	// The clients may share the host's uplink with those of other rooms, or a line of their own,
 	// as friends in one home do.
-	host, room membership
-	counted    time.Duration // the period in which the clients were last counted
+	uplink *congestion.Group
+	room   congestion.Group
 
 	// Of the current snapshot:
 	present    snapshot.Set
@@ -65,8 +66,8 @@ type delivery struct {
 
 // New returns a replicator for the snapshots in history, whose entities have those fields.
 // All rooms of a host have the same uplink.
-func New(fields []wire.Field, history *snapshot.History, uplink *Bottleneck) *Replicator {
-	return &Replicator{encoder: newEncoder(fields, history), host: membershipOf(uplink), room: membershipOf(new(Bottleneck))}
+func New(fields []wire.Field, history *snapshot.History, uplink *congestion.Group) *Replicator {
+	return &Replicator{encoder: newEncoder(fields, history), uplink: uplink}
 }
 
 // Broadcast sends s, the newest snapshot in the history, to each recipient that can take
@@ -79,11 +80,13 @@ func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipi
 		}
 	}
 
-	r.drainTogether(to, now)
 	r.encoder.begin(s)
 	r.deliveries = r.deliveries[:0]
 	for i := range to {
 		stream := to[i].Stream
+		if stream.count == 0 && stream.started {
+			stream.congestion.Join(now, r.uplink, &r.room)
+		}
 		if !stream.ready(s.Seq, now) {
 			continue
 		}
@@ -149,10 +152,10 @@ func (s *Stream) plan(spans snapshot.Spans, next *snapshot.Snapshot, visible, pr
 	crowded = crowded && !s.hiding.useBlanks // few others will have the same blanks
 	// With landmarks, neighbouring slots take longer to fare alike again, which costs time. So they
 	// are for a path that is long, or not measured yet.
-	s.baselines.landmarks = s.rtt == 0 || s.rtt > snapshot.MaxAge/2*s.interval
+	s.baselines.landmarks = s.RTT() == 0 || s.RTT() > snapshot.MaxAge/2*s.interval
 	s.epoch = next.Epoch
 	// On a short path, and with nobody to share with, acked baselines are as young as anchors.
-	layered := (crowded || s.rtt > 2*s.interval) && !s.baselines.landmarks
+	layered := (crowded || s.RTT() > 2*s.interval) && !s.baselines.landmarks
 	s.layer = s.layers.next(next.Seq, s.interval, layered)
 	return s.baselines.plan(spans, visible, next, s.layer, crowded && !s.layers.inUse())
 }

@@ -3,6 +3,7 @@ package replicate
 import (
 	"time"
 
+	"example.com/hindsight/netcode/internal/server/congestion"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
@@ -13,12 +14,12 @@ const (
 	sentPackets = 512
 	// ackBits is how many packets one input packet can ack.
 	ackBits = 32
+	// maxHeld is the most that wire.InputPacket.Held can say.
+	maxHeld = 255 * time.Millisecond
 	// noBaselineEvery spaces out snapshots to a client that has fallen so far behind that
 	// they have no baseline. Those are ten times the size, and at the full rate they
 	// would keep a congested link, or a slow client, from ever catching up.
 	noBaselineEvery = 150 * time.Millisecond
-	// rttSmoothing is the inverse of a new sample's weight in the RTT, as in TCP.
-	rttSmoothing = 8
 )
 
 // StreamConfig describes one connection.
@@ -35,11 +36,11 @@ type Stream struct {
 	config     StreamConfig
 	interval   time.Duration // between snapshots
 	budget     budget
-	congestion congestion
-	pacer      pacer
-	outbox     outbox
-	started    bool          // an input packet has come, so the client has its welcome
-	heardAt    time.Duration // when the latest input packet arrived
+	congestion *congestion.Controller
+	allowance  allowance
+	flow       flow
+	messages   Messages
+	started    bool // an input packet has come, so the client has its welcome
 
 	epoch     uint8 // of the last snapshot planned
 	baselines baselines
@@ -53,12 +54,13 @@ type Stream struct {
 	newestAck int64 // a packet's number
 	ackedSeq  int64 // the newest snapshot of which a packet is acked
 	skipped   int   // snapshots since the last one sent
-	rtt       time.Duration
-	datagram  []byte
+	received  int   // packets acked since the last ack that advanced
 
-	// Bytes with their headers: all that were sent, those up to the newest acked packet, and
-	// those that arrived.
-	sent, acked, delivered int64
+	datagram, message []byte
+
+	// Bytes with their headers: those that were sent, and those up to the newest acked packet.
+	sent, acked                 int64
+	messagesSent, messagesAcked int64 // among those
 }
 
 // packet is the record of one datagram.
@@ -66,22 +68,20 @@ type packet struct {
 	seq            int64
 	sentAt         time.Duration
 	first, count   uint16 // the slots covered
-	size           uint16 // with its headers
 	acked          bool
 	anchor         bool  // it can be a baseline
-	burst          int32 // bytes of its snapshot, up to and with it
-	sent, messages int64 // Stream.sent and outbox.sent, once it had gone
+	sent, messages int64 // Stream.sent and messagesSent, once it had gone
 }
 
 // NewStream returns a stream that sends nothing before its first Ack.
 func NewStream(config StreamConfig) *Stream {
 	s := &Stream{config: config, interval: time.Second / time.Duration(config.Rate), budget: newBudget(config.Budget, config.Rate)}
-	s.outbox.window = firstWindow * int64(max(s.interval/firstWindowPer, 1))
+	s.congestion, s.allowance.messages, s.messages = congestion.New(), messageBurst, new(outbox)
 	return s
 }
 
 // RTT is the smoothed round-trip time, or 0 before the first ack.
-func (s *Stream) RTT() time.Duration { return s.rtt }
+func (s *Stream) RTT() time.Duration { return s.congestion.RTT() }
 
 func (s *Stream) link() link.Link { return s.config.Batch.Add(s.config.Link) }
 
@@ -94,9 +94,9 @@ func (s *Stream) ready(seq int64, now time.Duration) bool {
 		s.ackedSeq = seq
 	}
 	idle := now - s.packets[s.count%sentPackets].sentAt
-	behind := seq - s.ackedSeq - int64(s.congestion.base/s.interval) // a long path alone is not congestion
+	behind := seq - s.ackedSeq - int64(s.RTT()/s.interval) // a long path alone is not congestion
 	// A lower rate must not pass over the only baselines that a long path has.
-	needed := s.baselines.landmarks && snapshot.IsLandmark(seq) && s.congestion.base > snapshot.MaxAge*3/4*s.interval
+	needed := s.baselines.landmarks && snapshot.IsLandmark(seq) && s.RTT() > snapshot.MaxAge*3/4*s.interval
 	if !s.paced(now, idle) && !needed || behind > snapshot.MaxAge && idle < noBaselineEvery {
 		s.skipped++
 		s.budget.earn(0)
@@ -110,13 +110,9 @@ func (s *Stream) send(header wire.Part, codec *snapshot.Codec, encoding *snapsho
 	if header.Thinned {
 		s.baselines.thin(encoding.Spans)
 	}
-	header.Parts, header.RoundTrip = uint8(len(encoding.Parts)), s.rtt
+	header.Parts, header.RoundTrip = uint8(len(encoding.Parts)), s.RTT()
 	header.Period = uint8(s.layer.period)
-	var gap time.Duration
-	if s.congestion.phase != unlimited && s.skipped > 0 && s.outbox.setups == 0 {
-		gap = time.Duration(s.skipped+1) * s.interval
-	}
-	burst := 0
+	burst, skipped := 0, s.skipped
 	header.Skipped, s.skipped = uint8(min(s.skipped, 0xff)), 0
 	for i, part := range encoding.Parts {
 		s.count++
@@ -127,18 +123,12 @@ func (s *Stream) send(header wire.Part, codec *snapshot.Codec, encoding *snapsho
 		burst, s.sent = burst+size, s.sent+int64(size)
 		s.packets[s.count%sentPackets] = packet{
 			seq: s.baselines.seq, sentAt: now, first: header.First, count: header.Count, anchor: header.Period == 0,
-			size: uint16(size), burst: int32(burst), sent: s.sent, messages: s.outbox.sent,
+			sent: s.sent, messages: s.messagesSent,
 		}
 		s.link().SendDatagram(s.datagram)
 	}
-	s.budget.earn(burst)
-	if s.congestion.phase != unlimited {
-		s.pacer.credit -= float64(burst)
-		if header.Thinned && s.budget.ceiling < s.budget.credit {
-			s.congestion.limitedAt = now
-		}
-	}
-	s.tellFlow(now, gap)
+	s.chargeSnapshot(burst, header.Thinned)
+	s.tellFlow(now, skipped)
 }
 
 // packet returns the record of a packet, or nil if it is forgotten or still to be sent.
@@ -153,7 +143,7 @@ func (s *Stream) packet(number int64) *packet {
 // its newest input, or 0 if it has none. Ack reports whether the acks reach a later packet than any
 // before, and how many packets that shows to be lost.
 func (s *Stream) Ack(input *wire.InputPacket, seen, at time.Duration) (advanced bool, lost int64) {
-	s.started, s.heardAt = true, at
+	s.started = true
 	ack := wire.Widen(input.Ack, s.count)
 	if ack > s.count || input.AckBits&1 == 0 {
 		return false, 0
@@ -161,7 +151,7 @@ func (s *Stream) Ack(input *wire.InputPacket, seen, at time.Duration) (advanced 
 	for i := range int64(ackBits) {
 		if p := s.packet(ack - i); input.AckBits>>i&1 == 1 && p != nil && !p.acked {
 			p.acked = true
-			s.deliver(int64(p.size))
+			s.received++
 			if p.anchor {
 				s.baselines.ack(int(p.first), int(p.first)+int(p.count), p.seq)
 			}
@@ -176,30 +166,25 @@ func (s *Stream) Ack(input *wire.InputPacket, seen, at time.Duration) (advanced 
 		}
 	}
 	s.layers.observeLoss(max(ack-ackBits, 0)-max(s.newestAck-ackBits, 0), lost)
+	packets := min(ack-s.newestAck, ackBits) // of any others, nothing is known
 	s.newestAck = ack
 	if p := s.packet(ack); p != nil {
 		s.ackedSeq = p.seq
 		if seen != 0 {
 			s.layers.observeBuffer(p.sentAt + input.Held - seen)
 		}
-		s.measure(p, at-input.Held, at)
+		s.measure(p, int(packets), input.Held, at)
 	}
 	return true, lost
 }
 
-// measure takes the newest packet that an ack covers.
-func (s *Stream) measure(p *packet, ackedAt, now time.Duration) {
-	sample := max(ackedAt-p.sentAt, 0)
-	if s.rtt == 0 {
-		s.rtt = sample
+// measure takes the newest packet that an ack covers, which is that many beyond the one before.
+func (s *Stream) measure(p *packet, packets int, held, at time.Duration) {
+	s.acked, s.messagesAcked = p.sent, p.messages
+	if held < maxHeld { // or else the client has stalled, and does not say for how long
+		s.congestion.Acked(congestion.Ack{
+			SentAt: p.sentAt, At: at - held, Sent: p.sent, Packets: packets, Received: s.received, Limited: s.allowance.limited,
+		})
 	}
-	s.rtt += (sample - s.rtt) / rttSmoothing
-	s.acked = p.sent
-	s.deliver(s.ackMessages(p.messages, sample))
-	s.congestion.acked(receipt{sentAt: p.sentAt, ackedAt: ackedAt, sent: p.sent, burst: int(p.burst)}, now)
-}
-
-func (s *Stream) deliver(bytes int64) {
-	s.delivered += bytes
-	s.congestion.open.delivered += bytes
+	s.received, s.allowance.limited = 0, false
 }

@@ -16,6 +16,7 @@ import (
 
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/server/congestion"
 	"example.com/hindsight/netcode/internal/server/replicate"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/transport/link"
@@ -56,7 +57,7 @@ type World interface {
 
 // Counters are totals over all rooms that share them.
 type Counters struct {
-	uplink replicate.Bottleneck
+	uplink congestion.Group
 
 	Ticks, PacketsSent, PacketsLost atomic.Int64
 	TickTime                        atomic.Int64 // real nanoseconds, whatever the clock

@@ -1,47 +1,79 @@
-package netcode
+package simtest
 
 import (
 	"bytes"
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
+	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/transport"
 	"example.com/hindsight/netcode/internal/transport/link"
 )
 
-// uplink is a server whose traffic to all its players passes one simulated line.
+// chip is a dot with coarser places.
+type chip struct {
+	X, Y float64 `net:"scale=4"`
+	Turn float64 `net:"angle"`
+	Tag  int32
+}
+
+var chips = netcode.Game[chip, keys]{Events: []any{stage{}}}
+
+// uplink is a server whose traffic to its players passes one simulated line. It is the transport
+// of both ends.
 type uplink struct {
+	transport.None
 	*clock.Fake
-	server  *Server[chip, stick]
+	lobby   link.Lobby
 	sim     *link.Simulator
-	line    *link.Line
-	players []*Client[chip, stick]
+	line    *link.Line // of those who join from now on
+	players []*netcode.Client[chip, keys]
 }
 
 // newUplink starts a world that takes about 200 kbit/s for each player.
 func newUplink(t testing.TB, rooms, seats int) *uplink {
+	return newUplinkOf(t, rooms, seats, 120, stage{})
+}
+
+func newUplinkOf(t testing.TB, rooms, seats, entities int, setup stage) *uplink {
 	u := &uplink{Fake: &clock.Fake{Luck: 1}, sim: link.NewSimulator(link.Conditions{}, 1)}
 	u.line = u.sim.Line(u.Fake)
-	var err error
-	u.server, err = NewServer(chips, func(r *Room[chip, stick]) Rules[chip, stick] {
-		for range 120 {
+	options := netcode.ServerOptions{Rooms: rooms, MaxPlayers: seats, Extensions: []netcode.Extension{u}}
+	clock.Set(&options, u.Fake)
+	server, err := netcode.NewServer(chips, func(r *netcode.Room[chip, keys]) netcode.Rules[chip, keys] {
+		r.Reset(setup)
+		for range entities {
 			r.Spawn(chip{})
 		}
-		return Rules[chip, stick]{Tick: func() {
-			for id, c := range r.All() {
-				i, at := float64(id), r.Time().Seconds()
+		return netcode.Rules[chip, keys]{Tick: func() {
+			i, at := 0.0, r.Time().Seconds()
+			for _, c := range r.All() {
+				i++
 				c.X, c.Y = 100*math.Sin(i+9*at), 100*math.Sin(i*i+7*at)
 			}
 		}}
-	}, ServerOptions{Rooms: rooms, MaxPlayers: seats, clockOption: on(u.Fake)})
+	}, options)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.Cleanup(func() { _ = u.server.Close() })
+	t.Cleanup(func() { _ = server.Close() })
 	return u
+}
+
+func (u *uplink) Serve(s transport.Server) (transport.Service, error) {
+	u.lobby = s.Lobby
+	return transport.None{}, nil
+}
+
+func (u *uplink) Reach(transport.Target) (transport.Way, bool) {
+	return transport.Way{Dialer: func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+		return link.Pipe{Lobby: uplinkLobby{u.lobby, u.line}, Sim: sim, Meter: meter, HostClock: u.Fake, ClientClock: u.Fake}.Dial
+	}}, true
 }
 
 type uplinkLobby struct {
@@ -63,23 +95,34 @@ func (l uplinked) SendDatagram(b []byte) {
 	l.line.Send(len(b), func() { l.Link.SendDatagram(b) })
 }
 
-func (u *uplink) join(t testing.TB, lag time.Duration) { u.joinBy(t, u.line, lag) }
+func (l uplinked) SendMessage(b []byte) {
+	b = bytes.Clone(b)
+	l.line.SendReliably(len(b), func() { l.Link.SendMessage(b) })
+}
 
-// joinBy adds a player whose traffic passes a given line in place of the uplink.
-func (u *uplink) joinBy(t testing.TB, line *link.Line, lag time.Duration) {
-	options := ClientOptions{Settings: Settings{Link: Link{Lag: lag}}, clockOption: on(u.Fake)}
-	c, err := newClient(u.server.game, options, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		return link.Pipe{Lobby: uplinkLobby{u.server.lobby, line}, Sim: sim, Meter: meter, HostClock: u.Fake, ClientClock: u.Fake}.Dial
-	})
+func (u *uplink) join(t testing.TB, lag time.Duration) *netcode.Client[chip, keys] {
+	options := over(netcode.Link{Lag: lag})
+	options.Extension = u
+	clock.Set(&options, u.Fake)
+	c, err := netcode.Dial(chips, "127.0.0.1:1", options)
 	if err != nil {
 		t.Fatal(err)
 	}
 	u.players = append(u.players, c)
+	return c
 }
 
-// received is the bytes that a player has got, with the headers of UDP and IP.
-func received(p *Client[chip, stick]) int {
-	return int(p.meter.In.Load() + 28*p.view.Counts.Packets)
+// bytesGot is the bytes that a player has got, with the headers of UDP and IP.
+func bytesGot(p *netcode.Client[chip, keys]) int {
+	totals := p.Stats().Totals
+	return int(totals.BytesIn + 28*totals.Packets)
+}
+
+func count(is bool) float64 {
+	if is {
+		return 1
+	}
+	return 0
 }
 
 // play returns each player's bits a second, and over all of them the 95th percentile of the
@@ -88,17 +131,17 @@ func (u *uplink) play(seconds int) (bits []int, age time.Duration, starved float
 	const frameRate = 10
 	var ages []time.Duration
 	for _, p := range u.players {
-		bits = append(bits, received(p))
+		bits = append(bits, bytesGot(p))
 	}
 	for range seconds * frameRate {
 		u.Advance(time.Second / frameRate)
 		for _, p := range u.players {
 			f := p.Frame()
-			ages, starved = append(ages, u.Now()-f.Time), starved+bit(f.Starved)
+			ages, starved = append(ages, u.Now()-f.Time), starved+count(f.Starved)
 		}
 	}
 	for i, p := range u.players {
-		bits[i] = (received(p) - bits[i]) * 8 / seconds
+		bits[i] = (bytesGot(p) - bits[i]) * 8 / seconds
 	}
 	slices.Sort(ages)
 	return bits, ages[len(ages)*95/100], starved / float64(len(ages))
@@ -139,30 +182,27 @@ func TestEightPlayersShareTheHostsNarrowUplink(t *testing.T) {
 }
 
 func TestNobodyIsAlwaysLastAtAShortQueue(t *testing.T) {
-	if testing.Short() {
-		t.Skip("long on one goroutine")
-	}
+	long(t)
 	if bits, age, _ := (party{1, 400, 300 * time.Millisecond, time.Second}).run(t); age > time.Second {
 		t.Errorf("the players get %v bits a second, and a picture %v old", bits, age)
 	}
 }
 
 func TestFriendsBehindOneLineShareItAndTroubleNobodyElse(t *testing.T) {
-	if testing.Short() {
-		t.Skip("long on one goroutine")
-	}
+	long(t)
 	const friends, bandwidth = 4, 300_000
 	for _, strangers := range []int{1, 8} { // the friends are most of the host's players, and then not
 		u := newUplink(t, 3, friends)
 		u.sim.Set(link.Conditions{Bandwidth: bandwidth})
-		wide := link.NewSimulator(link.Conditions{}, 1).Line(u.Fake)
+		home := u.line
+		u.line = link.NewSimulator(link.Conditions{}, 1).Line(u.Fake)
 		for range strangers {
-			u.joinBy(t, wide, 100*time.Millisecond)
+			u.join(t, 100*time.Millisecond)
 		}
 		u.Advance(3 * time.Second)
 		stranger := u.players[0]
 		before := stranger.Stats().Totals.Withheld
-		u.players = nil
+		u.line, u.players = home, nil
 		for range friends {
 			u.join(t, 20*time.Millisecond)
 			u.Advance(time.Second)
@@ -176,6 +216,35 @@ func TestFriendsBehindOneLineShareItAndTroubleNobodyElse(t *testing.T) {
 	}
 }
 
+func TestAJoinersDownloadLeavesThoseWhoPlayAlone(t *testing.T) {
+	long(t)
+	setup := stage{strings.Repeat("x", 150_000)}
+	for _, lag := range []time.Duration{5 * ms, 50 * ms, 150 * ms} {
+		u := newUplinkOf(t, 1, 5, 16, setup)
+		for range 4 {
+			u.join(t, 50*ms)
+		}
+		u.Advance(6 * time.Second)
+		u.sim.Set(link.Conditions{Bandwidth: 1000 * kbit, Queue: 300 * ms})
+		bits, _, _ := u.play(2)
+
+		joiner, from, took := u.join(t, lag), u.Now(), time.Duration(0)
+		var starved, frames float64
+		for ; u.Now() < from+5*time.Second; u.Advance(tick) {
+			for _, p := range u.players[:4] {
+				starved, frames = starved+count(p.Frame().Starved), frames+1
+			}
+			if joiner.Frame().Setup != setup {
+				took = u.Now() - from
+			}
+		}
+		t.Logf("beside four at %d bit/s, a joiner %v away takes %v, and %.2f%% of their frames starve", bits[0], lag, took, 100*starved/frames)
+		if starved/frames >= 0.005 || took > 4500*ms || u.players[0].Stats().Delay != netcode.DefaultDelay {
+			t.Fail()
+		}
+	}
+}
+
 // BenchmarkUplink counts, of 30 parties, those that are not smooth, and those of them in which a
 // player has next to no picture. Give it -benchtime 1x.
 func BenchmarkUplink(b *testing.B) {
@@ -185,8 +254,11 @@ func BenchmarkUplink(b *testing.B) {
 			for _, kbits := range []int{300, 400, 550, 700, 1000} {
 				for _, queue := range []time.Duration{300 * time.Millisecond, time.Second} {
 					for _, apart := range []time.Duration{0, time.Second, 3 * time.Second} {
-						_, age, smooth := party{rooms, kbits, queue, apart}.run(b)
-						rough, shutOut = rough+bit(!smooth), shutOut+bit(age > 5*time.Second)
+						bits, age, smooth := party{rooms, kbits, queue, apart}.run(b)
+						if !smooth {
+							b.Logf("%d kbit/s, %v, %v apart: %v bit/s, %v old", kbits, queue, apart, bits, age)
+						}
+						rough, shutOut = rough+count(!smooth), shutOut+count(age > 5*time.Second)
 					}
 				}
 			}

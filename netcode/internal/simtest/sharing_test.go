@@ -1,4 +1,4 @@
-package netcode
+package simtest
 
 import (
 	"fmt"
@@ -74,9 +74,7 @@ func (c contest) run(t testing.TB) (player, download float64, fair bool) {
 }
 
 func TestAPlayerAndADownloadEachKeepAThirdOfTheLine(t *testing.T) {
-	if testing.Short() {
-		t.Skip("minutes of simulated time on one goroutine")
-	}
+	long(t)
 	for _, c := range []contest{
 		{112, time.Second, 8}, {112, time.Second, -8}, {112, 300 * time.Millisecond, 8},
 		{180, time.Second, 8}, {180, time.Second, -4}, {256, time.Second, 6}, {256, 2 * time.Second, 8},
@@ -99,7 +97,10 @@ func BenchmarkSharing(b *testing.B) {
 			unfair, leastPlayer, leastDownload := 0.0, 1.0, 1.0
 			for _, lead := range []int{4, 5, 6, 7, 8, 9, -4, -5, -6, -7, -8, -9} {
 				player, download, fair := contest{line[0], time.Duration(line[1]) * time.Millisecond, lead}.run(b)
-				unfair, leastPlayer, leastDownload = unfair+bit(!fair), min(leastPlayer, player), min(leastDownload, download)
+				if !fair {
+					b.Logf("lead %d: %.2f, %.2f", lead, player, download)
+				}
+				unfair, leastPlayer, leastDownload = unfair+count(!fair), min(leastPlayer, player), min(leastDownload, download)
 			}
 			b.ReportMetric(0, "ns/op")
 			b.ReportMetric(unfair, "unfair")

@@ -1,0 +1,40 @@
+package congestion
+
+const (
+	// segment is what TCP adds to its window in each round trip.
+	segment = 1150
+	// maxGrowth bounds that, as a share of the rate. On a path that holds only a few segments,
+	// many small packets would crowd out TCP's few large ones.
+	maxGrowth = 0.1
+	// backOff is what a loss leaves of the rate, as in CUBIC.
+	backOff = 0.7
+	// The rate stays between these shares of the peak. TCP's sawtooth takes a minute to even out
+	// behind a long queue, so the flow starts from about half of what it had.
+	leastPeakShare, mostPeakShare = 0.52, 1.5
+)
+
+// startCompeting ends a drain that has found somebody else filling the queue. Yielding to the
+// delay would leave all of the path to them.
+func (c *Controller) startCompeting() {
+	c.state, c.rate, c.cutAt = competing, max(c.rate, leastPeakShare*c.peak), c.now
+	if c.drain.state == competing {
+		c.rate = c.drain.rate
+	}
+}
+
+// compete updates the rate as TCP would its window, until the RTT levels off. A loss counts only
+// while the RTT shows a queue, and once in two round trips.
+func (c *Controller) compete(latest, recent span) {
+	switch raised, level := c.follow(recent); {
+	case level:
+		c.settle()
+	case (raised && latest.loss() > 0 || c.overflowing()) && latest.from.SentAt > c.cutAt:
+		if c.overflowing() {
+			c.peak *= backOff
+		}
+		c.rate, c.cutAt, c.excessLoss = max(backOff*c.rate, leastPeakShare*c.peak), c.now+c.rtt, 0
+	case c.queue > levelBand || raised:
+		rtt := max(c.rtt, intervalLength).Seconds()
+		c.rate = min(c.rate+min(segment/rtt, maxGrowth*c.rate)/rtt*latest.step(), mostPeakShare*c.peak)
+	}
+}

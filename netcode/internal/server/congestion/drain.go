@@ -1,0 +1,116 @@
+package congestion
+
+import "time"
+
+const (
+	// A drain sends these shares of what arrived: the less, the longer the queue still is.
+	leastDrainShare, mostDrainShare = 0.5, 0.8
+	// resumeShare is sent after it.
+	resumeShare = 0.95
+	// drainSettles is how long after a drain's start its packets are judged. The other flows of a
+	// group have joined it by then.
+	drainSettles = 100 * time.Millisecond
+
+	// A limited flow drains again at each multiple of probeEvery on the host's clock, so those
+	// that share a queue do it together, but not within probeRTTs of the last time.
+	probeEvery, probeRTTs = 15 * time.Second, 20
+
+	// levelBand is how far the RTT may move, beside jitter, and be level. It must be so for levelFor
+	// and a round trip, in which TCP's sawtooth would show.
+	levelBand, levelFor = 15 * time.Millisecond, 1700 * time.Millisecond
+
+	// maxPathLoss keeps an outage from being taken for the path's own loss.
+	maxPathLoss = 0.8
+)
+
+// drain is a test of whose queue or loss it is. The flow sends less than arrives, and watches
+// the RTT. If that levels off, the queue is empty and the RTT is the new base. If it rises
+// again, somebody else is filling the queue.
+type drain struct {
+	since, until time.Duration
+	overflowed   bool // loss set it off
+
+	// How things stood before it.
+	state               state
+	rate, carried, loss float64
+	highestRTT          time.Duration
+
+	sent span // only its counts of packets
+}
+
+// trend follows the RTT from the start of a drain.
+type trend struct {
+	floor             time.Duration // the least
+	level, levelSince time.Duration
+}
+
+// follow adds a span to the trend. It reports whether the RTT is above its floor, or has long been on it.
+func (c *Controller) follow(s span) (raised, level bool) {
+	t := &c.trend
+	t.floor = min(t.floor, s.rtt)
+	raised = c.above(s, t.floor) > levelBand
+	if raised || t.floor < t.level-levelBand-c.jitter() {
+		t.level, t.levelSince = t.floor, s.to.SentAt
+	}
+	return raised, s.to.SentAt-t.levelSince > levelFor+t.floor
+}
+
+func (c *Controller) probeDue(latest span) bool {
+	return c.limited() && c.now/probeEvery != latest.from.At/probeEvery && c.now-c.drain.until > probeRTTs*c.rtt
+}
+
+func (c *Controller) startDrain(recent span) {
+	c.drain = drain{
+		since: c.now, overflowed: c.overflowing(), state: c.state, rate: c.rate,
+		carried: c.last(rateFor, rateAcks).receiveRate(), loss: c.last(2*rateFor, 4*rateAcks).loss(),
+	}
+	if c.state == open {
+		c.limitedSince = c.now
+	}
+	c.state, c.limitedAt = draining, c.now
+	c.call()
+	c.continueDrain(recent, recent)
+}
+
+func (c *Controller) continueDrain(latest, recent span) {
+	d := &c.drain
+	if latest.from.SentAt < d.since && d.state != competing {
+		// These packets came out of a full queue, and so show best what the path carries.
+		d.carried = c.last(rateFor, rateAcks).receiveRate()
+	}
+	c.rate, c.excessLoss = d.carried*min(max(0.85-c.queue.Seconds(), leastDrainShare), mostDrainShare), 0
+	if recent.from.SentAt < d.since+drainSettles {
+		c.trend, d.highestRTT = trend{recent.rtt, recent.rtt, recent.to.SentAt}, max(d.highestRTT, recent.rtt)
+		return
+	}
+	d.sent.packets, d.sent.received, d.until = d.sent.packets+latest.packets, d.sent.received+latest.received, c.now
+	switch raised, level := c.follow(recent); {
+	case raised:
+		c.startCompeting()
+	case level:
+		c.endDrain()
+	}
+}
+
+// endDrain takes the RTT and the loss that a drain has left as the path's own.
+func (c *Controller) endDrain() {
+	d := &c.drain
+	loss := min(d.sent.loss(), maxPathLoss)
+	helped := d.highestRTT-c.trend.floor > levelBand+2*c.jitter() || d.loss > randomLoss+lossMargin && loss < d.loss/2
+	if d.state == open && !helped {
+		c.state, c.rate, c.pathLoss = open, max(d.rate, initialRate), max(loss, min(d.loss, maxPathLoss), randomLoss)
+		c.setBase(c.trend.floor, c.now)
+		return
+	}
+	if d.overflowed {
+		c.pathLoss = loss
+	}
+	c.rate = resumeShare * d.carried / (1 - min(c.pathLoss, loss))
+	c.settle()
+}
+
+// settle goes on by the delay, from the RTT at which the trend has levelled off.
+func (c *Controller) settle() {
+	c.state, c.queuedAt, c.ramping = steady, c.now, false
+	c.setBase(c.trend.floor, c.now)
+}

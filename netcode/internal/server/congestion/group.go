@@ -1,0 +1,88 @@
+package congestion
+
+import (
+	"sync"
+	"time"
+)
+
+const (
+	// A group is taken to share a bottleneck while sharedFrom of its reports, each of which weighs
+	// 1/reportSmoothing, tell of congestion, and two flows have done so within reportsLast.
+	sharedFrom, reportSmoothing, reportsLast = 0.4, 8, time.Second
+	// newcomerShare is what a new flow starts with, of the others' mean rate.
+	newcomerShare = 0.7
+	// callEvery is the least time between two calls for a drain.
+	callEvery = time.Second
+	// localUnder is the RTT of a client on the host's own machine, which is behind no bottleneck.
+	localUnder = 2 * time.Millisecond
+)
+
+// Group couples flows that may share a bottleneck, such as a host's uplink or the line of friends
+// in one home. While many of them are congested, a new flow starts at their rate, and a drain of
+// one is a drain of all that are congested. Otherwise each would take the others for a download.
+// A flow that is not congested is never held back.
+//
+// The zero value is ready. It is safe for concurrent use, and keeps no list of its flows.
+type Group struct {
+	mu        sync.Mutex
+	congested float64       // the share of recent reports
+	rate      float64       // their mean, of the congested flows
+	reporter  *Controller   // the last of those
+	sharedAt  time.Duration // when it followed another
+	calledAt  time.Duration
+}
+
+func (g *Group) shared(now time.Duration) bool {
+	return g.congested > sharedFrom && g.sharedAt > 0 && now-g.sharedAt < reportsLast
+}
+
+// share is the rate at which a new flow starts, or 0 if it may start as on a free path.
+func (g *Group) share(now time.Duration) float64 {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if !g.shared(now) {
+		return 0
+	}
+	return max(newcomerShare*g.rate, minRate)
+}
+
+// report tells the flow's groups how it fares.
+func (c *Controller) report() {
+	if c.base < localUnder {
+		return
+	}
+	for _, g := range c.groups {
+		g.mu.Lock()
+		g.congested -= g.congested / reportSmoothing
+		if c.state != open {
+			if g.reporter == nil {
+				g.rate = c.rate
+			} else if g.reporter != c {
+				g.sharedAt = c.now
+			}
+			g.congested, g.rate, g.reporter = g.congested+1.0/reportSmoothing, g.rate+(c.rate-g.rate)/reportSmoothing, c
+		}
+		g.mu.Unlock()
+	}
+}
+
+// call asks the flow's groups to drain with it.
+func (c *Controller) call() {
+	for _, g := range c.groups {
+		g.mu.Lock()
+		if g.shared(c.now) && c.now-g.calledAt > callEvery {
+			g.calledAt = c.now
+		}
+		g.mu.Unlock()
+	}
+}
+
+// called reports whether a group has lately called for a drain, since the flow's last one ended.
+func (c *Controller) called() (is bool) {
+	for _, g := range c.groups {
+		g.mu.Lock()
+		is = is || g.calledAt > max(c.drain.until, c.now-callEvery)
+		g.mu.Unlock()
+	}
+	return is
+}
