@@ -63,7 +63,7 @@ function play(game, frame, now) {
   showScreen("game");
   byId("game").toggleAttribute("inert", now - joinedAt < DOUBLE_CLICK);
   game.contact.apply(frame);
-  const input = game.client.seat.spectator ? {} : readControls(frame);
+  const input = readControls(frame, game.client.seat.spectator);
   game.client.setInput(input);
   showHud(game, frame);
   drawStage(frame, game.news, input);

@@ -2,7 +2,7 @@
 
 /**
  * @import {Frame} from "../net/index.js"
- * @import {Board, Effect, Line, Recap, Roster, Terms} from "../scene/messages.js"
+ * @import {Board, Effect, Line, Moderation, Recap, Roster, Terms} from "../scene/messages.js"
  */
 
 /** @typedef {Line & {time: number}} LogLine A line with its server time in ms. */
@@ -19,6 +19,8 @@ export class News {
   board = {};
   /** Undefined in a demo. @type {Terms | undefined} */
   terms;
+  /** @type {Moderation} */
+  moderation = {};
   /** Round trips in ms. That of player n is at index n - 1. @type {number[]} */
   pings = [];
   /** The whole seconds that are left of the match's phase. */
@@ -52,6 +54,7 @@ export class News {
       if (type === "Roster") this.roster = value;
       if (type === "Board") this.board = value;
       if (type === "Terms") this.terms = value;
+      if (type === "Moderation") this.moderation = value;
       if (type === "Pings") this.pings = value.ms ?? [];
       if (type === "Line") this.log = [...this.log, { ...value, time }].slice(-MAX_LOG);
       if (type === "Recap") this.#readRecap(value);

@@ -1,6 +1,6 @@
 // The start screen: a name, a password if the host wants one, the room to enter, and why the last game ended.
 
-import { invitationCode, invited, room, setRoom, watch } from "./address.js";
+import { invitationCode, invited, linkTo, room, setRoom, watch } from "./address.js";
 import { byId, ignoreSecondClicks, inputById, sentence } from "./dom.js";
 import { inviteOnArrival } from "./hud/invite.js";
 import { destination } from "./links.js";
@@ -68,9 +68,10 @@ function followCode(enter) {
     // A host has no invitations of its own, so there any one word names a room.
     if (/^\w+$/.test(code.value.trim()) && !invited) return enter(code.value.trim(), false);
     const url = destination(code.value, new URL(".", location.href), location.pathname);
+    const wanted = new URLSearchParams(url.hash.slice(1)).get("room");
+    if (wanted && url.href === linkTo(wanted)) return enter(wanted, false);
     chooseName(name.value);
     location.assign(url);
-    if (url.href === location.href) location.reload();
   } catch (error) {
     byId("code-status").textContent = /** @type {Error} */ (error).message;
   }

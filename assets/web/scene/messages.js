@@ -116,4 +116,9 @@
  * @typedef {{lines?: (Line & {time: number})[]}} Recap
  */
 
+/**
+ * What the roster's host alone is told. Households are the groups of players who share an address.
+ * @typedef {{bans?: {id: number, name: string}[], households?: number[][]}} Moderation
+ */
+
 export {};

@@ -23,7 +23,7 @@ func TestALeaderSetsUpStartsAndPausesARound(t *testing.T) {
 	b.press("menu", "Game")
 	b.press("leader", "30 s")
 	b.press("leader", "+")
-	b.shows("match", "30 s")
+	b.shows("match", "30 s to play")
 	b.await(`game.news.roster.members.some(m => m.bot)`)
 	b.snap("leader")
 	b.click("#close")

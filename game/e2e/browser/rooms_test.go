@@ -98,13 +98,17 @@ func TestAPrivateRoomIsOpenedSharedAndModerated(t *testing.T) {
 	b.await(`(([kick, ban]) => ban.left - kick.right >= 16 && ban.height >= 44 && ban.right < innerWidth)(
 		[...document.querySelectorAll(".kick :not([hidden])")].map(e => e.getBoundingClientRect()))`)
 	b.press("players", "Ban")
-	b.shows("question", "Ban WWW")
+	b.shows("question", "They share your address, so only their name is kept out")
 	b.snap("ban")
 	b.click("#agree")
 	poll.Until(t, "the ban", func() bool { return errors.Is(cy.Err(), netcode.ErrKicked) })
 	if err := enter().Wait(t.Context()); !errors.Is(err, netcode.ErrKicked) {
 		t.Errorf("the banned guest came back with %v", err)
 	}
+
+	b.press("players", "Lift the ban")
+	b.await(`!$("players").innerText.includes("banned")`)
+	must(t, enter().Wait(t.Context()))
 
 	t.Log("a drain is counted down")
 	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)

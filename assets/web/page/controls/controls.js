@@ -58,16 +58,16 @@ byId("game").addEventListener("contextmenu", (event) => {
 
 /**
  * Returns the input for this frame. Call it once a frame.
- * @type {(frame: Frame) => Input}
+ * @type {(frame: Frame, watching: boolean) => Input}
  */
-export function readControls(frame) {
+export function readControls(frame, watching) {
   /** @type {Manifest} */
   const manifest = frame.setup;
-  const control = typing() ? undefined : manifest.control;
+  const control = watching || typing() ? undefined : manifest.control;
   const keys = readKeys();
   const pad = readGamepad();
   const label = manifest.button ?? (manifest.movement?.dash_speed ? "Dash" : "");
-  byId("dash").hidden = manifest.control !== "steer" || !label;
+  byId("dash").hidden = watching || manifest.control !== "steer" || !label;
   fill("dash", label, () => [label]);
   byId("game").classList.toggle("can-dash", !byId("dash").hidden);
   if (control !== "steer") stick.release();

@@ -15,4 +15,4 @@ export const lengthText = (seconds) => (seconds % 60 ? `${seconds} s` : `${secon
 
 /** Writes "3 min, first to 3 goals". @type {(terms: Terms, contest: Contest) => string} */
 export const termsText = ({ length, limit }, { unit }) =>
-  lengthText(length) + (limit ? `, first to ${count(limit, unit)}` : "");
+  lengthText(length) + (limit ? `, first to ${count(limit, unit)}` : " to play");

@@ -1,4 +1,4 @@
-// The menu's whole list of players, with the leader's buttons to move, kick and ban them.
+// The menu's whole list of players, with the leader's buttons to move, kick and ban them, and to lift bans.
 
 import { button, count, element, fill, styled } from "../dom.js";
 import { command } from "../game.js";
@@ -14,7 +14,7 @@ import { standings } from "./standings.js";
 
 /** @type {(news: News, manifest: Manifest, player: number) => void} */
 export function showPlayers(news, { contest }, player) {
-  const { roster, board, pings } = news;
+  const { roster, board, pings, moderation } = news;
   const leads = roster.host === player;
   const all = standings(news);
   if (leads) all.sort((a, b) => a.player - b.player); // so that no row moves away from under a Kick
@@ -28,7 +28,7 @@ export function showPlayers(news, { contest }, player) {
     return styled("div", "player", about, styled("div", "kick", ...buttons));
   };
 
-  fill("players", [all, pings, roster, board.phase, player], () => [
+  fill("players", [all, pings, roster, board.phase, player, moderation], () => [
     element("h2", `Players in room ${roster.room}`),
     ...all.map((standing) =>
       row(
@@ -38,6 +38,7 @@ export function showPlayers(news, { contest }, player) {
       ),
     ),
     ...(roster.spectators ?? []).map((spectator) => row(spectator, "watching")),
+    ...(leads ? (moderation.bans ?? []).map(banRow) : []),
   ]);
 }
 
@@ -47,14 +48,33 @@ function leaderButtons(news, member) {
   const move = button("Move", () => command("Pick", { player, team: 3 - (team ?? 0) }));
   move.title = "To the other team";
   move.hidden = !team || !isBetweenMatches(news.board);
-  const ban = button("Ban", () => remove(member, true), "ban");
+  const ban = button("Ban", () => remove(news, member, true), "ban");
   ban.toggleAttribute("disabled", bot === true);
-  return [move, button("Kick", () => remove(member, false)), ban];
+  return [move, button("Kick", () => remove(news, member, false)), ban];
 }
 
-/** @type {(member: Member, ban: boolean) => Promise<void>} */
-async function remove({ player, name }, ban) {
+/** @param {{id: number, name: string}} ban */
+function banRow({ id, name }) {
+  const about = element("div", styled("div", "row", element("bdi", name)), element("small", "banned"));
+  const lift = button("Lift the ban", () => command("Unban", { id }));
+  return styled("div", "player banned", about, lift);
+}
+
+/** @type {(news: News, member: Member, ban: boolean) => Promise<void>} */
+async function remove(news, { player, name }, ban) {
   const action = ban ? "Ban" : "Kick";
-  const text = ban ? "They leave the room, and cannot come back." : "They leave the room, and may join again.";
+  const text = ban ? reachOfBan(news, player) : "They leave the room, and may join again.";
   if (await ask({ title: `${action} ${name}?`, text, action })) command("Kick", { player, ban });
+}
+
+/** Says whom a ban would keep out. @type {(news: News, player: number) => string} */
+function reachOfBan({ roster, moderation }, player) {
+  const household = moderation.households?.find((group) => group.includes(player)) ?? [];
+  const others = [...roster.members, ...(roster.spectators ?? [])]
+    .filter((member) => member.player !== player && household.includes(member.player))
+    .map((member) => member.name);
+  let reach = "Nobody from their address can join this room.";
+  if (others.length) reach = `The address is shared, so this also keeps out ${others.join(", ")} after leaving.`;
+  if (household.includes(roster.host ?? 0)) reach = "They share your address, so only their name is kept out.";
+  return `${reach} You can lift the ban in this list.`;
 }

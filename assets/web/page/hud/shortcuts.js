@@ -1,15 +1,15 @@
 // The keys that work the HUD, and who has the keyboard's focus.
 
-import { actionOf } from "../controls/keys.js";
+import { actionOf, typing } from "../controls/keys.js";
 import { byId, pressFirst } from "../dom.js";
 import { switchScene } from "./bars.js";
-import { openMenu } from "./menu.js";
+import { closeMenu, openMenu } from "./menu.js";
 
 /** @type {Record<string, (() => void) | undefined>} */
 const SHORTCUTS = {
   enter: () => byId("say").focus(),
   escape: () => openMenu(),
-  h: () => openMenu("help"),
+  h: () => (typing() ? closeMenu() : openMenu("help")),
   tab: () => openMenu("players"),
   i: () => openMenu("invitation"),
   m: () => byId("mute").click(),
@@ -19,6 +19,9 @@ const SHORTCUTS = {
   t: () => pressFirst("#scores .pick"),
   p: () => pressFirst("#pause"),
 };
+
+/** The shortcuts that work in the open menu too. */
+const IN_MENU = ["h", "m", "f"];
 
 const screen = byId("game");
 
@@ -32,8 +35,8 @@ addEventListener("keydown", (event) => {
     if (key === "escape" && !event.isComposing) focused.blur();
     return;
   }
-  // An open dialog has the keyboard to itself, and Tab walks through the overlay's controls.
-  if (document.querySelector("dialog[open]")) return;
+  // An open dialog has most keys to itself, and Tab walks through the overlay's controls.
+  if (typing() && key !== "f3" && !(IN_MENU.includes(key) && document.activeElement?.matches("#menu button"))) return;
   if (key === "tab" && (event.shiftKey || screen.matches(".inspecting"))) return;
 
   // By code, since some layouts need Shift for the digits.
