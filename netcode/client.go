@@ -13,6 +13,7 @@ import (
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/schema"
+	"example.com/hindsight/netcode/internal/stream"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -159,19 +160,24 @@ func (c *Client[E, I]) SetInput(input I) {
 	})
 }
 
-// Send sends a value of one of the types in [Game.Commands] to [Rules.Command].
-// While there is no connection, up to 60 wait for one; those under way when a
-// connection breaks may be lost. It fails for another type, a command over 4 kB,
-// more than 20 a second after a burst of 60, or a client that has ended.
+// Send sends a value of one of the types in [Game.Commands] to [Rules.Command]. While the
+// seat is held it arrives once and in order, however often the link breaks; see [Seat.Lost].
+// Send fails for another type, a command over 4 kB, more than 20 a second after a burst of 60,
+// or a client that has ended. Once there is a seat, it fails with [ErrUnsupported] for a
+// type that the host lacks.
 func (c *Client[E, I]) Send(command any) error {
-	payload, err := c.game.commands.Encode(command, wire.MaxCommand)
-	if err == nil {
-		c.locked(func(now time.Duration) { err = c.session.Send(now, payload) })
-	}
-	if err != nil {
+	if err := c.send(command, nil); err != nil {
 		return fmt.Errorf("netcode: cannot send the command: %w", err)
 	}
 	return nil
+}
+
+func (c *Client[E, I]) send(command any, request *stream.Request) error {
+	payload, err := c.game.commands.Encode(command, wire.MaxCommand)
+	if err == nil {
+		c.locked(func(now time.Duration) { err = c.session.Send(now, payload, request) })
+	}
+	return err
 }
 
 // Settings returns the settings in force, with Delay filled in.

@@ -2,11 +2,13 @@ package netcode
 
 import (
 	"cmp"
+	"fmt"
 	"time"
 
 	"example.com/hindsight/netcode/internal/client/session"
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/record"
+	"example.com/hindsight/netcode/internal/stream"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -18,6 +20,10 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 	if err := cmp.Or(options.check(), checkJoinData(options.JoinData)); err != nil {
 		return nil, err
 	}
+	token, err := stream.ParseToken(options.Token)
+	if err != nil {
+		return nil, fmt.Errorf("netcode: ClientOptions.Token: %w", err)
+	}
 	c := blankClient(game, clock.Of(&options), options.Settings)
 	dial := transport(c.sim, &c.meter)
 	if options.Record != nil {
@@ -25,7 +31,7 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 	}
 	c.newView()
 	c.session = session.New(session.Config{
-		Host: host, Description: game.description, AnswerWithin: options.answerWithin,
+		Host: host, Token: token, Description: game.description, AnswerWithin: options.answerWithin,
 		Hello: wire.Hello{
 			Version: wire.Version, Schema: game.description.Fingerprint,
 			Name: CleanText(options.Name, MaxNameLength), Room: CleanText(options.Room, MaxNameLength),

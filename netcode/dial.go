@@ -29,6 +29,9 @@ type ClientOptions struct {
 	// JoinData is the game's own word to [ServerOptions.Admit], such as a token: at most
 	// 2,048 bytes of text.
 	JoinData string
+	// Token, if set, is the [Client.Token] of an earlier client whose seat to take over. If the host no
+	// longer holds that seat the player joins anew, and [Seat.Lost] says so.
+	Token string
 	// Spectate asks to watch, without a seat. See [ServerOptions.MaxSpectators].
 	Spectate bool
 	// Record, if set, is written a recording for [NewReplay], twice a second and from

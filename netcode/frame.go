@@ -47,9 +47,10 @@ type Frame[E any] struct {
 	Entities []Entity[E]
 	// Events holds those whose time has come since the last frame, in order.
 	Events []Event
-	// EventsDropped counts those that are missing before Events. While no frames are
-	// drawn, 4 MB of events wait. Past that, the older ones of the type that takes most
-	// room are dropped, but never the latest of a type.
+	// EventsDropped counts those that are missing since the last frame; see [Rules.Missed]. The
+	// host keeps 4 MB for a client that it cannot reach. The client keeps 4 MB while no frames
+	// are drawn, and then drops older ones of the type that takes most room, but never the
+	// latest of a type.
 	EventsDropped int
 	// Player is this client's [Player.ID], and Own its avatar or zero.
 	Player int

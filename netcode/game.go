@@ -6,6 +6,7 @@ import (
 	"reflect"
 
 	"example.com/hindsight/netcode/internal/schema"
+	"example.com/hindsight/netcode/internal/stream"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -59,8 +60,8 @@ type Game[E, I any] struct {
 	TickRate int
 
 	// Events holds one value of each type that rules send to players, set-ups
-	// (see [Room.Reset]) included. Commands does the same for what players send
-	// to the rules. They are named structs that encoding/json can carry: at most
+	// (see [Room.Reset]) and answers included. Commands does the same for what players send
+	// to the rules, requests included. They are named structs that encoding/json can carry: at most
 	// 256 kB for an event and 4 kB for a command. NaN and infinities are sent as
 	// zero. A command's fields come from a stranger, so check them.
 	Events, Commands []any
@@ -102,6 +103,8 @@ type contract[E, I any] struct {
 	entity           *schema.Struct[E]
 	input            *schema.Struct[I]
 	events, commands schema.Types
+	catalog          stream.Catalog // of the events
+	commandNames     []string
 	move             func(*E, I, any)
 	step             func(*World[E, I])
 	predict          func(avatar, e *E) bool
@@ -130,6 +133,10 @@ func (g Game[E, I]) compile() (*contract[E, I], error) {
 	}
 	if c.commands, err = schema.TypesOf(g.Commands); err != nil {
 		return nil, fmt.Errorf("netcode: Game.Commands: %w", err)
+	}
+	c.catalog = stream.NewCatalog(g.Events)
+	for _, command := range g.Commands {
+		c.commandNames = append(c.commandNames, reflect.TypeOf(command).Name())
 	}
 	if g.Predict != nil && g.Step == nil {
 		return nil, errors.New("netcode: Game.Predict is set, but there is no Game.Step to predict with")

@@ -142,19 +142,6 @@ func (r *Room[E, I]) Reset(setup any) {
 	r.core.Reset(payload)
 }
 
-// Emit sends an event to every connected player and spectator. Each gets it once, in order, in
-// the frame that shows this tick; or, if the connection breaks first, not at all,
-// and [Rules.Away] follows. It panics if the event is too large, or not of a type
-// in [Game.Events].
-func (r *Room[E, I]) Emit(event any) { r.core.Emit(r.encode(event)) }
-
-// EmitTo is [Room.Emit] for one player.
-func (r *Room[E, I]) EmitTo(p *Player[I], event any) { p.seat.Send(r.core.Event(r.encode(event))) }
-
-// Publish is [Room.Emit] for an event that states how things stand, such as a
-// score. The latest of each type also goes to players who join or come back.
-func (r *Room[E, I]) Publish(event any) { r.core.Publish(r.encode(event)) }
-
 // Kick ends a player's connection with [ErrKicked] and the given reason.
 // [Rules.Leave] or [Rules.Unwatch] follows by the next tick. One who is kicked during
 // [Rules.Join] or [Rules.Watch] is sent nothing but the reason. The player may join
@@ -183,12 +170,4 @@ func (r *Room[E, I]) Seen(p *Player[I]) []Entity[E] {
 		}
 	}
 	return shown
-}
-
-func (r *Room[E, I]) encode(event any) wire.Payload {
-	payload, err := r.game.events.Encode(event, wire.MaxEvent)
-	if err != nil {
-		panic(fmt.Errorf("netcode: cannot send the event: %w", err))
-	}
-	return payload
 }

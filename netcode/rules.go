@@ -41,9 +41,19 @@ type Rules[E, I any] struct {
 	Watch, Unwatch func(p *Player[I])
 
 	// Command takes a value of one of the types in [Game.Commands]. Each arrives
-	// once, and those of one player in order. Like Visible and Importance, it is
-	// called for spectators too.
+	// once, and those of one player in order, however often the link breaks. Like Request,
+	// Visible and Importance, it is called for spectators too.
 	Command func(p *Player[I], command any)
+
+	// Request is Command for one that was sent by [Call] or [Ask]. Call reply once: at
+	// once, or later from the room's goroutine, as through [Room.Post].
+	Request func(p *Player[I], request any, reply Reply)
+
+	// Missed is called when a player has lost events, which its [Frame.EventsDropped] counts:
+	// over 4 MB of them were waiting, or it came back by an old [Client.Token]. For one
+	// who was away it follows Back. Published values are never lost. Send again whatever
+	// else the player's client builds from events.
+	Missed func(p *Player[I])
 
 	// Interest shows each player only the entities nearby. The zero value shows all.
 	Interest Interest[E, I]

@@ -129,6 +129,7 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 	s.lobby = lobby.New(lobby.Config{
 		Game: room.Game{
 			Entity: compiled.entity.Fields, Input: compiled.input.Fields, Ticks: compiled.ticks,
+			Events: compiled.catalog, Commands: compiled.commandNames,
 			NewWorld: func(core *room.Room) room.World { return newWorld(compiled, core, rules) },
 			Rate:     options.Rate, Budget: options.Budget, Clock: clock.Of(&options),
 			// Step runs once a tick, so it cannot make up for an idle client's batches.

@@ -42,17 +42,3 @@ func (w *world[E, I]) Owners(bySlot []uint16) {
 		}
 	}
 }
-
-// EmitAt is [Room.Emit] for those who can see a place now: the players and spectators to whom
-// an entity like place would be visible. Pass an entity of the room, or make one up, such as
-// &Thing{X: x, Y: y}. Nothing of the event reaches the others.
-func (r *Room[E, I]) EmitAt(place *E, event any) {
-	message := r.core.Event(r.encode(event))
-	for _, group := range [...][]*Player[I]{r.players, r.spectators} {
-		for _, p := range group {
-			if !p.Away() && r.sees(p, place) {
-				p.seat.Send(message)
-			}
-		}
-	}
-}

@@ -91,9 +91,9 @@ func (s *stepper[E, I]) emit(about *body[E], event any) {
 	payload := s.encode(event)
 	for _, group := range [...][]*Player[I]{s.players, s.spectators} {
 		for _, p := range group {
-			if !p.Away() && s.sees(p, about.state) {
+			if s.sees(p, about.state) {
 				payload.Subject, payload.Input = subjectOf(p.Avatar(), about), p.seat.Applied()
-				p.seat.Send(s.core.Event(payload))
+				p.seat.Send(s.core.Event(payload, lifetimeOf(event)))
 			}
 		}
 	}

@@ -95,13 +95,20 @@ func (w *world[E, I]) Input(seat *room.Seat, input []int32, fresh, move bool) {
 	}
 }
 
-func (w *world[E, I]) Command(seat *room.Seat, payload wire.Payload) error {
+func (w *world[E, I]) Command(seat *room.Seat, payload wire.Payload, request room.Request) error {
 	command, err := w.game.commands.Decode(payload)
-	if err == nil && w.rules.Command != nil {
+	switch {
+	case payload.Request && (err != nil || w.rules.Request == nil):
+		request.Unsupported()
+	case payload.Request:
+		w.rules.Request(w.bySeat[seat], command, w.replyTo(request))
+	case err == nil && w.rules.Command != nil:
 		w.rules.Command(w.bySeat[seat], command)
 	}
 	return err
 }
+
+func (w *world[E, I]) Missed(seat *room.Seat) { tell(w.rules.Missed, w.bySeat[seat]) }
 
 func (w *world[E, I]) Tick() {
 	if w.stepper != nil {

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
+import { Controls } from "../web/net/client/controls.js";
 import { Feed } from "../web/net/client/feed.js";
 import { Machine } from "../web/net/client/machine.js";
 import { Clock } from "../web/net/timeline/clock.js";
@@ -22,9 +23,12 @@ function dialled(move = (avatar, input) => (avatar.X += input.Walk)) {
   return rig;
 }
 
+const TYPES = ["Roster", "Line", "Effect", ...Array.from({ length: 1100 }, (_, i) => `${i}`)];
+
 function seated() {
   const rig = dialled();
-  rig.host.message(arrivals[0][2]);
+  const welcome = { ...JSON.parse(arrivals[0][2]).welcome, events: TYPES.map((name) => ({ name })), commands: ["Say"] };
+  rig.host.message(JSON.stringify({ welcome }));
   return rig;
 }
 
@@ -39,7 +43,7 @@ test("join data and the wish to watch go in the hello, and the welcome tells the
   assert.deepEqual([rig.sent[0].hello.data, rig.sent[0].hello.spectate, client.seat.room], ["archer", true, ""]);
   const seat = { room: "K7PX2MQD", name: "Eve", resumed: true, spectator: true };
   rig.host.message(JSON.stringify({ welcome: { ...JSON.parse(arrivals[0][2]).welcome, ...seat } }));
-  assert.deepEqual(client.seat, seat);
+  assert.deepEqual(client.seat, { ...seat, lost: 0 });
 });
 
 test("damaged datagrams throw nothing, and give finite frames and bounded figures", () => {
@@ -62,7 +66,7 @@ test("damaged datagrams throw nothing, and give finite frames and bounded figure
   assert.ok(drawn > 1000);
 });
 
-const event = (type, value = "") => JSON.stringify({ event: { type, value, tick: 2 ** 30 } });
+const event = (type, value = "") => `+\ne${TYPES.indexOf(type) + 1} ${JSON.stringify(value)}`;
 
 test("without frames a flood waits in bounded memory, and costs no event of another type", () => {
   const { client, host } = seated();
@@ -78,11 +82,22 @@ test("without frames a flood waits in bounded memory, and costs no event of anot
   assert.ok(count("Effect") < 420);
 });
 
-test("more events than fit end a client that draws, with the reason", () => {
-  const { client, host } = seated();
-  client.frame();
-  for (let i = 0; i < 50; i++) host.message(event("Effect", "x".repeat(100_000)));
-  assert.match(client.error.text, /4 MB of events/);
+test("a client that has dropped events tells the host", () => {
+  const rig = seated();
+  for (let i = 0; i < 50; i++) rig.host.message(event("Effect", "x".repeat(100_000)));
+  rig.now += 250;
+  rig.client.step();
+  assert.deepEqual(JSON.parse(rig.sent.at(-1)), { ack: { position: 50, missed: true } });
+});
+
+test("input may be nested, and an unknown name is an error", () => {
+  const field = (name) => ({ name, blend: "hold", scale: 1, min: 0, max: 9 });
+  const controls = new Controls();
+  controls.set(0, { Anything: 1 }, 0, 0); // the fields are not known yet
+  controls.bind(["P1.Right", "Pads[1].X", "Keys[0]", "P1.Up"].map(field));
+  controls.set(0, { P1: { Right: true }, Pads: [{}, { X: 2 }], Keys: [3], "P1.Up": 4 }, 0, 0);
+  assert.deepEqual([...controls.pending.slice(2)], [1, 2, 3, 4]);
+  assert.throws(() => controls.set(0, { P1: { Rihgt: false } }, 0, 0), /no field P1.Rihgt, only P1.Right/);
 });
 
 test("events of ever new types are bounded too", () => {
@@ -123,7 +138,7 @@ test("watch passes over the own pointer", () => {
 
 test("a message over the limit ends the client", () => {
   const { client, host } = seated();
-  host.message(JSON.stringify({ event: { value: "é".repeat(128 << 10) } }));
+  host.message(event("Line", "é".repeat(128 << 10)));
   assert.equal(client.error.code, "protocol");
 });
 

@@ -38,6 +38,7 @@ function frameRows(client, f) {
     ],
     ...f.events.map((event) => [">event", event.time, event.value]),
   ];
+  if (f.eventsDropped) rows.push([">dropped", f.eventsDropped]);
   const { code, text } = client.error ?? {};
   if (client.error) rows.push(OWN_ERRORS.includes(code) ? [">error", code] : [">error", code, text]);
   return rows;
@@ -77,8 +78,22 @@ function player() {
       close: () => out.push([">close"]),
     };
   };
-  const client = new Machine({ dial, now: () => now / 1e6, name: "Ann", move });
+  const start = (token) => new Machine({ dial, now: () => now / 1e6, name: "Ann", move, token });
+  let client = start();
+  const answers = new Map();
   const calls = {
+    reload: () => {
+      out.push([">token", client.token]);
+      client = start(client.token);
+    },
+    request: (value) => {
+      const answer = client.request("bell", value).then(
+        ({ N }) => [N, ""],
+        (error) => [0, error.message],
+      );
+      answers.set(value.N, answer);
+    },
+    answer: async (n) => out.push([">answer", ...(await answers.get(n))]),
     datagram: (text) => receiver.datagram(fromBase64(text)),
     message: (text) => receiver.message(text),
     closed: () => receiver.closed(),
@@ -92,10 +107,10 @@ function player() {
       out.push(...frame.entities.map((e) => [">card", e.id, e.Label, e.Hand, e.Ammo, e[`Spare[${e.id * 7}]`]])),
     stats: () => out.push([">stats", figures(client.stats())]),
   };
-  return ([call, gap, ...args]) => {
+  return async ([call, gap, ...args]) => {
     now += gap;
     out = [];
-    if (call in calls) calls[call](...args);
+    if (call in calls) await calls[call](...args);
     else client[call](...args);
     return out;
   };
@@ -108,6 +123,7 @@ for (const file of [
   "run-crowd",
   "run-behind",
   "run-outage",
+  "run-resumes",
   "run-far",
   "run-narrow",
   "run-state",
@@ -119,9 +135,9 @@ for (const file of [
     else runs.at(-1).calls.push({ row, line: i + 1, want: [] });
   }
   for (const { name, calls } of runs) {
-    test(`${file}: ${name}`, () => {
+    test(`${file}: ${name}`, async () => {
       const play = player();
-      for (const { row, line, want } of calls) assertNear(play(row), want, `${file}.jsonl:${line}`);
+      for (const { row, line, want } of calls) assertNear(await play(row), want, `${file}.jsonl:${line}`);
     });
   }
 }

@@ -50,7 +50,7 @@ func TestAllThatATickSendsLeavesTogether(t *testing.T) {
 	n.Run(3*tick + time.Millisecond)
 	host.Datagram(make([]byte, 9)) // an input packet, after which snapshots come
 	l.calls.Reset()
-	if n.Run(3 * tick); l.calls.String() != "(mmd).(mmd).(mmd)." {
+	if n.Run(3 * tick); l.calls.String() != "(md).(md).(md)." {
 		t.Errorf("three ticks made the calls %s", &l.calls)
 	}
 }

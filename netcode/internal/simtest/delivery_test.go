@@ -1,7 +1,7 @@
 package simtest
 
 import (
-	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"strings"
@@ -34,15 +34,27 @@ func TestFloodsOfEventsArriveWhole(t *testing.T) {
 	}
 }
 
-func TestMoreEventsThanFitEndTheConnectionWithAReason(t *testing.T) {
-	n := start(t, onTick(func(r *room, n int) {
-		for i := 0; i < 25 && n == 300; i++ {
-			r.Emit(stage{strings.Repeat("x", 200_000)})
-		}
+func TestPastTheBoundThePlayerAndTheRulesAreTold(t *testing.T) {
+	const flood = 25
+	var in *room
+	var told []string
+	n := start(t, with(func(r *room, rules *rules) {
+		in = r
+		rules.Back = func(*seat) { told = append(told, "back") }
+		rules.Missed = func(p *seat) { told = append(told, "missed"); r.EmitTo(p, news{1}) }
 	}))
 	p := join(t, n, netcode.Link{})
-	if n.Run(2 * time.Second); !errors.Is(p.Err(), netcode.ErrProtocol) || !strings.Contains(p.Err().Error(), "4 MB of events") {
-		t.Error(p.Err())
+	dropped := 0
+	p.OnFrame = func(f frame) { dropped += f.EventsDropped }
+	outage(t, n, p, 6*time.Second)
+	in.Publish(score{7})
+	for range flood {
+		in.Emit(stage{strings.Repeat("x", 200_000)})
+	}
+	n.Run(15 * time.Second)
+	arrived := len(p.Events) - 2
+	if dropped == 0 || dropped+arrived != flood || p.Events[0] != (score{7}) || p.Events[arrived+1] != (news{1}) || fmt.Sprint(told) != "[back missed]" {
+		t.Errorf("%d arrived and %d were dropped; the rules heard %v", arrived, dropped, told)
 	}
 }
 

@@ -5,17 +5,28 @@ import (
 	"fmt"
 )
 
-// Message is one reliable message: a JSON object with one member set. Such
-// messages are rare, so they are made easy to read and to extend rather than
+// Message is a reliable message outside the host's stream: a JSON object with one member set.
+// Such messages are rare, so they are made easy to read and to extend rather than
 // small. Members that a receiver does not know are ignored.
 type Message struct {
 	Hello   *Hello   `json:"hello,omitempty"`
 	Welcome *Welcome `json:"welcome,omitempty"`
-	Scene   *Payload `json:"scene,omitempty"`   // an epoch begins; the value is its set-up
-	Event   *Payload `json:"event,omitempty"`   // from the rules
 	Command *Payload `json:"command,omitempty"` // to the rules
+	Ack     *Ack     `json:"ack,omitempty"`     // from the client
+	Flow    *Flow    `json:"flow,omitempty"`    // from the host
 	Bye     *Refusal `json:"bye,omitempty"`
-	Flow    *Flow    `json:"flow,omitempty"` // from the host
+
+	// These come in the host's stream. They take this form within the client, and in a recording.
+	Scene  *Payload `json:"scene,omitempty"`  // an epoch begins; the value is its set-up
+	Event  *Payload `json:"event,omitempty"`  // from the rules
+	Missed int64    `json:"missed,omitempty"` // so many events are missing here
+}
+
+// Ack lets the host forget the numbered messages of its stream up to a position.
+type Ack struct {
+	Position int64 `json:"position"`
+	// Missed says that the client has dropped events, because its game did not take them.
+	Missed bool `json:"missed,omitempty"`
 }
 
 // Hello is a client's first message.
@@ -34,6 +45,8 @@ type Hello struct {
 	Data string `json:"data,omitempty"`
 	// Spectate asks to watch, without a seat.
 	Spectate bool `json:"spectate,omitempty"`
+	// Received is the position in the stream of Token's seat at which to go on, if the client has one.
+	Received *int64 `json:"received,omitempty"`
 }
 
 // KeyframeEvery is the period of keyframes, in snapshots. Nothing from a
@@ -61,6 +74,24 @@ type Welcome struct {
 	Spectator bool `json:"spectator,omitempty"`
 	// Idle lets the client send its inputs in batches while its player does nothing.
 	Idle bool `json:"idle,omitempty"`
+	// Private says that Room is a code, which lets in whoever is told it.
+	Private bool `json:"private,omitempty"`
+
+	// Events and Commands are the types of the host's game.
+	Events   []Shape  `json:"events,omitempty"`
+	Commands []string `json:"commands,omitempty"`
+	// Position is how many numbered messages lie before those of this connection, and
+	// Taken how many commands the seat has taken.
+	Position int64 `json:"position,omitempty"`
+	Taken    int64 `json:"taken,omitempty"`
+}
+
+// Shape gives the names in the JSON of a type, so that its values can travel without them.
+type Shape struct {
+	Name     string  `json:"name,omitempty"`     // of an event's type, or of a member
+	Optional bool    `json:"optional,omitempty"` // the member may be absent
+	Members  []Shape `json:"members,omitempty"`  // of a struct
+	Item     *Shape  `json:"item,omitempty"`     // of a list that holds structs
 }
 
 // maxTick is 70 years at TickRate. Up to it, times cannot overflow.
@@ -70,7 +101,7 @@ const maxTick = 1 << 37
 func (w *Welcome) Valid() bool {
 	return validFields(w.Entity, MaxEntityFields) && validFields(w.Input, MaxFields) &&
 		w.TickRate.Valid() && w.Rate >= 1 && w.Rate <= w.TickRate.MaxRate() &&
-		w.TickRate.Reaches(w.Tick) && ValidTick(w.Seq)
+		w.TickRate.Reaches(w.Tick) && ValidTick(w.Seq) && ValidTick(w.Position) && ValidTick(w.Taken)
 }
 
 // ValidTick reports whether a host can have reached the tick.
@@ -87,6 +118,8 @@ type Payload struct {
 	// number of the recipient's last input applied.
 	Subject int32 `json:"subject,omitempty"`
 	Input   int64 `json:"input,omitempty"`
+	// Request says that a command expects an answer.
+	Request bool `json:"request,omitempty"`
 }
 
 // Marshal returns the message's bytes.

@@ -6,17 +6,36 @@ import { MS, quantise } from "../wire/wire.js";
 /** @import {Field} from "../wire/message.js" */
 
 /**
- * The fields of the game's input struct, by name. Those left out are zero.
- * @typedef {Record<string, number | boolean>} Input
+ * The fields of the game's input struct, by name. Those left out are zero. Structs and arrays within it may be nested,
+ * as in {P1: {Right: true}}, or flat, as in {"P1.Right": true}.
+ * @typedef {{[name: string]: Control}} Input
+ * @typedef {number | boolean | undefined | Input | ArrayLike<number | boolean | Input>} Control
  */
 
 /** How long controls count without being set again. */
 export const STALE = 200 * MS;
 
+/**
+ * Enters each number and boolean within a control under the name that the host has for it.
+ * @type {(control: Control, name: string, into: Map<string, number>) => Map<string, number>}
+ */
+function flatten(control, name, into) {
+  if (control === undefined || control === null) return into;
+  if (typeof control !== "object") return into.set(name, Number(control));
+  const isList = Array.isArray(control) || ArrayBuffer.isView(control);
+  for (const [key, member] of Object.entries(control)) {
+    flatten(member, isList ? `${name}[${key}]` : name ? `${name}.${key}` : key, into);
+  }
+  return into;
+}
+
 /** Turns input, given at any rate, into one row for each tick. */
 export class Controls {
-  /** @type {Field[]} */
-  #fields = [];
+  /**
+   * Null until the host has told them.
+   * @type {Field[] | null}
+   */
+  #fields = null;
   /** The row for the next tick. */
   pending = new Int32Array(INPUT_FIELDS);
   /** The row that was last given. */
@@ -50,6 +69,12 @@ export class Controls {
    * @param {number} epoch The epoch on screen.
    */
   set(now, input, seen, epoch) {
+    const values = flatten(input, "", new Map());
+    const fields = this.#fields ?? [];
+    const unknown = this.#fields && [...values.keys()].find((name) => !fields.some((field) => field.name === name));
+    if (unknown) {
+      throw new RangeError(`the host's input has no field ${unknown}, only ${fields.map((f) => f.name).join(", ")}`);
+    }
     this.#givenAt = now;
     const { pending } = this;
     const given = this.#given;
@@ -57,9 +82,9 @@ export class Controls {
     given[INPUT_SEEN] = seen;
     given[INPUT_EPOCH] = epoch;
     let press = false;
-    for (const [i, field] of this.#fields.entries()) {
+    for (const [i, field] of fields.entries()) {
       const column = INPUT_FIELDS + i;
-      given[column] = quantise(Number(input[field.name] ?? 0), field);
+      given[column] = quantise(values.get(field.name) ?? 0, field);
       press ||= given[column] !== 0 && pending[column] === 0 && taken[column] === 0;
     }
     if (this.#pressed && !press) return;

@@ -6,8 +6,8 @@ import { FIELDS } from "../snapshot/history.js";
 import { Buffer } from "../timeline/buffer.js";
 import { Drawer } from "../timeline/draw.js";
 import { View } from "../timeline/view.js";
+import { MAX_GAP } from "../wire/flow.js";
 import { INPUT_FIELDS } from "../wire/input.js";
-import { MAX_GAP, Pieces } from "../wire/pacing.js";
 import { parsePart } from "../wire/part.js";
 import { clamp, MS, SECOND, tickTime, validTick, widen } from "../wire/wire.js";
 import { Acks } from "./acks.js";
@@ -65,7 +65,6 @@ const SETUPS_KEPT = 8;
 const QUEUE_ROOM = 25 * MS;
 
 export class Feed {
-  pieces = new Pieces();
   /** What the delay needs beyond its setting while snapshots are held back. */
   stretch = 0;
   /**

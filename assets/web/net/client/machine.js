@@ -3,15 +3,14 @@
 
 import { Monitor } from "../diagnose/monitor.js";
 import { report } from "../diagnose/totals.js";
+import { RequestError } from "../stream/commands.js";
 import { AutoDelay } from "../timeline/autodelay.js";
 import { CARRY_ON, Clock } from "../timeline/clock.js";
-import { parseMessage } from "../wire/message.js";
-import { MS, SECOND, tickTime, VERSION } from "../wire/wire.js";
-import { CommandQueue } from "./commands.js";
-import { Connection } from "./connection.js";
+import { MS, SECOND, tickTime } from "../wire/wire.js";
 import { Controls } from "./controls.js";
-import { EventQueue, MAX_EVENT_BYTES } from "./events.js";
+import { EventQueue } from "./events.js";
 import { Feed } from "./feed.js";
+import { Session } from "./session.js";
 import { DEFAULT_SETTINGS, MAX_DELAY, tuned } from "./settings.js";
 
 /**
@@ -21,6 +20,7 @@ import { DEFAULT_SETTINGS, MAX_DELAY, tuned } from "./settings.js";
  * @import {Input} from "./controls.js"
  * @import {GameEvent} from "./events.js"
  * @import {Move} from "./predict.js"
+ * @import {Shown} from "./session.js"
  * @import {Tuning} from "./settings.js"
  * @import {Picture} from "./feed.js"
  */
@@ -32,7 +32,7 @@ import { DEFAULT_SETTINGS, MAX_DELAY, tuned } from "./settings.js";
  * @property {string} [password]
  * @property {string} [joinData] For the host's admission hook, such as a login token. Use wss to keep it secret.
  * @property {boolean} [spectate] Asks to watch, without a seat.
- * @property {string} [token] The token of a seat to resume, as after a reload.
+ * @property {string} [token] An earlier client's token, to get its seat back, as after a reload.
  * @property {Move} [move] With it, the own avatar is predicted.
  * @property {Tuning} [settings]
  */
@@ -47,7 +47,7 @@ import { DEFAULT_SETTINGS, MAX_DELAY, tuned } from "./settings.js";
  * @property {number} loading The share of the next scene's set-up that has arrived, or 0 unless a big one is under way.
  * @property {Entity[]} entities By ascending id.
  * @property {GameEvent[]} events Those that the render time has reached since the last frame.
- * @property {number} eventsDropped How many are missing before those. While no frames are drawn, 4 MB of them wait.
+ * @property {number} eventsDropped How many are missing before those: the host and the client each keep 4 MB of them.
  * @property {number} player The own player's number.
  * @property {number} own The id of the own avatar, or 0.
  * @property {boolean} predicted The own avatar is drawn ahead of the others.
@@ -61,8 +61,6 @@ const NOT_DRAWING = SECOND;
 export class Machine {
   /** Change them with tune. */
   settings = DEFAULT_SETTINGS;
-  /** Resumes the seat, also in another client. It is a secret. */
-  token = "";
   /**
    * The host's latest welcome, with the player's name and room.
    * @type {Welcome | null}
@@ -70,7 +68,7 @@ export class Machine {
   welcome = null;
 
   #options;
-  #connection;
+  #session;
   /**
    * Null between connections.
    * @type {Feed | null}
@@ -79,7 +77,6 @@ export class Machine {
   #clock = new Clock();
   #autoDelay = new AutoDelay();
   #controls = new Controls();
-  #commands = new CommandQueue();
   #events = new EventQueue();
   #monitor = new Monitor();
   #dropNext = false;
@@ -113,47 +110,44 @@ export class Machine {
 
   /** @param {JoinOptions & {dial: Dialer, now: () => number}} options now is a monotonic clock, in ms. */
   constructor(options) {
-    const { name, room, password, joinData: data, spectate } = options;
     this.#options = options;
-    this.token = options.token ?? "";
     this.tune(options.settings ?? {});
-    this.#connection = new Connection(
-      options.dial,
-      {
-        now: () => this.#now(),
-        conditions: () => this.settings.link,
-        hello: () => ({
-          version: VERSION,
-          name,
-          room,
-          password,
-          token: this.token,
-          data,
-          spectate,
-        }),
-        datagram: (now, bytes) => this.#receiveDatagram(now, bytes),
-        message: (now, text, size) => this.#receiveMessage(now, text, size),
-        arrived: () => this.step(), // which keeps the seat while a hidden tab's timers sleep
-        hungUp: () => {
-          this.#feed = null;
-        },
+    this.#session = new Session(options, {
+      events: this.#events,
+      counts: this.#monitor.counts,
+      now: () => this.#now(),
+      conditions: () => this.settings.link,
+      isDrawing: (now) => this.#isDrawing(now),
+      datagram: (now, bytes) => this.#receiveDatagram(now, bytes),
+      message: (now, message, size) => this.#receiveMessage(now, message, size),
+      arrived: () => this.step(), // which keeps the seat while a hidden tab's timers sleep
+      hungUp: () => {
+        this.#feed = null;
       },
-      this.#monitor.counts,
-    );
+    });
   }
 
   /** Why the client has ended, or null. The code is the host's, or "no-answer", "lost", "protocol" or "closed". */
   get error() {
-    return this.#connection.error;
+    return this.#session.error;
   }
 
   /**
-   * The client's latest place on its host. If resumed is false after a reconnection, the player has joined anew.
-   * @returns {{room: string, name: string, resumed: boolean, spectator: boolean}}
+   * Lets another client take over the seat, and go on with the first event that no frame of this one has had. It
+   * changes as messages come and go, so save it last thing, as on pagehide. It is a secret.
+   */
+  get token() {
+    return this.#session.messages.token;
+  }
+
+  /**
+   * The client's latest place on its host. lost counts the times that it came back, found its seat expired or given
+   * away, and joined anew.
+   * @returns {{room: string, name: string, resumed: boolean, spectator: boolean, lost: number}}
    */
   get seat() {
     const { room = "", name = "", resumed = false, spectator = false } = this.welcome ?? {};
-    return { room, name, resumed, spectator };
+    return { room, name, resumed, spectator, lost: this.#session.messages.seatsLost };
   }
 
   /**
@@ -168,15 +162,16 @@ export class Machine {
   /** Does what is due, and returns the ms until it should be called again. */
   step() {
     const now = this.#now();
-    if (this.#moveError) this.#quit(this.#moveError);
-    this.#connection.step(now);
+    if (this.#moveError) this.#session.quit(this.#moveError);
+    this.#session.step(now);
     if (!this.#feed) return IDLE_STEP / MS;
-    for (const packet of this.#feed.inputPackets(now)) this.#connection.sendDatagram(packet);
+    for (const packet of this.#feed.inputPackets(now)) this.#session.sendDatagram(packet);
     return Math.max(this.#feed.inputs.nextPacketAt() - now, 0) / MS;
   }
 
   /**
    * Gives the controls as they are now. Call it in each frame: after 200 ms without a call they count as released.
+   * Once the host has told its fields, it throws a RangeError for a name that is not among them.
    * @param {Input} input
    */
   setInput(input) {
@@ -186,17 +181,35 @@ export class Machine {
   }
 
   /**
-   * Sends a command to the rules, reliably, or keeps it until there is a seat. It throws if the client has ended,
-   * or past 4096 bytes or 20 commands a second.
+   * Sends a command to the rules: once and in order, however often the link breaks. It throws if the client has ended,
+   * if the host's game has no such command, or past 4096 bytes or 20 commands a second.
    * @param {string} type The name of its Go type.
    * @param {object} value
    */
   send(type, value) {
-    if (this.error) throw new Error(this.error.text);
-    const seen = Math.trunc(this.#render / MS) || undefined;
-    const command = { type, value, epoch: this.#epochSeen(this.#now()), seen };
-    this.#commands.add(this.#now(), JSON.stringify({ command }));
-    this.#sendCommands();
+    this.#session.send(this.#now(), this.#command(type, value));
+  }
+
+  /**
+   * Sends a request to the rules, which run it at most once, and returns their answer. It rejects with a RequestError.
+   * @param {string} type The name of its Go type.
+   * @param {object} value
+   * @param {{signal?: AbortSignal}} [options] The signal gives up the wait.
+   * @returns {Promise<Json>}
+   */
+  request(type, value, { signal } = {}) {
+    let cancel = () => {};
+    return new Promise((resolve, reject) => {
+      const request = { resolve, reject, number: 0 };
+      try {
+        signal?.throwIfAborted();
+        this.#session.send(this.#now(), this.#command(type, value), request);
+      } catch (cause) {
+        throw cause instanceof RequestError ? cause : new RequestError("not-run", `the request did not run: ${cause}`);
+      }
+      cancel = () => this.#session.messages.commands.cancel(request, `${signal?.reason}`);
+      signal?.addEventListener("abort", cancel);
+    }).finally(() => signal?.removeEventListener("abort", cancel));
   }
 
   /** Returns what to draw now. Call it once for each picture: it hands out each event once. */
@@ -216,7 +229,7 @@ export class Machine {
     frame.state = this.error ? "ended" : live ? "playing" : picture ? "reconnecting" : "connecting";
     frame.time = this.#render / MS;
     frame.setup = picture?.setup ?? null;
-    frame.loading = this.#feed?.pieces.progress() ?? 0;
+    frame.loading = this.#session.messages.loading;
     frame.own = picture?.own ?? 0;
     frame.predicted = picture?.predicted ?? false;
     frame.player = this.welcome?.player ?? 0;
@@ -227,11 +240,11 @@ export class Machine {
 
   /** Returns all that the client knows of its link and its picture, as a value that the caller owns. */
   stats() {
-    const state = { delay: this.#delay(), drawing: this.settings.drawing, transport: this.#connection.transport };
+    const state = { delay: this.#delay(), drawing: this.settings.drawing, transport: this.#session.transport };
     return {
       ...this.#monitor.stats(this.#now(), this.#clock, state, this.#feed?.buffer),
       /** "direct", or "relay" through a hub. */
-      path: this.#connection.path,
+      path: this.#session.path,
     };
   }
 
@@ -259,11 +272,16 @@ export class Machine {
 
   /** Gives up the seat, and ends the client. */
   close() {
-    this.#quit({ code: "closed", text: "the client is closed" });
+    this.#session.quit({ code: "closed", text: "the client is closed" });
   }
 
   #now() {
     return Math.round(this.#options.now() * MS);
+  }
+
+  /** @type {(type: string, value: object) => {type: string, value: object, epoch: number, seen?: number}} */
+  #command(type, value) {
+    return { type, value, epoch: this.#epochSeen(this.#now()), seen: Math.trunc(this.#render / MS) || undefined };
   }
 
   /** @param {number} now */
@@ -321,40 +339,18 @@ export class Machine {
     if (this.#dropNext && feed.drop(part)) this.#dropNext = false;
     const arrival = feed.receive(now, part, this.#clock);
     if (!arrival) return;
-    this.#connection.heard(now);
+    this.#session.heard(now);
     if (arrival.needed) this.#autoDelay.observe(now, arrival.needed);
-    this.#monitor.arrived(now, part, arrival, this.#delay(), this.#connection.transport);
+    this.#monitor.arrived(now, part, arrival, this.#delay(), this.#session.transport);
   }
 
-  /** @type {(now: number, text: string, size: number) => void} */
-  #receiveMessage(now, text, size) {
+  /** @type {(now: number, message: Shown, size: number) => void} */
+  #receiveMessage(now, { welcome, scene, event, flow }, size) {
     const feed = this.#feed;
-    const isPiece = feed && text.startsWith("+");
-    if (isPiece) this.#connection.heard(now);
-    const whole = isPiece ? feed.pieces.add(text, size) : { text, size };
-    if (whole.text === undefined && !whole.violation) return;
-    size = whole.size ?? 0;
-    const {
-      violation = whole.violation,
-      bye,
-      welcome,
-      scene,
-      event,
-      flow,
-    } = whole.violation ? {} : parseMessage(whole.text ?? "", size);
-    /** @param {string} how */
-    const broken = (how) =>
-      this.#connection.drop(now, { code: "protocol", text: `the host broke the protocol: ${how}` });
-    if (violation) broken(violation);
-    else if (bye) this.#connection.drop(now, bye);
-    else if (welcome && feed) broken("its welcome makes no sense");
-    else if (welcome) this.#welcomed(now, welcome);
-    else if (!feed) broken("a message came before the welcome");
-    else if (flow) feed.setFlow(flow);
-    else if (scene) feed.addSetup(scene);
-    else if (event) this.#events.add(event, size, feed.welcome.tickRate);
-    if (this.#events.full && this.#isDrawing(now)) broken(`it sent over ${MAX_EVENT_BYTES >> 20} MB of events at once`);
-    else while (this.#events.full) this.#events.shed();
+    if (welcome) this.#welcomed(now, welcome);
+    else if (flow) feed?.setFlow(flow);
+    else if (scene) feed?.addSetup(scene);
+    else if (event && feed) this.#events.add(event, size, feed.welcome.tickRate);
   }
 
   /** @type {(now: number, welcome: Welcome) => void} */
@@ -368,7 +364,6 @@ export class Machine {
     }
     this.#events.expedite();
     this.welcome = welcome;
-    this.token = welcome.token;
     if (!this.#delayChosen) this.tune({ delay: 0 });
     this.#controls.bind(welcome.input);
     this.#feed = new Feed(now, welcome, {
@@ -377,9 +372,7 @@ export class Machine {
       move: this.#options.move && ((...args) => this.#move(...args)),
       settings: () => this.settings,
     });
-    this.#connection.welcomed(now, this.#feed.interval);
     this.#monitor.welcomed(welcome);
-    this.#sendCommands();
   }
 
   /**
@@ -392,15 +385,5 @@ export class Machine {
     } catch (cause) {
       this.#moveError = { code: "protocol", text: `move failed on what the host sent: ${cause}` };
     }
-  }
-
-  /** @param {Refusal} reason */
-  #quit(reason) {
-    this.#connection.sendMessage(JSON.stringify({ bye: { code: "quit", text: "" } }));
-    this.#connection.end(reason);
-  }
-
-  #sendCommands() {
-    if (this.#feed) for (const command of this.#commands.take()) this.#connection.sendMessage(command);
   }
 }

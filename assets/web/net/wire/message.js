@@ -1,8 +1,7 @@
-// Reliable messages from the host: JSON objects with one member set.
+// The host's messages about the connection: JSON objects with one member set.
 
-import { MAX_MESSAGE_BYTES } from "./pacing.js";
 import { columnsOf, MAX_STRING_BYTES } from "./text.js";
-import { MAX_FIELDS, TICK_RATE, validTick } from "./wire.js";
+import { byteLength, MAX_FIELDS, MAX_MESSAGE_BYTES, TICK_RATE, validTick } from "./wire.js";
 
 /**
  * A value of the game's own, as the host sent it. Its shape is not checked.
@@ -42,11 +41,21 @@ import { MAX_FIELDS, TICK_RATE, validTick } from "./wire.js";
  * @property {Field[]} entity
  * @property {Field[]} input
  * @property {boolean} idle The client may send its inputs in batches while its player does nothing.
+ * @property {Shape[]} events The types of the game's events.
+ * @property {string[]} commands The names of the types of its commands.
+ * @property {number} position How many numbered messages lie before those of this connection.
+ * @property {number} taken How many commands the seat has taken.
  */
 
 /**
- * An event, or the set-up of a scene. An epoch lasts from one set-up to the next.
- * @typedef {{type: string, value: Json, epoch: number, tick: number}} Payload
+ * The names in the JSON of a type: those of a struct's members, or of a list's item. An optional member may be absent.
+ * @typedef {{name: string, optional: boolean, members: Shape[], item: Shape | null}} Shape
+ */
+
+/**
+ * An event, or the set-up of a scene. An epoch lasts from one set-up to the next. An event of a step has a
+ * subject, and the number of the last input that the host had applied; in others both are 0.
+ * @typedef {{type: string, value: Json, epoch: number, tick: number, subject: number, input: number}} Payload
  */
 
 /**
@@ -55,10 +64,7 @@ import { MAX_FIELDS, TICK_RATE, validTick } from "./wire.js";
  * @typedef {{bandwidth: number, gap: number}} Flow
  */
 
-/**
- * A parsed message. A violation says how the host broke the protocol.
- * @typedef {{violation?: string, bye?: Refusal, welcome?: Welcome, scene?: Payload, event?: Payload, flow?: Flow}} Message
- */
+/** @typedef {{bye?: Refusal, welcome?: Welcome, flow?: Flow}} Message */
 
 const MAX_ENTITY_FIELDS = 128;
 const MIN_TICK_RATE = 10;
@@ -73,7 +79,7 @@ const INTEGER = 0;
 const NUMBER = 0.5;
 const ANYTHING = null;
 const FIELD_SHAPE = { name: "", blend: "", scale: NUMBER, min: INTEGER, max: INTEGER, owner: false, bytes: INTEGER };
-const PAYLOAD_SHAPE = { type: "", value: ANYTHING, epoch: INTEGER, tick: INTEGER };
+const TYPE_SHAPE = { name: "", optional: false, members: [ANYTHING], item: ANYTHING };
 const MESSAGE_SHAPES = {
   bye: { code: "", text: "" },
   welcome: {
@@ -90,20 +96,22 @@ const MESSAGE_SHAPES = {
     entity: [FIELD_SHAPE],
     input: [FIELD_SHAPE],
     idle: false,
+    events: [ANYTHING],
+    commands: [""],
+    position: INTEGER,
+    taken: INTEGER,
   },
-  scene: PAYLOAD_SHAPE,
-  event: PAYLOAD_SHAPE,
   flow: { bandwidth: INTEGER, gap: INTEGER },
 };
 
 /**
- * Reads a message. One of an unknown kind gives no member.
+ * Reads a message. One of an unknown kind gives no member. It throws an Error that says how the host has broken the
+ * protocol.
  * @param {string} text
- * @param {number} size Its length in bytes.
  * @returns {Message}
  */
-export function parseMessage(text, size) {
-  if (size > MAX_MESSAGE_BYTES) return { violation: "a message is too large" };
+export function parseMessage(text) {
+  if (byteLength(text) > MAX_MESSAGE_BYTES) throw new Error("a message is too large");
   /** @type {Message} */
   let message;
   try {
@@ -111,20 +119,24 @@ export function parseMessage(text, size) {
     conform(sent, {});
     const present = Object.entries(MESSAGE_SHAPES).filter(([kind]) => (sent[kind] ?? null) !== null);
     message = conform(sent, Object.fromEntries(present));
+    if (message.welcome) message.welcome.events = message.welcome.events.map(conformType);
   } catch {
-    return { violation: "a message is not the JSON that the protocol expects" };
+    throw new Error("a message is not the JSON that the protocol expects");
   }
-  const { bye, welcome, scene, event } = message;
-  const payload = scene ?? event;
+  const { bye, welcome } = message;
   if (bye) {
     bye.text = plainLine(bye.text) || "the host ended the connection";
   } else if (welcome) {
     welcome.tickRate ||= TICK_RATE;
-    if (!validWelcome(welcome)) return { violation: "its welcome makes no sense" };
-  } else if (payload && !(validTick(payload.tick) && payload.epoch >= 0 && payload.epoch < 256)) {
-    return { violation: "an event has an impossible time" };
+    if (!validWelcome(welcome)) throw new Error("its welcome makes no sense");
   }
   return message;
+}
+
+/** @type {(value: Json) => Shape} */
+function conformType(value) {
+  const type = conform(value, TYPE_SHAPE);
+  return { ...type, members: type.members.map(conformType), item: type.item === null ? null : conformType(type.item) };
 }
 
 /**
@@ -144,8 +156,10 @@ function conform(value, shape) {
 }
 
 /** @param {Welcome} welcome */
-function validWelcome({ tickRate, rate, seq, tick, entity, input }) {
+function validWelcome({ tickRate, rate, seq, tick, entity, input, position, taken }) {
   return (
+    validTick(position) &&
+    validTick(taken) &&
     tickRate >= MIN_TICK_RATE &&
     tickRate <= MAX_TICK_RATE &&
     rate >= 1 &&
@@ -173,7 +187,7 @@ const INVISIBLE = /(\u{1F3F4}[\u{E0030}-\u{E007A}]{3,7}\u{E007F})|(?![\u200c\u20
  * Returns a text as one short line without invisible characters, except the joiners that some scripts need.
  * @param {string} text
  */
-function plainLine(text) {
+export function plainLine(text) {
   const visible = text.replace(/\s+/g, " ").replace(INVISIBLE, "$1");
   return [...visible.trim()].slice(0, MAX_REFUSAL_LENGTH).join("");
 }

@@ -18,6 +18,9 @@ export const MAX_FIELDS = 30;
 export const ANGLE_STEPS = 4096;
 /** The most bytes in a datagram, in either direction. */
 export const MAX_DATAGRAM = 1152;
+/** The most bytes in a message from the host, and in one to it. */
+export const MAX_MESSAGE_BYTES = 256 << 10;
+export const MAX_COMMAND_BYTES = 4096;
 
 /** How far back lag compensation reaches. */
 export const MAX_REWIND = 500 * MS;

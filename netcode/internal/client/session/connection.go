@@ -3,6 +3,7 @@ package session
 import (
 	"time"
 
+	"example.com/hindsight/netcode/internal/stream"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -14,7 +15,11 @@ type Connection struct {
 	link    link.Link
 	opened  time.Duration
 	heard   time.Duration // when the host last gave a sign of life
-	pieces  wire.Pieces
+
+	// From the welcome on:
+	receiver *stream.Receiver
+	acked    int64 // the position in the host's stream
+	ackedAt  time.Duration
 }
 
 // Closed says that the link has ended by itself.
@@ -48,13 +53,11 @@ func Violation(how error) error {
 	return &wire.Refusal{Code: wire.CodeProtocol, Text: "the host broke the protocol: " + how.Error()}
 }
 
-func (c *Connection) read(now time.Duration, b []byte) (err error) {
+func (c *Connection) read(now time.Duration, b []byte) error {
 	s := c.session
-	if s.state == seated && wire.IsPiece(b) {
+	if s.state == seated && stream.IsChunk(b) {
 		c.heard = now
-		if b, err = c.pieces.Add(b); b == nil {
-			return err
-		}
+		return c.receiver.Read(b, func(item stream.Item) error { return s.take(now, item) })
 	}
 	switch m, err := wire.ParseMessage(b); {
 	case err != nil:
@@ -65,7 +68,7 @@ func (c *Connection) read(now time.Duration, b []byte) (err error) {
 	case m.Welcome != nil:
 		return s.welcomed(now, m.Welcome)
 	default:
-		return s.view.Message(now, m, len(b))
+		return s.view.Message(now, wire.Message{Flow: m.Flow}, len(b))
 	}
 }
 
@@ -78,8 +81,10 @@ func (s *Session) welcomed(now time.Duration, w *wire.Welcome) error {
 		return err
 	}
 	s.state, s.connection.heard, s.adopting = seated, now, false
-	s.config.Hello.Token = w.Token
-	s.flushCommands()
+	if w.Spectator { // whose place is not held, so the token does not lead back
+		s.config.Hello.Room = w.Room
+	}
+	s.resumeStreams(now, w)
 	s.view.steer(now, s.connection.link.SendDatagram)
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"fmt"
 	"time"
 
-	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/stream"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -22,6 +22,8 @@ var (
 	ErrLost     = errors.New("the connection to the host was lost")
 	ErrClosed   = errors.New("the client is closed")
 )
+
+var errOffline = errors.New("a replay has no host")
 
 // unreached matches ErrNoAnswer but keeps its own text, because "no answer" would
 // mislead where a wrong server or a bad certificate did answer.
@@ -56,6 +58,7 @@ const (
 type Config struct {
 	Host        string // for error messages
 	Hello       wire.Hello
+	Token       stream.Token      // of the seat to reclaim, or zero
 	Description *wire.Description // of the game, for a hello that has a fingerprint
 	// AnswerWithin gives a slow transport longer than the usual time to bring a welcome.
 	AnswerWithin time.Duration
@@ -72,16 +75,25 @@ type Session struct {
 	connection *Connection   // while dialing or seated
 	err        error         // once ended
 	retryAt    time.Duration // of the next attempt
-	giveUpAt   time.Duration // when a lost seat is waited for no longer; 0 before the first seat
-	adopting   bool          // the hello has the host's fingerprint, and no welcome has answered it yet
+	giveUpAt   time.Duration // when to stop trying; 0 while a newcomer has no reason to try again
+	giveUpWith error
+	adopting   bool // the hello has the host's fingerprint, and no welcome has answered it yet
 
-	commands  [][]byte // waiting for a connection
-	allowance clock.Allowance
+	commands  *stream.Commands
+	placed    bool // the view's events have a known position in the stream of the hello's token
+	held      bool // the token is that of a player's seat, which the host holds for a while
+	seatsLost int
 }
 
 // New returns a session that connects in its first Step.
 func New(config Config, view *View) *Session {
-	return &Session{config: config, view: view, allowance: clock.Allowance{Burst: wire.CommandBurst, Every: wire.CommandEvery}}
+	config.Hello.Token = config.Token.Secret
+	s := &Session{config: config, view: view, commands: stream.NewCommands(config.Token)}
+	if position := config.Token.Events; position != nil {
+		s.placed, s.held = true, true
+		view.events.restart(*position)
+	}
+	return s
 }
 
 // Offline returns the session of a view that shows a recording. It sends nothing.
@@ -100,11 +112,12 @@ func (s *Session) Step(now time.Duration) (next time.Duration) {
 	case s.state == ended || s.state == offline:
 	case s.state == seated:
 		if now-c.heard <= silence+2*s.view.feed.interval {
+			s.flush(now)
 			return s.view.sendInputs(now)
 		}
 		s.drop(now, nil)
 	case s.giveUpAt > 0 && now > s.giveUpAt:
-		s.end(ErrLost)
+		s.end(s.giveUpWith)
 	case s.state == dialing && now-c.opened >= max(answerWithin, s.config.AnswerWithin):
 		s.drop(now, nil)
 	case s.state == waiting && now >= s.retryAt:
@@ -117,18 +130,23 @@ func (s *Session) dial(now time.Duration) {
 	c := &Connection{session: s, opened: now}
 	s.state, s.connection = dialing, c
 	c.link = s.config.Dial(c)
-	c.link.SendMessage(wire.Message{Hello: &s.config.Hello}.Marshal())
+	hello := s.config.Hello
+	if s.placed {
+		hello.Received = &s.view.events.received
+	}
+	c.link.SendMessage(wire.Message{Hello: &hello}.Marshal())
 }
 
-// drop gives up the connection, for the given cause if one is known. A client that
-// has had a seat tries again, unless it was refused for good.
+// drop gives up the connection, for the given cause if one is known. Another follows, unless
+// the refusal is final or a newcomer has found no host.
 func (s *Session) drop(now time.Duration, cause error) {
-	c, newcomer := s.connection, s.view.welcome == nil
+	c := s.connection
 	if s.state == seated {
 		// If this process was suspended, the wait for the seat starts only now.
-		s.giveUpAt = max(c.heard, now-silence) + wire.SeatWaits
+		s.giveUpAt, s.giveUpWith = max(c.heard, now-silence)+wire.SeatWaits, ErrLost
 	}
 	s.hangUp()
+	s.retryAt = max(now, c.opened+retryAfter)
 	refusal, refused := errors.AsType[*wire.Refusal](cause)
 	switch {
 	case refused && refusal.Code == wire.CodeSchema:
@@ -137,16 +155,24 @@ func (s *Session) drop(now time.Duration, cause error) {
 		} else {
 			s.dial(now)
 		}
-	case refused && (newcomer || refusal.Code != wire.CodeTimeout && refusal.Code != wire.CodeBusy):
+	case refused && !s.temporary(refusal):
 		s.end(refusal)
-	case newcomer && errors.Is(cause, link.ErrRedial):
-	case newcomer && cause != nil:
+	case s.giveUpAt > 0:
+	case refused:
+		s.giveUpAt, s.giveUpWith = now+wire.SeatWaits, refusal
+	case errors.Is(cause, link.ErrRedial):
+		s.retryAt = now
+	case cause != nil:
 		s.end(unreached{fmt.Errorf("cannot connect to %s: %w", s.config.Host, cause)})
-	case newcomer:
-		s.end(fmt.Errorf("%w from %s: check the address, that the host is running, and that its port is open", ErrNoAnswer, s.config.Host))
 	default:
-		s.retryAt = max(now, c.opened+retryAfter)
+		s.end(fmt.Errorf("%w from %s: check the address, that the host is running, and that its port is open", ErrNoAnswer, s.config.Host))
 	}
+}
+
+// temporary reports whether a refusal means "try again". To a newcomer "busy" may mean too many
+// wrong passwords, which the player should hear at once.
+func (s *Session) temporary(refusal *wire.Refusal) bool {
+	return refusal.Code == wire.CodeTimeout || refusal.Code == wire.CodeBusy && s.config.Hello.Token != ""
 }
 
 // hangUp closes the connection, if there is one, and returns a channel that closes
@@ -168,6 +194,7 @@ func (s *Session) end(reason error) <-chan struct{} {
 	}
 	left := s.hangUp()
 	s.state, s.view.ended = ended, true
+	s.commands.End(s.err)
 	return left
 }
 
@@ -178,38 +205,4 @@ func (s *Session) Quit(reason error) <-chan struct{} {
 		s.connection.link.SendMessage(wire.Message{Bye: &wire.Refusal{Code: wire.CodeQuit}}.Marshal())
 	}
 	return s.end(reason)
-}
-
-// Send sends a command, or keeps it until there is a seat.
-func (s *Session) Send(now time.Duration, command wire.Payload) error {
-	switch {
-	case s.state == ended || s.state == offline:
-		return s.err
-	case len(s.commands) == wire.CommandBurst:
-		return fmt.Errorf("%d commands are waiting for the connection already", wire.CommandBurst)
-	case !s.allowance.Take(now):
-		return fmt.Errorf("too many commands: the limit is %d a second", time.Second/wire.CommandEvery)
-	}
-	command.Epoch, command.Seen = s.view.epochSeen(now), s.view.picture.Moment.Render.Milliseconds()
-	s.commands = append(s.commands, wire.Message{Command: &command}.Marshal())
-	s.flushCommands()
-	return nil
-}
-
-func (s *Session) flushCommands() {
-	if s.state != seated {
-		return
-	}
-	for _, command := range s.commands {
-		s.connection.link.SendMessage(command)
-	}
-	s.commands = nil
-}
-
-// Loading is the share of a set-up that has arrived, or 0 if none is under way.
-func (s *Session) Loading() float64 {
-	if s.state != seated {
-		return 0
-	}
-	return s.connection.pieces.Progress()
 }

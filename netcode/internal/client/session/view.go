@@ -2,6 +2,7 @@ package session
 
 import (
 	"errors"
+	"math"
 	"slices"
 	"time"
 
@@ -96,7 +97,11 @@ func (v *View) Message(now time.Duration, m wire.Message, size int) (err error) 
 	case m.Scene != nil:
 		err = v.addScene(m.Scene)
 	case m.Event != nil:
-		err = v.addEvent(now, m.Event, size)
+		err = v.addEvent(m.Event, size)
+	case m.Missed > 0:
+		v.events.addGap(int(min(m.Missed, math.MaxInt32)))
+	default:
+		return nil
 	}
 	if err == nil && v.config.Recording != nil {
 		v.config.Recording.AddMessage(now, m)
@@ -157,16 +162,10 @@ func (v *View) addScene(scene *wire.Payload) error {
 	return err
 }
 
-func (v *View) addEvent(now time.Duration, event *wire.Payload, size int) error {
+func (v *View) addEvent(event *wire.Payload, size int) error {
 	value, err := v.decode(event)
 	if value != nil && !v.wasPredicted(event, value) {
 		v.events.add(event, v.welcome.TickRate.Time(event.Tick), value, size)
-	}
-	if v.events.full() {
-		if v.isDrawing(now) && v.feed.inputs.send != nil {
-			return errors.New("it sent over 4 MB of events at once")
-		}
-		v.events.shed()
 	}
 	return err
 }

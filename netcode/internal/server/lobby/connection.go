@@ -81,10 +81,10 @@ func (c *connection) Message(b []byte) {
 	case why != nil:
 	case m.Hello != nil:
 		why = c.lobby.admit(c, m.Hello)
-	case m.Command == nil: // a later client's message, which this host does not know
+	case m.Command == nil && m.Ack == nil: // a later client's message, which this host does not know
 	case toRoom == nil:
-		why = wire.Refuse(wire.CodeProtocol, "a command came before the welcome")
-	case !toRoom.Command(m.Command):
+		why = wire.Refuse(wire.CodeProtocol, "a message came before the welcome")
+	case m.Command != nil && !toRoom.Command(m.Command), m.Ack != nil && !toRoom.Ack(m.Ack):
 		why = tooManyMessages
 	}
 	c.endIf(why)

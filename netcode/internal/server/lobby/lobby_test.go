@@ -51,7 +51,8 @@ func (d *drift) Capture(slot int, fields []int32) {
 	}
 }
 
-func (d *drift) Command(seat *room.Seat, _ wire.Payload) error {
+func (*drift) Missed(*room.Seat) {}
+func (d *drift) Command(seat *room.Seat, _ wire.Payload, _ room.Request) error {
 	d.room.Seen(seat)
 	return nil
 }

@@ -139,6 +139,9 @@ func (l *Lobby) connect(c *connection, s *seat) *wire.Refusal {
 		l.evict(watched, nowPlays) // first, so that the name is free
 	}
 	toRoom := &room.Connection{Seat: s.inRoom, Token: s.token, Link: c.link, Origin: c.origin, End: c.end, Keyframes: c.hello.Keyframes}
+	if c.hello.Token == s.token { // or else its position is that of another seat
+		toRoom.Received = c.hello.Received
+	}
 	if why := s.instance.room.Arrive(toRoom); why != nil {
 		return why
 	}

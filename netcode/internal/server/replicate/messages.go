@@ -28,7 +28,7 @@ type Messages interface {
 	Pull(b []byte, most int) []byte
 }
 
-// Carry makes the stream send those messages.
+// Carry makes the stream send those messages. Call it once the welcome has gone, and before Pump.
 func (s *Stream) Carry(m Messages) { s.messages = m }
 
 // Pump sends the waiting messages that the path has room for by now. Call it in each tick.
@@ -55,7 +55,7 @@ func (s *Stream) Pump(now time.Duration) {
 // link still has room for the reason.
 func (s *Stream) Flush() {
 	const room = link.MaxBacklog - wire.MaxEvent - wire.MaxCommand
-	for s.messagesSent-s.messagesAcked < room {
+	for s.messages != nil && s.messagesSent-s.messagesAcked < room {
 		if !s.pull(min(maxWindow, wire.MaxEvent/2)) {
 			return
 		}

@@ -76,7 +76,7 @@ type packet struct {
 // NewStream returns a stream that sends nothing before its first Ack.
 func NewStream(config StreamConfig) *Stream {
 	s := &Stream{config: config, interval: time.Second / time.Duration(config.Rate), budget: newBudget(config.Budget, config.Rate)}
-	s.congestion, s.allowance.messages, s.messages = congestion.New(), messageBurst, new(outbox)
+	s.congestion, s.allowance.messages = congestion.New(), messageBurst
 	return s
 }
 

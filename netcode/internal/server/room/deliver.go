@@ -30,6 +30,8 @@ func (r *Room) deliver(msg message, now time.Duration) {
 		r.readPacket(msg.from.Seat, r.mail.bytes[msg.start:msg.end], msg.at)
 	case msg.kind == commandMessage:
 		r.readCommand(msg.from.Seat, msg.command)
+	case msg.kind == ackMessage:
+		msg.from.Seat.sender.Ack(msg.ack.Position, msg.ack.Missed)
 	case msg.kind == endedMessage:
 		r.disconnect(msg.from.Seat, msg.why, now)
 	}
@@ -53,8 +55,10 @@ func (r *Room) readPacket(seat *Seat, b []byte, at time.Duration) {
 
 func (r *Room) readCommand(seat *Seat, command *wire.Payload) {
 	seat.Behind, seat.renderTime = command.Epoch != r.epoch, r.widenRenderTime(int32(command.Seen))
+	seat.hasToken = true
+	request := Request{r, seat, seat.sender.CountCommand()}
 	// A later client may know commands that this host does not.
-	if err := r.world.Command(seat, *command); err != nil && !errors.Is(err, schema.ErrUnknownType) {
+	if err := r.world.Command(seat, *command, request); err != nil && !errors.Is(err, schema.ErrUnknownType) {
 		seat.gone = true
 		seat.conn.End(wire.Refuse(wire.CodeProtocol, "%v", err))
 	}

@@ -1,54 +1,68 @@
 package room
 
 import (
-	"bytes"
-	"slices"
+	"time"
 
-	"example.com/hindsight/netcode/internal/server/replicate"
+	"example.com/hindsight/netcode/internal/stream"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
 // Reset begins an epoch with no entities and nothing published.
 func (r *Room) Reset(setup wire.Payload) {
 	r.epoch++
-	r.Slots, r.published = Slots{}, nil
-	r.scene = *r.stamp(setup)
-	r.sendAll(wire.Message{Scene: &r.scene})
+	r.Slots = Slots{}
+	r.SendAll(r.source.Reset(r.epoch, setup))
 }
 
-// Emit sends an event to all who are connected.
-func (r *Room) Emit(event wire.Payload) { r.sendAll(wire.Message{Event: r.stamp(event)}) }
-
-// Event returns an event of this tick as a message, for Seat.Send.
-func (r *Room) Event(event wire.Payload) []byte { return wire.Message{Event: r.stamp(event)}.Marshal() }
-
-// Publish emits an event, and keeps the latest of its type for those who come later.
-func (r *Room) Publish(event wire.Payload) {
-	r.published = slices.DeleteFunc(r.published, func(p wire.Payload) bool { return p.Type == event.Type })
-	r.published = append(r.published, *r.stamp(event))
-	r.Emit(event)
+// Event returns an event of this tick as a message. If lifetime is above 0, the event is dropped
+// for a client that it cannot be sent to within that time.
+func (r *Room) Event(event wire.Payload, lifetime time.Duration) *stream.Message {
+	if lifetime <= 0 {
+		return r.source.Event(event, 0)
+	}
+	return r.source.Event(event, max(r.game.Ticks.In(lifetime), 1))
 }
 
-func (r *Room) stamp(p wire.Payload) *wire.Payload {
-	p.Epoch, p.Tick = r.epoch, r.tick
-	return &p
-}
+// Publish sends a value, and keeps the latest of its type for those who come later.
+func (r *Room) Publish(value wire.Payload) { r.SendAll(r.source.Publish(value.Type, value)) }
 
-func (r *Room) sendAll(m wire.Message) {
-	b := m.Marshal()
+// SendAll sends a message to every seat.
+func (r *Room) SendAll(m *stream.Message) {
 	for _, seat := range r.seats {
-		seat.Send(b)
+		seat.Send(m)
 	}
 }
 
-// Send sends a reliable message, if the seat is connected.
-func (s *Seat) Send(message []byte) {
-	switch {
-	case s.Away() || s.gone:
-	case s.held != nil:
-		s.held = append(s.held, message)
-	case !s.stream.Send(message, bytes.HasPrefix(message, []byte(`{"scene":`))):
-		s.gone = true
-		s.conn.End(wire.Refuse(wire.CodeProtocol, "over %d MB of events are waiting for this connection", replicate.MaxOutbox>>20))
+// Send queues a message in the seat's stream, also while its player is away.
+func (s *Seat) Send(m *stream.Message) {
+	if !s.gone {
+		s.sender.Send(m)
+	}
+}
+
+// Request is a command that awaits its answer.
+type Request struct {
+	room   *Room
+	seat   *Seat
+	number int64
+}
+
+// Answer sends the rule's answer, which may be the zero Payload.
+func (q Request) Answer(answer wire.Payload) { q.seat.Send(q.room.source.Answer(q.number, answer)) }
+
+// Refuse sends the rule's reason for having no answer.
+func (q Request) Refuse(reason string) { q.seat.Send(q.room.source.Refuse(q.number, reason)) }
+
+// Unsupported says that the game has no rule for the request.
+func (q Request) Unsupported() { q.seat.Send(q.room.source.Unsupported(q.number)) }
+
+// sendMessages gives each connection what this tick has queued, as far as its bandwidth allows.
+// Events thus share packets, and leave before the snapshot that shows them.
+func (r *Room) sendMessages(now time.Duration) {
+	for _, seat := range r.seats {
+		if !seat.Away() && !seat.gone {
+			seat.sender.Expire(r.tick)
+			seat.stream.Pump(now)
+		}
 	}
 }

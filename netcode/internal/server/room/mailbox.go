@@ -26,6 +26,7 @@ type Connection struct {
 	Link      link.Link
 	Origin    link.Origin
 	Keyframes bool
+	Received  *int64 // see wire.Hello
 	// End tells the client why and closes the link, without waiting. Only the first call counts.
 	End func(why *wire.Refusal)
 
@@ -40,6 +41,7 @@ type messageKind uint8
 const (
 	packetMessage messageKind = iota
 	commandMessage
+	ackMessage
 	arrivedMessage
 	endedMessage
 	taskMessage
@@ -53,6 +55,7 @@ type message struct {
 	at         time.Duration // when a packet arrived
 	start, end int           // of the packet in mail.bytes
 	command    *wire.Payload
+	ack        *wire.Ack
 	why        *wire.Refusal // a connection ended; nil if its link just broke
 	task       func()
 }
@@ -149,6 +152,11 @@ func (c *Connection) Packet(b []byte) {
 // Command passes on a command. It returns false if too many are waiting.
 func (c *Connection) Command(command *wire.Payload) bool {
 	return c.room.mailbox.putFrom(message{kind: commandMessage, from: c, command: command}, nil, maxMessages)
+}
+
+// Ack passes on an acknowledgement of the seat's stream. It returns false if too many messages are waiting.
+func (c *Connection) Ack(ack *wire.Ack) bool {
+	return c.room.mailbox.putFrom(message{kind: ackMessage, from: c, ack: ack}, nil, maxMessages)
 }
 
 // Ended says that the connection is over. why is nil if its link just broke.

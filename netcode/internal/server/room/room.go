@@ -19,6 +19,7 @@ import (
 	"example.com/hindsight/netcode/internal/server/congestion"
 	"example.com/hindsight/netcode/internal/server/replicate"
 	"example.com/hindsight/netcode/internal/snapshot"
+	"example.com/hindsight/netcode/internal/stream"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -39,7 +40,10 @@ type World interface {
 	// Input sets a seat's input for this tick. fresh says that it is new, and move
 	// that the avatar takes a step by it.
 	Input(seat *Seat, input []int32, fresh, move bool)
-	Command(*Seat, wire.Payload) error
+	// Command takes a command. If that is a request, it sees to the answer.
+	Command(*Seat, wire.Payload, Request) error
+	// Missed says that a seat's client has lost events.
+	Missed(*Seat)
 	Tick()
 	// Capture quantises the entity in a slot that is in use, or whose last step is kept.
 	Capture(slot int, fields []int32)
@@ -76,6 +80,8 @@ func (c *Counters) countTick(late, took time.Duration) {
 // Game is what all rooms of a server have in common.
 type Game struct {
 	Entity, Input []wire.Field
+	Events        stream.Catalog
+	Commands      []string // the names of their types
 	Ticks         wire.Ticks
 	NewWorld      func(*Room) World
 	Rate          int  // snapshots a second
@@ -120,9 +126,8 @@ type Room struct {
 
 	draining bool
 
-	epoch     uint8
-	scene     wire.Payload
-	published []wire.Payload
+	epoch  uint8
+	source *stream.Source
 
 	seq        int64 // of the latest snapshot
 	history    *snapshot.History
@@ -142,7 +147,7 @@ func New(game Game, options Options, owner Owner, counters *Counters) *Room {
 	r.due.Store(int64(game.Clock.Now()))
 	// All rooms tick at the same instants, so that one wake-up serves them all.
 	r.tick = game.Ticks.At(game.Clock.Now())
-	r.seq, r.scene.Tick = r.snapshotsBy(r.tick), r.tick
+	r.seq, r.source = r.snapshotsBy(r.tick), stream.NewSource(game.Events, r.tick)
 	r.fields = timeline.FieldsOf(game.Entity)
 	r.history = snapshot.NewHistory(len(game.Entity))
 	r.history.Ticks = game.Ticks
@@ -208,6 +213,7 @@ func (r *Room) catchUp(now time.Duration) {
 	}
 	for r.tick < due && r.ending == nil {
 		r.tick++
+		r.source.Tick = r.tick
 		r.runTick()
 	}
 }
@@ -222,6 +228,7 @@ func (r *Room) runTick() {
 		return
 	}
 	r.world.Tick()
+	r.sendMessages(now)
 	if r.snapshotsBy(r.tick) != r.snapshotsBy(r.tick-1) {
 		r.broadcast(r.capture())
 		r.world.Sent()

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/server/replicate"
+	"example.com/hindsight/netcode/internal/stream"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -41,8 +42,7 @@ type Seat struct {
 	ackedAt    time.Duration // when it last acked a new packet
 	awaySince  time.Duration
 	renderTime time.Duration // of the input or command being handled
-	// held keeps messages back until the rules have seen the newcomer. It is nil otherwise.
-	held [][]byte
+	sender     stream.Sender
 
 	// These three are nil while the player is away.
 	conn   *Connection
@@ -90,9 +90,7 @@ func (r *Room) arrive(c *Connection, now time.Duration) {
 		c.End(r.ending)
 	case resumed:
 		if !seat.Away() {
-			// The lobby has ended the old connection. The rules hear of it, since its last
-			// messages may be lost.
-			r.hold(seat, now)
+			r.hold(seat, now) // the lobby has ended the old connection
 		}
 		r.connect(c, true, now)
 	case r.ending != nil:
@@ -119,16 +117,14 @@ func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 		Keyframes: c.Keyframes,
 	})
 
-	seat.held = [][]byte{wire.Message{Welcome: &wire.Welcome{
+	welcome := &wire.Welcome{
 		Version: wire.Version, Player: seat.ID, Name: seat.Name, Room: r.Name,
 		Token: c.Token, Resumed: resumed, Spectator: seat.Spectator,
 		Rate: r.game.Rate, Seq: r.seq, Tick: r.tick, Entity: r.game.Entity, Input: r.game.Input,
-		TickRate: r.game.Ticks, Idle: r.game.Idle,
-	}}.Marshal()}
-	seat.Send(wire.Message{Scene: &r.scene}.Marshal())
-	for i := range r.published {
-		seat.Send(wire.Message{Event: &r.published[i]}.Marshal())
+		TickRate: r.game.Ticks, Idle: r.game.Idle, Private: r.Private,
+		Events: r.game.Events, Commands: r.game.Commands,
 	}
+	welcome.Position, welcome.Taken = seat.sender.Connect(c.Received, r.tick, r.source.State())
 
 	if resumed {
 		r.owner.Log("came back", seat)
@@ -138,14 +134,12 @@ func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 		r.world.Join(seat)
 	}
 
-	held := seat.held
-	seat.held = nil
 	if seat.gone {
 		c.End(seat.kicked)
+		return
 	}
-	for _, message := range held {
-		seat.Send(message)
-	}
+	seat.stream.SendNow(wire.Message{Welcome: welcome}.Marshal())
+	seat.stream.Carry(&seat.sender)
 }
 
 // freeID returns the lowest id that no seat has. Spectators' lie above all players'.
@@ -184,8 +178,10 @@ func (r *Room) serveSeats(now time.Duration) {
 			seat.conn.End(why)
 			r.disconnect(seat, why, now)
 		default:
-			seat.stream.Pump(now)
 			r.applyInput(seat)
+			if seat.sender.TakeMissed() {
+				r.world.Missed(seat)
+			}
 		}
 		if i < len(r.seats) && r.seats[i] == seat { // or else it was released
 			i++
@@ -219,6 +215,7 @@ func (r *Room) disconnect(seat *Seat, why *wire.Refusal, now time.Duration) {
 func (r *Room) hold(seat *Seat, now time.Duration) {
 	r.owner.Log("went away", seat)
 	seat.conn, seat.stream, seat.inputs, seat.awaySince = nil, nil, nil, now
+	seat.sender.Disconnect()
 	r.world.Away(seat)
 }
 
@@ -228,7 +225,7 @@ func (r *Room) release(seat *Seat) {
 	if i < 0 {
 		return
 	}
-	seat.gone = true
+	seat.gone, seat.sender = true, stream.Sender{} // the rules may keep the seat, but not its messages
 	r.seats = slices.Delete(r.seats, i, i+1)
 	defer r.owner.Tell(Released{seat, seat.kicked}) // after the rules, even if they panic
 	r.owner.Log("left", seat)

@@ -1,4 +1,4 @@
-package netcode
+package vectors
 
 import (
 	"encoding/json"
@@ -10,29 +10,35 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/schema"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
 func TestVectorsOfMessages(t *testing.T) {
-	game, err := chips.compile()
+	input, err := schema.OfInput[stick]()
 	if err != nil {
 		t.Fatal(err)
 	}
-	fields, err := json.Marshal(game.input.Fields)
+	fields, err := json.Marshal(input.Fields)
 	if err != nil {
 		t.Fatal(err)
 	}
-	welcome := `{"welcome":{"player":2,"rate":10,"token":"SEAT","input":` + string(fields) + `}}`
+	welcome := `{"welcome":{"player":2,"rate":10,"token":"SEAT","events":[{"name":"bell","members":[{"name":"N"}]}],"input":` + string(fields) + `}}`
 	field := `{"name":"X","blend":"linear","scale":1}`
 	entity := func(fields string) string { return `{"welcome":{"rate":1,"entity":[` + fields + `]}}` }
 	const closed, wait = "closed", "wait"
-	scripts := [][]string{{closed}, {wait}, {welcome, closed}, {welcome, welcome}, {welcome, closed, wait}}
+	scripts := [][]string{{closed}, {wait}, {welcome, closed}, {welcome, welcome}, {welcome, closed, wait},
+		{`{"bye":{"code":"timeout","text":"try again"}}`, wait},
+		{welcome, "+3\ns1 ", "+\n[1]"}, {welcome, "+3\ns1 ", "+\n[12]"},
+	}
 	for _, first := range []string{
-		``, `{`, `[]`, `7`, `null`, `{}`, `{"event":{}}`, `{"welcome":7}`, `{"welcome":[]}`, `{"welcome":{}}`,
+		``, `{`, `[]`, `7`, `null`, `{}`, "+\ne1 [1]", `{"welcome":7}`, `{"welcome":[]}`, `{"welcome":{}}`,
 		`{"welcome":{"rate":61}}`, `{"welcome":{"rate":1.5}}`, `{"welcome":{"rate":"60"}}`,
 		`{"welcome":{"rate":60,"tick":-1}}`, `{"welcome":{"rate":60,"seq":137438953472}}`,
+		`{"welcome":{"rate":60,"position":-1}}`, `{"welcome":{"rate":60,"events":[{"item":{"members":7}}]}}`,
+		`{"bye":{"code":"timeout","text":"try again"}}`,
 		entity(`{"blend":"linear"}`), entity(`{"blend":"cubic","scale":1}`), entity(`null`),
 		entity(strings.Repeat(field+",", wire.MaxEntityFields) + field),
 		`{"bye":{"code":"busy","text":"later"}}`, `{"bye":{"code":"new"}}`, `{"bye":{"code":7}}`,
@@ -42,8 +48,10 @@ func TestVectorsOfMessages(t *testing.T) {
 		scripts = append(scripts, []string{first})
 	}
 	for _, second := range []string{
-		`{}`, `{"novelty":1}`, `{"bye":null}`, `{"scene":{"epoch":1}}`, `{"scene":{"epoch":256}}`, `{"scene":"x"}`,
-		`{"event":{"type":"bell","value":{"N":1},"tick":-1}}`, `{"event":{"type":7}}`,
+		`{}`, `{"novelty":1}`, `{"bye":null}`,
+		"+", "+\n", "+x\ns0", "+9999999\ns", "+3\ns1 ", "+\ns0\n", "+\ng1\ns0", "+\nz1 {", "+\nE1 [1]", "+\nt", "+\nt+1", "+\nt-1",
+		"+\nt9007199254740992", "+\ne1,2,3,4 [1]", "+\ne1", "+\ne1 [", "+\ne1 [1,2]", "+\ne2 [1]", "+\ne-1 [1]", "+\nm-1", "+\nc5",
+		"+\na1,9 [1]", "+\nr0,9 \"no\"", "+\nt3\ne1 [1]\nm2\nx1 {\"N\":2}\np1 [3]\n!",
 		`{"bye":{"code":"busy"}}`, `{"bye":{"code":"timeout"}}`, `{"bye":{"code":"shutdown","text":"the host left"}}`,
 	} {
 		scripts = append(scripts, []string{welcome, second})
@@ -54,7 +62,7 @@ func TestVectorsOfMessages(t *testing.T) {
 		world := &clock.Fake{}
 		var to link.Receiver
 		name := []rune(strings.ReplaceAll(strings.Join(script, ", "), welcome, "a welcome"))
-		p := newTap(t, string(name[:min(len(name), 70)]), world, func(*link.Simulator, clock.Clock) link.Dialer {
+		p := newTap(t, string(name[:min(len(name), 70)]), chips, world, func(*link.Simulator, clock.Clock) link.Dialer {
 			return func(r link.Receiver) link.Link { to = r; return link.Nowhere{} }
 		})
 		world.Advance(0)

@@ -1,4 +1,4 @@
-package netcode
+package vectors
 
 import (
 	"fmt"
@@ -6,9 +6,9 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/schema"
-	"example.com/hindsight/netcode/internal/transport/link"
 )
 
 // card is a chip and much more: a wide entity with private fields and strings.
@@ -22,16 +22,16 @@ type card struct {
 	Ammo  int    `net:"owner"`
 }
 
-func (c *card) chip() chip { return chip{c.X, c.Y, c.Turn, c.Tag} }
+func (c card) chip() chip { return chip{c.X, c.Y, c.Turn, c.Tag} }
 
-func cardRules(r *Room[card, stick]) Rules[card, stick] {
+func cardRules(r *netcode.Room[card, stick]) netcode.Rules[card, stick] {
 	r.Reset(table{Speed: 2})
 	for range 3 {
 		r.Spawn(card{})
 	}
 	n := 0
-	return Rules[card, stick]{
-		Join: func(p *Player[stick]) {
+	return netcode.Rules[card, stick]{
+		Join: func(p *netcode.Player[stick]) {
 			id, _ := r.Spawn(card{})
 			p.SetAvatar(id)
 		},
@@ -46,8 +46,8 @@ func cardRules(r *Room[card, stick]) Rules[card, stick] {
 				}
 			}
 			for _, p := range r.Players() {
-				r.SetOwner(ID(1+n/11%2), p)
-				r.SetOwner(ID(2-n/11%2), nil)
+				r.SetOwner(netcode.ID(1+n/11%2), p)
+				r.SetOwner(netcode.ID(2-n/11%2), nil)
 			}
 			if n%13 == 0 {
 				r.EmitAt(&card{}, bell{n})
@@ -63,32 +63,24 @@ func TestVectorsOfState(t *testing.T) {
 		if ms == 0 {
 			continue
 		}
-		game := Game[card, stick]{TickRate: rate, Events: chips.Events, Move: func(c *card, s stick, setup any) {
+		game := netcode.Game[card, stick]{TickRate: rate, Events: chips.Events, Move: func(c *card, s stick, setup any) {
 			moved := c.chip()
 			chips.Move(&moved, s, setup)
 			c.X, c.Turn = moved.X, moved.Turn
 		}}
 		world := &clock.Fake{Luck: 1}
 		world.Advance(time.Hour)
-		v := &vectorRun{host: &clock.Machine{World: world}}
-		server, err := NewServer(game, cardRules, ServerOptions{clockOption: on(v.host)})
-		if err != nil {
-			t.Fatal(err)
-		}
-		v.tap = newTap(t, fmt.Sprint(rate, " ticks a second"), world, func(sim *link.Simulator, c clock.Clock) link.Dialer {
-			return link.Pipe{Lobby: server.lobby, Sim: sim, Meter: &link.Meter{}, HostClock: v.host, ClientClock: c}.Dial
-		})
-		v.client.game.ticks = server.game.ticks // for the default delay
-		v.tune(Settings{Link: Link{Lag: 30 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.05}})
+		v := newTap(t, fmt.Sprint(rate, " ticks a second"), game, world, serve(t, game, cardRules, netcode.ServerOptions{}, world))
+		v.tune(netcode.Settings{Link: netcode.Link{Lag: 30 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.05}})
 		private := 0
-		for range ms / 100 {
+		for i := range ms / 100 {
 			v.World.Advance(50 * time.Millisecond)
-			v.frames += 9
-			if v.frame().Player != 0 {
-				v.input(stick{Walk: int8(v.frames/9%5 - 2)})
+			f := v.frame()
+			if f.Player != 0 {
+				v.input(stick{Walk: int8((i+1)%5 - 2)})
 			}
 			v.takes("cards")
-			for _, e := range entitiesOf(nil, &v.client.view.Picture().View, server.game.entity) {
+			for _, e := range f.Entities {
 				v.gives("card", e.ID, e.State.Label, e.State.Hand, e.State.Ammo, e.State.Spare[e.ID*7])
 				private += e.State.Ammo
 			}

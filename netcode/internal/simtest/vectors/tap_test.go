@@ -1,4 +1,4 @@
-package netcode
+package vectors
 
 import (
 	"cmp"
@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"example.com/hindsight/assets/webtest"
-	"example.com/hindsight/netcode/internal/client/session"
+	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/transport"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 	"example.com/hindsight/netcode/stats"
@@ -33,7 +34,7 @@ type (
 	bell struct{ N int }
 )
 
-var chips = Game[chip, stick]{
+var chips = netcode.Game[chip, stick]{
 	Events: []any{table{}, bell{}}, Commands: []any{bell{}},
 	Move: func(c *chip, s stick, setup any) {
 		on, _ := setup.(table)
@@ -46,38 +47,96 @@ var chips = Game[chip, stick]{
 
 func checkVectors(t *testing.T, name string, rows []any) {
 	t.Helper()
-	webtest.Check(t, "../assets/webtest/vectors/"+name+".jsonl", rows)
+	webtest.Check(t, "../../../../assets/webtest/vectors/"+name+".jsonl", rows)
 }
 
-// tap is a client's clock. It notes, as the rows of a run, all that goes into that
+// asChip is an entity that has at least a chip's fields.
+type asChip interface{ chip() chip }
+
+func (c chip) chip() chip { return c }
+
+// dialer makes the link under a tap.
+type dialer func(*link.Simulator, clock.Clock) link.Dialer
+
+// serve starts a server on the host's clock, and returns the way to it.
+func serve[E any](t *testing.T, game netcode.Game[E, stick], rules func(*netcode.Room[E, stick]) netcode.Rules[E, stick],
+	options netcode.ServerOptions, host clock.Clock,
+) dialer {
+	var in door
+	clock.Set(&options, host)
+	options.Extensions = []netcode.Extension{&in}
+	if _, err := netcode.NewServer(game, rules, options); err != nil {
+		t.Fatal(err)
+	}
+	return func(sim *link.Simulator, c clock.Clock) link.Dialer {
+		return link.Pipe{Lobby: in.lobby, Sim: sim, Meter: &link.Meter{}, HostClock: host, ClientClock: c}.Dial
+	}
+}
+
+// door is a transport that only keeps its server's lobby.
+type door struct {
+	transport.None
+	lobby link.Lobby
+}
+
+func (d *door) Serve(s transport.Server) (transport.Service, error) {
+	d.lobby = s.Lobby
+	return d, nil
+}
+
+// tap is a client's clock and transport. It notes, as the rows of a run, all that goes into that
 // client and all that comes out.
-type tap struct {
+type tap[E asChip] struct {
 	*clock.Machine
-	t      *testing.T
-	client *Client[chip, stick]
+	transport.None
+	t    *testing.T
+	game netcode.Game[E, stick]
+	dial dialer
+
+	client *netcode.Client[E, stick]
+	step   *clock.Step // the client's
+	link   *tappedLink[E]
 	rows   []any
 	last   time.Duration
 	token  string // the real one, which is random
 }
 
-func newTap(t *testing.T, name string, world *clock.Fake, dial func(*link.Simulator, clock.Clock) link.Dialer) *tap {
-	p := &tap{Machine: &clock.Machine{World: world}, t: t, rows: []any{[]any{"run", name}}}
-	game, err := chips.compile()
-	p.must(err)
-	game.description.Fingerprint = "" // as for a client that adapts to any game
-	p.client, err = newClient(game, ClientOptions{Name: "Ann", clockOption: on(p)}, "", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		return func(r link.Receiver) link.Link {
-			p.gives("dial")
-			l := &tappedLink{tap: p, to: r, meter: meter}
-			l.inner = dial(sim, p.Machine)(l)
-			return l
-		}
-	})
-	p.must(err)
+func newTap[E asChip](t *testing.T, name string, game netcode.Game[E, stick], world *clock.Fake, dial dialer) *tap[E] {
+	p := &tap[E]{Machine: &clock.Machine{World: world}, t: t, game: game, dial: dial, rows: []any{[]any{"run", name}}}
+	p.start(netcode.ClientOptions{})
 	return p
 }
 
-func (p *tap) must(err error) {
+func (p *tap[E]) start(options netcode.ClientOptions) {
+	options.Name, options.Extension = "Ann", p
+	clock.Set(&options, p)
+	var err error
+	p.client, err = netcode.Dial(p.game, "localhost", options)
+	p.must(err)
+}
+
+// reload replaces the client by one that has its token. The old one goes without a word.
+func (p *tap[E]) reload() {
+	token := p.client.Token()
+	p.takes("reload")
+	p.gives("token", token)
+	p.link.closed = true
+	p.link.inner.Close()
+	p.start(netcode.ClientOptions{Token: token, Settings: netcode.Settings{Link: p.client.Settings().Link}})
+}
+
+func (p *tap[E]) Reach(transport.Target) (transport.Way, bool) {
+	return transport.Way{Dialer: func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+		return func(r link.Receiver) link.Link {
+			p.gives("dial")
+			p.link = &tappedLink[E]{tap: p, to: r, meter: meter}
+			p.link.inner = p.dial(sim, p.Machine)(p.link)
+			return p.link
+		}
+	}}, true
+}
+
+func (p *tap[E]) must(err error) {
 	p.t.Helper()
 	if err != nil {
 		p.t.Fatal(err)
@@ -85,77 +144,85 @@ func (p *tap) must(err error) {
 }
 
 // takes notes a call, with the time since the last.
-func (p *tap) takes(call string, args ...any) {
+func (p *tap[E]) takes(call string, args ...any) {
 	p.rows = append(p.rows, append([]any{call, p.Now() - p.last}, args...))
 	p.last = p.Now()
 }
 
 // gives notes a result of the last call.
-func (p *tap) gives(kind string, values ...any) {
+func (p *tap[E]) gives(kind string, values ...any) {
 	p.rows = append(p.rows, append([]any{">" + kind}, values...))
 }
 
-func (p *tap) Loop(step clock.Step) {
+func (p *tap[E]) Loop(step clock.Step) {
+	p.step = &step
 	p.Machine.Loop(func(now time.Duration) (time.Duration, bool) {
+		if p.step != &step {
+			return 0, false // its client was reloaded
+		}
 		p.takes("step")
 		return step(now)
 	})
 }
 
-type tappedLink struct {
+type tappedLink[E asChip] struct {
 	link.Nowhere
-	tap    *tap
+	tap    *tap[E]
 	inner  link.Link
 	to     link.Receiver
 	meter  *link.Meter
 	closed bool
 }
 
-var tokenMember = regexp.MustCompile(`"token":"\w+"`)
+var (
+	tokenMember = regexp.MustCompile(`"token":"\w+"`)
+	// The JavaScript client adapts to any game, so its hello names none.
+	schemaMember = regexp.MustCompile(`"schema":"\w+",`)
+)
 
-func (l *tappedLink) SendDatagram(b []byte) {
+func (l *tappedLink[E]) SendDatagram(b []byte) {
 	l.tap.gives("datagram", append([]byte{}, b...))
 	l.meter.Out.Add(int64(len(b)))
 	l.inner.SendDatagram(b)
 }
 
-func (l *tappedLink) SendMessage(b []byte) {
+func (l *tappedLink[E]) SendMessage(b []byte) {
+	b = schemaMember.ReplaceAll(b, nil)
 	l.tap.gives("message", string(b))
 	l.meter.Out.Add(int64(len(b)))
 	l.inner.SendMessage(tokenMember.ReplaceAll(b, []byte(l.tap.token)))
 }
 
 // Route names the transport that the browser's client starts on.
-func (l *tappedLink) Route() link.Route { return link.Route{Transport: link.WebSocket} }
+func (l *tappedLink[E]) Route() link.Route { return link.Route{Transport: link.WebSocket} }
 
-func (l *tappedLink) Close() {
+func (l *tappedLink[E]) Close() {
 	l.tap.gives("close")
 	l.closed = true
 	l.inner.Close()
 }
 
-func (l *tappedLink) Datagram(b []byte) {
+func (l *tappedLink[E]) Datagram(b []byte) {
 	l.arrive("datagram", append([]byte{}, b...), len(b), func() { l.to.Datagram(b) })
 }
 
-func (l *tappedLink) Message(b []byte) {
+func (l *tappedLink[E]) Message(b []byte) {
 	l.tap.token = cmp.Or(string(tokenMember.Find(b)), l.tap.token)
 	b = tokenMember.ReplaceAll(b, []byte(`"token":"SEAT"`))
 	l.arrive("message", string(b), len(b), func() { l.to.Message(b) })
 }
 
-func (l *tappedLink) Closed(err error) { l.arrive("closed", nil, 0, func() { l.to.Closed(err) }) }
+func (l *tappedLink[E]) Closed(err error) { l.arrive("closed", nil, 0, func() { l.to.Closed(err) }) }
 
 // arrive follows each arrival with a step, as a browser must, whose timers may sleep.
-func (l *tappedLink) arrive(call string, content any, size int, deliver func()) {
+func (l *tappedLink[E]) arrive(call string, content any, size int, deliver func()) {
 	if l.closed {
 		return
 	}
 	l.tap.takes(call, content)
 	l.meter.In.Add(int64(size))
 	deliver()
-	c := l.tap.client
-	c.locked(func(now time.Duration) { c.session.Step(now) })
+	(*l.tap.step)(l.tap.Now())
 }
 
 func millis(d time.Duration) float64 { return webtest.Round(float64(d) / float64(time.Millisecond)) }
@@ -185,16 +252,20 @@ func bit(on bool) float64 {
 	return 0
 }
 
-func (p *tap) frame() Frame[chip] {
+func (p *tap[E]) frame() netcode.Frame[E] {
 	p.takes("frame")
 	f := p.client.Frame()
 	on, _ := f.Setup.(table)
 	p.gives("frame", f.State, millis(f.Time), bit(f.Starved), on.Speed, f.Player, f.Own, bit(f.Predicted), webtest.Round(f.Loading),
-		digest(f.Entities, func(e Entity[chip]) []float64 {
-			return []float64{float64(e.ID), e.State.X, e.State.Y, e.State.Turn, float64(e.State.Tag)}
+		digest(f.Entities, func(e netcode.Entity[E]) []float64 {
+			c := e.State.chip()
+			return []float64{float64(e.ID), c.X, c.Y, c.Turn, float64(c.Tag)}
 		}))
 	for _, event := range f.Events {
 		p.gives("event", millis(event.Time), event.Value)
+	}
+	if f.EventsDropped > 0 {
+		p.gives("dropped", f.EventsDropped)
 	}
 	var refusal *wire.Refusal
 	switch err := p.client.Err(); {
@@ -202,9 +273,9 @@ func (p *tap) frame() Frame[chip] {
 		p.gives("error", refusal.Code) // each client has its own words for it
 	case refusal != nil:
 		p.gives("error", refusal.Code, refusal.Text)
-	case errors.Is(err, session.ErrNoAnswer):
+	case errors.Is(err, netcode.ErrNoAnswer):
 		p.gives("error", "no-answer")
-	case errors.Is(err, session.ErrLost):
+	case errors.Is(err, netcode.ErrLost):
 		p.gives("error", "lost")
 	case err != nil:
 		p.gives("error", "closed")
@@ -212,17 +283,17 @@ func (p *tap) frame() Frame[chip] {
 	return f
 }
 
-func (p *tap) input(s stick) {
+func (p *tap[E]) input(s stick) {
 	p.takes("input", s.Walk, bit(s.Spin))
 	p.client.SetInput(s)
 }
 
-func (p *tap) send(b bell) {
+func (p *tap[E]) send(b bell) {
 	p.takes("send", b)
 	p.must(p.client.Send(b))
 }
 
-func (p *tap) tune(s Settings) {
+func (p *tap[E]) tune(s netcode.Settings) {
 	p.takes("tune", map[string]any{
 		"delay": millis(s.Delay), "autoDelay": s.AutoDelay, "predict": !s.NoPrediction,
 		"drawing": [...]string{"interpolated", "extrapolated", "newest"}[s.Drawing],
@@ -230,7 +301,7 @@ func (p *tap) tune(s Settings) {
 	p.must(p.client.Tune(s))
 }
 
-func (p *tap) stats() Stats {
+func (p *tap[E]) stats() netcode.Stats {
 	p.takes("stats")
 	s := p.client.Stats()
 	ms := func(d time.Duration) float64 { return float64(d) / float64(time.Millisecond) }

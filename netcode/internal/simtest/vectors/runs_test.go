@@ -1,4 +1,4 @@
-package netcode
+package vectors
 
 import (
 	"math"
@@ -6,44 +6,38 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/internal/clock"
-	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
 // vectorRun is a real server with one tapped client.
 type vectorRun struct {
-	*tap
+	*tap[chip]
 	host   *clock.Machine
-	room   *Room[chip, stick]
+	room   *netcode.Room[chip, stick]
 	count  int // of chips beside the avatar
 	frames int
 }
 
-func startRun(t *testing.T, name string, count int, uptime time.Duration, options ServerOptions) *vectorRun {
+func startRun(t *testing.T, name string, count int, uptime time.Duration, options netcode.ServerOptions) *vectorRun {
 	world := &clock.Fake{Luck: 1}
 	world.Advance(uptime)
 	v := &vectorRun{host: &clock.Machine{World: world}, count: count}
-	options.clockOption, options.AlwaysOn = on(v.host), true
-	server, err := NewServer(chips, v.rules, options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	v.tap = newTap(t, name, world, func(sim *link.Simulator, c clock.Clock) link.Dialer {
-		return link.Pipe{Lobby: server.lobby, Sim: sim, Meter: &link.Meter{}, HostClock: v.host, ClientClock: c}.Dial
-	})
+	options.AlwaysOn = true
+	v.tap = newTap(t, name, chips, world, serve(t, chips, v.rules, options, v.host))
 	return v
 }
 
 // rules has chips that speed up, bounce, teleport, go and come, and an avatar that is
 // now and then knocked where its client could not have foreseen.
-func (v *vectorRun) rules(r *Room[chip, stick]) Rules[chip, stick] {
+func (v *vectorRun) rules(r *netcode.Room[chip, stick]) netcode.Rules[chip, stick] {
 	v.room = r
 	v.reset(1)
 	n := 0
-	return Rules[chip, stick]{
+	return netcode.Rules[chip, stick]{
 		Join:    v.seat,
-		Command: func(_ *Player[stick], command any) { r.Emit(command) },
+		Command: func(_ *netcode.Player[stick], command any) { r.Emit(command) },
 		Tick: func() {
 			n++
 			for id, c := range r.All() {
@@ -62,7 +56,7 @@ func (v *vectorRun) rules(r *Room[chip, stick]) Rules[chip, stick] {
 			}
 			switch n % 80 {
 			case 30:
-				r.Remove(ID(2 + n/80%2))
+				r.Remove(netcode.ID(2 + n/80%2))
 				r.Publish(bell{n})
 			case 60:
 				r.Spawn(chip{})
@@ -81,13 +75,13 @@ func (v *vectorRun) reset(speed int) {
 	}
 }
 
-func (v *vectorRun) seat(p *Player[stick]) {
+func (v *vectorRun) seat(p *netcode.Player[stick]) {
 	id, _ := v.room.Spawn(chip{Tag: -1})
 	p.SetAvatar(id)
 }
 
 // play draws and steers for a number of ms, and then takes the figures.
-func (v *vectorRun) play(ms, frameRate int) Stats {
+func (v *vectorRun) play(ms, frameRate int) netcode.Stats {
 	for range ms * frameRate / 1000 {
 		v.World.Advance(time.Second / time.Duration(frameRate))
 		if v.frame().Player == 0 {
@@ -116,7 +110,7 @@ func (v *vectorRun) finish(name string, met map[string]int64) {
 }
 
 func TestVectorsOfACleanLink(t *testing.T) {
-	v := startRun(t, "a clean link, as the counters pass 65535", 3, wire.TickTime(1<<16-40), ServerOptions{})
+	v := startRun(t, "a clean link, as the counters pass 65535", 3, wire.TickTime(1<<16-40), netcode.ServerOptions{})
 	v.send(bell{1}) // before there is a seat
 	v.stats()
 	v.play(500, 144)
@@ -134,32 +128,32 @@ func TestVectorsOfACleanLink(t *testing.T) {
 	v.reset(3)
 	s := v.play(400, 60).Totals
 	v.takes("close")
-	v.client.locked(func(time.Duration) { v.client.session.Quit(ErrClosed) })
+	v.must(v.client.Close())
 	v.frame()
 	v.finish("run-clean", map[string]int64{"drop": s.Dropped, "correction": s.Corrections})
 }
 
 func TestVectorsOfARoughLink(t *testing.T) {
 	const ms = time.Millisecond
-	v := startRun(t, "a rough link", 4, 0, ServerOptions{Rate: 30})
-	rough := Link{Lag: 60 * ms, Jitter: 45 * ms, Loss: 0.2, Burst: 2, Duplicate: 0.05, Reorder: 0.1}
+	v := startRun(t, "a rough link", 4, 0, netcode.ServerOptions{Rate: 30})
+	rough := netcode.Link{Lag: 60 * ms, Jitter: 45 * ms, Loss: 0.2, Burst: 2, Duplicate: 0.05, Reorder: 0.1}
 	v.SetDrift(0.01)
-	v.tune(Settings{Link: rough})
+	v.tune(netcode.Settings{Link: rough})
 	v.play(2000, 40)
 	v.watch(100, 50)
 	v.play(800, 40)
 	v.reset(2)
 	v.play(800, 40)
-	v.tune(Settings{Link: rough, Drawing: Extrapolated, NoPrediction: true})
+	v.tune(netcode.Settings{Link: rough, Drawing: netcode.Extrapolated, NoPrediction: true})
 	v.play(400, 40)
-	v.tune(Settings{Link: rough, Drawing: Newest, Delay: 30 * ms})
+	v.tune(netcode.Settings{Link: rough, Drawing: netcode.Newest, Delay: 30 * ms})
 	v.play(400, 40)
-	v.tune(Settings{Link: Link{Lag: 20 * ms}})
+	v.tune(netcode.Settings{Link: netcode.Link{Lag: 20 * ms}})
 	v.play(400, 40)
 	v.host.Freeze(200 * ms)
 	v.play(600, 40)
 	v.World.Advance(150 * ms)
-	v.tune(Settings{Link: rough, AutoDelay: true})
+	v.tune(netcode.Settings{Link: rough, AutoDelay: true})
 	s := v.play(1200, 40).Totals
 	v.finish("run-rough", map[string]int64{
 		"duplicate": s.Duplicates, "late snapshot": s.Late, "reordering": s.Reordered, "correction": s.Corrections,
@@ -169,8 +163,8 @@ func TestVectorsOfARoughLink(t *testing.T) {
 
 func TestVectorsOfACrowd(t *testing.T) {
 	const budget, rate = 16_000, 10
-	v := startRun(t, "a crowd, in parts and over the budget", 700, 0, ServerOptions{Rate: rate, Budget: budget})
-	v.tune(Settings{Link: Link{Lag: 20 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.15}})
+	v := startRun(t, "a crowd, in parts and over the budget", 700, 0, netcode.ServerOptions{Rate: rate, Budget: budget})
+	v.tune(netcode.Settings{Link: netcode.Link{Lag: 20 * time.Millisecond, Jitter: 10 * time.Millisecond, Loss: 0.15}})
 	s := v.play(1800, 30).Totals
 	v.finish("run-crowd", map[string]int64{
 		"thinning": s.Withheld, "second part": s.Packets - s.Snapshots, "drop": s.Dropped, "sparse snapshots": s.SparseFrames,
@@ -178,17 +172,17 @@ func TestVectorsOfACrowd(t *testing.T) {
 }
 
 func TestVectorsOfAClientLeftBehind(t *testing.T) {
-	v := startRun(t, "a gap that outlasts the baselines, so that the host skips snapshots", 3, 0, ServerOptions{})
+	v := startRun(t, "a gap that outlasts the baselines, so that the host skips snapshots", 3, 0, netcode.ServerOptions{})
 	v.play(300, 30)
-	v.tune(Settings{Link: Link{Loss: 1}})
+	v.tune(netcode.Settings{Link: netcode.Link{Loss: 1}})
 	v.play(1300, 30)
-	v.tune(Settings{Link: Link{Lag: 100 * time.Millisecond}})
+	v.tune(netcode.Settings{Link: netcode.Link{Lag: 100 * time.Millisecond}})
 	v.finish("run-behind", map[string]int64{"skipped snapshot": v.play(1000, 30).Totals.Withheld})
 }
 
 func TestVectorsOfAnOutage(t *testing.T) {
-	v := startRun(t, "outages of the link and of the host, resumes and a kick", 3, time.Hour, ServerOptions{Rate: 20})
-	good, dead := Settings{Link: Link{Lag: 30 * time.Millisecond}}, Settings{Link: Link{Lag: 30 * time.Millisecond, Loss: 1}}
+	v := startRun(t, "outages of the link and of the host, resumes and a kick", 3, time.Hour, netcode.ServerOptions{Rate: 20})
+	good, dead := netcode.Settings{Link: netcode.Link{Lag: 30 * time.Millisecond}}, netcode.Settings{Link: netcode.Link{Lag: 30 * time.Millisecond, Loss: 1}}
 	v.tune(good)
 	v.play(700, 30)
 	v.tune(dead)
@@ -212,34 +206,34 @@ func TestVectorsOfAnOutage(t *testing.T) {
 }
 
 func TestVectorsOfALongRoundTrip(t *testing.T) {
-	v := startRun(t, "a round trip of 1.3 s, so that inputs take two packets", 1, 0, ServerOptions{Rate: 10})
-	v.tune(Settings{Link: Link{Lag: 650 * time.Millisecond}})
+	v := startRun(t, "a round trip of 1.3 s, so that inputs take two packets", 1, 0, netcode.ServerOptions{Rate: 10})
+	v.tune(netcode.Settings{Link: netcode.Link{Lag: 650 * time.Millisecond}})
 	v.World.Advance(wire.TickLength)
 	v.reset(2)
 	for range 40 { // input without frames, after a reset
 		v.World.Advance(100 * time.Millisecond)
-		if v.client.view.Welcome() != nil {
+		if v.client.Seat().Room != "" {
 			v.input(stick{Walk: 1})
 		}
 	}
 	v.play(2000, 20)
-	v.tune(Settings{Link: Link{Lag: 650 * time.Millisecond, Loss: 1}})
+	v.tune(netcode.Settings{Link: netcode.Link{Lag: 650 * time.Millisecond, Loss: 1}})
 	v.play(300, 20)
-	v.tune(Settings{Link: Link{Lag: 650 * time.Millisecond}})
+	v.tune(netcode.Settings{Link: netcode.Link{Lag: 650 * time.Millisecond}})
 	s := v.play(1500, 20)
 	v.finish("run-far", map[string]int64{"prediction": s.Totals.Predictions, "cure": int64(s.Cure)})
 }
 
 func TestVectorsOfANarrowLine(t *testing.T) {
-	v := startRun(t, "a narrow line, and a set-up in pieces", 30, 0, ServerOptions{})
+	v := startRun(t, "a narrow line, and a set-up in pieces", 30, 0, netcode.ServerOptions{})
 	v.play(500, 20)
-	v.tune(Settings{Link: Link{Bandwidth: 40_000}})
+	v.tune(netcode.Settings{Link: netcode.Link{Bandwidth: 40_000}})
 	narrow := v.play(4000, 20)
 	v.room.Reset(table{Speed: 2, Map: strings.Repeat("é€", 800)})
 	s := v.play(2000, 20)
 	busy := v.play(3000, 4)
 	v.finish("run-narrow", map[string]int64{
 		"doubt about the line": int64(strings.Count(busy.Verdict, "is too busy")),
-		"estimate":             int64(narrow.Bandwidth), "stretch": int64(narrow.Delay - DefaultDelay), "skipped snapshot": s.Totals.Withheld,
+		"estimate":             int64(narrow.Bandwidth), "stretch": int64(narrow.Delay - netcode.DefaultDelay), "skipped snapshot": s.Totals.Withheld,
 	})
 }

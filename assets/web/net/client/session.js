@@ -1,0 +1,273 @@
+// Keeps a player's seat over any number of connections. A broken connection is replaced, not mended.
+
+import { isChunk } from "../stream/receiver.js";
+import { parseMessage } from "../wire/message.js";
+import { byteLength, MS, SECOND, VERSION } from "../wire/wire.js";
+import { Messages } from "./messages.js";
+
+/**
+ * @import {Counts} from "../diagnose/totals.js"
+ * @import {Dialer, Link} from "../link/link.js"
+ * @import {Conditions} from "../link/simulator.js"
+ * @import {Request} from "../stream/commands.js"
+ * @import {Flow, Payload, Refusal, Welcome} from "../wire/message.js"
+ * @import {EventQueue} from "./events.js"
+ * @import {JoinOptions} from "./machine.js"
+ */
+
+/**
+ * What a session gives all that arrives to, and asks of it.
+ * @typedef {object} View
+ * @property {EventQueue} events
+ * @property {Counts} counts
+ * @property {() => number} now
+ * @property {() => Conditions} conditions
+ * @property {(now: number) => boolean} isDrawing
+ * @property {(now: number, bytes: Uint8Array) => void} datagram
+ * @property {(now: number, message: Shown, size: number) => void} message
+ * @property {() => void} arrived Follows each arrival, and the link's end.
+ * @property {() => void} hungUp
+ */
+
+/** @typedef {{welcome?: Welcome, scene?: Payload, event?: Payload, flow?: Flow}} Shown */
+
+/** How long a host may take to answer a hello. */
+const ANSWER_WITHIN = 4500 * MS;
+/** How long after two missing snapshots a link is given up. */
+const SILENCE = 2 * SECOND;
+/** The least time between two dials. */
+const RETRY_AFTER = 500 * MS;
+/** How long the client tries to get its seat back, or to get one from a host that says "try again". */
+const SEAT_WAITS = 40 * SECOND;
+
+const LOST = { code: "lost", text: "the connection to the host was lost" };
+
+export class Session {
+  /**
+   * Why it has ended.
+   * @type {Refusal | null}
+   */
+  error = null;
+  /** What carries the snapshots, or last did. */
+  transport = "websocket";
+  path = "direct";
+  messages;
+
+  /** @type {"waiting" | "dialing" | "seated" | "ended"} */
+  #state = "waiting";
+  #options;
+  #view;
+  /**
+   * While dialing or seated.
+   * @type {Link | null}
+   */
+  #link = null;
+  /**
+   * The latest.
+   * @type {Welcome | null}
+   */
+  #welcome = null;
+  #dialledAt = 0;
+  #retryAt = 0;
+  #steppedAt = 0;
+  #heardAt = 0;
+  /** When to stop trying, and the reason to give then. */
+  #giveUp = { at: Infinity, why: LOST };
+  /** The present silence has been excused once, because the page was frozen. */
+  #excused = false;
+
+  /**
+   * @param {JoinOptions & {dial: Dialer}} options
+   * @param {View} view
+   */
+  constructor(options, view) {
+    this.#options = options;
+    this.#view = view;
+    this.messages = new Messages(options.token ?? "", view.events);
+  }
+
+  /**
+   * Dials, sends or gives up, if that is due.
+   * @param {number} now
+   */
+  step(now) {
+    if (this.#state === "ended") return;
+    if (this.#state === "seated") {
+      if (this.#isSilent(now)) this.#drop(now);
+      else this.#flush(now);
+    } else if (now > this.#giveUp.at) {
+      this.#end(this.#giveUp.why);
+    } else if (this.#state === "dialing") {
+      if (now - this.#dialledAt >= Math.max(ANSWER_WITHIN, (this.#link?.answerWithin ?? 0) * MS)) this.#drop(now);
+    } else if (now >= this.#retryAt) {
+      this.#dial(now);
+    }
+    this.#steppedAt = now;
+  }
+
+  /**
+   * Notes a sign of life.
+   * @param {number} now
+   */
+  heard(now) {
+    this.#heardAt = now;
+    this.#excused = false;
+    this.transport = this.#link?.transport?.() ?? this.transport;
+    this.path = this.#link?.path?.() ?? this.path;
+  }
+
+  /**
+   * Sends a command or a request, or keeps it until there is a seat. It throws if it can do neither.
+   * @type {(now: number, command: {type: string}, request?: Request) => void}
+   */
+  send(now, command, request) {
+    if (this.error) throw new Error(this.error.text);
+    this.messages.add(now, command, request);
+    if (this.#state === "seated") this.#flush(now);
+  }
+
+  /** @param {Uint8Array<ArrayBuffer>} bytes */
+  sendDatagram(bytes) {
+    this.#view.counts.bytesOut += bytes.length;
+    this.#link?.sendDatagram(bytes);
+  }
+
+  /**
+   * Says goodbye, and ends the session.
+   * @param {Refusal} reason
+   */
+  quit(reason) {
+    this.#sendMessage(JSON.stringify({ bye: { code: "quit", text: "" } }));
+    this.#end(reason);
+  }
+
+  /** @param {number} now */
+  #isSilent(now) {
+    // After the page was frozen, timers run before the arrivals that have waited.
+    if (!this.#excused && now - this.#steppedAt > SILENCE) {
+      this.#heardAt = Math.max(this.#heardAt, now - SILENCE / 2);
+      this.#excused = true;
+    }
+    const interval = Math.trunc(SECOND / (this.#welcome?.rate ?? 1));
+    return now - this.#heardAt > Math.max(SILENCE, (this.#link?.silence ?? 0) * MS) + 2 * interval;
+  }
+
+  /** @param {number} now */
+  #flush(now) {
+    for (const text of this.messages.due(now, this.#view.isDrawing(now))) this.#sendMessage(text);
+  }
+
+  /** @param {string} text */
+  #sendMessage(text) {
+    if (!this.#link) return;
+    this.#view.counts.bytesOut += byteLength(text);
+    this.#link.sendMessage(text);
+  }
+
+  /** @param {number} now */
+  #dial(now) {
+    const view = this.#view;
+    /** @type {(size: number, handle: (now: number) => void) => void} */
+    const arrive = (size, handle) => {
+      if (this.#link !== link) return; // it has been replaced
+      view.counts.bytesIn += size;
+      handle(view.now());
+      view.arrived();
+    };
+    const link = this.#options.dial(
+      {
+        datagram: (bytes) => arrive(bytes.length, (at) => view.datagram(at, bytes)),
+        message: (text) => arrive(byteLength(text), (at) => this.#receive(at, text)),
+        closed: (why) => arrive(0, (at) => this.#drop(at, undefined, why)),
+      },
+      view.conditions,
+    );
+    this.#state = "dialing";
+    this.#link = link;
+    this.#dialledAt = now;
+    const { name, password, joinData: data, spectate } = this.#options;
+    const room = this.#welcome?.spectator ? this.#welcome.room : this.#options.room;
+    const { secret: token, received } = this.messages;
+    const members = Object.entries({ version: VERSION, name, room, password, token, data, spectate });
+    const hello = { ...Object.fromEntries(members.filter(([, value]) => value)), received };
+    this.#sendMessage(JSON.stringify({ hello }));
+  }
+
+  /** @type {(now: number, text: string) => void} */
+  #receive(now, text) {
+    try {
+      this.#read(now, text);
+    } catch (cause) {
+      const how = cause instanceof Error ? cause.message : cause;
+      this.#drop(now, { code: "protocol", text: `the host broke the protocol: ${how}` });
+    }
+  }
+
+  /**
+   * It throws if the host has broken the protocol.
+   * @type {(now: number, text: string) => void}
+   */
+  #read(now, text) {
+    const seated = this.#state === "seated";
+    if (seated && isChunk(text)) {
+      this.heard(now);
+      this.messages.read(text, (message, size) => this.#view.message(now, message, size));
+      return;
+    }
+    const { bye, welcome, flow } = parseMessage(text);
+    if (bye) this.#drop(now, bye);
+    else if (welcome && seated) throw new Error("its welcome makes no sense");
+    else if (welcome) this.#welcomed(now, welcome);
+    else if (!seated) throw new Error("a message came before the welcome");
+    else if (flow) this.#view.message(now, { flow }, 0);
+  }
+
+  /** @type {(now: number, welcome: Welcome) => void} */
+  #welcomed(now, welcome) {
+    if (this.#welcome) this.#view.counts.reconnects++;
+    this.#state = "seated";
+    this.#welcome = welcome;
+    this.heard(now);
+    this.#view.message(now, { welcome }, 0);
+    this.messages.welcomed(now, welcome);
+    this.#flush(now);
+  }
+
+  /**
+   * Gives up the link. Another follows, unless the refusal is final or a newcomer has found no host.
+   * @type {(now: number, refusal?: Refusal, why?: string) => void}
+   */
+  #drop(now, refusal, why = "no answer from the host: check that it is running") {
+    if (this.#state === "seated") {
+      // If the page was frozen, the wait for the seat starts only now.
+      this.#giveUp = { at: Math.max(this.#heardAt, now - SILENCE) + SEAT_WAITS, why: LOST };
+    }
+    this.#hangUp();
+    this.#retryAt = Math.max(now, this.#dialledAt + RETRY_AFTER);
+    // To a newcomer "busy" may mean too many wrong passwords, which the player should hear at once.
+    const temporary = refusal?.code === "timeout" || (refusal?.code === "busy" && this.messages.secret);
+    if (refusal && !temporary) this.#end(refusal);
+    else if (this.#giveUp.at < Infinity) return;
+    else if (refusal) this.#giveUp = { at: now + SEAT_WAITS, why: refusal };
+    else this.#end({ code: "no-answer", text: why });
+  }
+
+  #hangUp() {
+    this.#link?.close();
+    this.#link = null;
+    this.#state = "waiting";
+    this.messages.hungUp();
+    this.#view.hungUp();
+  }
+
+  /**
+   * Ends it for good. An earlier reason stands.
+   * @param {Refusal} reason
+   */
+  #end(reason) {
+    this.error ??= reason;
+    this.#hangUp();
+    this.#state = "ended";
+    this.messages.commands.end(this.error.text);
+  }
+}
