@@ -117,9 +117,6 @@ func (o *Overlay) verdict() {
 	}
 }
 
-// maxRewind is how far back a host's lag compensation reaches.
-const maxRewind = 500 * ms
-
 // inputLag is how much older the picture has grown when the host takes a click on it: a round
 // trip, about a tick until the input is sent, and another in the host's queue.
 func inputLag(s *netcode.Stats) time.Duration {
@@ -129,8 +126,8 @@ func inputLag(s *netcode.Stats) time.Duration {
 // rewindWarning says so if the delay in force, or the one on offer, shows a world
 // older than the host can rewind to.
 func (o *Overlay) rewindWarning() string {
-	if delay := max(o.delay(), o.readout.suggestion); delay+o.readout.inputLag > maxRewind {
-		return "At " + millis(delay) + " clicks may miss: the host rewinds 500 ms at most."
+	if delay := max(o.delay(), o.readout.suggestion); delay+o.readout.inputLag > netcode.MaxRewind {
+		return "At " + millis(delay) + " clicks may miss: the host rewinds " + millis(netcode.MaxRewind) + " at most."
 	}
 	return ""
 }

@@ -19,6 +19,8 @@ const (
 	TickRate = wire.TickRate
 	// MaxEntities is the most entities that a room holds.
 	MaxEntities = wire.MaxEntities
+	// MaxRewind is how far back [Room.Seen] reaches, whatever a client claims.
+	MaxRewind = wire.MaxRewind
 	// DefaultPort completes an address that has no port.
 	DefaultPort = 7777
 )

@@ -1,5 +1,6 @@
 // The overlay's controls that change the client's settings: the simulated link, the delay and the way of drawing.
 
+import { MAX_REWIND, MS } from "../../net/wire/wire.js";
 import { button, byId, setPressed } from "../dom.js";
 import { game } from "../game.js";
 import { brief, millis } from "./format.js";
@@ -17,8 +18,6 @@ const PRESETS = [
   { label: "Awful", link: { lag: 150, jitter: 60, loss: 0.15, burst: 0, bandwidth: 0 } },
 ];
 const MAX_DELAY = 1000;
-/** How far back a host's lag compensation reaches, in ms. */
-const MAX_REWIND = 500;
 /** The ends of the bandwidth's slider, in kbit/s. At the far left there is no limit. */
 const [LEAST_KBITS, MOST_KBITS] = [16, 2000];
 
@@ -83,6 +82,6 @@ function offerDelay(offer, delay) {
  */
 export function rewindWarning({ settings, welcome }, stats) {
   const delay = Math.max(settings.autoDelay ? stats.delay : settings.delay, stats.cure);
-  if (!welcome || delay + stats.roundTrip + 2000 / welcome.tickRate <= MAX_REWIND) return "";
-  return `At ${millis(delay)} clicks may miss: the host rewinds ${MAX_REWIND} ms at most.`;
+  if (!welcome || delay + stats.roundTrip + 2000 / welcome.tickRate <= MAX_REWIND / MS) return "";
+  return `At ${millis(delay)} clicks may miss: the host rewinds ${MAX_REWIND / MS} ms at most.`;
 }

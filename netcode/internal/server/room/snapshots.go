@@ -9,9 +9,6 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// maxRewind bounds how far back a client may claim to have seen the world.
-const maxRewind = 500 * time.Millisecond
-
 // snapshotsBy is the number of snapshots that are due from tick 0 up to the given one.
 func (r *Room) snapshotsBy(tick int64) int64 {
 	return tick * int64(r.game.Rate) / int64(r.game.Ticks.PerSecond())
@@ -89,9 +86,9 @@ func (r *Room) broadcast(s *snapshot.Snapshot) {
 }
 
 // RenderTime is the server time that a seat's screen showed when its client gave the input
-// or command being handled, held within maxRewind of this tick.
+// or command being handled, held within wire.MaxRewind of this tick.
 func (r *Room) RenderTime(seat *Seat) time.Duration {
-	return min(max(seat.renderTime, r.Time()-maxRewind), r.Time())
+	return min(max(seat.renderTime, r.Time()-wire.MaxRewind), r.Time())
 }
 
 // Seen shows the world as it was at a seat's RenderTime. The view holds until the next call.
