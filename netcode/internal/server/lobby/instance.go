@@ -82,9 +82,9 @@ func (in *instance) find(inRoom *room.Seat) *seat {
 	return in.first(func(s *seat) bool { return s.inRoom == inRoom })
 }
 
-// owner returns the seat of a private room's longest-present player, or nil.
+// owner returns the seat of a private room's longest-present remote player, or nil.
 func (in *instance) owner() *seat {
-	return in.first(func(s *seat) bool { return in.Private && !s.inRoom.Spectator })
+	return in.first(func(s *seat) bool { return in.Private && !s.inRoom.Spectator && !s.inRoom.Local })
 }
 
 // hung reports whether the room has stopped ticking.

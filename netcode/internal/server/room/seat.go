@@ -192,8 +192,8 @@ func (r *Room) serveSeats(now time.Duration) {
 // patienceWith returns how long a seat is held. A private room waits longer for its owner,
 // but not once it is locked for a match, nor during a drain.
 func (r *Room) patienceWith(seat *Seat) time.Duration {
-	isPlayer := func(s *Seat) bool { return !s.Spectator }
-	if r.Private && !r.locked.Load() && !r.draining && slices.Index(r.seats, seat) == slices.IndexFunc(r.seats, isPlayer) {
+	isRemotePlayer := func(s *Seat) bool { return !s.Spectator && !s.Local }
+	if r.Private && !r.locked.Load() && !r.draining && slices.Index(r.seats, seat) == slices.IndexFunc(r.seats, isRemotePlayer) {
 		return wire.OwnerSeatWaits
 	}
 	return wire.SeatWaits
