@@ -61,8 +61,9 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 	c.hello = *hello
 	c.hello.Password, c.hello.Data = "", ""
 	c.hello.Name, c.hello.Room = wire.CleanText(hello.Name, wire.MaxName), wire.CleanText(hello.Room, wire.MaxName)
-	if p := c.origin.Placement; p != nil && hello.Room != "" {
-		c.hello.Room = p.Room // the host's own name for it
+	// The pool translates its names for rooms. A client that comes back may know the host's own.
+	if p := c.origin.Placement; p != nil && hello.Room != "" && (p.Room != "" || l.rooms[roomKey(c.hello.Room)] == nil) {
+		c.hello.Room = p.Room
 	}
 
 	if revoked, ok := l.revoked[hello.Token]; ok {

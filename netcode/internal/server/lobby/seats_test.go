@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/server/room"
+	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -38,5 +39,21 @@ func TestASpectatorWhoFindsNoSeatGoesOnWatching(t *testing.T) {
 	wantBye(t, r.greet("192.0.2.1", play), wire.CodeLocked, "locked")
 	if r.clock.Advance(time.Second); watching.closed || r.Stats().Rooms[0].Spectators != 1 {
 		t.Errorf("the spectator got %v", watching.bye)
+	}
+}
+
+func TestAPoolsSpectatorReturnsToTheRoomThatItNames(t *testing.T) {
+	r := newRig(0, "")
+	r.MaxOpenedRooms, r.MaxSpectators = 1, 2
+	if _, err := r.Open(room.Options{Name: "final", MaxPlayers: 1}); err != nil {
+		t.Fatal(err)
+	}
+	for named, want := range map[string]string{"final": "final", "2@7K3M-9XPD": "1"} {
+		g := &guest{}
+		g.Receiver, _ = r.Accept(g, link.Origin{Placement: &link.Placement{Settle: func() {}}})
+		g.Message(wire.Message{Hello: &wire.Hello{Version: wire.Version, Room: named, Spectate: true}}.Marshal())
+		if r.clock.Advance(2 * wire.TickLength); g.welcome == nil || g.welcome.Room != want {
+			t.Errorf("%s: the welcome is %+v, and the goodbye %v", named, g.welcome, g.bye)
+		}
 	}
 }
