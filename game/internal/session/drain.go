@@ -47,10 +47,15 @@ func spoken(d time.Duration) string {
 }
 
 // endIfDrained ends a draining room in which only the host's own bots still play, or whose
-// players can move to another host and have no round to finish.
+// players can move to another host and have no round to finish. It also ends a private room whose
+// guests have gone and left their bots behind.
 func (r *room) endIfDrained() {
-	plays := func(m *member) bool { return !m.Spectator() && (!m.bot || !m.Local()) }
-	if r.draining && (r.roster.first(plays) == nil || r.pooled && r.rules.Drain == nil) {
+	guest := func(m *member) bool { return !m.bot || !m.Local() }
+	plays := func(m *member) bool { return !m.Spectator() && guest(m) }
+	switch {
+	case r.draining && (r.roster.first(plays) == nil || r.pooled && r.rules.Drain == nil):
 		r.End("the host left")
+	case r.Private() && len(r.roster.members) > 0 && r.roster.first(guest) == nil:
+		r.End("everyone has left")
 	}
 }

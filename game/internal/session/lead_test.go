@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/circle"
 	"example.com/hindsight/scenes/evening"
@@ -85,4 +86,17 @@ func TestAHostsBotGivesItsSeatToAPerson(t *testing.T) {
 	var news News
 	watchUntil(t, sit(t, s), &news, func(scene.Frame) bool { return len(news.Roster.Members) == 2 })
 	awaitRoute(t, s, "/rooms", 200, `"players":2,"bots":1`)
+}
+
+func TestAPrivateRoomDoesNotStayOpenForItsBots(t *testing.T) {
+	s := serve(t, HostOptions{PrivateRooms: 1})
+	room, err := s.game.OpenRoom(netcode.RoomOptions{Private: true})
+	check(t, err)
+	ann, err := Join(s.Addr().String(), netcode.ClientOptions{Room: room})
+	check(t, err)
+	check(t, ann.Send(scene.Bots{Add: 1}))
+	var news News
+	watchUntil(t, ann, &news, func(scene.Frame) bool { return len(news.Roster.Members) == 2 })
+	check(t, ann.Close())
+	poll.Until(t, "the bot has gone", func() bool { return s.bots.Len() == 0 })
 }
