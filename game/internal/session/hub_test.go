@@ -1,6 +1,7 @@
 package session
 
 import (
+	"errors"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -15,13 +16,18 @@ func TestJoiningAHubWithoutACodeSaysWhatIsMissing(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer hub.Close()
-	client, err := Join("http://"+hub.Addr().String(), netcode.ClientOptions{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	defer client.Close()
-	if err := client.Wait(t.Context()); err == nil || !strings.Contains(err.Error(), "add the host's code to its address, as in /7K3M-9XPD-4RTW") {
-		t.Error(err)
+	for path, want := range map[string]string{
+		"": "add the host's code to its address, as in /7K3M-9XPD-4RTW",
+		// A program that cannot read a code takes it for a page's folder.
+		"/7K3M-9XPD-4RTW-W/ws": "update it",
+	} {
+		client, err := Join("ws://"+hub.Addr().String()+path, netcode.ClientOptions{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if err := errors.Join(client.Wait(t.Context()), client.Close()); err == nil || !strings.Contains(err.Error(), want) {
+			t.Error(err)
+		}
 	}
 }
 

@@ -89,14 +89,15 @@ func (p *batchPort) Read(deliver func([]byte, Path)) error {
 		return err
 	}
 	p.pace.current += p.in.done
+	droppedBefore := p.dropped
 	for i, h := range p.in.headers[:p.in.done] {
 		b := &p.buffers[i]
-		local, dropped := parseControl(b.control[:h.Controllen])
-		if dropped != p.dropped {
-			p.dropped = dropped
-			p.overflowed("packets are lost because the UDP receive buffer is full", unix.SO_RCVBUF, "net.core.rmem_max")
-		}
-		deliver(b.payload[:h.size], Path{p.in.envelopes[i].remote(), local})
+		from := Path{Remote: p.in.envelopes[i].remote()}
+		from.Local, p.dropped = parseControl(b.control[:h.Controllen])
+		deliver(b.payload[:h.size], from)
+	}
+	if p.dropped != droppedBefore {
+		p.overflowed("packets are lost because the UDP receive buffer is full", unix.SO_RCVBUF, "net.core.rmem_max")
 	}
 	if p.in.errno != 0 && p.in.errno != unix.EAGAIN {
 		return p.in.errno

@@ -54,6 +54,22 @@ func BenchmarkHost(b *testing.B) {
 	}
 }
 
+// BenchmarkJoins measures a thousand clients that dial at one moment, with both ends in this process.
+func BenchmarkJoins(b *testing.B) {
+	const clients = 1000
+	for b.Loop() {
+		lobby := new(linktest.Lobby)
+		l := listen(b, lobby, open)
+		for range clients {
+			linktest.Dial(b, l.dialer(open)).SendMessage([]byte("hello"))
+		}
+		poll.Until(b, "the clients", func() bool { return len(lobby.Ends()) == clients })
+		for _, host := range lobby.Ends() {
+			host.AwaitMessages(b, 1)
+		}
+	}
+}
+
 // TestBenchmarkClients is the other process of BenchmarkHost.
 func TestBenchmarkClients(t *testing.T) {
 	var addr string

@@ -1,9 +1,11 @@
 package udp
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"net"
+	"slices"
 	"sync"
 	"testing"
 
@@ -39,5 +41,38 @@ func TestBothEndsLearnThatAPacketConnectionIsOver(t *testing.T) {
 	serving.Wait()
 	if err := client.AwaitClosed(t); !errors.Is(err, errPathClosed) || host.From.Addr != somebody.Addr() {
 		t.Errorf("a client from %v ended with %v", host.From.Addr, err)
+	}
+}
+
+// tappedConn keeps all that passes it, as a hub's relay could.
+type tappedConn struct {
+	net.Conn
+	heard *linktest.End
+}
+
+func (c tappedConn) Write(b []byte) (int, error) {
+	c.heard.Datagram(b)
+	return c.Conn.Write(b)
+}
+
+func TestATapOnAPathByInvitationFindsNoSecret(t *testing.T) {
+	lobby, heard := new(linktest.Lobby), new(linktest.End)
+	var serving sync.WaitGroup
+	client, host := lobby.Connect(t, DialOver(func(context.Context) (net.Conn, handshake.PublicKey, error) {
+		client, host := net.Pipe()
+		serving.Go(func() { Serve(tappedConn{host, heard}, lobby, link.Origin{}, locked) })
+		return tappedConn{client, heard}, locked.Host.PublicKey(), nil
+	}, locked))
+	for _, e := range []*linktest.End{client, host} {
+		e.SendDatagram([]byte("private datagram"))
+		e.SendMessage([]byte("private message"))
+	}
+	client.AwaitMessages(t, 1)
+	host.AwaitMessages(t, 1)
+	client.Close()
+	serving.Wait()
+	all := slices.Concat(heard.Datagrams()...)
+	if !handshake.HasMagic(all) || bytes.Contains(all, []byte("private")) || bytes.Contains(all, []byte(locked.Credentials.Password)) {
+		t.Errorf("the tap heard %q", all)
 	}
 }
