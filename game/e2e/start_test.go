@@ -69,14 +69,14 @@ func TestAHostThatDoesNotAnswerIsNamed(t *testing.T) {
 func TestAHostOfAnotherVersionIsNamed(t *testing.T) {
 	t.Parallel()
 	future := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if conn, err := websocket.Accept(w, r, nil); err == nil {
+		if conn, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"hindsight-sealed"}}); err == nil {
 			_, _, _ = conn.Read(t.Context())
-			_ = conn.Write(t.Context(), websocket.MessageText, []byte(`{"bye":{"code":"version","text":"the host speaks protocol version 99"}}`))
+			_ = conn.Write(t.Context(), websocket.MessageBinary, []byte("HIND\x63\x00\x05"+"a nonce "+"version in its own words"))
 			_ = conn.Close(websocket.StatusNormalClosure, "")
 		}
 	}))
 	defer future.Close()
-	wantExit(t, join(t, future.URL), 1, "version 99")
+	wantExit(t, join(t, future.URL), 1, "version 99.*update the player")
 }
 
 func TestAServerThatIsNoHostIsNamed(t *testing.T) {
