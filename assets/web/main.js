@@ -9,7 +9,7 @@ import { advanceGame, game, startGame, stopGame, takeSeat } from "./page/game.js
 import { resetHud, showHud } from "./page/hud/hud.js";
 import { parseCode } from "./page/links.js";
 import { withdrawQuestion } from "./page/question.js";
-import { reclaimSeat, seat } from "./page/seat.js";
+import { giveUpSeat, reclaimSeat, seat } from "./page/seat.js";
 import { playSounds } from "./page/sound/sound.js";
 import { drawStage } from "./page/stage/stage.js";
 import { openStartScreen, showConnecting, showEnd, showLoading } from "./page/start.js";
@@ -33,6 +33,7 @@ function join() {
   try {
     startGame();
   } catch (error) {
+    if (error instanceof RangeError) giveUpSeat(); // its stored token is damaged
     showEnd({ code: "address", text: /** @type {Error} */ (error).message });
     return;
   }

@@ -6,58 +6,50 @@ import { Outbox } from "../web/page/outbox.js";
 
 /** Player 1, with a host that the test plays. */
 function writer(kept = []) {
-  const [sent, news] = [[], { log: [], recaps: 0 }];
+  const [sent, log] = [[], []];
   const outbox = new Outbox(kept, (say) => sent.push(say));
   let time = 0;
   const run = (ms, state = "playing") => {
-    for (const end = time + ms; time < end; time += 50) outbox.update({ time: time + 50, state, player: 1 }, news);
+    for (const end = time + ms; time < end; time += 50) outbox.update({ time: time + 50, state, player: 1 }, log);
   };
   const echo = (say) => {
-    news.log.push({ player: 1, name: "Ann", time, ...say });
+    log.push({ player: 1, name: "Ann", time, ...say });
     run(100);
   };
-  return { outbox, sent, news, run, echo };
+  return { outbox, sent, run, echo };
 }
 
-test("lines wait out an outage and a reload, and keep their order", () => {
+test("a line waits out an outage and a reload, and is left to the client to deliver", () => {
   const before = writer();
   before.outbox.add("one");
-  before.outbox.add("two");
   before.run(2000);
   before.run(30_000, "reconnecting");
+  before.run(2000);
 
-  const { outbox, sent, news, run, echo } = writer(JSON.parse(JSON.stringify(before.outbox.lines)));
+  const { outbox, sent, run, echo } = writer(JSON.parse(JSON.stringify(before.outbox.lines)));
   run(500);
-  news.recaps++;
-  run(500);
-  echo(sent[0]);
-  echo(sent[1]);
-  assert.deepEqual(before.sent, [sent[0]]);
-  assert.deepEqual(
-    sent.map((say) => say.text),
-    ["one", "two"],
-  );
-  assert.deepEqual(outbox.lines, []);
+  assert.equal(outbox.lines[0].failed, false);
+  echo(before.sent[0]);
+  assert.deepEqual([sent, outbox.lines], [[], []]);
 });
 
 test("a line that does not come back is marked, until it does", () => {
   const { outbox, sent, run, echo } = writer();
   outbox.add("hello");
-  run(6000);
-  assert.deepEqual([sent.length, outbox.lines[0].state], [1, "failed"]);
+  run(11_000);
+  assert.deepEqual([sent.length, outbox.lines[0].failed], [1, true]);
   echo(sent[0]);
   assert.deepEqual(outbox.lines, []);
 });
 
-test("lines past the host's rate are refused", () => {
+test("lines past the host's rate are refused, also when an outage has bunched them up", () => {
   const { outbox, sent, run, echo } = writer();
-  for (let i = 0; i < 5; i++) {
-    assert.equal(outbox.add("hi"), "");
-    run(50);
-    echo(sent[i]);
-  }
+  for (let i = 0; i < 5; i++) assert.equal(outbox.add("hi"), "");
+  run(30_000, "reconnecting");
   assert.match(outbox.add("hi"), /too fast/);
-  run(1250);
+  sent.forEach(echo);
+  assert.match(outbox.add("hi"), /too fast/);
+  run(1000);
   assert.equal(outbox.add("hi"), "");
 });
 

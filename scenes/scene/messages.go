@@ -93,8 +93,7 @@ const MaxSay = 200
 // Say is a command: chat.
 type Say struct {
 	Text string `json:"text"`
-	// Ref, if not 0, is the sender's name for this line. It comes back in the Line, and
-	// a Say with the Ref of the sender's last line is ignored, so it is safe to repeat.
+	// Ref, if not 0, is the sender's name for this line. It comes back in the Line.
 	Ref int32 `json:"ref,omitempty"`
 }
 

@@ -24,12 +24,12 @@ export class Game {
   client;
   news = new News();
   contact = new Contact();
-  outbox = new Outbox(seat.outgoing, (say) => this.client.send("Say", say));
+  outbox = new Outbox(seat.outgoing, (say) => command("Say", say));
   /** The latest. @type {Frame | undefined} */
   frame;
   /** The last welcome that has been acted on. @type {unknown} */
   #welcome;
-  #hadSeat;
+  #seatsLost = 0;
 
   /** @param {{room: string, spectate: boolean, token: string, settings: Tuning}} options */
   constructor(options) {
@@ -42,7 +42,6 @@ export class Game {
       move,
       dialer: invited ? invitation : undefined,
     });
-    this.#hadSeat = seat.token !== "" && options.spectate === watch; // a spectator who sits down has lost nothing
   }
 
   /** Takes the next frame from the client, and acts on its events. */
@@ -50,19 +49,19 @@ export class Game {
     this.frame = this.client.frame();
     this.news.read(this.frame);
     if (this.frame.state === "playing" && this.client.welcome !== this.#welcome) this.#seated();
-    this.outbox.update(this.frame, this.news);
+    this.outbox.update(this.frame, this.news.log);
     return this.frame;
   }
 
   #seated() {
     stopAskingForConsent();
-    if (this.#hadSeat && !this.client.seat.resumed) {
+    if (this.client.seat.lost > this.#seatsLost) {
       this.news.note(NEW_SEAT);
       toast(NEW_SEAT);
       reloadIfOutdated(); // the host may have been restarted, as another version
     }
     this.#welcome = this.client.welcome;
-    this.#hadSeat = true;
+    this.#seatsLost = this.client.seat.lost;
     saveSeat();
   }
 }

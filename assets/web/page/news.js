@@ -2,7 +2,7 @@
 
 /**
  * @import {Frame} from "../net/index.js"
- * @import {Board, Effect, Line, Moderation, Recap, Roster, Terms} from "../scene/messages.js"
+ * @import {Board, Effect, Line, Moderation, Roster, Terms} from "../scene/messages.js"
  */
 
 /** @typedef {Line & {time: number}} LogLine A line with its server time in ms. */
@@ -27,8 +27,6 @@ export class News {
   seconds = 0;
   /** The last lines of chat, oldest first. A change makes a new array. @type {LogLine[]} */
   log = [];
-  /** How many times the host has sent the whole log, which it does when the seat is resumed. */
-  recaps = 0;
   /** This frame's events, less the stale ones. @type {Frame["events"]} */
   fresh = [];
   /** The latest effects, oldest first, each with its server time. @type {(Effect & {born: number})[]} */
@@ -57,7 +55,7 @@ export class News {
       if (type === "Moderation") this.moderation = value;
       if (type === "Pings") this.pings = value.ms ?? [];
       if (type === "Line") this.log = [...this.log, { ...value, time }].slice(-MAX_LOG);
-      if (type === "Recap") this.#readRecap(value);
+      if (type === "Recap") this.log = (value.lines ?? []).slice(-MAX_LOG);
     }
     this.fresh = frame.events.filter((event) => frame.time - event.time < STALE);
     for (const { type, value, time } of this.fresh) {
@@ -70,12 +68,6 @@ export class News {
   /** Adds a notice of the page's own to the log. @param {string} text */
   note(text) {
     this.log = [...this.log, { text, time: this.#time }].slice(-MAX_LOG);
-  }
-
-  /** @param {Recap} recap */
-  #readRecap({ lines = [] }) {
-    this.log = lines.slice(-MAX_LOG);
-    this.recaps++;
   }
 
   /** @param {number} [player] */

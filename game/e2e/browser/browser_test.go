@@ -28,8 +28,6 @@ const (
 	touchStart, touchMove, touchEnd = input.DispatchTouchEventTypeTouchStart, input.DispatchTouchEventTypeTouchMove, input.DispatchTouchEventTypeTouchEnd
 )
 
-func atRest(s scene.Shape) bool { return s.VX == 0 && s.VY == 0 }
-
 func TestThePageIsUnder150kBAsServed(t *testing.T) {
 	server, _ := serve(t, "hello", netcode.ServerOptions{})
 	var total int64
@@ -66,12 +64,12 @@ func TestABrowserAndAKCPPlayerShareARoom(t *testing.T) {
 	ann := dial(t, server, "Ann")
 
 	t.Log("each sees the other move")
-	start := ann.sees(t, "the browser's avatar", scene.Avatar, me, atRest)
+	start := ann.seesRest(t, me)
 	b.key(keyDown, "ArrowRight")
 	ann.sees(t, "it move right", scene.Avatar, me, func(s scene.Shape) bool { return s.X > start.X+20 })
 	b.key(keyUp, "ArrowRight")
 	other := ann.look().Player
-	start = ann.sees(t, "her own avatar", scene.Avatar, other, atRest)
+	start = ann.seesRest(t, other)
 	ann.input.SteerY = -scene.FullTilt
 	poll.Until(t, "Ann move up in the browser", func() bool {
 		ann.look()
@@ -80,7 +78,7 @@ func TestABrowserAndAKCPPlayerShareARoom(t *testing.T) {
 
 	t.Log("the avatar is on the canvas in its colour")
 	color, _ := assets.Theme().Player(me)
-	rest := ann.sees(t, "it stop", scene.Avatar, me, atRest)
+	rest := ann.seesRest(t, me)
 	b.await(`(k => $("world").getContext("2d").getImageData(%f * k, %f * k, 1, 1).data.join() == "%d,%d,%d,255")($("world").width / game.frame.setup.width)`,
 		rest.X, rest.Y, color.R, color.G, color.B)
 
@@ -162,14 +160,14 @@ func TestFingersPlayOnAPhone(t *testing.T) {
 	b.await(`game.news.board.phase == "play"`)
 
 	t.Log("a drag steers, and a second finger dashes")
-	start := ann.sees(t, "the avatar", scene.Avatar, me, atRest)
+	start := ann.sees(t, "the avatar", scene.Avatar, me, func(scene.Shape) bool { return true })
 	way := math.Copysign(1, scene.Width/2-start.X)
 	thumb := [2]float64{150 + 60*way, 600}
 	b.touch(touchStart, [2]float64{150, 600})
 	b.touch(touchMove, thumb)
 	ann.sees(t, "it follow the drag", scene.Avatar, me, func(s scene.Shape) bool { return (s.X-start.X)*way > 20 })
 	b.touch(touchStart, thumb, [2]float64{320, 500})
-	ann.sees(t, "it dash", scene.Avatar, me, func(s scene.Shape) bool { return s.Dash > 0 })
+	b.await(`game.frame.entities.find(e => e.id == game.frame.own).Dash > 0`)
 	b.touch(touchEnd)
 	b.await(`$("stick").hidden`)
 
@@ -263,11 +261,11 @@ func TestABrowserKeepsItsSeatBehindATLSProxy(t *testing.T) {
 	b.do(chromedp.KeyEvent("sesame\r")) // over the wrong one
 	me := b.playing()
 	b.await(`location.search == "?name=Bo" && $("plain").hidden && performance.getEntriesByType("resource").every(r => r.name.includes("/game/"))`)
-	token := ask[string](b, `game.client.token`)
+	token := ask[string](b, `game.client.welcome.token`)
 
 	t.Log("a reload resumes the seat")
 	b.do(chromedp.Reload())
-	if again := b.playing(); again != me || !b.holds(`game.client.welcome.resumed && game.client.token == %q`, token) {
+	if again := b.playing(); again != me || !b.holds(`game.client.welcome.resumed && game.client.welcome.token == %q`, token) {
 		t.Fatalf("player %d came back as %d, or to another seat", me, again)
 	}
 
@@ -275,12 +273,13 @@ func TestABrowserKeepsItsSeatBehindATLSProxy(t *testing.T) {
 	ask[bool](b, `!game.client.tune({link: {loss: 1}})`)
 	b.shows("toast", "Reconnecting")
 	ask[bool](b, `!game.client.tune({link: {loss: 0}})`)
-	b.await(`game.frame.state == "playing" && game.client.token == %q && !$("toast").checkVisibility()`, token)
+	b.await(`game.frame.state == "playing" && game.client.welcome.token == %q && !$("toast").checkVisibility()`, token)
 	reconnects := ask[int](b, `game.client.stats().totals.reconnects`)
 
 	t.Log("a hidden tab lets go of the keys and stays, for longer than the host bears silence")
+	start := ann.seesRest(t, me)
 	b.key(keyDown, "ArrowLeft")
-	ann.sees(t, "the avatar move", scene.Avatar, me, func(s scene.Shape) bool { return s.VX < 0 })
+	ann.sees(t, "the avatar move", scene.Avatar, me, func(s scene.Shape) bool { return s.X < start.X })
 	b.hide()
 	for until := time.Now().Add(6 * time.Second); time.Now().Before(until); time.Sleep(100 * time.Millisecond) {
 		if _, there := ann.find(scene.Avatar, me); !there {
@@ -296,8 +295,9 @@ func TestABrowserKeepsItsSeatBehindATLSProxy(t *testing.T) {
 		t.Errorf("the first frame after the return shows %v ms, and Ann saw %v ms before it", first, now)
 	}
 	b.await(`game.client.stats().totals.reconnects == %d`, reconnects)
+	start = ann.seesRest(t, me)
 	b.key(keyDown, "ArrowRight") // against a left key that had stuck, this would do nothing
-	ann.sees(t, "the avatar move again", scene.Avatar, me, func(s scene.Shape) bool { return s.VX > 0 })
+	ann.sees(t, "the avatar move again", scene.Avatar, me, func(s scene.Shape) bool { return s.X > start.X })
 
 	t.Log("leaving the page takes the avatar out, and holds the seat")
 	b.do(chromedp.Navigate("about:blank"))

@@ -54,7 +54,7 @@ func TestChatOutlastsACutAReloadAndAHiddenTab(t *testing.T) {
 	if kept != "5" {
 		t.Errorf("the box kept %q", kept)
 	}
-	b.await(`/too fast|still on their way/.test($("chat-status").innerText)`)
+	b.await(`/too fast/.test($("chat-status").innerText)`)
 	for i := range 5 {
 		ann.hears(t, strconv.Itoa(i))
 	}

@@ -54,7 +54,7 @@ func TestStrayClicksAndKeysAreHarmless(t *testing.T) {
 	b.await(`await new Promise(requestAnimationFrame) && ($("cure").click(), true)`)
 	b.await(`game.client.settings.delay >= %f`, offer)
 
-	t.Log("a double click on Leave stays in the lobby, and one on Play joins with an overlay that is not frozen")
+	t.Log("a double click on Leave stays on the start screen, and one on Play joins with an overlay that is not frozen")
 	b.click("#freeze")
 	b.shows("footnote", "Point at a mark")
 	b.click("#open")

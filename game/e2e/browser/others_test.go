@@ -80,7 +80,7 @@ func playMainPath(t *testing.T, d driver) {
 	await(isPlaying)
 
 	const me = 2
-	start := ann.sees(t, "the avatar", scene.Avatar, me, atRest)
+	start := ann.seesRest(t, me)
 	keys(right, "keyDown")
 	ann.sees(t, "it move", scene.Avatar, me, func(s scene.Shape) bool { return s.X > start.X+20 })
 	keys(right, "keyUp")

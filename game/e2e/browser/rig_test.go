@@ -95,6 +95,20 @@ func (n *native) sees(t testing.TB, what string, kind scene.Kind, owner int, wan
 	return shape
 }
 
+// seesRest waits until a player's avatar has kept its place for a while of the host's time, and returns it.
+func (n *native) seesRest(t testing.TB, owner int) scene.Shape {
+	t.Helper()
+	var place scene.Shape
+	var since time.Duration
+	return n.sees(t, "the avatar at rest", scene.Avatar, owner, func(s scene.Shape) bool {
+		frame := n.look()
+		if s.X != place.X || s.Y != place.Y || frame.Starved {
+			place, since = s, frame.Time
+		}
+		return frame.Time-since > 200*time.Millisecond
+	})
+}
+
 // says sends lines of chat, and waits until the last is in the log.
 func (n *native) says(t testing.TB, lines ...string) {
 	t.Helper()

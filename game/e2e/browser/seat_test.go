@@ -153,8 +153,9 @@ func TestSettingsOutlastAReload(t *testing.T) {
 	b.playing()
 	b.shows("hints", "WASH")
 	ann := dial(t, server, "Ann")
+	start := ann.seesRest(t, me)
 	call(b, input.DispatchKeyEvent, input.DispatchKeyEventParams{Type: keyDown, Key: "h", Code: "KeyH"})
-	ann.sees(t, "the new key steer", scene.Avatar, me, func(s scene.Shape) bool { return s.VX > 0 })
+	ann.sees(t, "the new key steer", scene.Avatar, me, func(s scene.Shape) bool { return s.X > start.X })
 	b.await(`!$("menu").open && (await import("./page/prefs.js")).prefs.muted`)
 
 	t.Log("the new name holds for the next seat")

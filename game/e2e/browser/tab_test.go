@@ -93,7 +93,7 @@ func newTab(t testing.TB, steps ...chromedp.Action[chromedp.Void]) *tab {
 	reading.Go(func() {
 		for message, err := range messages {
 			expected := b.offline.Load() && (message.Source == "network" || strings.HasPrefix(message.Text, "WebSocket"))
-			// The lobby keeps asking for the list of rooms, also of a host that a test has closed.
+			// The start screen keeps asking for the list of rooms, also of a host that a test has closed.
 			expected = expected || message.Source == "network" && strings.HasSuffix(message.URL, "/rooms")
 			if err == nil && !expected && (message.Type == chromedp.ConsoleError || message.IsException()) {
 				t.Errorf("console: %v", message)

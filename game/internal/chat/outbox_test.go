@@ -30,7 +30,7 @@ func (w *writer) run(d time.Duration, live bool) {
 
 func (w *writer) echo(say scene.Say) {
 	w.room.Log = append(w.room.Log, session.LogLine{Line: scene.Line{Player: 1, Name: "Ann", Text: say.Text, Ref: say.Ref}, Time: w.time})
-	w.run(time.Second, true)
+	w.run(100*time.Millisecond, true)
 }
 
 func TestLinesWaitOutAnOutageAndKeepTheirOrder(t *testing.T) {
@@ -41,11 +41,13 @@ func TestLinesWaitOutAnOutageAndKeepTheirOrder(t *testing.T) {
 	one, two := w.Lines[0].Say, w.Lines[1].Say
 	w.run(2*time.Second, true)
 	w.run(30*time.Second, false)
-	w.room.Recaps++
 	w.run(time.Second, true)
+	if w.Lines[0].Failed {
+		t.Error("the outage counted against the line")
+	}
 	w.echo(one)
 	w.echo(two)
-	if !slices.Equal(w.sent, []scene.Say{one, one, two}) || len(w.Lines) > 0 {
+	if !slices.Equal(w.sent, []scene.Say{one, two}) || len(w.Lines) > 0 {
 		t.Errorf("sent %v, and kept %v", w.sent, w.Lines)
 	}
 }
@@ -71,10 +73,13 @@ func TestLinesPastTheLimitsAreRefused(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	if err := w.Add("hi"); !errors.Is(err, ErrBacklog) {
-		t.Errorf("with a full queue: %v", err)
+	w.run(time.Minute, false)
+	if err := w.Add("hi"); !errors.Is(err, ErrTooFast) {
+		t.Errorf("with a burst on its way: %v", err)
 	}
-	w.Lines = nil
+	for _, say := range w.sent {
+		w.echo(say)
+	}
 	if err := w.Add("hi"); !errors.Is(err, ErrTooFast) {
 		t.Errorf("after a burst: %v", err)
 	}

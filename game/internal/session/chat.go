@@ -41,18 +41,20 @@ func (r *room) broadcast(line scene.Line) {
 	r.Emit(line)
 }
 
-// recap sends the log to a player who is back, and may have missed some of it or,
-// after a reload, lost it all.
-func (r *room) recap(m *member) { r.EmitTo(m.Player, r.chat.since(m.linesBefore)) }
+// recap sends the log to a player who has missed some of it, or who is back and may have
+// lost it in a reload.
+func (r *room) recap(p *scene.Player) {
+	if m := r.roster.of(p); m != nil {
+		r.EmitTo(p, r.chat.since(m.linesBefore))
+	}
+}
 
 func (r *room) say(m *member, say scene.Say) {
 	switch text := netcode.CleanText(say.Text, scene.MaxSay); {
 	case text == "":
-	case say.Ref != 0 && say.Ref == m.lastRef: // sent again after an outage
 	case !r.allow(m.says):
 		r.refuse(m, "You are writing too fast, so that was not sent")
 	default:
-		m.lastRef = say.Ref
 		r.broadcast(scene.Line{Player: m.ID(), Name: m.Name(), Text: text, Ref: say.Ref})
 	}
 }

@@ -19,7 +19,6 @@ type News struct {
 	Board      scene.Board      // its Phase is empty in a scene without rounds
 	Terms      scene.Terms      // of the game on show
 	Log        []LogLine        // the last 100, oldest first
-	Recaps     int              // how often the host has sent the whole log, which it does when the seat is resumed
 
 	pings scene.Pings
 	time  time.Duration
@@ -78,7 +77,6 @@ func (n *News) readRecap(recap scene.Recap, now time.Duration) {
 		}
 		n.Log = append(n.Log, LogLine{line.Line, at})
 	}
-	n.Recaps++
 }
 
 // Member looks a player up in the roster.

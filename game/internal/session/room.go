@@ -65,7 +65,7 @@ func newRoom(world *scene.Room, config roomConfig) scene.Rules {
 	r.roster = newRoster(world, config.scenes, &r.evening)
 	r.start(config.first)
 	return scene.Rules{
-		Tick: r.tick, Join: r.join, Leave: r.leave, Away: r.away, Back: r.back,
+		Tick: r.tick, Join: r.join, Leave: r.leave, Away: r.away, Back: r.back, Missed: r.recap,
 		Watch: r.join, Unwatch: r.leave, Drain: r.drain,
 		Command: r.command, Importance: r.importance, Close: r.close,
 	}
@@ -178,7 +178,7 @@ func (r *room) away(p *scene.Player) {
 }
 
 func (r *room) back(p *scene.Player) {
-	r.recap(r.roster.of(p))
+	r.recap(p)
 	callWith(r.rules.Back, p)
 	r.presenceChanged(p, "is back")
 }

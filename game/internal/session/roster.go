@@ -28,8 +28,7 @@ type member struct {
 	dismissed      bool   // a bot that has been told to go, and has not gone yet
 	farewell       string // how its leaving is announced, if it was thrown out
 	says, refusals *rate.Limiter
-	linesBefore    int   // the lines of chat from before it joined, which are not its to read
-	lastRef        int32 // of its last line
+	linesBefore    int // the lines of chat from before it joined, which are not its to read
 }
 
 func (m *member) mayLead() bool { return !m.bot && !m.Spectator() }

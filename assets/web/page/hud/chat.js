@@ -69,14 +69,14 @@ export function showChat(log, outgoing, now) {
   list.classList.toggle("overflows", list.scrollHeight > list.clientHeight);
 
   const stalled = game?.frame?.state !== "playing";
-  const missing = outgoing.filter((line) => line.state === "failed" || stalled || now - line.time > SLOW);
+  const missing = outgoing.filter((line) => line.failed || stalled || now - line.time > SLOW);
   const key = JSON.stringify(missing);
   if (log === shown.log && key === shown.outgoing) return;
   shown = { log, outgoing: key };
 
   const newestFirst = [
     ...log.map((line) => ({ time: line.time, row: logRow(line) })),
-    ...missing.map((line) => ({ time: line.state === "failed" ? line.time : Number.MAX_VALUE, row: missingRow(line) })),
+    ...missing.map((line) => ({ time: line.failed ? line.time : Number.MAX_VALUE, row: missingRow(line) })),
   ]
     .sort((a, b) => a.time - b.time)
     .map(({ row }) => row)
@@ -111,7 +111,7 @@ function speech(name, { player, text }) {
 }
 
 /** @param {Outgoing} line */
-function missingRow({ state, text }) {
-  const mark = state === "failed" ? tinted(element("b", "Not sent: "), theme.bad) : element("b", "Sending: ");
+function missingRow({ failed, text }) {
+  const mark = failed ? tinted(element("b", "Not sent: "), theme.bad) : element("b", "Sending: ");
   return tinted(element("p", mark, element("bdi", text)), theme.muted);
 }
