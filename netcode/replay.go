@@ -57,9 +57,12 @@ func NewReplay[E, I any](game Game[E, I], file io.ReadSeeker, settings Settings)
 			r.length = r.next.At
 		}
 	}
-	if errors.Is(err, record.ErrCut) {
-		r.cut = fmt.Errorf("%w after %v; it plays up to there", err, r.length.Round(100*time.Millisecond))
-	} else if !errors.Is(err, io.EOF) {
+	switch length := r.length.Round(100 * time.Millisecond); {
+	case errors.Is(err, record.ErrCut):
+		r.cut = fmt.Errorf("%w after %v; it plays up to there", err, length)
+	case errors.Is(err, record.ErrUnfinished):
+		r.cut = fmt.Errorf("%w; it plays the %v that it has", err, length)
+	case !errors.Is(err, io.EOF):
 		return nil, err
 	}
 	if err := r.restart(nil); err != nil {
@@ -78,7 +81,8 @@ func (r *Replay[E, I]) Position() time.Duration { return r.clock.Now() }
 // Length is the position of the last packet.
 func (r *Replay[E, I]) Length() time.Duration { return r.length }
 
-// Warning is nil unless the file is cut off or damaged. Length then ends at the cut.
+// Warning is nil unless the file is cut off, damaged or still being written. Length then ends
+// with the last whole entry.
 func (r *Replay[E, I]) Warning() error { return r.cut }
 
 // Seek moves to a position, which is held between zero and Length. To play, seek a

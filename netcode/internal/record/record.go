@@ -25,6 +25,8 @@ var (
 	ErrForeign = errors.New("this is not a Hindsight recording")
 	ErrNewer   = errors.New("the recording is of a newer format")
 	ErrCut     = errors.New("the recording is cut off or damaged")
+	// ErrUnfinished is for a file that has only whole entries, but not the last.
+	ErrUnfinished = errors.New("the recording is still being written, or its program stopped without closing it")
 )
 
 // Kind is what an entry holds.
@@ -66,6 +68,9 @@ func AppendEntry(b []byte, gap time.Duration, kind Kind, content []byte) []byte 
 }
 
 const entryHead, entryTail = 9, 4
+
+// maxEntry holds the largest event with its type, its time and all their names.
+const maxEntry = 2 * wire.MaxEvent
 
 // Place is a boundary between two entries.
 type Place struct {
@@ -124,8 +129,13 @@ func (r *Reader) MoveTo(place Place) error {
 }
 
 // Next returns the next entry, whose bytes hold until the next call. At the end it
-// returns io.EOF if the recording was closed, and else ErrCut.
+// returns io.EOF if the recording was closed, and else ErrUnfinished or ErrCut.
 func (r *Reader) Next() (Entry, error) {
+	if _, err := r.from.Peek(1); errors.Is(err, io.EOF) {
+		return Entry{}, ErrUnfinished
+	} else if err != nil {
+		return Entry{}, err
+	}
 	head, err := r.read(0, entryHead)
 	if err != nil {
 		return Entry{}, err
@@ -133,7 +143,7 @@ func (r *Reader) Next() (Entry, error) {
 	kind := Kind(head[0])
 	gap := time.Duration(binary.LittleEndian.Uint32(head[1:])) * time.Microsecond
 	length := binary.LittleEndian.Uint32(head[5:])
-	if length > wire.MaxEvent || gap > maxGap {
+	if length > maxEntry || gap > maxGap {
 		return Entry{}, ErrCut
 	}
 	whole, err := r.read(entryHead, int(length)+entryTail)

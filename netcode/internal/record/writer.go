@@ -25,6 +25,7 @@ type Writer struct {
 	spare   []byte
 
 	mu        sync.Mutex
+	secrets   secrets
 	unwritten []byte
 	last      time.Duration
 	started   bool
@@ -58,10 +59,9 @@ func (w *Writer) Add(now time.Duration, kind Kind, content []byte) {
 
 // AddMessage records a message, without what is secret in it: a recording is passed around.
 func (w *Writer) AddMessage(now time.Duration, m wire.Message) {
-	if m.Welcome != nil {
-		public := *m.Welcome
-		public.Token, m.Welcome = "", &public
-	}
+	w.mu.Lock()
+	m = w.secrets.withhold(m)
+	w.mu.Unlock()
 	w.Add(now, Message, m.Marshal())
 }
 
