@@ -5,8 +5,10 @@ import { Peer } from "./peer.js";
 
 /** @import {Link, Receiver} from "./link.js" */
 
-/** How long an attempt may take, and then wait to be used. A handshake at 20% loss can take 8 s. */
-const LIFETIME = 10_000;
+/** How long the bridge may take to answer. At 20% loss TCP alone can take 7 s to connect. */
+export const SIGNAL_WITHIN = 10_000;
+/** How long from the answer a peer may take to open, and then wait to be used. */
+const OPEN_WITHIN = 10_000;
 
 /**
  * - signalling: the offer waits for its answer.
@@ -33,7 +35,7 @@ export class Attempt {
   #peer;
   /** @type {Link | undefined} */
   #socket;
-  #timers = [setTimeout(() => this.#end("failed"), LIFETIME)];
+  #timers = [setTimeout(() => this.#end("refused"), SIGNAL_WITHIN)];
   #patience;
   /** It has ended, or was cancelled or taken. The state changes no more. */
   #over = false;
@@ -93,7 +95,11 @@ export class Attempt {
     if (bye?.code === "no-webrtc" || bye?.code === "protocol") return this.#end("declined");
     if (bye) return this.#end("refused", (receiver) => receiver.message(text));
     this.#enter("connecting");
-    this.#timers.push(setTimeout(() => this.#peer?.hasPath || this.#enter("blocked"), this.#patience));
+    clearTimeout(this.#timers[0]);
+    this.#timers = [
+      setTimeout(() => this.#peer?.hasPath || this.#enter("blocked"), this.#patience),
+      setTimeout(() => this.#end("failed"), OPEN_WITHIN),
+    ];
     await this.#peer?.accept(answer.sdp, answer.candidates);
     if (!(await this.#peer?.hasAddress)) this.#end("failed");
   }

@@ -2,7 +2,7 @@
 // fails. A link keeps one transport: to change, it ends, and the client resumes its seat on the next link.
 // Its twin is netcode/internal/transport/webrtc/dial.go. Times here are in ms.
 
-import { Attempt } from "./attempt.js";
+import { Attempt, SIGNAL_WITHIN } from "./attempt.js";
 import { LINGER } from "./link.js";
 import { webSocket } from "./socket.js";
 
@@ -61,6 +61,7 @@ class Bridge {
   spare;
   /** WebRTC has carried a link before, so it is worth waiting for. */
   hasWorked = false;
+  hasDialled = false;
   /** @type {Consent | "asking"} */
   #consent;
 
@@ -129,6 +130,9 @@ class BridgeLink {
     this.#mayAttempt = bridge.options.webRTC;
     if (this.#mayAttempt) this.#startAttempt(PATIENCE, bridge.spare);
     bridge.spare = undefined;
+    // A first join has one try. A resume does better with a new socket than with TCP's growing waits.
+    if (!bridge.hasDialled) this.answerWithin = SIGNAL_WITHIN;
+    bridge.hasDialled = true;
     queueMicrotask(() => this.#check());
   }
 

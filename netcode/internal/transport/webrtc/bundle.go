@@ -3,6 +3,7 @@
 package webrtc
 
 import (
+	"bytes"
 	"net"
 	"net/netip"
 	"sync"
@@ -46,6 +47,7 @@ type bundler struct {
 	mu      sync.Mutex
 	small   map[netip.AddrPort]*bundle // each for at most holdFor
 	peers   []*Peer                    // released, for the next Flush
+	packet  []byte                     // scratch
 	awaited int                        // packets that the batch still lacks
 }
 
@@ -125,20 +127,21 @@ func (b *bundler) bundle(record []byte, to net.Addr) []byte {
 	waiting := b.small[key]
 	switch {
 	case waiting == nil && small:
-		waiting = &bundle{records: append(make([]byte, 0, maxBundle), record...), to: to}
+		waiting = &bundle{records: bytes.Clone(record), to: to}
 		waiting.timer = time.AfterFunc(holdFor, func() { b.sendAlone(waiting) })
 		b.small[key] = waiting
 		return nil
 	case waiting == nil || len(waiting.records)+len(record) > maxBundle:
 		return record
 	}
-	waiting.records = append(waiting.records, record...)
 	if small {
+		waiting.records = append(waiting.records, record...)
 		return nil
 	}
 	waiting.timer.Stop()
 	delete(b.small, key)
-	return waiting.records
+	b.packet = append(append(b.packet[:0], waiting.records...), record...)
+	return b.packet
 }
 
 // sendAlone sends a bundle that no snapshot has taken along.

@@ -5,8 +5,10 @@ package webrtc
 import (
 	"net"
 	"net/netip"
+	"sync/atomic"
 
 	"github.com/pion/ice/v4"
+	"github.com/pion/stun/v4"
 
 	"example.com/hindsight/netcode/internal/transport/socket"
 	"example.com/hindsight/netcode/internal/wire"
@@ -39,6 +41,12 @@ func (p *sharedPort) newPeer() (*Peer, error) {
 	settings := Settings(false)
 	settings.SetLite(true)
 	settings.SetICEUDPMux(p.mux)
+	// DTLS starts on the first path that a check comes by. Waiting for the client to nominate one
+	// would cost a round trip, and its choice still takes over.
+	var checked atomic.Bool
+	settings.SetICEBindingRequestHandler(func(*stun.Message, ice.Candidate, ice.Candidate, *ice.CandidatePair) bool {
+		return !checked.Swap(true)
+	})
 	settings.SetSCTPMaxReceiveBufferSize(liteReceiveBuffer)
 	return NewPeer(Config{Settings: settings, Limit: wire.MaxCommand, batcher: p.out})
 }

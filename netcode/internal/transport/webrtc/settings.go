@@ -40,6 +40,7 @@ func Settings(loopback bool) pion.SettingEngine {
 
 	settings.SetDTLSRetransmissionInterval(handshakeResend)
 	settings.SetDTLSInsecureSkipHelloVerify(true) // the cookie costs a round trip, and ICE has shown that the peer is real
+	settings.EnableSctpSnap(true)                 // with a far end that can, the descriptions replace SCTP's handshake
 
 	// SCTP takes random loss for congestion. The host judges that itself, for every transport.
 	settings.SetSCTPMinCwnd(maxDatagramBacklog)
