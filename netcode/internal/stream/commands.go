@@ -11,11 +11,11 @@ import (
 )
 
 const (
-	// MaxCommands bounds those that the host has not acknowledged. It holds all that the rate
+	// maxCommands bounds those that the host has not acknowledged. It holds all that the rate
 	// limit lets through while a seat waits.
-	MaxCommands = 1024
-	// MaxRequests bounds those that have no answer yet.
-	MaxRequests = 256
+	maxCommands = 1024
+	// maxRequests bounds those that have no answer yet.
+	maxRequests = 256
 	// resendEvery paces a backlog. It is faster than commands may be given, so that the backlog
 	// shrinks, and with the acks still slower than the host allows.
 	resendEvery = time.Second / 30
@@ -93,10 +93,10 @@ func NewCommands(from Token) *Commands {
 // Add queues a command. If request is not nil, it gets the host's answer.
 func (c *Commands) Add(now time.Duration, payload wire.Payload, request *Request) error {
 	switch {
-	case len(c.waiting) >= MaxCommands:
-		return fmt.Errorf("%d commands are waiting for the host already", MaxCommands)
-	case request != nil && len(c.requests) == MaxRequests:
-		return fmt.Errorf("%d requests are waiting for their answers already", MaxRequests)
+	case len(c.waiting) >= maxCommands:
+		return fmt.Errorf("%d commands are waiting for the host already", maxCommands)
+	case request != nil && len(c.requests) == maxRequests:
+		return fmt.Errorf("%d requests are waiting for their answers already", maxRequests)
 	case !c.given.Take(now):
 		return fmt.Errorf("too many commands: the limit is %d a second", time.Second/wire.CommandEvery)
 	}

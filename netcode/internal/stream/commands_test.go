@@ -113,7 +113,7 @@ func TestABacklogIsBoundedAndPaced(t *testing.T) {
 	c, now := connected(), time.Duration(0)
 	for ; c.Add(now, wire.Payload{}, nil) == nil; now += wire.CommandEvery {
 	}
-	if len(c.waiting) != MaxCommands || now < wire.SeatWaits {
+	if len(c.waiting) != maxCommands || now < wire.SeatWaits {
 		t.Fatalf("%d wait after %v", len(c.waiting), now)
 	}
 	expectSent(t, c, strings.Repeat("-", wire.CommandBurst))

@@ -8,15 +8,14 @@ import (
 )
 
 const (
-	// MaxKept bounds the numbered messages that a seat keeps for its client, in bytes. Each counts
+	// maxKept bounds the numbered messages that a seat keeps for its client, in bytes. Each counts
 	// as its line and messageCost. Past the bound the older half is forgotten.
-	MaxKept     = 4 << 20
-	messageCost = 80
+	maxKept = 4 << 20
 	// maxPerishable bounds the perishable events that wait. Past it the oldest are dropped.
 	maxPerishable = 512 << 10
 
-	// MinChunk is the least room that Pull needs.
-	MinChunk = 64
+	// minChunk is the least room that Pull needs.
+	minChunk = 64
 	// headerRoom holds "+" and the bytes that a line lacks.
 	headerRoom = 8
 	// contextRoom holds the lines for a tick and an epoch, and a character of the message after them.
@@ -56,23 +55,6 @@ type waitingValue struct {
 	*Message
 	place int64 // a serial
 }
-
-// queue is a list of messages, with the sum of their lines.
-type queue struct {
-	messages []*Message
-	bytes    int
-}
-
-func (q *queue) push(m *Message) { q.messages, q.bytes = append(q.messages, m), q.bytes+len(m.line) }
-
-func (q *queue) pop() *Message {
-	m := q.messages[0]
-	q.messages[0] = nil
-	q.messages, q.bytes = q.messages[1:], q.bytes-len(m.line)
-	return m
-}
-
-func (q *queue) cost() int { return q.bytes + messageCost*len(q.messages) }
 
 // Connect starts a connection whose welcome gives that tick. It sends the state, which starts with
 // the scene, and the numbered messages after the position that the client has asked for. With nil
@@ -117,8 +99,8 @@ func (s *Sender) keep(m *Message) {
 	if s.connection != nil {
 		s.connection.unsent += len(m.line)
 	}
-	if s.kept.cost() > MaxKept {
-		for s.kept.cost() > MaxKept/2 {
+	if s.kept.cost() > maxKept {
+		for s.kept.cost() > maxKept/2 {
 			s.forgetOldest()
 		}
 	}
@@ -185,15 +167,7 @@ func (s *Sender) TakeMissed() bool {
 }
 
 // Expire drops the perishable events that are too late by tick.
-func (s *Sender) Expire(tick int64) {
-	q := &s.connection.perishable
-	q.messages = slices.DeleteFunc(q.messages, func(m *Message) bool {
-		if m.until < tick {
-			q.bytes -= len(m.line)
-		}
-		return m.until < tick
-	})
-}
+func (s *Sender) Expire(tick int64) { s.connection.perishable.expire(tick) }
 
 // Waiting returns about how many bytes wait for Pull, which is 0 only if none do. setup says that
 // a scene is among them: the client can draw nothing of it until that has come.
@@ -209,14 +183,14 @@ func (s *Sender) Waiting() (bytes int, setup bool) {
 	return bytes, c.byKey[sceneKey] != nil || len(c.rest) > 0 && c.kind == Scene
 }
 
-// Pull appends a chunk of at most that many bytes, or of MinChunk if that is more, for the link
+// Pull appends a chunk of at most that many bytes, or of minChunk if that is more, for the link
 // to send as one message. If nothing waits, it appends nothing.
 func (s *Sender) Pull(b []byte, most int) []byte {
 	if bytes, _ := s.Waiting(); bytes == 0 {
 		return b
 	}
 	c, start := s.connection, len(b)
-	end := start + max(most, MinChunk) - headerRoom
+	end := start + max(most, minChunk) - headerRoom
 	for len(c.rest) > 0 || len(b)+contextRoom <= end {
 		if len(c.rest) == 0 {
 			if b = s.beginLine(b); len(c.rest) == 0 {

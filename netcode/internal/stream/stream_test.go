@@ -200,7 +200,7 @@ func TestForgettingWhatWasSentLosesNothing(t *testing.T) {
 	s := newSeat(t)
 	for range 100 { // to a client that acknowledges none
 		s.emit(chat{strings.Repeat("x", 100_000)})
-		if got := s.drain(); len(got) != 1 || s.TakeMissed() || s.kept.cost() > MaxKept {
+		if got := s.drain(); len(got) != 1 || s.TakeMissed() || s.kept.cost() > maxKept {
 			t.Fatalf("%d lines, and %d bytes are kept", len(got), s.kept.cost())
 		}
 	}
@@ -245,7 +245,7 @@ func TestEventsArriveOnceAndInOrderWhereverConnectionsBreak(t *testing.T) {
 				s.publish(score{i})
 				published = string(payload(score{i}).Value)
 			case roll < 18:
-				take(s.pull(MinChunk + dice.IntN(400)))
+				take(s.pull(minChunk + dice.IntN(400)))
 			case roll < 19:
 				s.Ack(int64(dice.IntN(len(got)+1)), false)
 			default:
@@ -255,7 +255,7 @@ func TestEventsArriveOnceAndInOrderWhereverConnectionsBreak(t *testing.T) {
 			}
 		}
 		for bytes, _ := s.Waiting(); bytes > 0; bytes, _ = s.Waiting() {
-			take(s.pull(MinChunk))
+			take(s.pull(minChunk))
 		}
 		if !slices.Equal(got, sent) || current != published || s.TakeMissed() {
 			t.Fatalf("seed %d: %d of %d events, and the value %s for %s", seed, len(got), len(sent), current, published)

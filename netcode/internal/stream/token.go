@@ -38,7 +38,7 @@ var errToken = errors.New("this is not a seat's token, or it is damaged")
 
 // ParseToken undoes String.
 func ParseToken(text string) (Token, error) {
-	parts := strings.SplitN(text, ".", 3+MaxCommands)
+	parts := strings.SplitN(text, ".", 3+maxCommands)
 	t := Token{Secret: parts[0]}
 	switch {
 	case len(t.Secret) > maxSecret || len(parts) == 2 || t.Secret == "" && len(parts) > 1:

@@ -103,10 +103,7 @@ func (s *Session) take(now time.Duration, item stream.Item) (err error) {
 	case stream.Scene:
 		err = s.view.Message(now, wire.Message{Scene: &item.Payload}, item.Size)
 	case stream.Answer:
-		var answer any
-		if answer, err = s.view.decode(&item.Payload); err == nil {
-			s.commands.Answer(item.Number, answer, nil)
-		}
+		err = s.answer(item)
 	case stream.Refused:
 		var reason string
 		if err = json.Unmarshal(item.Value, &reason); err == nil {
@@ -119,6 +116,19 @@ func (s *Session) take(now time.Duration, item stream.Item) (err error) {
 	}
 	if item.Kind.Numbered() {
 		s.view.events.received++
+	}
+	return err
+}
+
+func (s *Session) answer(item stream.Item) error {
+	answer, err := s.view.decode(&item.Payload)
+	switch {
+	case err != nil:
+	case answer == nil && item.Type != "":
+		unknown := wire.CleanText(item.Type, wire.MaxName)
+		s.commands.Answer(item.Number, nil, fmt.Errorf("%w: its answer is a %s, which this version of the game lacks", stream.ErrUnanswered, unknown))
+	default:
+		s.commands.Answer(item.Number, answer, nil)
 	}
 	return err
 }

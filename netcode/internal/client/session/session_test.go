@@ -8,16 +8,23 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/client/diagnose"
+	"example.com/hindsight/netcode/internal/schema"
 	"example.com/hindsight/netcode/internal/stream"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// textGame gives each event as its JSON.
+// textGame gives each Line as its JSON.
 type textGame struct{ Game }
 
-func (textGame) Bind(_, _ []wire.Field)             {}
-func (textGame) Decode(p wire.Payload) (any, error) { return string(p.Value), nil }
+func (textGame) Bind(_, _ []wire.Field) {}
+
+func (textGame) Decode(p wire.Payload) (any, error) {
+	if p.Type != "Line" {
+		return nil, schema.ErrUnknownType
+	}
+	return string(p.Value), nil
+}
 
 // rig is a session whose host the test plays.
 type rig struct {
@@ -53,7 +60,7 @@ func (r *rig) run(d time.Duration) {
 }
 
 func (r *rig) welcome(w wire.Welcome) {
-	w.Rate, w.Events, w.Commands = 20, []wire.Shape{{Name: "Line"}}, []string{"Say"}
+	w.Rate, w.Events, w.Commands = 20, []wire.Shape{{Name: "Line"}, {Name: "Novelty"}}, []string{"Say"}
 	r.say(string(wire.Message{Welcome: &w}.Marshal()))
 }
 
@@ -168,5 +175,16 @@ func TestACommandThatTheHostLacksIsAnError(t *testing.T) {
 	r.welcome(wire.Welcome{})
 	if err := r.Send(r.now, wire.Payload{Type: "Dance"}, nil); !errors.Is(err, stream.ErrUnsupported) || len(r.sent) > 0 {
 		t.Errorf("it sent %v, with the error %v", r.sent, err)
+	}
+}
+
+func TestAnAnswerOfAnUnknownTypeIsAnError(t *testing.T) {
+	r, request := newRig(Config{}), stream.NewRequest()
+	r.welcome(wire.Welcome{})
+	if err := r.Send(r.now, wire.Payload{Type: "Say"}, request); err != nil {
+		t.Fatal(err)
+	}
+	if r.say("+\na2,1 {}"); !errors.Is(request.Err, stream.ErrUnanswered) || !strings.Contains(request.Err.Error(), "Novelty") {
+		t.Error(request.Err)
 	}
 }
