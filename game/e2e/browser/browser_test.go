@@ -103,7 +103,7 @@ func TestABrowserAndAKCPPlayerShareARoom(t *testing.T) {
 	t.Log("the leader switches scene")
 	b.do(chromedp.KeyEvent("2"))
 	poll.Until(t, "circle", func() bool { ann.look(); return ann.Manifest.Name == "circle" })
-	b.shows("match", "Round 1")
+	b.shows("match", "Starts in")
 	b.shows("hints", "dash")
 }
 
@@ -174,7 +174,10 @@ func TestFingersPlayOnAPhone(t *testing.T) {
 	t.Log("the chat opens over the tabs, and has a button to send")
 	b.do(chromedp.Tap(chromedp.CSS("#talk")))
 	b.await(`document.activeElement.id == "say" && document.elementFromPoint(195, 24).closest("#chat")`)
-	b.do(chromedp.KeyEvent("hello"), chromedp.Tap(chromedp.CSS("#send")))
+	b.do(chromedp.KeyEvent("hello"))
+	b.await(`$("log").clientHeight > 200`)
+	b.snap("chat")
+	b.do(chromedp.Tap(chromedp.CSS("#send")))
 	ann.hears(t, "hello")
 
 	t.Log("a tap switches scene, and on its side the phone drags a body")

@@ -39,6 +39,7 @@ func TestALeaderSetsUpStartsAndPausesARound(t *testing.T) {
 
 	b.do(chromedp.KeyEvent("p"))
 	b.shows("banner", "Paused")
+	b.snap("paused")
 	b.press("match", "Resume")
 	b.await(`!game.news.board.paused`)
 
@@ -82,6 +83,8 @@ func TestAFootballMatchIsPlayedToItsPodiumOnAPhone(t *testing.T) {
 	must(t, ann.Send(scene.Pick{Team: 1}))
 	b.shows("dash", "Kick")
 	b.snap("football-lobby")
+	const places = `JSON.stringify(["dash", "open", "talk", "ready", "world"].map(id => $(id).getBoundingClientRect()))`
+	inLobby := ask[string](b, places)
 
 	t.Log("a key and a finger hold the kick for as long as they are down")
 	b.await(`game.client.setInput = function (input) { window.kicks = input.Dash; Object.getPrototypeOf(this).setInput.call(this, input) }`)
@@ -103,9 +106,17 @@ func TestAFootballMatchIsPlayedToItsPodiumOnAPhone(t *testing.T) {
 	poll.Until(t, "a goal", func() bool { ann.look(); return ann.Board.Phase == scene.Scored })
 	b.shows("banner", "GOAL!")
 	b.snap("football-goal")
+	b.await(`navigator.getGamepads = () => []`)
+	b.await(`game.news.board.phase == "replay"`)
+	b.key(keyDown, "Space") // both skip it
+	ann.input.Dash = true
+	poll.Until(t, "the result", func() bool { ann.look(); return ann.Board.Phase == scene.Result })
 	b.shows("banner", "You win 1–0")
 	b.shows("scores", "★1")
 	b.snap("football-podium")
+	if now := ask[string](b, places); now != inLobby {
+		t.Errorf("the controls were at %s, and are at %s", inLobby, now)
+	}
 
 	t.Log("a rematch starts once both ask for it")
 	b.press("match", "Rematch")

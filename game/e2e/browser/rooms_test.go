@@ -117,3 +117,31 @@ func TestAPrivateRoomIsOpenedSharedAndModerated(t *testing.T) {
 	b.click("#close")
 	b.shows("toast", "The host shuts down in 4:")
 }
+
+func TestALockedHostsPrivateRoomTakesThePasswordAndOutlastsItsLastPlayer(t *testing.T) {
+	server, address := serveWith(t, session.HostOptions{
+		Scene: "bounce", PrivateRooms: 2, Server: netcode.ServerOptions{Password: "sesame", MaxSpectators: 1},
+	})
+	b := newTab(t, chromedp.Navigate(address))
+	b.press("rooms", "New private room")
+	b.shows("status", "password")
+	b.do(chromedp.KeyEvent("sesame"))
+	b.press("rooms", "New private room")
+	b.press("question", "Send it")
+	b.shows("invitation", "This room is private")
+	code := ask[string](b, `$("big-code").innerText`)
+	ann := dialWith(t, server, netcode.ClientOptions{Name: "Ann", Room: code, Password: "sesame"})
+	b.press("menu", "Leave")
+
+	t.Log("a spectator who is the last in it takes a seat there")
+	b.await(`!game && (location.hash = "room=%s&watch=1")`, code)
+	b.press("join", "Watch")
+	b.shows("password-row", "Password")
+	b.do(chromedp.KeyEvent("sesame\r"))
+	b.press("question", "Send it")
+	b.await(`game.news.roster.members.length == 1`)
+	must(t, ann.Close())
+	b.await(`game.news.roster.members.length == 0 && !$("game").inert`)
+	b.press("match", "Play")
+	b.await(isPlaying+` && game.client.seat.room == %q`, code)
+}
