@@ -28,7 +28,7 @@ var layers = []struct{ packages, imports string }{
 	{"scenes/scene", "scenes/internal/squeeze netcode"},
 	{"scenes/internal/...", "scenes/scene netcode netcode/nettest"},
 	{"scenes", "scenes/..."},
-	{"scenes/...", "scenes/scene scenes/internal/squeeze physics/... netcode"},
+	{"scenes/...", "scenes/scene scenes/evening scenes/internal/squeeze physics/... netcode"},
 	{"physics/...", "physics/..."},
 	{"netcode/stats", ""},
 	{"netcode", "netcode/stats netcode/internal/..."},

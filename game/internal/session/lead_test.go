@@ -9,6 +9,7 @@ import (
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/circle"
 	"example.com/hindsight/scenes/evening"
+	"example.com/hindsight/scenes/football"
 	"example.com/hindsight/scenes/scene"
 )
 
@@ -99,4 +100,16 @@ func TestAPrivateRoomDoesNotStayOpenForItsBots(t *testing.T) {
 	watchUntil(t, ann, &news, func(scene.Frame) bool { return len(news.Roster.Members) == 2 })
 	check(t, ann.Close())
 	poll.Until(t, "the bot has gone", func() bool { return s.bots.Len() == 0 })
+}
+
+func TestALateComerIsToldAllAfterThePitchHasGrown(t *testing.T) {
+	tb := newTable(t, roomConfig{scenes: []scene.Scene{football.Scene()}})
+	for _, name := range []string{"Ann", "Bob", "Cy"} {
+		tb.seat(name)
+	}
+	eve := tb.enter(netcode.ClientOptions{Name: "Eve", Spectate: true})
+	want(t, eve.Roster.Members, scene.Member{Player: 1, Name: "Ann", Team: 1}, scene.Member{Player: 2, Name: "Bob", Team: 2}, scene.Member{Player: 3, Name: "Cy", Team: 1})
+	if eve.Terms.Length == 0 || len(eve.Board.Scores) != 3 || eve.Ping(1) == 0 || len(eve.Last.Entities) != 4 {
+		t.Errorf("%d entities and %+v", len(eve.Last.Entities), eve.News)
+	}
 }
