@@ -16,7 +16,7 @@ import { reloadIfOutdated } from "./upgrade.js";
 /** @import {Frame, Refusal, Tuning} from "../net/index.js" */
 
 /** Tells a player who was away too long, or whose host has died or was replaced. */
-const NEW_SEAT = "Your seat expired or was given away, so you have joined anew";
+const NEW_SEAT = "Your seat expired or was given away, or its host has gone. You have joined anew";
 /** How often the seat is stored, in ms, for a browser that is killed without a word. */
 const STORE_EVERY = 5000;
 

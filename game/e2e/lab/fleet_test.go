@@ -37,11 +37,18 @@ func TestPlayersOfAPoolAreRelayedAcrossHubs(t *testing.T) {
 
 	desktop := w.join(w.Home(lab.Symmetric, homeLine).Machine(), front+"play?region=us")
 	w.Check(second.AwaitPlayers(1))
+
+	t.Log("a spectator gets a seat at the host that it watches, though it would prefer the other")
+	tab := w.Home(lab.NoUDP, homeLine).Machine().Chromium(chromedp.WindowSize(800, 700))
+	w.Check(chromedp.Do(tab, chromedp.Navigate(front+"play?name=Di&region=eu#watch=1")))
+	w.awaitPage(tab, `sit.checkVisibility() && (sit.click(), true)`)
+	w.Check(second.AwaitPlayers(2))
+	w.awaitPage(tab, `sit.hidden && (leave.click(), true)`)
+	w.Check(second.AwaitPlayers(1))
 	if got := w.leave(desktop); got.Path != "relay" || got.Snapshots == 0 {
 		t.Errorf("the desktop has %+v", got)
 	}
 
-	tab := w.Home(lab.NoUDP, homeLine).Machine().Chromium(chromedp.WindowSize(800, 700))
 	w.Check(chromedp.Do(tab, chromedp.Navigate(front+"?region=eu")))
 	w.awaitPage(tab, `!pool.hidden && (pool.requestSubmit(), true)`)
 	w.awaitPage(tab, `location.pathname == "/play" && !play.disabled && (play.click(), true)`)

@@ -42,6 +42,7 @@ export function showMatchBar(news, { contest, title }, player, watching) {
 function lobbyLine({ board, roster, terms, seconds }, contest) {
   const people = roster.members.filter((member) => !member.bot && !member.away);
   let heading = `${people.filter((member) => member.ready).length} of ${people.length} ready`;
+  if (people.length === 1) heading = "Ready?";
   if (board.phase === "lobby" && board.ends) heading = `Starts in ${seconds || 1}`;
   if (board.closing) heading = "No more matches";
   const detail = board.closing ? "The host is shutting down" : terms ? termsText(terms, contest) : "";
