@@ -1,6 +1,6 @@
 // The start screen: a name, a password if the host wants one, the room to enter, and why the last game ended.
 
-import { invitationCode, invited, linkTo, room, setRoom, watch } from "./address.js";
+import { invited, linkTo, room, setRoom, watch } from "./address.js";
 import { byId, ignoreSecondClicks, inputById, sentence } from "./dom.js";
 import { inviteOnArrival } from "./hud/invite.js";
 import { destination } from "./links.js";
@@ -66,7 +66,7 @@ export function openStartScreen({ onPlay, onCancel }) {
 function followCode(enter) {
   try {
     // A host has no invitations of its own, so there any one word names a room.
-    if (/^\w+$/.test(code.value.trim()) && !invited) return enter(code.value.trim(), false);
+    if (/^[\w-]+$/.test(code.value.trim()) && !invited) return enter(code.value.trim(), false);
     const url = destination(code.value, new URL(".", location.href), location.pathname);
     const wanted = new URLSearchParams(url.hash.slice(1)).get("room");
     if (wanted && url.href === linkTo(wanted)) return enter(wanted, false);
@@ -114,7 +114,7 @@ export function showEnd({ code, text }) {
     byId("password-row").hidden = false;
     password.focus();
     password.select();
-  } else if (code === "no-room" || (invitationCode && code !== "closed")) {
+  } else if (code === "no-room" || (invited && code !== "closed")) {
     byId("by-code").hidden = false;
   }
 }

@@ -68,6 +68,9 @@ const gamepad = `navigator.getGamepads = () => {
 }`
 
 func TestAFootballMatchIsPlayedToItsPodiumOnAPhone(t *testing.T) {
+	if testing.Short() {
+		t.Skip("a match takes 20 s")
+	}
 	server, address := serveWith(t, session.HostOptions{Scene: "football", PrivateRooms: 1})
 	b := newTab(t, phone(390, 664), chromedp.Navigate(address+"?lag=50&jitter=20&loss=3"))
 	ann := dialWith(t, server, netcode.ClientOptions{Name: "Ann", Room: b.openPrivateRoom("Bo")})

@@ -39,15 +39,21 @@ export function showInvitation({ room = "", private: isPrivate }) {
   const url = linkTo(isPrivate || (room !== "1" && !isPool) ? room : "");
   if (link.value !== url) {
     link.value = url;
-    const code = isPrivate ? room : invitationCode && parseCode(invitationCode);
+    const code = spokenCode(isPrivate ? room : "");
     byId("big-code").textContent = code;
     byId("big-code").style.setProperty("--letters", `${code.length}`);
     byId("invitation-title").textContent = isPrivate ? "This room is private" : "Invite your friends";
     byId("invitation-text").textContent = code
-      ? `Send the link, or read out the code for them to enter at ${location.host}.`
+      ? `Send the link, or read out the code for them to enter at ${location.host + location.pathname.replace(/\/[^/]*$/, "")}.`
       : "Send them this link. They need only a browser.";
     byId("local").hidden = !/^(localhost|127\..*|\[::1\])$/.test(location.hostname);
   }
   if (due) byId("invite").click();
   due = false;
+}
+
+/** Returns the one code that lets a friend in, or "" if that takes none or two. @param {string} roomCode */
+function spokenCode(roomCode) {
+  if (!invitationCode) return roomCode;
+  return roomCode ? "" : parseCode(invitationCode);
 }

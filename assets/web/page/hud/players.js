@@ -8,7 +8,7 @@ import { nameCells, pingCell } from "./scoreboard.js";
 import { standings } from "./standings.js";
 
 /**
- * @import {Manifest, Member} from "../../scene/messages.js"
+ * @import {Manifest, Member, Roster} from "../../scene/messages.js"
  * @import {News} from "../news.js"
  */
 
@@ -64,13 +64,19 @@ function banRow({ id, name }) {
 async function remove(news, { player, name }, ban) {
   const action = ban ? "Ban" : "Kick";
   const text = ban ? reachOfBan(news, player) : "They leave the room, and may join again.";
-  if (await ask({ title: `${action} ${name}?`, text, action })) command("Kick", { player, ban });
+  const agreed = await ask({ title: `${action} ${name}?`, text, action });
+  // They may have left while the question was open, and a newcomer may have their number.
+  const stillThere = everyone(news.roster).some((member) => member.player === player && member.name === name);
+  if (agreed && stillThere) command("Kick", { player, ban });
 }
+
+/** @param {Roster} roster */
+const everyone = ({ members, spectators = [] }) => [...members, ...spectators];
 
 /** Says whom a ban would keep out. @type {(news: News, player: number) => string} */
 function reachOfBan({ roster, moderation }, player) {
   const household = moderation.households?.find((group) => group.includes(player)) ?? [];
-  const others = [...roster.members, ...(roster.spectators ?? [])]
+  const others = everyone(roster)
     .filter((member) => member.player !== player && household.includes(member.player))
     .map((member) => member.name);
   let reach = "Nobody from their address can join this room.";
