@@ -127,11 +127,19 @@ export function command(type, value = {}) {
   }
 }
 
-function saveSeat(left = false) {
+/** The page is being closed, reloaded or left. */
+let leaving = false;
+
+function saveSeat() {
   if (game) seat.token = game.client.token;
-  storeSeat(left);
+  storeSeat(leaving);
 }
 
 setInterval(saveSeat, STORE_EVERY);
-addEventListener("pagehide", () => saveSeat(true));
-addEventListener("pageshow", ({ persisted }) => persisted && saveSeat());
+document.addEventListener("visibilitychange", saveSeat); // a phone may kill a hidden tab
+for (const type of ["pagehide", "pageshow"]) {
+  addEventListener(type, () => {
+    leaving = type === "pagehide";
+    saveSeat();
+  });
+}
