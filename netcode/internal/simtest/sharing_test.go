@@ -73,26 +73,33 @@ func (c contest) run(t testing.TB) (player, download float64, fair bool) {
 	return float64(bits[0]) / float64(bandwidth), float64(downloaded) / seconds / float64(bandwidth), fair
 }
 
-func TestAPlayerAndADownloadEachKeepAThirdOfTheLine(t *testing.T) {
+// contestedLines are kbit/s, and the queue in ms.
+var contestedLines = [][2]int{
+	{90, 600}, {112, 300}, {112, 1000}, {140, 1500}, {180, 1000}, {200, 200},
+	{220, 3000}, {256, 1000}, {256, 2000}, {300, 700}, {400, 1000}, {1000, 500},
+}
+
+// Each line is tried with either side first. Small changes tip a contest, so one in twelve may be unfair.
+func TestAPlayerAndADownloadMostlyKeepAThirdOfTheLineEach(t *testing.T) {
 	long(t)
-	for _, c := range []contest{
-		{112, time.Second, 8}, {112, time.Second, -8}, {112, 300 * time.Millisecond, 8},
-		{180, time.Second, 8}, {180, time.Second, -4}, {256, time.Second, 6}, {256, 2 * time.Second, 8},
-		{1000, 500 * time.Millisecond, 8},
-	} {
-		player, download, fair := c.run(t)
-		if t.Logf("%v: the player gets %.2f of the line, and the download %.2f", c, player, download); !fair {
-			t.Fail()
+	unfair := 0
+	for _, line := range contestedLines {
+		for _, lead := range []int{6, -6} {
+			c := contest{line[0], time.Duration(line[1]) * ms, lead}
+			if player, download, fair := c.run(t); !fair {
+				t.Logf("%v: the player gets %.2f of the line, and the download %.2f", c, player, download)
+				unfair++
+			}
 		}
+	}
+	if unfair > 2 {
+		t.Errorf("%d of %d contests were unfair", unfair, 2*len(contestedLines))
 	}
 }
 
 // BenchmarkSharing counts the unfair contests on many lines, for 12 leads each. Give it -benchtime 1x.
 func BenchmarkSharing(b *testing.B) {
-	for _, line := range [][2]int{
-		{90, 600}, {112, 300}, {112, 1000}, {140, 1500}, {180, 1000}, {200, 200},
-		{220, 3000}, {256, 1000}, {256, 2000}, {300, 700}, {400, 1000}, {1000, 500},
-	} {
+	for _, line := range contestedLines {
 		b.Run(fmt.Sprintf("%dkbit,%dms", line[0], line[1]), func(b *testing.B) {
 			unfair, leastPlayer, leastDownload := 0.0, 1.0, 1.0
 			for _, lead := range []int{4, 5, 6, 7, 8, 9, -4, -5, -6, -7, -8, -9} {

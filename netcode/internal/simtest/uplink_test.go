@@ -29,10 +29,12 @@ var chips = netcode.Game[chip, keys]{Events: []any{stage{}}}
 type uplink struct {
 	transport.None
 	*clock.Fake
-	lobby   link.Lobby
-	sim     *link.Simulator
-	line    *link.Line // of those who join from now on
-	players []*netcode.Client[chip, keys]
+	lobby link.Lobby
+	sim   *link.Simulator
+	// For those who join from now on: the line, and whether messages pass it as snapshots do.
+	line        *link.Line
+	messagesToo bool
+	players     []*netcode.Client[chip, keys]
 }
 
 // newUplink starts a world that takes about 200 kbit/s for each player.
@@ -72,22 +74,24 @@ func (u *uplink) Serve(s transport.Server) (transport.Service, error) {
 
 func (u *uplink) Reach(transport.Target) (transport.Way, bool) {
 	return transport.Way{Dialer: func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		return link.Pipe{Lobby: uplinkLobby{u.lobby, u.line}, Sim: sim, Meter: meter, HostClock: u.Fake, ClientClock: u.Fake}.Dial
+		return link.Pipe{Lobby: uplinkLobby{u.lobby, u.line, u.messagesToo}, Sim: sim, Meter: meter, HostClock: u.Fake, ClientClock: u.Fake}.Dial
 	}}, true
 }
 
 type uplinkLobby struct {
 	link.Lobby
-	line *link.Line
+	line        *link.Line
+	messagesToo bool
 }
 
 func (l uplinkLobby) Accept(to link.Link, from link.Origin) (link.Receiver, error) {
-	return l.Lobby.Accept(uplinked{to, l.line}, from)
+	return l.Lobby.Accept(uplinked{to, l.line, l.messagesToo}, from)
 }
 
 type uplinked struct {
 	link.Link
-	line *link.Line
+	line        *link.Line
+	messagesToo bool
 }
 
 func (l uplinked) SendDatagram(b []byte) {
@@ -96,6 +100,10 @@ func (l uplinked) SendDatagram(b []byte) {
 }
 
 func (l uplinked) SendMessage(b []byte) {
+	if !l.messagesToo {
+		l.Link.SendMessage(b)
+		return
+	}
 	b = bytes.Clone(b)
 	l.line.SendReliably(len(b), func() { l.Link.SendMessage(b) })
 }
@@ -221,6 +229,7 @@ func TestAJoinersDownloadLeavesThoseWhoPlayAlone(t *testing.T) {
 	setup := stage{strings.Repeat("x", 150_000)}
 	for _, lag := range []time.Duration{5 * ms, 50 * ms, 150 * ms} {
 		u := newUplinkOf(t, 1, 5, 16, setup)
+		u.messagesToo = true
 		for range 4 {
 			u.join(t, 50*ms)
 		}

@@ -13,26 +13,34 @@ const (
 	leastPeakShare, mostPeakShare = 0.52, 1.5
 )
 
+// leastRate is none in a group that shares a bottleneck, whose peaks add up to more than that carries.
+func (c *Controller) leastRate() float64 {
+	if c.shared() {
+		return 0
+	}
+	return leastPeakShare * c.peak
+}
+
 // startCompeting ends a drain that has found somebody else filling the queue. Yielding to the
 // delay would leave all of the path to them.
 func (c *Controller) startCompeting() {
-	c.state, c.rate, c.cutAt = competing, max(c.rate, leastPeakShare*c.peak), c.now
+	c.state, c.rate, c.cutAt = competing, max(c.rate, c.leastRate()), c.now
 	if c.drain.state == competing {
 		c.rate = c.drain.rate
 	}
 }
 
 // compete updates the rate as TCP would its window, until the RTT levels off. A loss counts only
-// while the RTT shows a queue, and once in two round trips.
+// if the RTT shows a queue or a tail drop, and once in two round trips.
 func (c *Controller) compete(latest, recent span) {
 	switch raised, level := c.follow(recent); {
 	case level:
 		c.settle()
-	case (raised && latest.loss() > 0 || c.overflowing()) && latest.from.SentAt > c.cutAt:
+	case ((raised || c.tailDrops > 0) && latest.loss() > 0 || c.overflowing()) && latest.from.SentAt > c.cutAt:
 		if c.overflowing() {
 			c.peak *= backOff
 		}
-		c.rate, c.cutAt, c.excessLoss = max(backOff*c.rate, leastPeakShare*c.peak), c.now+c.rtt, 0
+		c.rate, c.cutAt, c.excessLoss = max(backOff*c.rate, c.leastRate()), c.now+c.rtt, 0
 	case c.queue > levelBand || raised:
 		rtt := max(c.rtt, intervalLength).Seconds()
 		c.rate = min(c.rate+min(segment/rtt, maxGrowth*c.rate)/rtt*latest.step(), mostPeakShare*c.peak)

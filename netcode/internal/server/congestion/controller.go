@@ -42,11 +42,14 @@ const (
 	// lossMargin explain. One interval counts for two at most, so an outage is no overflow.
 	lossMargin, overflowPackets = 0.1, 14
 
+	// fullAfter is the tail drops that show a queue which has been full since the client came.
+	fullAfter = 7
+
 	// releaseAfter is how long all must have fitted for the congestion to be over.
 	releaseAfter = 2 * time.Second
 	// narrowAfter is how long the rate must have held something back, with no break of
-	// narrowBreak, for the path to be called narrow. It outlasts a drain that finds nothing.
-	narrowAfter, narrowBreak = 4 * time.Second, 700 * time.Millisecond
+	// narrowBreak, for the path to be called narrow. The first drain is only a test, and does not count.
+	narrowAfter, narrowBreak = 3 * time.Second, 700 * time.Millisecond
 	// peakMemory is the time constant with which the highest receive rate is forgotten.
 	peakMemory = 40 * time.Second
 )
@@ -101,19 +104,31 @@ func New() *Controller {
 	return &Controller{rate: initialRate, pathLoss: randomLoss, queuedAt: -time.Hour}
 }
 
-// Join adds the connection, before its first snapshot, to groups of others that may share a
-// bottleneck with it.
-func (c *Controller) Join(now time.Duration, groups ...*Group) {
+// Start is called before the first snapshot, with an RTT from the opening of the connection. Each
+// group is a set of connections that may share a bottleneck with this one.
+func (c *Controller) Start(now, rtt time.Duration, groups ...*Group) {
 	c.groups, c.drain.until = groups, now
-	for _, g := range groups {
-		if share := g.share(now); share > 0 {
-			c.state, c.rate, c.limitedSince, c.limitedAt = steady, share, now, now
-		}
+	c.setBase(max(rtt, 0), now)
+	if mean := c.meanRate(now); mean > 0 {
+		c.state, c.rate, c.limitedSince, c.limitedAt = steady, max(yieldShare*mean, minRate), now, now
 	}
 }
 
 // Rate is what snapshots and messages may take together.
 func (c *Controller) Rate() float64 { return c.rate }
+
+// Window is the bytes that may be under way, if their ack is up to wait late: twice what the path
+// has lately carried in that time and a round trip. It is 0 until something has been measured.
+func (c *Controller) Window(wait time.Duration) float64 {
+	if c.closed == 0 {
+		return 0
+	}
+	rtt := c.base
+	if c.state == competing {
+		rtt = c.rtt
+	}
+	return 2 * c.last(2*intervalLength, 2).throughput() * (rtt + wait).Seconds()
+}
 
 // Congested reports whether snapshots must keep to the rate. Messages always must.
 func (c *Controller) Congested() bool { return c.state != open }
@@ -130,7 +145,7 @@ func (c *Controller) Bandwidth() float64 {
 func (c *Controller) Acked(a Ack) {
 	c.now = a.At
 	if a.Limited || c.state == draining {
-		if c.now-c.limitedAt > narrowBreak || c.state == open {
+		if c.now-c.limitedAt > narrowBreak || c.state == open || c.state == draining && c.drain.state == open {
 			c.limitedSince = c.now
 		}
 		c.limitedAt = c.now
@@ -150,7 +165,7 @@ func (c *Controller) Acked(a Ack) {
 		c.startDrain(recent)
 	case c.state == competing:
 		c.compete(latest, recent)
-	case c.queue > c.target()+longQueue && recent.acks >= filterAcks || c.overflowing():
+	case c.queue > c.target()+longQueue && recent.acks >= filterAcks || c.overflowing() || c.tailDrops >= fullAfter:
 		c.startDrain(recent)
 	default:
 		c.followDelay(latest, c.queue-before)

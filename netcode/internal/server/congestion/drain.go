@@ -5,14 +5,20 @@ import "time"
 const (
 	// A drain sends these shares of what arrived: the less, the longer the queue still is.
 	leastDrainShare, mostDrainShare = 0.5, 0.8
-	// resumeShare is sent after it.
-	resumeShare = 0.95
+	// resumeShare is sent after it. The queue is then empty, but the path is known to be nearly
+	// full. Unless it has changed, the rate does not ramp up for rampPause.
+	resumeShare, rampPause = 0.96, time.Second
 	// drainSettles is how long after a drain's start its packets are judged. The other flows of a
 	// group have joined it by then.
 	drainSettles = 100 * time.Millisecond
 
-	// A limited flow drains again at each multiple of probeEvery on the host's clock, so those
-	// that share a queue do it together, but not within probeRTTs of the last time.
+	// sharedRetries is how often a drain starts over in a group that shares a bottleneck, where a rise
+	// is most likely a flow of that group which has not joined the drain yet.
+	sharedRetries = 2
+
+	// A limited flow drains again at each multiple of probeEvery on the host's clock, so that those
+	// behind one queue do it together. It lets probeRTTs pass first, unless it may be competing with
+	// its own group.
 	probeEvery, probeRTTs = 15 * time.Second, 20
 
 	// levelBand is how far the RTT may move, beside jitter, and be level. It must be so for levelFor
@@ -28,6 +34,7 @@ const (
 // again, somebody else is filling the queue.
 type drain struct {
 	since, until time.Duration
+	retries      int
 	overflowed   bool // loss set it off
 
 	// How things stood before it.
@@ -56,7 +63,10 @@ func (c *Controller) follow(s span) (raised, level bool) {
 }
 
 func (c *Controller) probeDue(latest span) bool {
-	return c.limited() && c.now/probeEvery != latest.from.At/probeEvery && c.now-c.drain.until > probeRTTs*c.rtt
+	if c.now/probeEvery == latest.from.At/probeEvery {
+		return false
+	}
+	return c.state == competing && c.shared() || c.limited() && c.now-c.drain.until > probeRTTs*c.rtt
 }
 
 func (c *Controller) startDrain(recent span) {
@@ -67,7 +77,7 @@ func (c *Controller) startDrain(recent span) {
 	if c.state == open {
 		c.limitedSince = c.now
 	}
-	c.state, c.limitedAt = draining, c.now
+	c.state, c.limitedAt, c.tailDrops = draining, c.now, 0
 	c.call()
 	c.continueDrain(recent, recent)
 }
@@ -84,11 +94,16 @@ func (c *Controller) continueDrain(latest, recent span) {
 		return
 	}
 	d.sent.packets, d.sent.received, d.until = d.sent.packets+latest.packets, d.sent.received+latest.received, c.now
-	switch raised, level := c.follow(recent); {
-	case raised:
-		c.startCompeting()
+	_, level := c.follow(recent)
+	// The floor is an extreme, from which jitter alone strays for a moment.
+	switch rose := c.above(c.last(2*filterFor, 2*filterAcks), c.trend.floor) > levelBand; {
 	case level:
 		c.endDrain()
+	case rose && d.retries < sharedRetries && c.shared():
+		d.since, d.retries = c.now, d.retries+1
+		c.call()
+	case rose:
+		c.startCompeting()
 	}
 }
 
@@ -105,12 +120,15 @@ func (c *Controller) endDrain() {
 	if d.overflowed {
 		c.pathLoss = loss
 	}
-	c.rate = resumeShare * d.carried / (1 - min(c.pathLoss, loss))
+	c.rate = c.evened(resumeShare * d.carried / (1 - min(c.pathLoss, loss)))
 	c.settle()
 }
 
 // settle goes on by the delay, from the RTT at which the trend has levelled off.
 func (c *Controller) settle() {
-	c.state, c.queuedAt, c.ramping = steady, c.now, false
+	c.state, c.ramping, c.tailDrops, c.queuedAt = steady, false, 0, c.now-calmFor
+	if samePath := c.trend.floor < c.base+longQueue; samePath {
+		c.queuedAt = c.now + rampPause
+	}
 	c.setBase(c.trend.floor, c.now)
 }

@@ -9,8 +9,9 @@ const (
 	// A group is taken to share a bottleneck while sharedFrom of its reports, each of which weighs
 	// 1/reportSmoothing, tell of congestion, and two flows have done so within reportsLast.
 	sharedFrom, reportSmoothing, reportsLast = 0.4, 8, time.Second
-	// newcomerShare is what a new flow starts with, of the others' mean rate.
-	newcomerShare = 0.7
+	// yieldShare is what a new flow starts with, of the others' mean rate, and the least that a flow
+	// above the mean keeps of its own after a drain.
+	yieldShare = 0.8
 	// callEvery is the least time between two calls for a drain.
 	callEvery = time.Second
 	// localUnder is the RTT of a client on the host's own machine, which is behind no bottleneck.
@@ -18,8 +19,9 @@ const (
 )
 
 // Group couples flows that may share a bottleneck, such as a host's uplink or the line of friends
-// in one home. While many of them are congested, a new flow starts at their rate, and a drain of
-// one is a drain of all that are congested. Otherwise each would take the others for a download.
+// in one home. While many of them are congested, a new flow starts near their rate, and a drain of
+// one is a drain of all that are congested, which evens them out. Otherwise each would take the
+// others for a download.
 // A flow that is not congested is never held back.
 //
 // The zero value is ready. It is safe for concurrent use, and keeps no list of its flows.
@@ -36,14 +38,27 @@ func (g *Group) shared(now time.Duration) bool {
 	return g.congested > sharedFrom && g.sharedAt > 0 && now-g.sharedAt < reportsLast
 }
 
-// share is the rate at which a new flow starts, or 0 if it may start as on a free path.
-func (g *Group) share(now time.Duration) float64 {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if !g.shared(now) {
-		return 0
+// meanRate is that of the congested flows in a group that shares a bottleneck, or 0 if the flow is in none.
+func (c *Controller) meanRate(now time.Duration) (mean float64) {
+	for _, g := range c.groups {
+		g.mu.Lock()
+		if g.shared(now) {
+			mean = g.rate
+		}
+		g.mu.Unlock()
 	}
-	return max(newcomerShare*g.rate, minRate)
+	return mean
+}
+
+func (c *Controller) shared() bool { return c.meanRate(c.now) > 0 }
+
+// evened moves a rate that is above the group's mean towards it. It never raises one, since the
+// flow may have a narrower path of its own.
+func (c *Controller) evened(rate float64) float64 {
+	if mean := c.meanRate(c.now); mean > 0 {
+		return min(max(mean, yieldShare*rate), rate)
+	}
+	return rate
 }
 
 // report tells the flow's groups how it fares.
@@ -51,16 +66,20 @@ func (c *Controller) report() {
 	if c.base < localUnder {
 		return
 	}
+	rate := c.rate
+	if c.state == draining {
+		rate = c.drain.carried
+	}
 	for _, g := range c.groups {
 		g.mu.Lock()
 		g.congested -= g.congested / reportSmoothing
 		if c.state != open {
 			if g.reporter == nil {
-				g.rate = c.rate
+				g.rate = rate
 			} else if g.reporter != c {
 				g.sharedAt = c.now
 			}
-			g.congested, g.rate, g.reporter = g.congested+1.0/reportSmoothing, g.rate+(c.rate-g.rate)/reportSmoothing, c
+			g.congested, g.rate, g.reporter = g.congested+1.0/reportSmoothing, g.rate+(rate-g.rate)/reportSmoothing, c
 		}
 		g.mu.Unlock()
 	}

@@ -12,14 +12,14 @@ const (
 	offsetGain, trendGain = 2, 2
 	// queuedBytes is XREF*RMAX: what each flow keeps in the queue. It is the same for all, so
 	// flows that share a queue come to equal rates.
-	queuedBytes = 300
+	queuedBytes = 240
 	// maxTarget bounds the delay that those bytes may cost.
 	maxTarget = 100 * time.Millisecond
 )
 
 // target is the queuing delay at which the rate stays as it is.
 func (c *Controller) target() time.Duration {
-	return noQueue + min(time.Duration(queuedBytes/c.rate*float64(time.Second)), maxTarget)
+	return min(max(time.Duration(queuedBytes/c.rate*float64(time.Second)), noQueue), maxTarget)
 }
 
 // followDelay is NADA's update of the rate. rise is the change of the queue since the last one.
@@ -35,9 +35,9 @@ func (c *Controller) followDelay(latest span, rise time.Duration) {
 	c.ramping = c.now-c.queuedAt >= calmFor
 	switch {
 	case c.ramping && c.state == open:
-		c.rampUp(newest)
+		c.rampUp(newest, 0)
 	case c.ramping:
-		c.rampUp(c.last(rateFor, rateAcks))
+		c.rampUp(c.last(filterFor, rateAcks), filterFor)
 		c.rate += offsetGain * queuedBytes * latest.step() // the gradual update, at no delay
 	case wasRamping && c.limited() && c.state == open:
 		c.rate = min(c.rate, mostDrainShare*c.last(2*intervalLength, 2).throughput()) // the ramp has overshot
@@ -47,8 +47,8 @@ func (c *Controller) followDelay(latest span, rise time.Duration) {
 }
 
 // rampUp raises the rate above what got through in a span, by as much as builds rampQueue in the
-// time that the next such measurement takes.
-func (c *Controller) rampUp(s span) {
-	gamma := min(float64(rampQueue)/float64(c.rtt+s.length()), 1)
+// time that the next such measurement and the filter of the queue take.
+func (c *Controller) rampUp(s span, filter time.Duration) {
+	gamma := min(float64(rampQueue)/float64(c.rtt+s.length()+filter), 1)
 	c.rate = max(c.rate, (1+gamma)*min(s.throughput(), s.receiveRate()/(1-c.pathLoss)))
 }

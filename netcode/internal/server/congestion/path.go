@@ -53,6 +53,10 @@ type path struct {
 	// were too steep for a queue that drains.
 	wobble, spike time.Duration
 
+	// tailDrops counts the losses after which the RTT fell, less twice the others. A full queue drops
+	// a packet that would have lengthened it, whereas random loss leaves the RTT as it is.
+	tailDrops int
+
 	// base is the RTT of the path with an empty queue. nextBase is the least since baseSince.
 	base, nextBase, baseSince time.Duration
 }
@@ -62,7 +66,7 @@ func (p *path) add(a Ack) bool {
 	rtt := max(a.At-a.SentAt, 0)
 	if p.open.from.Sent == 0 {
 		p.open, p.rtt, p.lastRTT = span{from: a, to: a}, rtt, rtt
-		p.setBase(rtt, a.At)
+		p.setBase(min(p.base, rtt), a.At)
 		return false
 	}
 	p.rtt += (rtt - p.rtt) / rttSmoothing
@@ -71,6 +75,13 @@ func (p *path) add(a Ack) bool {
 	p.spike -= time.Duration(float64(p.spike) * min(max(float64(a.At-before.At)/float64(spikeMemory), 0), 1))
 	fall := min(2*(p.lastRTT-rtt)-(a.SentAt-before.SentAt), maxStep) // a drain sends half or more
 	p.spike += max(fall-p.spike, 0) / spikeSmoothing
+	if lost := a.Packets - a.Received; lost > 0 {
+		if spacing := (a.SentAt - before.SentAt) / time.Duration(a.Packets); p.lastRTT-rtt > max(spacing/3, p.wobble) {
+			p.tailDrops++
+		} else {
+			p.tailDrops = max(p.tailDrops-2, 0)
+		}
+	}
 	p.lastRTT, p.base, p.nextBase = rtt, min(p.base, rtt), min(p.nextBase, rtt)
 
 	s := &p.open

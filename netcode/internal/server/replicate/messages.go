@@ -13,8 +13,8 @@ const (
 	minMessage, maxMessage = 240, 1080
 	// messageOverhead is about what a transport and IP add to a message.
 	messageOverhead = 60
-	// Messages may be under way for a round trip, the wait for the next snapshot, and ackWait.
-	ackWait = 150 * time.Millisecond
+	// Messages may be under way for a round trip, the wait for the next snapshot, and that of an idle client for its next ack.
+	ackWait = 70 * time.Millisecond
 	// maxWindow keeps well within what a transport lets wait.
 	maxWindow = 512 << 10
 )
@@ -34,13 +34,15 @@ func (s *Stream) Carry(m Messages) { s.messages = m }
 // Pump sends the waiting messages that the path has room for by now. Call it in each tick.
 // A message counts as delivered when a snapshot that was sent after it is acked.
 func (s *Stream) Pump(now time.Duration) {
+	if s.welcomedAt == 0 {
+		s.welcomedAt = now
+	}
 	if bytes, _ := s.messages.Waiting(); bytes == 0 {
 		return
 	}
 	s.earn(now)
-	rate := s.congestion.Rate()
-	most := min(max(int(rate*thinFrom.Seconds()), minMessage), maxMessage)
-	window := min(max(int64(rate*(s.RTT()+s.interval+ackWait).Seconds()), messageBurst), maxWindow)
+	most := min(max(int(s.congestion.Rate()*thinFrom.Seconds()), minMessage), maxMessage)
+	window := min(max(int64(s.congestion.Window(s.interval+ackWait)), messageBurst), maxWindow)
 	for s.allowance.messages > 0 && s.messagesSent-s.messagesAcked < window {
 		if !s.pull(most) {
 			return

@@ -85,7 +85,7 @@ func (r *Replicator) Broadcast(s *snapshot.Snapshot, present []bool, to []Recipi
 	for i := range to {
 		stream := to[i].Stream
 		if stream.count == 0 && stream.started {
-			stream.congestion.Join(now, r.uplink, &r.room)
+			stream.congestion.Start(now, stream.firstRTT, r.uplink, &r.room)
 		}
 		if !stream.ready(s.Seq, now) {
 			continue

@@ -41,6 +41,8 @@ type Stream struct {
 	flow       flow
 	messages   Messages
 	started    bool // an input packet has come, so the client has its welcome
+	// firstRTT is the time from the welcome to that packet, which has had no queue of ours to wait in.
+	welcomedAt, firstRTT time.Duration
 
 	epoch     uint8 // of the last snapshot planned
 	baselines baselines
@@ -143,7 +145,9 @@ func (s *Stream) packet(number int64) *packet {
 // its newest input, or 0 if it has none. Ack reports whether the acks reach a later packet than any
 // before, and how many packets that shows to be lost.
 func (s *Stream) Ack(input *wire.InputPacket, seen, at time.Duration) (advanced bool, lost int64) {
-	s.started = true
+	if !s.started {
+		s.started, s.firstRTT = true, at-s.welcomedAt
+	}
 	ack := wire.Widen(input.Ack, s.count)
 	if ack > s.count || input.AckBits&1 == 0 {
 		return false, 0
