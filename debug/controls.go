@@ -56,6 +56,7 @@ func (o *Overlay) updateControls(pointer ui.Pointer) {
 		o.header(s)
 	}
 	o.explainInstruments()
+	o.countTraffic(o.explain(l.bodies[traffic], "Bytes from the host, by field and by type of event.").H > 0)
 	if r := l.bodies[link]; r.H > 0 {
 		o.linkControls(r)
 	}
@@ -98,9 +99,12 @@ func (o *Overlay) verdict() {
 		r.CutRight(button.W + 4)
 	}
 	light := r.CutLeft(14)
-	if said.unhealthy {
+	switch {
+	case said.unhealthy:
 		c.Mark(ui.Triangle, light.X+5, light.Y+light.H/2, 5, ui.Bad)
-	} else {
+	case said.throttled:
+		c.Mark(ui.Diamond, light.X+5, light.Y+light.H/2, 5, ui.Warn)
+	default:
 		c.Mark(ui.Disc, light.X+5, light.Y+light.H/2, 4, ui.Good)
 	}
 	if style := (ui.Style{Size: 13}); c.Measure(said.verdict, style) <= r.W {
@@ -126,7 +130,7 @@ func inputLag(s *netcode.Stats) time.Duration {
 // rewindWarning says so if the delay in force, or the one on offer, shows a world
 // older than the host can rewind to.
 func (o *Overlay) rewindWarning() string {
-	if delay := max(o.delay(), o.readout.suggestion); delay+o.readout.inputLag > netcode.MaxRewind {
+	if delay := max(o.delay()+o.readout.extraDelay, o.readout.suggestion); delay+o.readout.inputLag > netcode.MaxRewind {
 		return "At " + millis(delay) + " clicks may miss: the host rewinds " + millis(netcode.MaxRewind) + " at most."
 	}
 	return ""
@@ -142,10 +146,10 @@ func twoLines(c *ui.Context, s string, width float64, style ui.Style) []string {
 	return lines
 }
 
-// delay is the one asked for, or with AutoDelay the one in force.
+// delay is the one asked for, or the one that AutoDelay has chosen.
 func (o *Overlay) delay() time.Duration {
 	if o.settings.AutoDelay {
-		return o.readout.delay
+		return o.readout.delay - o.readout.extraDelay
 	}
 	return cmp.Or(o.settings.Delay, netcode.DefaultDelay)
 }
@@ -226,8 +230,9 @@ func (o *Overlay) linkControls(r ui.Rect) {
 
 func (o *Overlay) pictureControls(r ui.Rect) {
 	c, s := &o.controls, &o.settings
-	if delay, ok := o.timeSlider(row(r, 0), "Delay", o.delay(), netcode.MaxDelay, "More delay hides a worse link, but shows an older world."); ok {
-		o.setDelay(delay)
+	const help = "More delay hides a worse link, but shows an older world."
+	if n, ok := o.slider(row(r, 0), "Delay", delayText(o.delay(), o.readout.extraDelay), inMillis(o.delay()), inMillis(netcode.MaxDelay), help); ok {
+		o.setDelay(time.Duration(n) * ms)
 	}
 	c.Checkbox(o.explain(row(r, 1).Column(0, 2, 4), "Use the least delay that the link has lately needed."), "Auto delay", &s.AutoDelay)
 	predict := !s.NoPrediction
@@ -253,7 +258,7 @@ func (o *Overlay) pictureControls(r ui.Rect) {
 // track returns the part of a slider's row that is dragged.
 func track(r ui.Rect) ui.Rect {
 	r.CutLeft(34)
-	r.CutRight(46)
+	r.CutRight(54)
 	return r
 }
 

@@ -19,8 +19,8 @@ var gauges = [...]struct {
 }{
 	{"render time", "The moment of the host's time that the picture shows.",
 		func(s *netcode.Stats) string { return fmt.Sprintf("%.2f s", s.RenderTime.Seconds()) }},
-	{"delay", "How far the picture aims to stay behind the arriving snapshots.",
-		func(s *netcode.Stats) string { return millis(s.Delay) }},
+	{"delay", "How far the picture is behind. A narrow line adds what follows a +.",
+		func(s *netcode.Stats) string { return delayText(s.Delay-s.ExtraDelay, s.ExtraDelay) }},
 	{"in the buffer", "Snapshots that wait to be drawn. With none, frames starve.",
 		func(s *netcode.Stats) string { return strconv.Itoa(s.Buffered) }},
 	{"round trip", "The time to the host and back.",
@@ -45,20 +45,26 @@ var transportNames = map[string]string{"udp": "UDP", "webrtc": "WebRTC", "websoc
 
 // readout is the statistics in words, as of the last refresh.
 type readout struct {
-	prediction                  string // empty for a game without a step function
-	verdict                     string
-	unhealthy                   bool // frames have lately been bad, or are now
-	suggestion, delay, inputLag time.Duration
-	figures                     [len(gauges)]string
-	graphs                      [len(charts)]string
+	prediction           string // empty for a game without a step function
+	verdict              string
+	unhealthy            bool // frames have lately been bad, or are now
+	throttled            bool // the host holds snapshots back
+	suggestion, inputLag time.Duration
+	delay, extraDelay    time.Duration // the first includes the second
+	figures              [len(gauges)]string
+	graphs               [len(charts)]string
+	uses                 []useRow
 
 	lines      []string // the verdict, if it has been wrapped
 	linesWidth float64  // to this width
 }
 
 func readoutOf(s *netcode.Stats) readout {
-	r := readout{verdict: s.Verdict, unhealthy: s.Cause != stats.NoCause || s.To < 0, suggestion: s.Cure, delay: s.Delay, inputLag: inputLag(s)}
-	r.prediction = describePrediction(&s.Prediction)
+	r := readout{
+		verdict: s.Verdict, unhealthy: s.Cause != stats.NoCause || s.To < 0, throttled: s.ExtraDelay > 0 || s.Bandwidth > 0,
+		suggestion: s.Cure, inputLag: inputLag(s), delay: s.Delay, extraDelay: s.ExtraDelay,
+	}
+	r.prediction, r.uses = describePrediction(&s.Prediction), useRows(s.Traffic)
 	for i, g := range gauges {
 		r.figures[i] = g.read(s)
 	}
@@ -83,6 +89,14 @@ func inMillis(d time.Duration) float64 { return float64(d) / float64(ms) }
 func kilo(bytes int) float64           { return float64(bytes) / 1000 }
 func millis(d time.Duration) string    { return brief(inMillis(d)) + " ms" }
 func percent(share float64) string     { return brief(100*share) + "%" }
+
+// delayText writes the chosen delay, and what is added to it while the host holds snapshots back.
+func delayText(chosen, extra time.Duration) string {
+	if extra == 0 {
+		return millis(chosen)
+	}
+	return brief(inMillis(chosen)) + "+" + millis(extra)
+}
 
 // brief writes a number with two significant digits, or as a whole one from 10 up.
 func brief(v float64) string {

@@ -15,6 +15,7 @@ const (
 	graphs
 	link
 	picture
+	traffic
 	sectionCount
 )
 
@@ -26,6 +27,7 @@ var sections = [sectionCount]struct {
 	graphs:  {"Last 10 seconds", graphHeight * float64(len(charts))},
 	link:    {"Simulated link, each way", 6 * rowHeight},
 	picture: {"Picture", 4 * rowHeight},
+	traffic: {"Where the bytes go", usesShown * useHeight},
 }
 
 // Sizes, in the units of package ui.

@@ -66,13 +66,14 @@ type Overlay struct {
 	tuneError error  // of the last change of settings
 	frozen    bool
 	comparing bool
+	counting  bool // the overlay has turned on CountTraffic
 	picking   bool
 	picked    bool // the press that picked an entity is still under way
 }
 
 // New returns a hidden overlay.
 func New(client Source) *Overlay {
-	return &Overlay{client: client, recent: [...]section{figures, picture, link, graphs}}
+	return &Overlay{client: client, recent: [...]section{figures, picture, link, graphs, traffic}, folded: [sectionCount]bool{traffic: true}}
 }
 
 // Visible reports whether the overlay is shown.
@@ -83,6 +84,10 @@ func (o *Overlay) Visible() bool { return o.visible }
 func (o *Overlay) Show(visible bool) {
 	if o.visible && !visible {
 		o.client.Unwatch()
+		if settings := o.client.Settings(); o.counting {
+			settings.CountTraffic = false
+			_ = o.client.Tune(settings) // the rest of them are in force, and so are valid
+		}
 		*o = Overlay{
 			client: o.client, controls: o.controls, live: o.live,
 			recent: o.recent, folded: o.folded, comparing: o.comparing,
@@ -206,5 +211,8 @@ func (o *Overlay) drawInstruments() {
 	}
 	if r := o.layout.bodies[graphs]; r.H > 0 {
 		o.drawGraphs(r)
+	}
+	if r := o.layout.bodies[traffic]; r.H > 0 {
+		o.drawTraffic(r)
 	}
 }

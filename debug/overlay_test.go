@@ -106,7 +106,7 @@ func TestPanelsFitAnyScreenAndLeaveMostOfItFree(t *testing.T) {
 			size = smallest
 		}
 		corner := image.Pt(random.IntN(100), random.IntN(100))
-		recent := [...]section{figures, graphs, link, picture}
+		recent := [...]section{figures, graphs, link, picture, traffic}
 		random.Shuffle(len(recent), func(i, j int) { recent[i], recent[j] = recent[j], recent[i] })
 		var l layout
 		l.fit(image.Rectangle{corner, corner.Add(size)}, 1+float64(random.IntN(9))/4)

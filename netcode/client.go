@@ -199,6 +199,7 @@ func (c *Client[E, I]) tune(s Settings) {
 	s.Delay = cmp.Or(s.Delay, defaultDelay(c.game.ticks))
 	c.settings = s
 	c.sim.Set(link.Conditions(s.Link))
+	c.monitor.CountTraffic(s.CountTraffic)
 	c.view.Settings = session.Settings{
 		Delay: s.Delay, AutoDelay: s.AutoDelay, Drawing: timeline.Drawing(s.Drawing),
 		Predict: !s.NoPrediction && (c.game.move != nil || c.game.step != nil) && !c.replay,

@@ -24,7 +24,7 @@ func defaultDelay(ticks wire.Ticks) time.Duration {
 type Settings struct {
 	// Delay is how far behind the arrival of snapshots the picture is drawn, up to
 	// [MaxDelay]. Zero means [DefaultDelay], or 2¼ ticks in a game with under 30 a second.
-	// It stretches while a narrow line gets fewer snapshots.
+	// The ExtraDelay of [Stats] is added while the host holds snapshots back.
 	Delay time.Duration
 	// AutoDelay sets Delay aside, and keeps to the least that the link has borne
 	// in the last few seconds.
@@ -33,6 +33,8 @@ type Settings struct {
 	NoPrediction bool
 	// Drawing picks how frames are made from snapshots.
 	Drawing Drawing
+	// CountTraffic fills in the Traffic of [Stats], which slows the decoding of snapshots a little.
+	CountTraffic bool
 	// Link simulates a bad network between this client and its host.
 	Link Link
 }

@@ -17,7 +17,7 @@ type Totals = stats.Totals
 func (c *Client[E, I]) stats(now time.Duration) Stats {
 	view, counts := c.view, c.view.Counts
 	s := c.monitor.Report(now, diagnose.State{
-		Render: view.Clock.Render(), Now: view.Clock.Now(now), Delay: view.Delay(),
+		Render: view.Clock.Render(), Now: view.Clock.Now(now), Delay: view.Delay(), ExtraDelay: view.ExtraDelay(),
 		Drawn: view.Picture().Drawn, Drawing: view.Settings.Drawing,
 	})
 	s.ClockSpeed, s.Jitter, s.TickRate = view.Clock.Speed(), view.Clock.Jitter(), c.game.ticks.PerSecond()

@@ -54,6 +54,7 @@ function figures({ watched, transport, path, totals, ...s }) {
       path: totals.packets ? path : "",
       ...Object.fromEntries(Object.entries(totals).map(([name, count]) => [snakeCase(name), count])),
     },
+    traffic: s.traffic.map((use) => [use.kind, use.name, use.bytes]),
     fates: s.timeline.map((mark) => mark.fate[0]).join(""),
     badFrames: s.badFrames.map((run) => [run.from, run.to, run.frames, run.cause, run.cure]),
     timeline: digest(s.timeline, (mark) => [mark.seq, mark.time / 1000, mark.bytes, mark.lateness]),
@@ -125,6 +126,7 @@ for (const file of [
   "run-outage",
   "run-resumes",
   "run-far",
+  "run-offer",
   "run-narrow",
   "run-state",
 ]) {

@@ -13,7 +13,8 @@ type Client struct {
 	// Now is the client's estimate of the time of a snapshot that arrives this
 	// instant. The render time aims at Now less Delay.
 	Now        time.Duration
-	Delay      time.Duration // in force, which AutoDelay varies and a narrow line stretches
+	Delay      time.Duration // in force: the chosen or automatic one, plus ExtraDelay
+	ExtraDelay time.Duration // added while the host holds snapshots back
 	ClockSpeed float64       // of the render time: 1 is even, 1.1 is catching up
 
 	TickRate int   // ticks a second
@@ -34,13 +35,18 @@ type Client struct {
 	History   []Sample   // the last 10 seconds in steps of 50 ms, oldest first
 	BadFrames []BadFrame // the last 32 runs of them, oldest first
 
-	// Verdict says in one plain line how the last 5 seconds went, and why.
+	// Verdict says in one plain line how the last 5 seconds went, and why. On a link that keeps
+	// the buffer low, it covers up to a minute.
 	Verdict string
-	// Cause is what spoiled most frames in that time. Cure is the delay that would
-	// have saved all that a delay can, or zero if the one in force does. Verdict warns
-	// if it is beyond the reach of lag compensation.
+	// Cause is what starved most frames in that time, or CauseHitch if frames were only late.
+	// Cure is a delay that would have saved them, with room for worse on such a link, or zero
+	// if the chosen one does. Verdict warns if it is beyond the reach of lag compensation.
 	Cause Cause
 	Cure  time.Duration
+
+	// Traffic says where the bytes from the host went in the last 5 to 10 seconds, the largest
+	// use first. It is empty unless the client's CountTraffic is set.
+	Traffic []Use
 
 	// Watched follows the entity picked by the client's Watch. Its ID is zero if none is.
 	Watched Watched
@@ -104,3 +110,20 @@ type Totals struct {
 	SparseFrames int64 `json:"sparse_frames"`
 	NarrowFrames int64 `json:"narrow_frames"`
 }
+
+// Use is the bytes from the host that carry one thing.
+type Use struct {
+	Kind string // UseField, UseEvent or UseOther
+	// Name is that of the entity's field, or of the type of an event, a published value or a set-up.
+	// The others are "entities", which says which exist and have changed, and "headers", which is
+	// all the rest.
+	Name  string
+	Bytes int // a second
+}
+
+// The kinds of a [Use].
+const (
+	UseField = "field"
+	UseEvent = "event"
+	UseOther = "other"
+)

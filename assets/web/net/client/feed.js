@@ -110,7 +110,7 @@ export class Feed {
     const gap = clamp(flow.gap, 0, MAX_GAP) * MS;
     this.stretch = gap > this.interval ? gap - this.interval + QUEUE_ROOM : 0;
     this.inputs.spacePackets(gap);
-    this.owner.monitor.narrowed(Math.max(flow.bandwidth, 0));
+    this.owner.monitor.throttled(Math.max(flow.bandwidth, 0), this.stretch > 0);
   }
 
   /** @param {Payload} setup */
@@ -166,6 +166,7 @@ export class Feed {
     const isFirstPart = !buffer.history.at(part.seq);
     const snapshot = buffer.open(part);
     if (!snapshot) return null;
+    this.#codec.bits = this.owner.monitor.traffic.columnBits();
     if (this.#codec.decode(snapshot, part)) this.#acks.decoded(age);
 
     const { time } = snapshot;

@@ -156,6 +156,7 @@ export class Machine {
    */
   tune(changes) {
     this.settings = tuned(this.settings, changes, this.welcome?.tickRate);
+    this.#monitor.traffic.turn(this.settings.countTraffic);
     if ("delay" in changes) this.#delayChosen = !!changes.delay;
   }
 
@@ -240,7 +241,13 @@ export class Machine {
 
   /** Returns all that the client knows of its link and its picture, as a value that the caller owns. */
   stats() {
-    const state = { delay: this.#delay(), drawing: this.settings.drawing, transport: this.#session.transport };
+    const delay = this.#delay();
+    const state = {
+      delay,
+      extraDelay: delay - this.#delay(0),
+      drawing: this.settings.drawing,
+      transport: this.#session.transport,
+    };
     return {
       ...this.#monitor.stats(this.#now(), this.#clock, state, this.#feed?.buffer),
       /** "direct", or "relay" through a hub. */
@@ -297,11 +304,12 @@ export class Machine {
     return this.#feed && !this.#isDrawing(now) ? this.#feed.epoch : (this.#picture?.epoch ?? 0);
   }
 
-  #delay() {
+  /** @param {number} stretch What is added while the host holds snapshots back. */
+  #delay(stretch = this.#feed?.stretch ?? 0) {
     const { autoDelay, delay } = this.settings;
     const feed = this.#feed;
-    if (autoDelay && feed) return this.#autoDelay.delay(feed.interval + feed.stretch);
-    return Math.min(Math.round(delay * MS) + (feed?.stretch ?? 0), MAX_DELAY * MS);
+    if (autoDelay && feed) return this.#autoDelay.delay(feed.interval + stretch);
+    return Math.min(Math.round(delay * MS) + stretch, MAX_DELAY * MS);
   }
 
   /**
@@ -347,6 +355,8 @@ export class Machine {
   /** @type {(now: number, message: Shown, size: number) => void} */
   #receiveMessage(now, { welcome, scene, event, flow }, size) {
     const feed = this.#feed;
+    const payload = scene ?? event;
+    if (payload) this.#monitor.traffic.heard(now, payload.type, size);
     if (welcome) this.#welcomed(now, welcome);
     else if (flow) feed?.setFlow(flow);
     else if (scene) feed?.addSetup(scene);

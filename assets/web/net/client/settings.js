@@ -13,6 +13,7 @@ import { TICK_RATE } from "../wire/wire.js";
  * @property {boolean} autoDelay Use the smallest delay that the link bears, in place of that one.
  * @property {boolean} predict Run the own avatar ahead, if there is a move function.
  * @property {Drawing} drawing
+ * @property {boolean} countTraffic Fill in stats().traffic, which slows the decoding of snapshots a little.
  * @property {Conditions} link A simulated bad network, on top of the real one, in each direction.
  */
 
@@ -27,6 +28,7 @@ export const DEFAULT_SETTINGS = {
   autoDelay: false,
   predict: true,
   drawing: "interpolated",
+  countTraffic: false,
   link: { lag: 0, jitter: 0, loss: 0, burst: 0, duplicate: 0, reorder: 0, bandwidth: 0, queue: 0 },
 };
 

@@ -3,6 +3,7 @@
 
 import { MAX_DELAY } from "../client/settings.js";
 import { MS, SECOND, tickTime } from "../wire/wire.js";
+import { Roughness } from "./trouble.js";
 
 /**
  * @import {Arrival} from "../client/feed.js"
@@ -39,6 +40,8 @@ export const STRAGGLER_WAIT = 500 * MS;
 // A frame is a hitch if it took HITCH_OVER, and HITCH_FACTOR times the usual.
 const HITCH_OVER = 50 * MS;
 const HITCH_FACTOR = 2.5;
+/** How many times longer than a change of the delay the picture takes to follow it. */
+const SLEW_FACTOR = 12;
 /** Cures are rounded up to this. */
 const CURE_STEP = 5 * MS;
 const RUNS_KEPT = 240;
@@ -58,6 +61,14 @@ export class Causes {
   suspects = [];
   /** The host finds the line too narrow. */
   narrow = false;
+  /** The host holds snapshots back, and the delay is raised for that. */
+  throttled = false;
+  roughness = new Roughness();
+  /** When the last frame was drawn. */
+  drewAt = 0;
+  // The picture takes until #slewUntil to fall back to a raised delay, and may starve meanwhile.
+  #delay = 0;
+  #slewUntil = 0;
   #marks;
   #counts;
   /** The time between frames, smoothed. */
@@ -102,9 +113,18 @@ export class Causes {
     const marks = this.#marks;
     const after = marks.newestSeq() ?? part.seq - 1;
     const steps = part.seq - after;
-    if (steps <= 0 || !this.open) return;
+    if (steps <= 0) return;
+    const interval = Math.trunc(SECOND / marks.rate);
+    this.roughness.observe(time, needed, delay, interval);
+    if (this.#delay && delay > this.#delay) {
+      this.#slewUntil = Math.max(this.#slewUntil, now + SLEW_FACTOR * (delay - this.#delay));
+    }
+    this.#delay = delay;
+    if (!this.open) return;
     const gap = time - marks.newestTime;
-    const ticksSkipped = gap > steps * Math.trunc(SECOND / marks.rate) + 2 * marks.tick;
+    const ticksSkipped = gap > steps * interval + 2 * marks.tick;
+    // A page reads no packet during a long frame, so that much of the wait may be its own.
+    const own = Math.max(now - this.drewAt - Math.max(HITCH_OVER, this.usualFrameTime), 0);
     /** @type {Cause} */
     let cause = (part.skipped && 2 * gap > delay) || gap > delay ? "sparse" : "jitter";
     let due = now;
@@ -112,14 +132,18 @@ export class Causes {
       cause = this.#outageCause;
     } else if ((stalled && part.late > lateness / 2) || ticksSkipped) {
       cause = "stall";
+    } else if (own > 0 && needed - own <= delay) {
+      cause = "hitch";
     } else if (this.narrow) {
       cause = "narrow";
     } else if (steps - 1 > part.skipped) {
       cause = lateness > gap ? "jitter" : "loss"; // so late, the missing ones would not have come in time either
       due += STRAGGLER_WAIT;
     }
-    let cure = CURE_STEP * Math.trunc(needed / CURE_STEP + 1);
-    if (cure <= delay || cure > MAX_DELAY * MS || cause === "narrow") cure = 0;
+    const least = now < this.#slewUntil ? 0 : delay;
+    let cure = CURE_STEP * Math.trunc(Math.max(needed - own, least) / CURE_STEP + 1);
+    if (!marks.list.length || cure > MAX_DELAY * MS || cause === "narrow" || cause === "hitch" || this.throttled)
+      cure = 0;
     const to = Math.max(this.open.to, time - delay); // what the picture missed while it stood
     this.suspects.push({ ...this.open, to, cause, cure, after, until: part.seq, due });
     this.open = null;

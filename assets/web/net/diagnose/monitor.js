@@ -5,6 +5,7 @@ import { Causes } from "./causes.js";
 import { Graphs } from "./graphs.js";
 import { Marks } from "./marks.js";
 import { Counts } from "./totals.js";
+import { Traffic } from "./traffic.js";
 import { judge } from "./verdict.js";
 import { Watch } from "./watch.js";
 
@@ -27,6 +28,7 @@ const RUNS_SHOWN = 32;
 export class Monitor {
   counts = new Counts();
   watch = new Watch();
+  traffic = new Traffic(this.counts);
   #marks = new Marks();
   #causes = new Causes(this.#marks, this.counts);
   #graphs = new Graphs(this.counts);
@@ -36,23 +38,27 @@ export class Monitor {
     this.#causes.welcomed(welcome);
     this.#marks.restart(welcome.rate);
     this.#marks.tick = Math.trunc(SECOND / welcome.tickRate);
+    this.traffic.fields = welcome.entity;
     this.watch.stop();
-    this.narrowed(0);
+    this.throttled(0, false);
   }
 
   /**
-   * Takes the host's estimate of a narrow line in bits a second, or 0 for a wide one.
-   * @param {number} bandwidth
+   * Takes the host's word on what it holds back: its estimate of a narrow line in bits a second, or 0 for a wide one,
+   * and whether the delay is raised.
+   * @type {(bandwidth: number, raised: boolean) => void}
    */
-  narrowed(bandwidth) {
+  throttled(bandwidth, raised) {
     this.#graphs.bandwidth = bandwidth;
     this.#causes.narrow = bandwidth > 0;
+    this.#causes.throttled = raised;
   }
 
   /** @type {(now: number, part: Part, arrival: Arrival, delay: number, transport: string) => void} */
   arrived(now, part, arrival, delay, transport) {
     this.#causes.arrived(now, part, arrival, delay);
     this.#marks.add(part, arrival, this.counts, transport);
+    this.traffic.addPart(now);
     this.#graphs.roundTrip = part.roundTrip / MS;
     const step = this.#graphs.advance(now);
     step.tickCost = Math.max(step.tickCost, part.tickCost / MS);
@@ -77,6 +83,7 @@ export class Monitor {
     const step = this.#graphs.advance(now);
     step.margin = Math.min(step.margin, (this.#marks.newestTime - picture.moment.render) / MS);
     this.counts.frames++;
+    this.#causes.drewAt = now;
     if (starved) this.counts.starvedFrames++;
     this.#causes.drew(picture.moment, starved, !!drawer);
     this.#causes.conclude(now);
@@ -86,10 +93,10 @@ export class Monitor {
   /**
    * @param {number} now
    * @param {Clock} clock
-   * @param {{delay: number, drawing: string, transport: string}} state
+   * @param {{delay: number, extraDelay: number, drawing: string, transport: string}} state
    * @param {Buffer} [buffer]
    */
-  stats(now, clock, { delay, drawing, transport }, buffer) {
+  stats(now, clock, { delay, extraDelay, drawing, transport }, buffer) {
     const graphs = this.#graphs;
     const marks = this.#marks;
     const { render } = clock;
@@ -99,14 +106,27 @@ export class Monitor {
     const quiet = clock.now(now) - marks.newestTime;
     const drawn = this.counts.frames > 0;
     const { bandwidth } = graphs;
-    const state = { drawn, render, quiet, delay, drawing, transport, bandwidth, roundTrip: graphs.roundTrip * MS };
+    const state = {
+      drawn,
+      render,
+      quiet,
+      delay,
+      extraDelay,
+      drawing,
+      transport,
+      bandwidth,
+      roundTrip: graphs.roundTrip * MS,
+    };
     return {
       /** What carries the snapshots: "webrtc" or "websocket". */
       transport,
       renderTime: render / MS,
       /** The server time of a snapshot that arrives this instant. The render time aims at this less the delay. */
       now: clock.now(now) / MS,
+      /** In force: the chosen or automatic one, plus extraDelay. */
       delay: delay / MS,
+      /** Added while the host holds snapshots back. */
+      extraDelay: extraDelay / MS,
       /** Snapshots a second. */
       rate: marks.rate,
       /** Snapshots that are ahead of the render time. */
@@ -129,6 +149,8 @@ export class Monitor {
         .slice(-RUNS_SHOWN)
         .map((run) => ({ ...run, from: run.from / MS, to: run.to / MS, cure: run.cure / MS })),
       ...judge(this.#causes, marks, state),
+      /** Where the bytes went in the last 5 to 10 seconds, the largest use first, if settings.countTraffic is set. */
+      traffic: this.traffic.report(now),
       watched: this.watch.report(buffer),
       totals: { ...this.counts },
     };

@@ -3,7 +3,7 @@
 import { MAX_REWIND, MS } from "../../net/wire/wire.js";
 import { button, byId, setPressed } from "../dom.js";
 import { game } from "../game.js";
-import { brief, millis } from "./format.js";
+import { brief, delayText, millis } from "./format.js";
 import { DRAWINGS } from "./marks.js";
 import { Slider } from "./slider.js";
 
@@ -44,13 +44,13 @@ byId("predict").onclick = () => tune({ predict: !game?.client.settings.predict }
 
 /** @type {(settings: Settings, stats: Stats) => void} */
 export function showControls({ link, delay: fixedDelay, autoDelay, predict, drawing }, stats) {
-  const delay = autoDelay ? stats.delay : fixedDelay;
+  const delay = autoDelay ? stats.delay - stats.extraDelay : fixedDelay;
   sliders.lag.show(link.lag, millis(link.lag));
   sliders.jitter.show(link.jitter, millis(link.jitter));
   sliders.loss.show(link.loss, `${brief(100 * link.loss)}%`);
   sliders.bandwidth.show(link.bandwidth / 1000, link.bandwidth ? `${link.bandwidth / 1000} kbit` : "no limit");
   sliders.queue.show(link.queue || 1000, millis(link.queue || 1000));
-  sliders.delay.show(delay, millis(delay));
+  sliders.delay.show(delay, delayText(delay, stats.extraDelay));
 
   setPressed(byId("auto"), autoDelay);
   setPressed(byId("predict"), predict);
@@ -80,8 +80,8 @@ function offerDelay(offer, delay) {
  * a round trip, about a tick until it is sent, and another in the host's queue.
  * @type {(client: Client, stats: Stats) => string}
  */
-export function rewindWarning({ settings, welcome }, stats) {
-  const delay = Math.max(settings.autoDelay ? stats.delay : settings.delay, stats.cure);
+export function rewindWarning({ welcome }, stats) {
+  const delay = Math.max(stats.delay, stats.cure);
   if (!welcome || delay + stats.roundTrip + 2000 / welcome.tickRate <= MAX_REWIND / MS) return "";
   return `At ${millis(delay)} clicks may miss: the host rewinds ${MAX_REWIND / MS} ms at most.`;
 }

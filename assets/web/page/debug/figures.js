@@ -1,7 +1,7 @@
 // The overlay's table of figures.
 
 import { byId, element } from "../dom.js";
-import { brief, millis } from "./format.js";
+import { brief, delayText, millis } from "./format.js";
 
 /** @import {Stats} from "../../net/index.js" */
 
@@ -12,7 +12,7 @@ const TRANSPORTS = { websocket: "WebSocket", webrtc: "WebRTC" };
 export function showFigures(stats) {
   const figures = {
     "render time": `${(stats.renderTime / 1000).toFixed(2)} s`,
-    delay: millis(stats.delay),
+    delay: delayText(stats.delay - stats.extraDelay, stats.extraDelay),
     "in the buffer": stats.buffered,
     "round trip": millis(stats.roundTrip),
     jitter: millis(stats.jitter),

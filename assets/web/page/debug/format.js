@@ -11,3 +11,9 @@ export function brief(value) {
 
 /** @param {number} value */
 export const millis = (value) => `${brief(value)} ms`;
+
+/**
+ * Writes the chosen delay, and what is added to it while the host holds snapshots back.
+ * @type {(chosen: number, extra: number) => string}
+ */
+export const delayText = (chosen, extra) => (extra ? `${brief(chosen)}+${millis(extra)}` : millis(chosen));

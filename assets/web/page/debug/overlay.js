@@ -9,6 +9,7 @@ import { rewindWarning, showControls } from "./controls.js";
 import { showFigures } from "./figures.js";
 import { drawGraphs } from "./graphs.js";
 import { describeTimeline, drawTimeline } from "./timeline.js";
+import { showTraffic } from "./traffic.js";
 import { drawWatched } from "./world.js";
 
 /**
@@ -37,6 +38,7 @@ byId("inspect").onclick = () => {
   setPressed(byId("inspect"), visible);
   resetOverlay();
   game?.client.unwatch();
+  game?.client.tune({ countTraffic: false });
 };
 byId("freeze").onclick = () => {
   frozen = !frozen;
@@ -89,6 +91,7 @@ export function showOverlay(client, manifest, now) {
     refreshedAt = now;
     showWords(client, stats);
     showFigures(stats);
+    showTraffic(client, stats);
     showControls(client.settings, stats);
     if (comparing && !stats.watched.id) client.watch(manifest.width / 2, manifest.height / 2);
   }
@@ -103,7 +106,8 @@ const offersToStopWatching = () => Boolean(stats?.watched.id) && !picking && !co
 /** @type {(client: Client, stats: Stats) => void} */
 function showWords(client, stats) {
   byId("verdict").textContent = stats.verdict;
-  byId("verdict").style.borderColor = stats.cause === "none" && stats.to >= 0 ? theme.good : theme.bad;
+  const calm = stats.extraDelay || stats.bandwidth ? theme.warn : theme.good;
+  byId("verdict").style.borderColor = stats.cause === "none" && stats.to >= 0 ? calm : theme.bad;
   byId("pick").textContent = offersToStopWatching() ? "Stop watching" : "Pick an entity";
   if (picking) byId("footnote").textContent = "Click or tap an entity to watch it.";
   else byId("footnote").textContent = frozen ? describeTimeline(stats, askedX) : rewindWarning(client, stats);

@@ -17,10 +17,10 @@ const (
 	// A frame is a hitch if it took hitchOver, and hitchFactor times the usual.
 	hitchOver   = 50 * time.Millisecond
 	hitchFactor = 2.5
-	// verdictSeconds is how far back the verdict looks.
-	verdictSeconds = 5
-	// runsKept is the length of stats.Client.BadFrames.
-	runsKept = 32
+	// runsKept covers roughSpan on a very bad link, and runsShown is the length of stats.Client.BadFrames.
+	runsKept, runsShown = 240, 32
+	// slewFactor is how many times longer than a change of the delay the picture takes to follow it.
+	slewFactor = 12
 	// cureStep is what a suggested delay is rounded up to.
 	cureStep = 5 * time.Millisecond
 
@@ -32,23 +32,15 @@ const (
 type causes struct {
 	open      stats.BadFrame // the run that is still starving, if it has frames
 	suspects  []suspect
-	runs      []stats.BadFrame      // whose cause is settled, in the order of their ends
-	seconds   [verdictSeconds]tally // a ring, by second of render time
-	usualStep time.Duration         // between frames, smoothed
-	narrow    bool                  // the host finds the line too narrow
-	outage    stats.Cause           // of the last reconnection
-}
-
-// tally sums up runs of bad frames.
-type tally struct {
-	second int64
-	frames [causeCount]int
-	cure   time.Duration
-}
-
-func (t *tally) add(cause stats.Cause, frames int, cure time.Duration) {
-	t.frames[cause] += frames
-	t.cure = max(t.cure, cure)
+	runs      []stats.BadFrame // whose cause is settled, in the order of their ends
+	roughness roughness
+	// The picture takes until slewUntil to fall back to a raised delay, and may starve meanwhile.
+	delay, slewUntil time.Duration
+	usualStep        time.Duration // between frames, smoothed
+	drewAt           time.Duration // on the client's clock
+	narrow           bool          // the host finds the line too narrow
+	throttled        bool          // the host holds snapshots back, and the delay is raised for that
+	outage           stats.Cause   // of the last reconnection
 }
 
 // suspect is a run that has ended, with a cause that a late snapshot may yet change.
@@ -81,6 +73,14 @@ func (c *causes) checkHitch(m timeline.Moment, totals *stats.Totals) bool {
 	return true
 }
 
+// followDelay takes the delay in force.
+func (c *causes) followDelay(now, delay time.Duration) {
+	if c.delay > 0 && delay > c.delay {
+		c.slewUntil = max(c.slewUntil, now+slewFactor*(delay-c.delay))
+	}
+	c.delay = delay
+}
+
 // endRun ends the open run, if there is one, and finds its likely cause. part is of a
 // new newest snapshot, which marks does not have yet.
 func (c *causes) endRun(now time.Duration, part *Arrival, marks *marks) {
@@ -95,7 +95,13 @@ func (c *causes) endRun(now time.Duration, part *Arrival, marks *marks) {
 		c.suspects = append(c.suspects, s)
 		return
 	}
-	if cure := (part.Needed + cureStep).Truncate(cureStep); cure > part.Delay && cure <= timeline.MaxDelay {
+	// A page reads no packet during a long frame, so that much of the wait may be its own.
+	own := max(now-c.drewAt-max(hitchOver, c.usualStep), 0)
+	needed := part.Needed - own
+	if now >= c.slewUntil {
+		needed = max(needed, part.Delay)
+	}
+	if cure := (max(needed, 0) + cureStep).Truncate(cureStep); cure <= timeline.MaxDelay && !c.throttled {
 		s.Cure = cure
 	}
 
@@ -105,6 +111,8 @@ func (c *causes) endRun(now time.Duration, part *Arrival, marks *marks) {
 	switch {
 	case part.Stalled && part.Late > part.Lateness/2, gap > steps*interval+2*marks.ticks.Length():
 		s.Cause = stats.CauseStall
+	case own > 0 && part.Needed-own <= part.Delay:
+		s.Cause, s.Cure = stats.CauseHitch, 0
 	case c.narrow:
 		s.Cause, s.Cure = stats.CauseNarrow, 0 // the delay stretches by itself
 	case missing > 0:
@@ -157,12 +165,6 @@ func (c *causes) record(run stats.BadFrame, totals *stats.Totals) {
 		stats.CauseLoss: &totals.LossFrames, stats.CauseJitter: &totals.JitterFrames, stats.CauseStall: &totals.StallFrames,
 		stats.CauseHitch: &totals.HitchFrames, stats.CauseSparse: &totals.SparseFrames, stats.CauseNarrow: &totals.NarrowFrames,
 	}[run.Cause] += int64(run.Frames)
-	second := int64(max(run.To, 0) / time.Second)
-	t := &c.seconds[second%verdictSeconds]
-	if t.second != second {
-		*t = tally{second: second}
-	}
-	t.add(run.Cause, run.Frames, run.Cure)
 
 	if len(c.runs) == runsKept {
 		c.runs = slices.Delete(c.runs, 0, 1)
@@ -172,28 +174,4 @@ func (c *causes) record(run stats.BadFrame, totals *stats.Totals) {
 		at--
 	}
 	c.runs = slices.Insert(c.runs, at, run)
-}
-
-// recent sums up the bad frames of the verdictSeconds before a render time.
-func (c *causes) recent(render time.Duration) tally {
-	var sum tally
-	for _, t := range c.seconds {
-		if age := int64(render/time.Second) - t.second; age >= 0 && age < verdictSeconds {
-			for cause, frames := range t.frames {
-				sum.add(stats.Cause(cause), frames, t.cure)
-			}
-		}
-	}
-	return sum
-}
-
-// report fills in the bad frames, their main cause and its cure.
-func (c *causes) report(r *stats.Client, state State) {
-	r.BadFrames = slices.Clone(c.runs)
-	sum := c.recent(state.Render)
-	r.Cause = stats.Cause(slices.Index(sum.frames[:], slices.Max(sum.frames[:])))
-	// No delay helps against a hitch, and the other ways to draw have none.
-	if sum.cure > state.Delay && r.Cause != stats.CauseHitch && state.Drawing == timeline.Interpolated {
-		r.Cure = sum.cure
-	}
 }

@@ -4,6 +4,8 @@
 package diagnose
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"example.com/hindsight/netcode/internal/client/timeline"
@@ -37,9 +39,9 @@ type Frame struct {
 
 // State is what a report needs to know of the client at the moment of asking.
 type State struct {
-	Render, Now, Delay time.Duration // as in netcode.Stats
-	Drawn              bool          // there has been a picture
-	Drawing            timeline.Drawing
+	Render, Now, Delay, ExtraDelay time.Duration // as in stats.Client
+	Drawn                          bool          // there has been a picture
+	Drawing                        timeline.Drawing
 }
 
 // Monitor keeps what a report is made of. It allocates only when asked for one. Times
@@ -51,6 +53,7 @@ type Monitor struct {
 	marks     marks
 	causes    causes
 	graphs    graphs
+	traffic   traffic
 }
 
 // NewMonitor returns a monitor that reads the traffic from meter. In a replay, the time
@@ -63,20 +66,25 @@ func NewMonitor(meter *link.Meter, replay bool) *Monitor {
 func (m *Monitor) Welcomed(welcome *wire.Welcome) {
 	m.causes.reconnected(welcome, &m.marks, &m.totals)
 	m.marks = marks{rate: welcome.Rate, ticks: welcome.TickRate, newestTime: m.marks.newestTime}
-	m.Narrowed(0)
+	m.traffic.fields, m.traffic.bits = welcome.Entity, nil
+	m.Throttled(0, false)
 }
 
-// Narrowed takes the host's estimate of a narrow line in bits a second, or 0 for a wide one.
-func (m *Monitor) Narrowed(bandwidth int) {
-	m.graphs.bandwidth, m.causes.narrow = bandwidth, bandwidth > 0
+// Throttled takes the host's word on what it holds back: its estimate of a narrow line in bits a
+// second, or 0 for a wide one, and whether the delay is raised.
+func (m *Monitor) Throttled(bandwidth int, raised bool) {
+	m.graphs.bandwidth, m.causes.narrow, m.causes.throttled = bandwidth, bandwidth > 0, raised
 }
 
 // Arrived takes each part of a snapshot.
 func (m *Monitor) Arrived(now time.Duration, part Arrival) {
 	if !m.marks.started || part.Snapshot > m.marks.newest {
+		m.causes.followDelay(now, part.Delay)
 		m.causes.endRun(now, &part, &m.marks)
+		m.causes.roughness.observe(&part, time.Second/time.Duration(m.marks.rate))
 	}
 	m.marks.add(&part, &m.totals)
+	m.traffic.addPart(now, m.graphs.meter.In.Load())
 	m.transport, m.graphs.roundTrip = part.Transport, part.RoundTrip
 	s := m.graphs.advance(now, m.totals.Frames)
 	s.TickCost = max(s.TickCost, part.TickCost)
@@ -96,6 +104,7 @@ func (m *Monitor) Drew(now time.Duration, f Frame) {
 	s := m.graphs.advance(now, m.totals.Frames)
 	s.Margin = min(s.Margin, m.marks.newestTime-f.Render)
 	m.totals.Frames++
+	m.causes.drewAt = now
 	if f.Starved {
 		m.totals.StarvedFrames++
 	}
@@ -110,11 +119,12 @@ func (m *Monitor) Drew(now time.Duration, f Frame) {
 func (m *Monitor) Report(now time.Duration, state State) stats.Client {
 	m.graphs.advance(now, m.totals.Frames)
 	r := stats.Client{
-		RenderTime: state.Render, Now: state.Now, Delay: state.Delay,
+		RenderTime: state.Render, Now: state.Now, Delay: state.Delay, ExtraDelay: state.ExtraDelay,
 		Rate: m.marks.rate, From: -1, To: -1, RoundTrip: m.graphs.roundTrip, Bandwidth: m.graphs.bandwidth,
 		Timeline: m.marks.timeline(), History: m.graphs.history(), Totals: m.totals,
 	}
 	r.Totals.BytesIn, r.Totals.BytesOut = m.graphs.meter.In.Load(), m.graphs.meter.Out.Load()
+	r.Traffic = m.traffic.report(now, r.Totals.BytesIn)
 	r.BytesIn, r.BytesOut, r.FrameRate = m.graphs.rates(m.graphs.step - 1)
 	for _, snapshot := range r.Timeline {
 		switch {
@@ -127,7 +137,14 @@ func (m *Monitor) Report(now time.Duration, state State) stats.Client {
 			}
 		}
 	}
-	m.causes.report(&r, state)
-	r.Verdict = m.verdict(&r, state)
+	r.BadFrames = slices.Clone(m.causes.runs[max(len(m.causes.runs)-runsShown, 0):])
+	trouble := m.causes.trouble(state.Render, state.Delay-state.ExtraDelay, m.causes.roughness.at(m.marks.newestTime))
+	if r.Cause = trouble.cause; state.Drawing == timeline.Interpolated && r.Bandwidth == 0 {
+		r.Cure = trouble.cure // the other ways to draw have no delay, and on a narrow line it rises by itself
+	}
+	r.Verdict = m.verdict(&r, state, trouble)
+	if state.ExtraDelay > 0 && state.Drawing == timeline.Interpolated {
+		r.Verdict += fmt.Sprintf(" The delay is raised from %d to %d ms.", wholeMillis(state.Delay-state.ExtraDelay), wholeMillis(state.Delay))
+	}
 	return r
 }

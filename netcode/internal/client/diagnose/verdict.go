@@ -22,7 +22,7 @@ const (
 )
 
 // verdict says in one line how the last seconds went. The rest of r is filled in.
-func (m *Monitor) verdict(r *stats.Client, state State) string {
+func (m *Monitor) verdict(r *stats.Client, state State, t trouble) string {
 	starving := m.causes.open.Frames > 0
 	silence := state.Now - m.marks.newestTime
 	lastSecond := r.Timeline[max(len(r.Timeline)-r.Rate, 0):]
@@ -38,12 +38,16 @@ func (m *Monitor) verdict(r *stats.Client, state State) string {
 		return "Drawing a guess of the present: each turn overshoots until a snapshot corrects it."
 	case r.Bandwidth > 0 && r.Cause != stats.CauseStall && m.causes.usualStep > swampedOver:
 		return fmt.Sprintf("The host sends less: your line is narrow, or this machine, at %.0f frames a second, is too busy.", frameRate)
-	case r.Bandwidth > 0 && r.Cause != stats.CauseStall && r.Cause != stats.CauseHitch:
+	case r.Bandwidth > 0 && r.Cause != stats.CauseStall:
 		return fmt.Sprintf("Your line carries about %d kbit/s, so the host sends less.", roughly(r.Bandwidth))
+	case state.ExtraDelay > 0 && (r.Cause == stats.NoCause || r.Cause == stats.CauseHitch):
+		return "The host is sending fewer snapshots, to see whether the line is full."
 	case r.Cause != stats.NoCause:
-		return m.blame(r.Cause, m.causes.recent(state.Render).frames[r.Cause]) + advice(r.Cure, r.RoundTrip+inputWait*m.marks.ticks.Length())
+		return m.blame(t) + advice(r.Cure, r.RoundTrip+inputWait*m.marks.ticks.Length())
 	case starving || len(m.causes.suspects) > 0:
 		return "Frames have just starved; the cause will show in a moment."
+	case t.cured > 0:
+		return fmt.Sprintf("The delay now covers what starved %s.", frames(t.cured))
 	case slices.ContainsFunc(lastSecond, func(s stats.Snapshot) bool { return s.Fate == stats.Withheld }):
 		return "The host is sending less than all, to spare the link: some entities are guessed."
 	case m.causes.usualStep > choppyOver:
@@ -53,11 +57,17 @@ func (m *Monitor) verdict(r *stats.Client, state State) string {
 	}
 }
 
-func (m *Monitor) blame(cause stats.Cause, frames int) string {
-	count := fmt.Sprint(frames, " frames")
-	if frames == 1 {
-		count = "1 frame"
+func frames(count int) string {
+	if count == 1 {
+		return "1 frame"
 	}
+	return fmt.Sprint(count, " frames")
+}
+
+func wholeMillis(d time.Duration) int64 { return d.Round(time.Millisecond).Milliseconds() }
+
+func (m *Monitor) blame(t trouble) string {
+	count, cause := frames(t.frames), t.cause
 	if m.transport == link.WebSocket && (cause == stats.CauseLoss || cause == stats.CauseJitter) {
 		return count + " starved because snapshots came late. On a WebSocket, TCP holds them up while it resends a lost packet."
 	}

@@ -90,6 +90,7 @@ func (v *View) Datagram(now time.Duration, datagram []byte) bool {
 	if into == nil {
 		return false
 	}
+	s.codec.Meter(v.config.Monitor.ColumnBits())
 	if !v.Skim && s.codec.Decode(into, int(header.First), int(header.Count), body) == nil {
 		s.decoded |= bit
 	}

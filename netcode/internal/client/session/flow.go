@@ -16,7 +16,7 @@ func (v *View) setFlow(flow wire.Flow) {
 	s := v.feed
 	s.gap = time.Duration(min(max(flow.Gap, 0), wire.MaxGap)) * time.Millisecond
 	s.inputs.spacePackets(s.gap)
-	v.config.Monitor.Narrowed(max(flow.Bandwidth, 0))
+	v.config.Monitor.Throttled(max(flow.Bandwidth, 0), s.stretch() > 0)
 }
 
 // stretch is what the delay needs beyond its setting while snapshots are held back.
@@ -25,4 +25,16 @@ func (s *feed) stretch() time.Duration {
 		return 0
 	}
 	return s.gap - s.interval + queueRoom
+}
+
+// ExtraDelay is the part of the delay in force that is there because the host holds snapshots back.
+func (v *View) ExtraDelay() time.Duration {
+	switch s := v.feed; {
+	case s == nil:
+		return 0
+	case v.Settings.AutoDelay:
+		return v.Delay() - v.auto.Delay(s.interval)
+	default:
+		return v.Delay() - v.Settings.Delay
+	}
 }

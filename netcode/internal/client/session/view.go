@@ -95,8 +95,10 @@ func (v *View) Message(now time.Duration, m wire.Message, size int) (err error) 
 	case m.Flow != nil:
 		v.setFlow(*m.Flow)
 	case m.Scene != nil:
+		v.config.Monitor.Heard(now, m.Scene.Type, size)
 		err = v.addScene(m.Scene)
 	case m.Event != nil:
+		v.config.Monitor.Heard(now, m.Event.Type, size)
 		err = v.addEvent(m.Event, size)
 	case m.Missed > 0:
 		v.events.addGap(int(min(m.Missed, math.MaxInt32)))

@@ -224,16 +224,32 @@ func TestVectorsOfALongRoundTrip(t *testing.T) {
 	v.finish("run-far", map[string]int64{"prediction": s.Totals.Predictions, "cure": int64(s.Cure)})
 }
 
+func TestVectorsOfAnOfferOnARoughLink(t *testing.T) {
+	v := startRun(t, "an offer on a rough link, with long frames", 0, 0, netcode.ServerOptions{})
+	link := netcode.Link{Lag: 150 * time.Millisecond, Jitter: 60 * time.Millisecond, Loss: 0.15}
+	v.tune(netcode.Settings{Link: link, Delay: 60 * time.Millisecond})
+	for range 2 {
+		v.play(900, 50)
+		v.play(100, 10)
+	}
+	s := v.play(5000, 50)
+	v.tune(netcode.Settings{Link: link, Delay: s.Cure})
+	taken := v.play(500, 50)
+	v.finish("run-offer", map[string]int64{
+		"hitch": s.Totals.HitchFrames, "offer": int64(s.Cure), "cure": int64(strings.Count(taken.Verdict, "now covers")),
+	})
+}
+
 func TestVectorsOfANarrowLine(t *testing.T) {
 	v := startRun(t, "a narrow line, and a set-up in pieces", 30, 0, netcode.ServerOptions{})
 	v.play(500, 20)
-	v.tune(netcode.Settings{Link: netcode.Link{Bandwidth: 40_000}})
-	narrow := v.play(4000, 20)
+	v.tune(netcode.Settings{Link: netcode.Link{Bandwidth: 32_000}, CountTraffic: true})
+	narrow := v.play(7000, 20)
+	busy := v.play(3000, 4)
 	v.room.Reset(table{Speed: 2, Map: strings.Repeat("é€", 800)})
 	s := v.play(2000, 20)
-	busy := v.play(3000, 4)
 	v.finish("run-narrow", map[string]int64{
 		"doubt about the line": int64(strings.Count(busy.Verdict, "is too busy")),
-		"estimate":             int64(narrow.Bandwidth), "stretch": int64(narrow.Delay - netcode.DefaultDelay), "skipped snapshot": s.Totals.Withheld,
+		"estimate":             int64(narrow.Bandwidth), "count of bytes": int64(len(s.Traffic)), "stretch": int64(narrow.ExtraDelay), "skipped snapshot": s.Totals.Withheld,
 	})
 }

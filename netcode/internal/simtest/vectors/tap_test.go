@@ -295,7 +295,7 @@ func (p *tap[E]) send(b bell) {
 
 func (p *tap[E]) tune(s netcode.Settings) {
 	p.takes("tune", map[string]any{
-		"delay": millis(s.Delay), "autoDelay": s.AutoDelay, "predict": !s.NoPrediction,
+		"delay": millis(s.Delay), "autoDelay": s.AutoDelay, "predict": !s.NoPrediction, "countTraffic": s.CountTraffic,
 		"drawing": [...]string{"interpolated", "extrapolated", "newest"}[s.Drawing],
 	})
 	p.must(p.client.Tune(s))
@@ -315,6 +315,10 @@ func (p *tap[E]) stats() netcode.Stats {
 	for _, trail := range s.Watched.Trails {
 		trails = append(trails, digest(trail, func(at stats.Point) []float64 { return []float64{at.X, at.Y, bit(at.Jump)} }))
 	}
+	uses := []any{}
+	for _, use := range s.Traffic {
+		uses = append(uses, []any{use.Kind, use.Name, use.Bytes})
+	}
 	p.gives("stats", map[string]any{
 		"renderTime": millis(s.RenderTime), "now": millis(s.Now), "delay": millis(s.Delay), "rate": s.Rate,
 		"buffered": s.Buffered, "from": s.From, "to": s.To, "roundTrip": millis(s.RoundTrip), "jitter": millis(s.Jitter),
@@ -327,7 +331,7 @@ func (p *tap[E]) stats() netcode.Stats {
 			return []float64{ms(h.Margin), ms(h.RoundTrip), float64(h.BytesIn), ms(h.TickCost), h.Correction, float64(h.Bandwidth)}
 		}),
 		"watched": []any{s.Watched.ID, trails, digest(s.Watched.Dots, func(d stats.Dot) []float64 { return []float64{float64(d.Seq), d.X, d.Y} })},
-		"totals":  s.Totals,
+		"totals":  s.Totals, "extraDelay": millis(s.ExtraDelay), "traffic": uses,
 	})
 	return s
 }
