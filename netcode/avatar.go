@@ -1,87 +1,35 @@
 package netcode
 
-import (
-	"time"
+import "cmp"
 
-	"example.com/hindsight/netcode/internal/wire"
-)
+// Avatar is the entity that the player controls, or zero: the vehicle while the player drives
+// one, and else the body.
+func (p *Player[I]) Avatar() ID { return cmp.Or(p.vehicle, p.body) }
 
-// pathLength is how many steps of an avatar are kept: as far as [Room.Seen] reaches back at
-// any tick rate.
-const pathLength = wire.MaxTickRate / 2
+// Body is the entity that was given to [Player.SetAvatar], or zero.
+func (p *Player[I]) Body() ID { return p.body }
 
-// mover runs [Game.Move] on one player's avatar, and remembers what that player's client has
-// therefore predicted.
-type mover[E, I any] struct {
-	game   *contract[E, I]
-	avatar *E // to which the rest applies
+// SetAvatar gives the player a body: the entity that [Game.Move] moves and the player's client
+// predicts. It is hidden while the player is away, and removed when the player leaves. Zero, or an
+// id that names no entity, leaves the player without one. It ends [Player.Drive].
+func (p *Player[I]) SetAvatar(id ID) { p.control(id, 0) }
 
-	// By field: Move changed it in its last call; in any call.
-	justMoved, predicted []bool
+// Drive makes another entity the player's avatar, such as a cart, until it is removed or Drive is
+// called with zero. The player keeps the body, which stays where the rules put it, and is sent
+// the private fields of both. The vehicle stays when the player goes.
+func (p *Player[I]) Drive(vehicle ID) { p.control(p.body, vehicle) }
 
-	// The last steps, in a ring by number: the avatar's row after each, and the render time
-	// on the player's screen when its input was given.
-	rows  []int32
-	times [pathLength]time.Duration
-	steps int
-
-	exact, rounded E // the avatar before a step
+// control sets the body and the vehicle, as far as they exist.
+func (p *Player[I]) control(body, vehicle ID) {
+	p.body, p.vehicle = 0, 0
+	if p.exists(body) && !p.Spectator() {
+		p.body = body
+	}
+	if p.exists(vehicle) && !p.Spectator() {
+		p.vehicle = vehicle
+	}
+	p.seat.Avatar = uint16(p.Avatar().slot() + 1)
 }
 
-func (m *mover[E, I]) row(step int) []int32 {
-	width := len(m.predicted)
-	return m.rows[step%pathLength*width:][:width]
-}
-
-// step moves avatar by one input, which was given at renderTime.
-//
-// The client starts each step from rounded values, so Move must see those here too. A field
-// that Move leaves alone then gets its exact value back, so that the rules' small changes to
-// it add up as on any entity. Only a fraction that Move itself left is dropped.
-func (m *mover[E, I]) step(avatar *E, input I, setup any, renderTime time.Duration) {
-	entity := m.game.entity
-	if m.rows == nil {
-		width := len(entity.Fields)
-		m.justMoved, m.predicted, m.rows = make([]bool, width), make([]bool, width), make([]int32, pathLength*width)
-	}
-	if m.avatar != avatar {
-		m.avatar, m.steps = avatar, 0
-		clear(m.justMoved)
-	}
-	row := m.row(m.steps)
-	m.exact = *avatar
-	entity.Load(row, avatar)
-	entity.Store(avatar, row)
-	m.rounded = *avatar
-
-	m.game.move(avatar, input, setup)
-
-	for i := range row {
-		moved := !entity.SameField(i, avatar, &m.rounded)
-		if !moved && !m.justMoved[i] {
-			entity.CopyField(i, avatar, &m.exact)
-		}
-		m.justMoved[i], m.predicted[i] = moved, m.predicted[i] || moved
-	}
-	entity.Load(row, avatar)
-	m.times[m.steps%pathLength] = renderTime
-	m.steps++
-}
-
-// predict sets the avatar's predicted fields in values, its row at renderTime, to what the
-// player's screen had for them. That is the first step given at that time or later, or the
-// last step if that input is still to be applied.
-func (m *mover[E, I]) predict(values []float64, avatar *E, renderTime time.Duration) {
-	if values == nil || avatar != m.avatar || m.steps == 0 {
-		return
-	}
-	step := m.steps - 1
-	for step > max(m.steps-pathLength, 0) && m.times[(step-1)%pathLength] >= renderTime {
-		step--
-	}
-	for i, value := range m.row(step) {
-		if m.predicted[i] {
-			values[i] = float64(value)
-		}
-	}
-}
+// controls reports whether an entity is the player's body or vehicle.
+func (p *Player[I]) controls(id ID) bool { return id != 0 && (id == p.body || id == p.vehicle) }

@@ -56,8 +56,8 @@ func blankClient[E, I any](game *contract[E, I], c clock.Clock, settings Setting
 func (c *Client[E, I]) newView() {
 	c.monitor = diagnose.NewMonitor(&c.meter, c.replay)
 	config := session.ViewConfig{Game: &c.game, Monitor: c.monitor, Recording: c.recording}
-	if c.game.step != nil {
-		config.World = newForecaster(&c.game)
+	if c.game.predicts() && !c.replay {
+		config.Rules = newForecaster(&c.game)
 	}
 	c.view = session.NewView(config)
 	c.tune(c.settings)
@@ -202,7 +202,7 @@ func (c *Client[E, I]) tune(s Settings) {
 	c.monitor.CountTraffic(s.CountTraffic)
 	c.view.Settings = session.Settings{
 		Delay: s.Delay, AutoDelay: s.AutoDelay, Drawing: timeline.Drawing(s.Drawing),
-		Predict: !s.NoPrediction && (c.game.move != nil || c.game.step != nil) && !c.replay,
+		Predict: !s.NoPrediction,
 	}
 }
 
@@ -265,9 +265,7 @@ type boundGame[E, I any] struct {
 	boundInput *schema.Struct[I]
 	row        []int32 // of an input
 
-	avatar E
-	given  I
-	// panicked is set if Move has panicked. A set-up or an avatar from a broken host can
+	// panicked is set if Move or Step has panicked. A set-up or an avatar from a broken host can
 	// cause that, on a goroutine where the game could not recover.
 	panicked error
 }
@@ -278,16 +276,3 @@ func (g *boundGame[E, I]) Bind(entity, input []wire.Field) {
 }
 
 func (g *boundGame[E, I]) Decode(p wire.Payload) (any, error) { return g.events.Decode(p) }
-
-func (g *boundGame[E, I]) Move(avatar, input []int32, setup any) {
-	defer func() {
-		if cause := recover(); cause != nil {
-			g.panicked = refusal(wire.CodeProtocol, fmt.Sprint("Game.Move panicked on what the host sent: ", cause))
-		}
-	}()
-	g.avatar, g.given = *new(E), *new(I)
-	g.bound.Store(&g.avatar, avatar)
-	g.boundInput.Store(&g.given, input)
-	g.move(&g.avatar, g.given, setup)
-	g.bound.Load(avatar, &g.avatar)
-}

@@ -43,7 +43,7 @@ type Frame[E any] struct {
 	// Loading is the share, between 0 and 1, of the next scene's set-up that has arrived. It
 	// is zero unless a big one is under way.
 	Loading float64
-	// Entities is in the order of ids. Angles are from 0 to 2π.
+	// Entities is in the order of [Room.All]. Angles are from 0 to 2π.
 	Entities []Entity[E]
 	// Events holds those whose time has come since the last frame, in order.
 	Events []Event
@@ -57,15 +57,15 @@ type Frame[E any] struct {
 	Own    ID
 	// Predicted says that Own is drawn ahead of the rest, by [Game.Move] or [Game.Step].
 	Predicted bool
-	// Ahead lists, in order, the entities that are drawn wholly or partly as [Game.Step]
-	// predicts them.
+	// Ahead lists, in order, the entities that are drawn wholly or partly as they are
+	// predicted.
 	Ahead []ID
 }
 
 // Get returns the entity with that id, such as Own, or nil if the frame has none.
 func (f Frame[E]) Get(id ID) *E {
-	i, found := slices.BinarySearchFunc(f.Entities, id, func(e Entity[E], id ID) int { return int(e.ID) - int(id) })
-	if !found {
+	i, found := slices.BinarySearchFunc(f.Entities, id, func(e Entity[E], id ID) int { return e.ID.compareSlots(id) })
+	if !found || f.Entities[i].ID != id {
 		return nil
 	}
 	return &f.Entities[i].State
@@ -87,8 +87,8 @@ type Event struct {
 func entitiesOf[E any](into []Entity[E], view *timeline.View, fields *schema.Struct[E]) []Entity[E] {
 	into = slices.Grow(into[:0], len(view.Slots))[:len(view.Slots)]
 	clear(into)
-	for i, slot := range view.Slots {
-		into[i].ID = ID(slot + 1)
+	for i := range view.Slots {
+		into[i].ID = ID(view.ID(i))
 		fields.StoreBlended(&into[i].State, view.Row(i))
 	}
 	return into

@@ -28,8 +28,9 @@ const (
 // Game is what a server and its clients must agree on. E is the state of one
 // entity, and I is one player's input for one tick.
 //
-// Both are structs of exported bools, integers and floats, which may sit in nested
-// structs and arrays: at most 128 in E, and 30 in I. Unexported fields stay where they
+// Both are structs of exported fields, which may sit in nested structs and arrays: bools,
+// floats, [ID], [Rotation], and int, int8, int16, int32, uint8 and uint16. There are
+// at most 128 in E, and 30 in I. Unexported fields stay where they
 // are. Each field travels as a 32-bit integer, and a tag says how:
 //
 //	X     float64                     // moves in a straight line, in steps of 1/256
@@ -83,8 +84,11 @@ type Game[E, I any] struct {
 	// rounded to their steps before each call. Package nettest fails a test in which it does
 	// not, and names the field. It may be called from any goroutine.
 	//
-	// So its own changes of under half a step in a tick never add up: give such a field a
-	// finer scale. A field that it leaves alone keeps its exact value on the server.
+	// What Move and Step leave between two steps is rounded up or down so that it is right on
+	// average, alike at both ends: small changes add up, and a speed that is damped comes to zero.
+	// A field that they leave alone keeps its exact value on the server. In a scene that needs no
+	// Step, return before using any of the World but its Setup: the scene then costs no more than
+	// in a game without one.
 	Step func(world *World[E, I])
 
 	// Predict says whether the player of an avatar predicts e with Step, such as a ball that is
@@ -94,11 +98,6 @@ type Game[E, I any] struct {
 	// it may go by sent fields alone.
 	Predict func(avatar, e *E) bool
 }
-
-// ID names an entity within its room. Zero names none. An ID is used again no
-// sooner than two seconds after its entity was removed, unless the room is
-// reset or has no other left.
-type ID uint16
 
 // contract is a Game whose types have been checked.
 type contract[E, I any] struct {
@@ -143,7 +142,7 @@ func (g Game[E, I]) compile() (*contract[E, I], error) {
 	if g.Predict != nil && g.Step == nil {
 		return nil, errors.New("netcode: Game.Predict is set, but there is no Game.Step to predict with")
 	}
-	if _, _, sent := originColumns(c.entity); !sent && originOf(new(E)) != nil {
+	if _, _, sent := originFields(c.entity); !sent && originOf(new(E)) != nil {
 		return nil, fmt.Errorf("netcode: entity type %v: its Origin must be sent whole, since spawns are matched by it", reflect.TypeFor[E]())
 	}
 	c.description = schema.Describe(g.Name, c.ticks, c.entity.Fields, c.input.Fields, c.events, c.commands)

@@ -31,8 +31,8 @@ type Interest[E, I any] struct {
 
 	// Center, if set, says where a player or spectator looks. Where it is nil or not ok, that
 	// is the avatar's position. A player who has neither goes on looking at the last place, and
-	// one who has had none since [Room.Reset] sees no placed entity. A player's own avatar is
-	// always in range.
+	// one who has had none since [Room.Reset] sees no placed entity. A player's body and vehicle
+	// are always in range.
 	Center func(p *Player[I]) (x, y float64, ok bool)
 }
 
@@ -87,8 +87,10 @@ func (r *Room[E, I]) inRange(p *Player[I]) snapshot.Set {
 	}
 	r.aim(p)
 	slots := r.grid.Look(&p.sight)
-	if p.Avatar() != 0 {
-		slots.Add(int(p.Avatar() - 1))
+	for _, id := range [...]ID{p.body, p.vehicle} {
+		if id != 0 {
+			slots.Add(id.slot())
+		}
 	}
 	return slots
 }
@@ -131,7 +133,7 @@ func (r *Room[E, I]) aim(p *Player[I]) {
 // sees reports whether both rules of visibility let a player see e, between snapshots. All of
 // the margin counts as in range.
 func (r *Room[E, I]) sees(p *Player[I], e *E) bool {
-	if in := &r.rules.Interest; in.Position != nil && e != r.Get(p.Avatar()) {
+	if in := &r.rules.Interest; in.Position != nil && e != r.Get(p.body) && e != r.Get(p.vehicle) {
 		r.aim(p)
 		if x, y, placed := in.Position(e); placed && !p.sight.Covers(in.area(), x, y) {
 			return false

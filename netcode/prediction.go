@@ -7,19 +7,19 @@ import (
 
 // prediction gathers [Stats.Prediction]. The caller holds the lock.
 func (c *Client[E, I]) prediction() stats.Prediction {
-	predictor, picture := c.view.Predictor(), c.view.Picture()
+	predictor, picture := c.view.Predictor, c.view.Picture()
 	if predictor == nil {
 		return stats.Prediction{}
 	}
 	s := predictor.Stats
 	p := stats.Prediction{
 		Entities: len(picture.Ahead), Rollbacks: s.Rollbacks, Depth: s.Depth, Cost: s.Cost,
-		Field: s.Miss.Field, Entity: uint64(s.Miss.Entity), Miss: s.Miss.By, Matched: s.Matched, Withdrawn: s.Withdrawn,
+		Field: s.Miss.Field, Entity: s.Miss.Entity, Miss: s.Miss.By, Matched: s.Matched, Withdrawn: s.Withdrawn,
 	}
 	fields := c.game.bound.Fields
 	if x, y, ok := diagnose.PlaceFields(fields); ok {
 		for _, id := range picture.Ahead {
-			values := picture.View.Find(int(id) - 1)
+			values := picture.View.Find(ID(id).slot())
 			p.Places = append(p.Places, stats.Point{X: values[x] / fields[x].Scale, Y: values[y] / fields[y].Scale})
 		}
 	}

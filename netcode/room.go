@@ -1,7 +1,6 @@
 package netcode
 
 import (
-	"cmp"
 	"fmt"
 	"iter"
 	"time"
@@ -22,11 +21,10 @@ type Room[E, I any] struct {
 	players    []*Player[I]
 	spectators []*Player[I]
 	setup      any
-	stepper    *stepper[E, I] // nil without Game.Step
-	seen       seenScratch[E]
+	stepper    *stepper[E, I]
+	roundings  []*rounded[E] // by slot; nil until needed
 
-	owned  map[int]ownership[E, I] // by slot
-	movers map[*Player[I]]*mover[E, I]
+	owned map[int]ownership[E, I] // by slot
 	// Since the last snapshot:
 	removals      map[int]*removal[E, I] // by slot
 	avatarRemoved bool
@@ -50,32 +48,42 @@ func (r *Room[E, I]) Players() []*Player[I] { return r.players }
 func (r *Room[E, I]) Spectators() []*Player[I] { return r.spectators }
 
 // Spawn adds an entity. Change it through the returned pointer, which holds until
-// the entity is removed, and every player sees that. Spawn panics if the room holds [MaxEntities] already.
+// the entity is removed, and every player sees that. Spawn panics if the room holds
+// [MaxEntities] already, or has used up its IDs.
 func (r *Room[E, I]) Spawn(e E) (ID, *E) {
 	slot, ok := r.core.Slots.Take(r.Time())
 	if !ok {
-		panic(fmt.Sprintf("netcode: a room holds at most %d entities", MaxEntities))
+		panic(fmt.Sprintf("netcode: a room holds at most %d entities at once, and 2^30 in its life", MaxEntities))
 	}
 	if slot == len(r.entities) {
 		r.entities = append(r.entities, nil)
 	}
 	r.entities[slot] = &e
-	return ID(slot + 1), &e
+	return ID(r.core.Slots.ID(slot)), &e
 }
 
 // Get returns an entity, or nil if there is none with that id.
 func (r *Room[E, I]) Get(id ID) *E {
-	if id == 0 || int(id) > len(r.entities) {
-		return nil
+	if held, e := r.inSlot(id.slot()); held == id {
+		return e
 	}
-	return r.entities[id-1]
+	return nil
 }
 
-// All yields each entity, in the order of their ids. The loop may spawn and remove.
+// inSlot returns the entity in a slot, or zero and nil.
+func (r *Room[E, I]) inSlot(slot int) (ID, *E) {
+	if slot < 0 || slot >= len(r.entities) || r.entities[slot] == nil {
+		return 0, nil
+	}
+	return ID(r.core.Slots.ID(slot)), r.entities[slot]
+}
+
+// All yields each entity. They keep their order, in which a new one may take the place of one
+// that was removed. The loop may spawn and remove.
 func (r *Room[E, I]) All() iter.Seq2[ID, *E] {
 	return func(yield func(ID, *E) bool) {
 		for slot := range len(r.entities) {
-			if e := r.Get(ID(slot + 1)); e != nil && !yield(ID(slot+1), e) {
+			if id, e := r.inSlot(slot); e != nil && !yield(id, e) {
 				return
 			}
 		}
@@ -91,12 +99,12 @@ func (r *Room[E, I]) Remove(id ID) {
 	}
 	removed := &removal[E, I]{entity: e, last: *e}
 	for _, p := range r.players {
-		if p.Avatar() == id {
+		if p.controls(id) {
 			removed.owner, r.avatarRemoved = p, true
 		}
 	}
-	r.removals[int(id-1)] = removed
-	r.core.Slots.KeepLastStep(int(id - 1))
+	r.removals[id.slot()] = removed
+	r.core.Slots.KeepLastStep(id.slot())
 	r.remove(id)
 }
 
@@ -105,11 +113,11 @@ func (r *Room[E, I]) remove(id ID) {
 	if r.Get(id) == nil {
 		return
 	}
-	r.entities[id-1] = nil
-	r.core.Slots.Free(int(id-1), r.Time())
+	r.entities[id.slot()] = nil
+	r.core.Slots.Free(id.slot(), r.Time())
 	for _, p := range r.players {
-		if p.Avatar() == id {
-			p.SetAvatar(0)
+		if p.controls(id) {
+			p.control(p.body, p.vehicle)
 		}
 	}
 }
@@ -118,7 +126,7 @@ func (r *Room[E, I]) remove(id ID) {
 // on the way, even one that misses this snapshot.
 func (r *Room[E, I]) Teleport(id ID) {
 	if r.Get(id) != nil {
-		r.core.Slots.Teleport(int(id - 1))
+		r.core.Slots.Teleport(id.slot())
 	}
 }
 
@@ -147,27 +155,3 @@ func (r *Room[E, I]) Reset(setup any) {
 // [Rules.Join] or [Rules.Watch] is sent nothing but the reason. The player may join
 // anew: to ban, refuse its [Player.Identity] there or in [ServerOptions.Admit].
 func (r *Room[E, I]) Kick(p *Player[I], reason string) { r.core.Kick(p.seat, reason) }
-
-// Seen returns the entities as they were on a player's screen when that player
-// gave this tick's input or, during [Rules.Command], that command. Judge aim by
-// it. It reaches back at most 500 ms, whatever the client claims. An entity in it
-// may have been removed since. The player's own avatar is where [Game.Move] had
-// predicted it, to within a step, and what [Game.Step] predicts is as it is now. It
-// builds the whole world: [Room.SeenOne] is far cheaper.
-func (r *Room[E, I]) Seen(p *Player[I]) []Entity[E] {
-	view := r.core.Seen(p.seat)
-	if m := r.movers[p]; m != nil {
-		m.predict(view.Find(int(p.Avatar())-1), r.Get(p.Avatar()), r.core.RenderTime(p.seat))
-	}
-	seen := entitiesOf(nil, view, r.game.entity)
-	shown := seen[:0]
-	for i := range seen {
-		e := &seen[i]
-		r.bringForward(p, e.ID, &e.State)
-		// The rule may read fields that are not sent, which only the entity itself has.
-		if r.sees(p, cmp.Or(r.Get(e.ID), &e.State)) {
-			shown = append(shown, *e)
-		}
-	}
-	return shown
-}

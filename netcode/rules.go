@@ -19,7 +19,7 @@ type Rules[E, I any] struct {
 	Tick func()
 
 	// Join is called when a player takes a seat, and Leave when the seat is
-	// given up for good. After Leave the player's avatar is removed, unless Leave
+	// given up for good. After Leave the player's body is removed, unless Leave
 	// has called [Player.SetAvatar].
 	//
 	// Each Join has exactly one Leave, however the room ends. Those who are still there
@@ -29,7 +29,7 @@ type Rules[E, I any] struct {
 
 	// Away is called when a player's connection has broken, or been silent for 5
 	// seconds. The seat then waits for 40 more, and Back or Leave follows. Meanwhile
-	// it has no input, and its avatar is in the room but shown to nobody. Leave comes
+	// it has no input, and its body is in the room but shown to nobody. Leave comes
 	// sooner if a newcomer finds no other seat, and later for the owner of a private room.
 	Away, Back func(p *Player[I])
 	// ShowAway keeps the avatars of players who are away in view.
@@ -88,11 +88,23 @@ type Player[I any] struct {
 	input  I
 	fresh  bool
 	moves  bool // the avatar takes a step by input in this tick
+
+	serial        int
+	body, vehicle ID
+	// since is the tick of the latest welcome. step numbers the last input applied, on from that, and
+	// standIns counts the steps that the zero I has taken since, in place of a late input.
+	since, step, standIns int64
+	shown                 room.Shown
+	path                  path
 }
 
 // ID is the lowest number from 1 that was free in the room when the player came, so
 // at most [Room.MaxPlayers]. Those of spectators lie above that.
 func (p *Player[I]) ID() int { return p.seat.ID }
+
+// Serial counts the room's players and spectators from 1, as they came. Unlike [Player.ID] it never
+// names another while the room lasts, so keep this one in what outlives a player.
+func (p *Player[I]) Serial() int { return p.serial }
 
 // Name is what the player is called: cleaned by [CleanText], at most
 // [MaxNameLength] characters, never empty, and unique in the room.
@@ -112,18 +124,6 @@ func (p *Player[I]) Input() I { return p.input }
 // Fresh reports whether Input is new in this tick. Each input is fresh once, but
 // for a few zero ones at the end of a long pause, which the rules may miss.
 func (p *Player[I]) Fresh() bool { return p.fresh }
-
-// Avatar is the entity that the player controls, or zero.
-func (p *Player[I]) Avatar() ID { return ID(p.seat.Avatar) }
-
-// SetAvatar makes id the entity that [Game.Move] moves and the player's client
-// predicts. Zero, or an id that names no entity, leaves the player without one.
-func (p *Player[I]) SetAvatar(id ID) {
-	if !p.exists(id) || p.Spectator() {
-		id = 0 // or the next entity to get that id would obey this player
-	}
-	p.seat.Avatar = uint16(id)
-}
 
 // Ping is the smoothed round trip to the player.
 func (p *Player[I]) Ping() time.Duration { return p.seat.RTT() }

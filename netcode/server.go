@@ -133,7 +133,7 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 			NewWorld: func(core *room.Room) room.World { return newWorld(compiled, core, rules) },
 			Rate:     options.Rate, Budget: options.Budget, Clock: clock.Of(&options),
 			// Step runs once a tick, so it cannot make up for an idle client's batches.
-			Idle: compiled.step == nil && room.SuitsIdle(compiled.ticks, options.Rate),
+			Idle: room.SuitsIdle(compiled.ticks, options.Rate),
 		},
 		CheckGame: func(hello *wire.Hello) *wire.Refusal { return schema.Check(compiled.description, hello) },
 

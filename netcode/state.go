@@ -2,12 +2,12 @@ package netcode
 
 // SetOwner makes p the one player who is sent an entity's private fields: those tagged
 // `net:"owner"`. It lasts until p leaves. With nil, as at first, the owner is the player whose
-// avatar the entity is, or nobody.
+// body or vehicle the entity is, or nobody.
 func (r *Room[E, I]) SetOwner(id ID, p *Player[I]) {
 	if e := r.Get(id); e != nil && p != nil {
-		r.owned[int(id-1)] = ownership[E, I]{e, p}
+		r.owned[id.slot()] = ownership[E, I]{e, p}
 	} else if e != nil {
-		delete(r.owned, int(id-1))
+		delete(r.owned, id.slot())
 	}
 }
 
@@ -26,12 +26,17 @@ func (w *world[E, I]) Owners(bySlot []uint16) {
 		}
 	}
 	for _, p := range w.players {
-		if id := p.Avatar(); id != 0 {
-			bySlot[id-1] = uint16(p.ID())
+		if p.vehicle != 0 {
+			bySlot[p.vehicle.slot()] = uint16(p.ID())
+		}
+	}
+	for _, p := range w.players { // a body that another player drives stays its own player's
+		if p.body != 0 {
+			bySlot[p.body.slot()] = uint16(p.ID())
 		}
 	}
 	for slot, o := range w.owned {
-		e := w.Get(ID(slot + 1))
+		_, e := w.inSlot(slot)
 		if removed := w.removals[slot]; e == nil && removed != nil && slot < len(bySlot) {
 			e = removed.entity // in its last step
 		}

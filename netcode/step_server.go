@@ -1,78 +1,70 @@
 package netcode
 
 import (
-	"cmp"
-	"fmt"
-	"slices"
-
 	"example.com/hindsight/netcode/internal/client/predict"
+	"example.com/hindsight/netcode/internal/schema"
 )
 
-// stepper runs [Game.Step] on a room. It is the server's end of a [World].
+// stepper runs [Game.Move] and [Game.Step] on a room. It is the server's end of a [World].
 type stepper[E, I any] struct {
 	*Room[E, I]
-	world    World[E, I]
-	byAvatar map[ID]*Player[I]
-	spawns   map[ID]int // in this step, by avatar
-	before   []beforeStep[E]
-	row      []int32
-	values   []float64
-	audit    *audit[E, I] // nil but under nettest
-}
+	world World[E, I]
+	// simulates says that the last call of Step used its World. While Step does not, as in a game
+	// that has none, each Move is a step of its own, over one entity.
+	simulates bool
 
-// beforeStep is an entity as the rules left it, and as the step is given it.
-type beforeStep[E any] struct {
-	state          *E
-	exact, rounded E
+	byAvatar map[ID]*Player[I] // in this step
+	spawns   map[ID]int        // in this step, by avatar
+	audit    *audit[E, I]      // nil but under nettest
+
+	// Scratch.
+	row          []int32
+	values       []float64
+	result, seen E
 }
 
 func newStepper[E, I any](r *Room[E, I]) *stepper[E, I] {
 	width := len(r.game.entity.Fields)
-	s := &stepper[E, I]{Room: r, byAvatar: map[ID]*Player[I]{}, spawns: map[ID]int{}, row: make([]int32, width), values: make([]float64, width)}
+	s := &stepper[E, I]{
+		Room: r, simulates: r.game.step != nil, byAvatar: map[ID]*Player[I]{}, spawns: map[ID]int{},
+		row: make([]int32, width), values: make([]float64, width),
+	}
 	s.world = World[E, I]{game: r.game, end: s}
 	if r.core.Simulated() {
-		s.audit = &audit[E, I]{stepper: s}
-		s.audit.copy = World[E, I]{game: r.game, end: s.audit}
+		s.audit = newAudit(s)
 	}
 	return s
 }
 
-// run takes one step. A client starts from rounded values, so the server does too. A field that
-// the step leaves alone then gets its exact value back, so that the rules' small changes add up.
+// move takes a player's step by this tick's input, unless that is left for run.
+func (s *stepper[E, I]) move(p *Player[I]) {
+	avatar := s.Get(p.Avatar())
+	if s.simulates || !p.moves || avatar == nil || s.game.move == nil {
+		return
+	}
+	s.world.begin(s.setup)
+	s.enter(p.Avatar(), avatar)
+	s.game.move(avatar, p.input, s.setup)
+	before, after := s.leave(&s.world.bodies[0], p.number())
+	p.path.add(p.Avatar(), before, after, s.core.RenderTime(p.seat))
+}
+
+// run takes one step of the whole room.
 func (s *stepper[E, I]) run() {
-	clear(s.byAvatar)
-	clear(s.spawns)
-	for _, p := range s.players {
-		if p.Avatar() != 0 && !p.Away() {
-			s.byAvatar[p.Avatar()] = p
-		}
+	if s.game.step == nil {
+		return
 	}
 	w := &s.world
-	w.begin(s.setup)
-	s.before = s.before[:0]
-	for id, e := range s.All() {
-		exact := *e
-		s.game.entity.Load(s.row, e)
-		s.game.entity.Store(e, s.row)
-		s.before = append(s.before, beforeStep[E]{e, exact, *e})
-		w.add(id, e)
-	}
-	if s.audit != nil {
-		s.audit.begin()
-	}
-	s.game.step(w)
-	if s.audit != nil {
+	s.simulate(w)
+	if s.audit != nil && w.filled {
 		s.audit.check()
 	}
-	for i := range s.before {
-		b := &s.before[i]
-		for field := range s.row {
-			if s.game.entity.SameField(field, b.state, &b.rounded) {
-				s.game.entity.CopyField(field, b.state, &b.exact)
-			}
-		}
-	}
+	s.simulates = w.used
+	s.core.SetSimulates(s.simulates)
 
+	for i := range w.sorted {
+		s.leave(&w.bodies[i], s.number(&w.bodies[i]))
+	}
 	for _, e := range w.emitted {
 		s.emit(w.find(e.about), e.event)
 	}
@@ -85,6 +77,33 @@ func (s *stepper[E, I]) run() {
 	}
 }
 
+// simulate runs the game's functions on a world.
+func (s *stepper[E, I]) simulate(w *World[E, I]) {
+	w.begin(s.setup)
+	for _, p := range s.players {
+		if s.simulates && p.moves && !p.Away() {
+			w.move(p.Avatar(), p.input)
+		}
+	}
+	w.step()
+}
+
+// number returns the number of this step for an entity's dither. What is a player's own goes by
+// that player's inputs, since the client cannot know in which tick each will be applied.
+func (s *stepper[E, I]) number(b *body[E]) int64 {
+	p := s.byAvatar[b.id]
+	if origin := originOf(b.state); p == nil && origin != nil && origin.By != 0 {
+		p = s.byAvatar[origin.By]
+	}
+	if p == nil {
+		return s.core.Tick()
+	}
+	return p.number()
+}
+
+// number is that of the player's last input, or counts on from it while the zero I stands in.
+func (p *Player[I]) number() int64 { return p.step + p.standIns }
+
 // emit sends a step's event to those who may see the entity, with what each needs to tell whether
 // it has predicted it.
 func (s *stepper[E, I]) emit(about *body[E], event any) {
@@ -92,17 +111,24 @@ func (s *stepper[E, I]) emit(about *body[E], event any) {
 	for _, group := range [...][]*Player[I]{s.players, s.spectators} {
 		for _, p := range group {
 			if s.sees(p, about.state) {
-				payload.Subject, payload.Input = subjectOf(p.Avatar(), about), p.seat.Applied()
+				payload.Subject, payload.Input = about.subject(), p.step
 				p.seat.Send(s.core.Event(payload, lifetimeOf(event)))
 			}
 		}
 	}
 }
 
-// subjectOf is predict.Subject for the player of an avatar.
-func subjectOf[E any](avatar ID, b *body[E]) int32 {
-	origin := *cmp.Or(originOf(b.state), &Origin{})
-	return predict.Subject(uint16(b.id), avatar != 0 && origin.By == avatar, origin.Serial)
+func (s *stepper[E, I]) fill() {
+	clear(s.byAvatar)
+	clear(s.spawns)
+	for _, p := range s.players {
+		if p.Avatar() != 0 && !p.Away() {
+			s.byAvatar[p.Avatar()] = p
+		}
+	}
+	for id, e := range s.All() {
+		s.enter(id, e)
+	}
 }
 
 func (s *stepper[E, I]) input(avatar ID) (input I, ok bool) {
@@ -115,17 +141,22 @@ func (s *stepper[E, I]) input(avatar ID) (input I, ok bool) {
 func (s *stepper[E, I]) plays(avatar ID) bool { return s.byAvatar[avatar] != nil }
 
 func (s *stepper[E, I]) past(avatar, id ID) []float64 {
-	if !s.core.SeenSlot(s.values, s.byAvatar[avatar].seat, int(id)-1) {
+	p := s.byAvatar[avatar]
+	if screen := s.core.Screen(p.seat, &p.shown); id <= 0 || ID(screen.Entity(s.values, id.slot())) != id {
 		return nil
 	}
 	return s.values
 }
 
+func (s *stepper[E, I]) layout() *schema.Struct[E] { return s.game.entity }
+
 func (s *stepper[E, I]) spawn(by ID) (e *E, id ID, serial int32) {
 	id, e = s.Spawn(*new(E))
 	if p := s.byAvatar[by]; p != nil {
-		serial = predict.Serial(p.seat.Applied(), s.spawns[by])
-		s.spawns[by]++
+		if p.fresh { // or else no client has predicted it, and the input's serials are taken
+			serial = predict.Serial(p.step, s.spawns[by])
+			s.spawns[by]++
+		}
 		s.SetOwner(id, p)
 	}
 	if s.audit != nil {
@@ -135,63 +166,3 @@ func (s *stepper[E, I]) spawn(by ID) (e *E, id ID, serial int32) {
 }
 
 func (s *stepper[E, I]) unpredicted(ID) (ID, *E) { return 0, nil }
-
-// audit runs each step a second time, on nothing but the fields that are sent, and panics if the
-// results differ. Each such difference would be a correction on a client.
-type audit[E, I any] struct {
-	*stepper[E, I]
-	copy    World[E, I]
-	spawned []spawned // by the first run, and not yet by the second
-	other   []int32
-}
-
-type spawned struct {
-	id     ID
-	serial int32
-}
-
-const notDeterministic = "netcode: Game.Step is not deterministic: %s. It must depend on nothing but its World's sent " +
-	"fields, inputs and set-up: not on unsent fields, outer variables, the time, chance or the order of a map"
-
-func (a *audit[E, I]) begin() {
-	a.copy.begin(a.setup)
-	a.spawned = a.spawned[:0]
-	for _, b := range a.world.bodies {
-		e := a.copy.blank()
-		a.game.entity.Load(a.row, b.state)
-		a.game.entity.Store(e, a.row)
-		a.copy.add(b.id, e)
-	}
-}
-
-func (a *audit[E, I]) spawn(ID) (e *E, id ID, serial int32) {
-	if len(a.spawned) == 0 {
-		panic(fmt.Sprintf(notDeterministic, "a second run of one tick spawned more entities"))
-	}
-	next := a.spawned[0]
-	a.spawned = a.spawned[1:]
-	return a.copy.blank(), next.id, next.serial
-}
-
-func (a *audit[E, I]) check() {
-	a.game.step(&a.copy)
-	if len(a.spawned) > 0 {
-		panic(fmt.Sprintf(notDeterministic, "a second run of one tick spawned fewer entities"))
-	}
-	entity := a.game.entity
-	a.other = slices.Grow(a.other[:0], len(a.row))[:len(a.row)]
-	for i, first := range a.world.bodies {
-		second := a.copy.bodies[i]
-		entity.Load(a.row, first.state)
-		entity.Load(a.other, second.state)
-		for f := range a.row {
-			if field := &entity.Fields[f]; a.row[f] != a.other[f] {
-				panic(fmt.Sprintf(notDeterministic, fmt.Sprintf("two runs of one tick left field %s of entity %d at %v and at %v",
-					field.Name, first.id, float64(a.row[f])/field.Scale, float64(a.other[f])/field.Scale)))
-			}
-		}
-		if first.removed != second.removed {
-			panic(fmt.Sprintf(notDeterministic, fmt.Sprintf("only one of two runs of a tick removed entity %d", first.id)))
-		}
-	}
-}

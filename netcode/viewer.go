@@ -24,14 +24,14 @@ func (v *viewer[E, I]) Hide(slots snapshot.Set) {
 	if v.rules.Interest.Position != nil {
 		slots.Intersect(v.inRange(v.player))
 	}
-	if v.rules.Visible == nil && !v.avatarRemoved {
-		return
-	}
-	for slot := range slots.All() {
-		if !v.visible(slot) {
-			slots.Remove(slot)
+	if v.rules.Visible != nil || v.avatarRemoved {
+		for slot := range slots.All() {
+			if !v.visible(slot) {
+				slots.Remove(slot)
+			}
 		}
 	}
+	v.core.NoteShown(&v.player.shown, slots)
 }
 
 func (v *viewer[E, I]) visible(slot int) bool {
@@ -42,7 +42,7 @@ func (v *viewer[E, I]) visible(slot int) bool {
 }
 
 func (v *viewer[E, I]) seesLastStep(removed *removal[E, I]) bool {
-	if removed.owner == v.player && (v.game.move != nil || v.game.step != nil) {
+	if removed.owner == v.player && v.game.predicts() {
 		return false // its prediction is past that step, and would jump back
 	}
 	// A rule may count on things that went with the entity. If it fails, the entity stays hidden.

@@ -13,16 +13,15 @@ import (
 type world[E, I any] struct {
 	*Room[E, I]
 	bySeat map[*room.Seat]*Player[I]
+	joined int // players and spectators, ever
 }
 
 func newWorld[E, I any](game *contract[E, I], core *room.Room, rules func(*Room[E, I]) Rules[E, I]) room.World {
-	r := &Room[E, I]{game: game, core: core, movers: map[*Player[I]]*mover[E, I]{}, removals: map[int]*removal[E, I]{}}
+	r := &Room[E, I]{game: game, core: core, removals: map[int]*removal[E, I]{}}
 	r.owned = map[int]ownership[E, I]{}
-	if game.step != nil {
-		r.stepper = newStepper(r)
-	}
+	r.stepper = newStepper(r)
 	r.start(rules)
-	return &world[E, I]{r, map[*room.Seat]*Player[I]{}}
+	return &world[E, I]{Room: r, bySeat: map[*room.Seat]*Player[I]{}}
 }
 
 func call(rule func()) {
@@ -38,9 +37,10 @@ func tell[I any](rule func(*Player[I]), p *Player[I]) {
 }
 
 func (w *world[E, I]) Join(seat *room.Seat) {
-	p := &Player[I]{seat: seat, exists: func(id ID) bool { return w.Get(id) != nil }}
+	w.joined++
+	p := &Player[I]{seat: seat, serial: w.joined, since: w.core.Tick(), exists: func(id ID) bool { return w.Get(id) != nil }}
 	p.viewer = &viewer[E, I]{w.Room, p}
-	w.bySeat[seat], w.movers[p] = p, &mover[E, I]{game: w.game}
+	w.bySeat[seat] = p
 	if p.Spectator() {
 		w.spectators = append(w.spectators, p)
 		tell(w.rules.Watch, p)
@@ -59,6 +59,7 @@ func (w *world[E, I]) Away(seat *room.Seat) {
 }
 
 func (w *world[E, I]) Back(seat *room.Seat) {
+	w.bySeat[seat].since = w.core.Tick()
 	if !seat.Spectator {
 		tell(w.rules.Back, w.bySeat[seat])
 	}
@@ -67,17 +68,16 @@ func (w *world[E, I]) Back(seat *room.Seat) {
 func (w *world[E, I]) Leave(seat *room.Seat) {
 	p := w.bySeat[seat]
 	delete(w.bySeat, seat)
-	defer delete(w.movers, p)
 	if p.Spectator() {
 		w.spectators = without(w.spectators, p)
 		tell(w.rules.Unwatch, p)
 		return
 	}
 	w.players = without(w.players, p)
-	id, avatar := p.Avatar(), w.Get(p.Avatar())
+	body := p.body
 	tell(w.rules.Leave, p)
-	if p.Avatar() == id && w.Get(id) == avatar { // the rule may have kept it, or reset the room
-		w.remove(id)
+	if p.body == body { // the rule may have kept it
+		w.remove(body)
 	}
 }
 
@@ -90,9 +90,12 @@ func (w *world[E, I]) Input(seat *room.Seat, input []int32, fresh, move bool) {
 	p := w.bySeat[seat]
 	w.game.input.Store(&p.input, input)
 	p.fresh, p.moves = fresh, move
-	if avatar := w.Get(p.Avatar()); move && avatar != nil && w.game.move != nil {
-		w.movers[p].step(avatar, p.input, w.setup, w.core.RenderTime(seat))
+	if fresh {
+		p.step, p.standIns = p.since+seat.Applied(), 0
+	} else if move {
+		p.standIns++
 	}
+	w.stepper.move(p)
 }
 
 func (w *world[E, I]) Command(seat *room.Seat, payload wire.Payload, request room.Request) error {
@@ -111,18 +114,19 @@ func (w *world[E, I]) Command(seat *room.Seat, payload wire.Payload, request roo
 func (w *world[E, I]) Missed(seat *room.Seat) { tell(w.rules.Missed, w.bySeat[seat]) }
 
 func (w *world[E, I]) Tick() {
-	if w.stepper != nil {
-		w.stepper.run()
-	}
+	w.stepper.run()
 	call(w.rules.Tick)
 }
 
 func (w *world[E, I]) Capture(slot int, fields []int32) {
-	e := w.entities[slot]
-	if e == nil {
-		e = &w.removals[slot].last
+	switch id, e := w.inSlot(slot); {
+	case e == nil:
+		w.game.entity.Load(fields, &w.removals[slot].last)
+	case len(fields) > wire.MaxFields: // most wide entities rest, and comparing one is far quicker
+		copy(fields, w.rounded(id, e).row)
+	default:
+		w.game.entity.Load(fields, e)
 	}
-	w.game.entity.Load(fields, e)
 }
 
 func (w *world[E, I]) Sent() {
@@ -130,14 +134,14 @@ func (w *world[E, I]) Sent() {
 	w.avatarRemoved, w.gridFilled = false, false
 }
 
-// Withhold hides the avatars of players who are away, unless the rules say otherwise.
+// Withhold hides the bodies of players who are away, unless the rules say otherwise.
 func (w *world[E, I]) Withhold(present []bool) {
 	if w.rules.ShowAway {
 		return
 	}
 	for _, p := range w.players {
-		if p.Away() && p.Avatar() != 0 {
-			present[p.Avatar()-1] = false
+		if p.Away() && p.body != 0 {
+			present[p.body.slot()] = false
 		}
 	}
 }

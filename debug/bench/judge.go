@@ -44,8 +44,8 @@ func (j *judge) frame(frame clitest.Line) {
 }
 
 func find(line clitest.Line, e clitest.Entity) (clitest.Entity, bool) {
-	i, ok := slices.BinarySearchFunc(line.Entities, e, func(a, b clitest.Entity) int { return cmp.Compare(a.ID, b.ID) })
-	if !ok {
+	i := slices.IndexFunc(line.Entities, func(other clitest.Entity) bool { return other.ID == e.ID })
+	if i < 0 {
 		return clitest.Entity{}, false
 	}
 	return line.Entities[i], true

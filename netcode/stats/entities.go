@@ -5,8 +5,8 @@ import "time"
 // Watched is one entity's way from snapshots to the screen. Its place is taken
 // from the fields X and Y, or else from the first two that move linearly.
 type Watched struct {
-	ID   uint64 // its netcode.ID
-	Dots []Dot  // its place in the last 60 snapshots that brought it, oldest first
+	ID   int32 // its netcode.ID
+	Dots []Dot // its place in the last 60 snapshots that brought it, oldest first
 	// Trails holds, for each netcode.Drawing, where that way put it in the frames of the
 	// last 1.5 seconds, oldest first. Prediction plays no part in them.
 	Trails [3][]Point
@@ -25,8 +25,8 @@ type Point struct {
 	Jump bool
 }
 
-// Prediction is how netcode.Game.Step fares on a client's present connection. It is zero for a game
-// without one.
+// Prediction is how netcode.Game.Move and Step fare on a client. It is zero for a game with
+// neither.
 type Prediction struct {
 	// Entities is how many the last frame drew ahead of the rest, and Places is where, by the
 	// fields that [Watched] uses.
@@ -43,7 +43,7 @@ type Prediction struct {
 	// Field names what was furthest off when the server last disagreed, in Entity, and Miss says by
 	// how much in the field's own units.
 	Field  string
-	Entity uint64 // a netcode.ID
+	Entity int32 // a netcode.ID
 	Miss   float64
 
 	// Matched and Withdrawn count the predicted spawns that the server did and did not have.

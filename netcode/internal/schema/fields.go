@@ -6,6 +6,13 @@ import (
 	"unsafe"
 )
 
+// Same reports whether two values are the same in every byte, sent or not. It is far quicker
+// than Load.
+func Same[T any](a, b *T) bool {
+	size := unsafe.Sizeof(*a)
+	return bytes.Equal(unsafe.Slice((*byte)(unsafe.Pointer(a)), size), unsafe.Slice((*byte)(unsafe.Pointer(b)), size))
+}
+
 // SameField reports whether Fields[i] is exactly the same in a and b, before any rounding.
 func (s *Struct[T]) SameField(i int, a, b *T) bool {
 	if text := s.text(i, a); text != nil {

@@ -4,6 +4,7 @@ package schema
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"reflect"
 	"slices"
@@ -41,6 +42,9 @@ func of[T any](found layout) (*Struct[T], error) {
 	}
 	if err := found.add(t, "", "", 0); err != nil {
 		return nil, err
+	}
+	if i := wire.BrokenRotation(found.fields); i >= 0 {
+		return nil, fmt.Errorf("field %s: a rotation is four floats in a row, as in netcode.Rotation", found.fields[i].Name)
 	}
 	return &Struct[T]{found.fields, found.places}, nil
 }
@@ -135,7 +139,12 @@ func round(value float64) int64 {
 }
 
 func quantise(value float64, field *wire.Field) int32 {
-	steps := math.Floor(float64(value*field.Scale) + 0.5) // the conversion forbids a fused multiply-add
+	return bound(math.Floor(float64(value*field.Scale)+0.5), field) // the conversion forbids a fused multiply-add
+}
+
+// bound returns a whole number of steps as a field carries it. Angles wrap, other fields saturate,
+// and NaN is zero.
+func bound(steps float64, field *wire.Field) int32 {
 	switch {
 	case steps >= float64(field.Min) && steps <= float64(field.Max):
 		return int32(steps)

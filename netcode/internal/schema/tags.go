@@ -130,8 +130,8 @@ func checkExports(t reflect.Type) error {
 func parseField(t reflect.Type, tag options) (wire.Field, error) {
 	limits, ok := bounds[t.Kind()]
 	if !ok {
-		return wire.Field{}, fmt.Errorf("%v cannot be sent: use a bool, a float, a string or an integer that fits int32, "+
-			"send it in an event, or tag it `net:\"-\"`", t)
+		return wire.Field{}, fmt.Errorf("%v cannot be sent: use a bool, a float, a string, an ID, or an int, int8, int16, int32, uint8 or uint16; "+
+			"or send it in an event, or tag it `net:\"-\"`", t)
 	}
 	float := t.Kind() == reflect.Float32 || t.Kind() == reflect.Float64
 	field := wire.Field{Blend: wire.Hold, Scale: 1}
@@ -149,6 +149,10 @@ func parseField(t reflect.Type, tag options) (wire.Field, error) {
 		return field, errors.New("an angle is a float in radians, with no scale, min or max")
 	case field.Blend == wire.Angle:
 		return wire.Field{Blend: wire.Angle, Scale: wire.AngleSteps / (2 * math.Pi), Max: wire.AngleSteps - 1}, nil
+	case field.Blend == wire.Rotation && (!float || len(numbers) > 0):
+		return field, errors.New("a rotation is four floats, with no scale, min or max")
+	case field.Blend == wire.Rotation:
+		field.Scale = wire.RotationSteps
 	case t.Kind() == reflect.Bool && field.Blend != wire.Hold:
 		return field, errors.New("a bool cannot be blended")
 	case scaled && (!float || scale < wire.MinScale):
@@ -192,7 +196,7 @@ func parseOptions(tag string) (options, error) {
 	for _, option := range splitTag(tag) {
 		switch key, text, _ := strings.Cut(option, "="); key {
 		case "":
-		case string(wire.Hold), string(wire.Linear), string(wire.Angle):
+		case string(wire.Hold), string(wire.Linear), string(wire.Angle), string(wire.Rotation):
 			parsed.blend = wire.Blend(key)
 		case ownerOption:
 			if parsed.owner = true; option != key {
@@ -205,7 +209,7 @@ func parseOptions(tag string) (options, error) {
 			}
 			parsed.numbers[key] = n
 		default:
-			return parsed, fmt.Errorf("the net tag has no option %q; it has hold, linear, angle, owner, scale=, min=, max= and bytes=", key)
+			return parsed, fmt.Errorf("the net tag has no option %q; it has hold, linear, angle, rotation, owner, scale=, min=, max= and bytes=", key)
 		}
 	}
 	return parsed, nil

@@ -58,6 +58,7 @@ func TestAvatarMovesInTheFirstFrameAfterAKeyPress(t *testing.T) {
 		n := start(t, glider)
 		p := join(t, n, poorLink)
 		tune(t, p, func(s *netcode.Settings) { s.NoPrediction = !predict })
+		n.Run(time.Second) // the avatar is handed back smoothly
 		p.Input.Walk = 1
 		n.Run(tick) // the game loop gives it
 		moves := steps(p, p.Last.Own)

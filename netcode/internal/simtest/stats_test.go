@@ -213,7 +213,7 @@ func TestWatchPassesOverOnesOwnPointerButNotOnesOwnBody(t *testing.T) {
 		p := n.Join(netcode.ClientOptions{})
 		p.Input = mouse{100.3, 50}
 		n.Run(time.Second)
-		if p.Watch(100.3, 50); p.Stats().Watched.ID != uint64(want) {
+		if p.Watch(100.3, 50); p.Stats().Watched.ID != int32(want) {
 			t.Errorf("it watches %d; want %d", p.Stats().Watched.ID, want)
 		}
 	}

@@ -133,6 +133,10 @@ func TestAnAgreeingServerCausesNoRollback(t *testing.T) {
 
 func TestACorrectionIsSmoothedAndNamed(t *testing.T) {
 	g := newGallery(t, darts, netcode.Link{Lag: 75 * ms})
+	g.avatar().Speed = 1 // only a field that the step has changed is predicted
+	g.Run(tick)
+	g.avatar().X, g.avatar().Speed = 0, 0
+	g.Run(2 * time.Second)
 	last, longest := 0.0, 0.0
 	g.me.OnFrame = func(f spriteFrame) {
 		x := f.Get(f.Own).X
@@ -144,7 +148,7 @@ func TestACorrectionIsSmoothedAndNamed(t *testing.T) {
 		t.Errorf("it came to %v in steps of up to %v", last, longest)
 	}
 	p := g.me.Stats().Prediction
-	if p.Field != "X" || p.Miss != 30 || p.Entity != uint64(g.me.Last.Own) || p.Depth < 9 || p.Depth > 13 || p.Entities != 1 || p.Places[0].X != 30 {
+	if p.Field != "X" || p.Miss != 30 || p.Entity != int32(g.me.Last.Own) || p.Depth < 9 || p.Depth > 13 || p.Entities != 1 || p.Places[0].X != 30 {
 		t.Errorf("%+v", p)
 	}
 }
@@ -159,7 +163,7 @@ func TestAPredictedSpawnBecomesTheServers(t *testing.T) {
 		t.Fatalf("a dart that lives %d ticks was drawn %d times", dartLife, len(seen))
 	}
 	first, last := seen[0], seen[len(seen)-1]
-	if first.ID <= netcode.MaxEntities || last.ID > netcode.MaxEntities || first.State.Origin != last.State.Origin {
+	if first.ID >= 0 || last.ID <= 0 || first.State.Origin != last.State.Origin {
 		t.Errorf("it began as %+v and ended as %+v", first, last)
 	}
 	for i := 1; i < len(seen)-1; i++ {
@@ -337,7 +341,7 @@ func TestAStepThatPanicsOnAClientEndsIt(t *testing.T) {
 	game := darts
 	game.Step = func(w *spriteWorld) {
 		for id := range w.All() {
-			if id > netcode.MaxEntities {
+			if id < 0 {
 				panic("no such id")
 			}
 		}

@@ -1,5 +1,7 @@
 package wire
 
+import "slices"
+
 // Field describes one integer of an entity or an input.
 type Field struct {
 	Name  string  `json:"name"`
@@ -24,7 +26,12 @@ const (
 	Hold   Blend = "hold"   // keeps the earlier value
 	Linear Blend = "linear" // moves in a straight line
 	Angle  Blend = "angle"  // turns the short way
+	// Rotation marks four fields in a row that are a quaternion, which turns the short way.
+	Rotation Blend = "rotation"
 )
+
+// RotationSteps is the scale of a Rotation's fields. It is off by a quarter of a degree at most.
+const RotationSteps = 512
 
 // AngleSteps is the number of integers in the full turn of an Angle field.
 const AngleSteps = 4096
@@ -33,13 +40,33 @@ const AngleSteps = 4096
 // takes more than one.
 func (f *Field) Columns() int { return max((f.Bytes+3)/4, 1) }
 
+// Span is the number of integers, from the field's own on, that make sense only together: those
+// of a string, or the four of a rotation.
+func (f *Field) Span() int {
+	if f.Blend == Rotation {
+		return 4
+	}
+	return f.Columns()
+}
+
+// BrokenRotation returns the index of the first rotation that lacks some of its four fields, or -1.
+func BrokenRotation(fields []Field) int {
+	other := func(f Field) bool { return f.Blend != Rotation || f.Bytes != 0 }
+	for i := 0; i < len(fields); i += fields[i].Span() {
+		if fields[i].Blend == Rotation && (i+4 > len(fields) || slices.ContainsFunc(fields[i:i+4], other)) {
+			return i
+		}
+	}
+	return -1
+}
+
 // validFields reports whether a client can work with rows of those fields.
 func validFields(fields []Field, limit int) bool {
 	for i, f := range fields {
-		if f.Scale < MinScale || f.Blend != Hold && f.Blend != Linear && f.Blend != Angle ||
+		if f.Scale < MinScale || !slices.Contains([]Blend{Hold, Linear, Angle, Rotation}, f.Blend) ||
 			f.Bytes < 0 || f.Bytes > MaxStringBytes || i+f.Columns() > len(fields) {
 			return false
 		}
 	}
-	return len(fields) <= limit
+	return len(fields) <= limit && BrokenRotation(fields) < 0
 }

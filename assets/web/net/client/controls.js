@@ -44,7 +44,7 @@ export class Controls {
   #taken = this.pending.slice();
   #givenAt = 0;
   /** The pending row holds a press, with the rest of the input as it was then. */
-  #pressed = false;
+  pressed = false;
 
   /**
    * Prepares for a new connection: takes its input fields, and forgets taps that were made without one.
@@ -52,7 +52,7 @@ export class Controls {
    */
   bind(fields) {
     this.pending.set(this.#given);
-    this.#pressed = false;
+    this.pressed = false;
     if (JSON.stringify(fields) === JSON.stringify(this.#fields)) return;
     this.#fields = fields;
     this.pending = new Int32Array(INPUT_FIELDS + fields.length);
@@ -87,8 +87,8 @@ export class Controls {
       given[column] = quantise(values.get(field.name) ?? 0, field);
       press ||= given[column] !== 0 && pending[column] === 0 && taken[column] === 0;
     }
-    if (this.#pressed && !press) return;
-    this.#pressed = press;
+    if (this.pressed && !press) return;
+    this.pressed = press;
     for (const [column, value] of given.entries()) {
       // A press makes the rest current, but for a field that has been to zero and back.
       const undone = column >= INPUT_FIELDS && value === taken[column] && (!press || !value || !pending[column]);
@@ -105,6 +105,6 @@ export class Controls {
     row.set(this.pending);
     this.#taken.set(this.pending);
     this.pending.set(this.#given);
-    this.#pressed = false;
+    this.pressed = false;
   }
 }

@@ -3,6 +3,7 @@
 import { placeFields } from "../diagnose/watch.js";
 import { Codec } from "../snapshot/codec.js";
 import { FIELDS } from "../snapshot/history.js";
+import { slotOf } from "../snapshot/id.js";
 import { Buffer } from "../timeline/buffer.js";
 import { Drawer } from "../timeline/draw.js";
 import { View } from "../timeline/view.js";
@@ -12,16 +13,17 @@ import { parsePart } from "../wire/part.js";
 import { clamp, MS, SECOND, tickTime, validTick, widen } from "../wire/wire.js";
 import { Acks } from "./acks.js";
 import { INPUTS_KEPT, InputQueue } from "./input.js";
-import { Predictor } from "./predict.js";
+import { Prediction } from "./predict.js";
 
 /**
  * @import {Monitor} from "../diagnose/monitor.js"
+ * @import {Effects} from "../predict/effects.js"
+ * @import {Game} from "../predict/forecaster.js"
  * @import {Clock} from "../timeline/clock.js"
  * @import {Moment} from "../timeline/draw.js"
  * @import {Flow, Json, Payload, Welcome} from "../wire/message.js"
  * @import {Part} from "../wire/part.js"
  * @import {Controls} from "./controls.js"
- * @import {Move} from "./predict.js"
  * @import {Settings} from "./settings.js"
  */
 
@@ -30,7 +32,10 @@ import { Predictor } from "./predict.js";
  * @typedef {object} Owner
  * @property {Controls} controls
  * @property {Monitor} monitor
- * @property {Move | undefined} move
+ * @property {Game | undefined} game Its functions, if it predicts.
+ * @property {Effects} effects
+ * @property {() => number} delay
+ * @property {(now: number) => {render: number, drawnAt: number} | undefined} screen The last frame, if live and recent.
  * @property {() => Settings} settings
  */
 
@@ -53,6 +58,7 @@ import { Predictor } from "./predict.js";
  * @property {View} view
  * @property {number} own The id of the own avatar, or 0.
  * @property {boolean} predicted
+ * @property {number[]} ahead The ids of the entities that are predicted.
  */
 
 /** The largest snapshot of which a batch's worth fits one input packet's acks twice over. */
@@ -81,7 +87,6 @@ export class Feed {
   #dropping = -1;
   #acks;
   #codec;
-  #predictor;
 
   /**
    * @param {number} now
@@ -98,7 +103,7 @@ export class Feed {
     this.inputs = new InputQueue(now, welcome);
     this.#acks = new Acks(owner.monitor.counts);
     this.#codec = new Codec(welcome.entity, this.buffer.history);
-    this.#predictor = new Predictor(this);
+    this.prediction = owner.game && new Prediction(this, owner.game);
     this.#latest = { seq: welcome.seq, tick: welcome.tick, epoch: 0, avatar: 0, parts: 0 };
   }
 
@@ -178,7 +183,7 @@ export class Feed {
       if (isFirstPart && hadSnapshots) needed = clock.now(now) - tickTime(this.#latest.tick, this.welcome.tickRate);
       this.#latest = part;
       this.inputs.ack(part);
-      this.#predictor.reconcile(snapshot, part);
+      this.prediction?.notePart(part);
     }
     return { time, lateness, passed: hadSnapshots && time < clock.render, stalled, needed };
   }
@@ -193,14 +198,15 @@ export class Feed {
     if (!setup) return null;
     const view = last?.view ?? new View();
     this.drawer.draw(view, moment, this.owner.settings().drawing);
-    // The host names a new avatar before the picture has it. Until then the old one is the own.
-    const { avatar } = this.#latest;
-    let own = last && view.find(last.own) ? last.own : 0;
-    if (this.#latest.epoch === epoch && (!avatar || view.find(avatar))) own = avatar;
-    const picture = { moment, epoch, setup: setup.value, view, own, predicted: false };
+    /** @type {Picture} */
+    const picture = { moment, epoch, setup: setup.value, view, own: 0, predicted: false, ahead: [] };
     this.makeInputs(now);
-    const predicted = this.#predictor.draw(picture, now);
-    if (predicted) Object.assign(picture, { own: predicted, predicted: true });
+    this.prediction?.draw(picture, now);
+    if (picture.predicted) return picture;
+    // The host names a new avatar before the picture has it. Until then the old one is the own.
+    const next = this.#latest.avatar - 1;
+    if (this.#latest.epoch === epoch && (next < 0 || view.find(next))) picture.own = view.idAt(next);
+    else if (last && view.idAt(slotOf(last.own)) === last.own) picture.own = last.own;
     return picture;
   }
 
@@ -209,10 +215,10 @@ export class Feed {
    * @param {number} now
    */
   makeInputs(now) {
-    while (this.inputs.makeNext(now, this.owner.controls)) {
-      this.#predictor.predict(this.inputs.made);
-      const allowed = this.welcome.idle && this.#latest.parts <= MAX_IDLE_PARTS;
-      this.inputs.noteIdle(allowed && this.#predictor.atRest(this.inputs.made));
+    const { controls } = this.owner;
+    for (let { pressed } = controls; this.inputs.makeNext(now, controls); pressed = false) {
+      const atRest = this.prediction?.predict(pressed) ?? true;
+      this.inputs.noteIdle(this.welcome.idle && this.#latest.parts <= MAX_IDLE_PARTS && atRest);
     }
   }
 

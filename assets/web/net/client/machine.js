@@ -3,6 +3,7 @@
 
 import { Monitor } from "../diagnose/monitor.js";
 import { report } from "../diagnose/totals.js";
+import { Effects } from "../predict/effects.js";
 import { RequestError } from "../stream/commands.js";
 import { AutoDelay } from "../timeline/autodelay.js";
 import { CARRY_ON, Clock } from "../timeline/clock.js";
@@ -15,11 +16,11 @@ import { DEFAULT_SETTINGS, MAX_DELAY, tuned } from "./settings.js";
 
 /**
  * @import {Dialer} from "../link/link.js"
- * @import {Entity} from "../timeline/view.js"
+ * @import {Move, Predict, Step} from "../predict/forecaster.js"
+ * @import {Entity} from "../schema/struct.js"
  * @import {Json, Refusal, Welcome} from "../wire/message.js"
  * @import {Input} from "./controls.js"
  * @import {GameEvent} from "./events.js"
- * @import {Move} from "./predict.js"
  * @import {Shown} from "./session.js"
  * @import {Tuning} from "./settings.js"
  * @import {Picture} from "./feed.js"
@@ -34,6 +35,8 @@ import { DEFAULT_SETTINGS, MAX_DELAY, tuned } from "./settings.js";
  * @property {boolean} [spectate] Asks to watch, without a seat.
  * @property {string} [token] An earlier client's token, to get its seat back, as after a reload.
  * @property {Move} [move] With it, the own avatar is predicted.
+ * @property {Step} [step] With it, so are its spawns and what predict picks.
+ * @property {Predict} [predict]
  * @property {Tuning} [settings]
  */
 
@@ -45,12 +48,13 @@ import { DEFAULT_SETTINGS, MAX_DELAY, tuned } from "./settings.js";
  * @property {boolean} starved No snapshot lies ahead, so the entities are guessed or stand still.
  * @property {Json} setup What the rules set the scene up with, or null.
  * @property {number} loading The share of the next scene's set-up that has arrived, or 0 unless a big one is under way.
- * @property {Entity[]} entities By ascending id.
+ * @property {Entity[]} entities In the order of the host's Room.All.
  * @property {GameEvent[]} events Those that the render time has reached since the last frame.
  * @property {number} eventsDropped How many are missing before those: the host and the client each keep 4 MB of them.
  * @property {number} player The own player's number.
  * @property {number} own The id of the own avatar, or 0.
  * @property {boolean} predicted The own avatar is drawn ahead of the others.
+ * @property {number[]} ahead The ids of the entities that are drawn wholly or partly as they are predicted.
  */
 
 /** How often to step while there are no inputs to send. */
@@ -78,12 +82,13 @@ export class Machine {
   #autoDelay = new AutoDelay();
   #controls = new Controls();
   #events = new EventQueue();
+  #effects = new Effects();
   #monitor = new Monitor();
   #dropNext = false;
   /** If not, the delay is the default for the host's tick rate. */
   #delayChosen = false;
   /** @type {Refusal | null} */
-  #moveError = null;
+  #gameError = null;
 
   /**
    * The last one drawn. It stays on screen between connections.
@@ -91,6 +96,8 @@ export class Machine {
    */
   #picture = null;
   #render = 0;
+  /** The last frame came from a live connection. */
+  #live = false;
   /** @type {number | null} */
   #drawnAt = null;
   /** @type {Frame} */
@@ -106,10 +113,12 @@ export class Machine {
     player: 0,
     own: 0,
     predicted: false,
+    ahead: [],
   };
 
   /** @param {JoinOptions & {dial: Dialer, now: () => number}} options now is a monotonic clock, in ms. */
   constructor(options) {
+    if (options.predict && !options.step) throw new TypeError("predict is set, but there is no step to predict with");
     this.#options = options;
     this.tune(options.settings ?? {});
     this.#session = new Session(options, {
@@ -163,7 +172,7 @@ export class Machine {
   /** Does what is due, and returns the ms until it should be called again. */
   step() {
     const now = this.#now();
-    if (this.#moveError) this.#session.quit(this.#moveError);
+    if (this.#gameError) this.#session.quit(this.#gameError);
     this.#session.step(now);
     if (!this.#feed) return IDLE_STEP / MS;
     for (const packet of this.#feed.inputPackets(now)) this.#session.sendDatagram(packet);
@@ -233,6 +242,7 @@ export class Machine {
     frame.loading = this.#session.messages.loading;
     frame.own = picture?.own ?? 0;
     frame.predicted = picture?.predicted ?? false;
+    frame.ahead = picture?.ahead ?? [];
     frame.player = this.welcome?.player ?? 0;
     if (picture) picture.view.toEntities(frame.entities);
     else frame.entities.length = 0;
@@ -319,6 +329,7 @@ export class Machine {
   #draw(now) {
     const elapsed = now - (this.#drawnAt ?? now);
     this.#drawnAt = now;
+    this.#live = false;
     const feed = this.#feed;
     const newest = feed?.buffer.newest;
     if (!feed || !newest) return false;
@@ -329,10 +340,13 @@ export class Machine {
     if (!feed.drawer.seek(moment)) return false;
     this.#render = moment.render;
     this.#frame.starved = moment.render > newest.time;
+    this.#live = true;
     const picture = feed.draw(now, moment, this.#picture);
     if (picture) {
       this.#picture = picture;
       this.#events.deliver(this.#frame, moment.render, picture.epoch);
+      for (const event of this.#effects.waiting.splice(0))
+        this.#frame.events.push({ time: moment.render / MS, ...event });
     } else if (this.#picture) {
       this.#picture.moment = moment; // the old scene stays until the new one's set-up comes
     }
@@ -360,7 +374,7 @@ export class Machine {
     if (welcome) this.#welcomed(now, welcome);
     else if (flow) feed?.setFlow(flow);
     else if (scene) feed?.addSetup(scene);
-    else if (event && feed) this.#events.add(event, size, feed.welcome.tickRate);
+    else if (event && feed && !feed.prediction?.wasPredicted(event)) this.#events.add(event, size, feed.welcome.tickRate);
   }
 
   /** @type {(now: number, welcome: Welcome) => void} */
@@ -376,24 +390,22 @@ export class Machine {
     this.welcome = welcome;
     if (!this.#delayChosen) this.tune({ delay: 0 });
     this.#controls.bind(welcome.input);
+    if (!welcome.resumed) this.#effects = new Effects();
+    const { move, step, predict } = this.#options;
+    /** @type {(name: string, cause: unknown) => void} */
+    const failed = (name, cause) => {
+      this.#gameError = { code: "protocol", text: `${name} failed on what the host sent: ${cause}` }; // see step
+    };
     this.#feed = new Feed(now, welcome, {
       controls: this.#controls,
       monitor: this.#monitor,
-      move: this.#options.move && ((...args) => this.#move(...args)),
+      game: (move || step) && { move, step, predict, failed },
+      effects: this.#effects,
+      delay: () => this.#delay(),
+      screen: (at) =>
+        this.#live && this.#isDrawing(at) ? { render: this.#render, drawnAt: this.#drawnAt ?? 0 } : undefined,
       settings: () => this.settings,
     });
     this.#monitor.welcomed(welcome);
-  }
-
-  /**
-   * Calls the game's move. A set-up from a broken host can make it throw, which ends the client in its next step.
-   * @param {Parameters<Move>} args
-   */
-  #move(...args) {
-    try {
-      this.#options.move?.(...args);
-    } catch (cause) {
-      this.#moveError = { code: "protocol", text: `move failed on what the host sent: ${cause}` };
-    }
   }
 }

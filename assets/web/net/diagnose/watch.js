@@ -1,6 +1,7 @@
 // One entity's way from snapshots to the screen.
 
 import { FIELDS, GENERATION } from "../snapshot/history.js";
+import { slotOf } from "../snapshot/id.js";
 import { DRAWINGS } from "../timeline/draw.js";
 import { SECOND } from "../wire/wire.js";
 
@@ -61,7 +62,7 @@ export class Watch {
     for (const { slot, values } of picture.view.shown) {
       const at = place(picture.view.fields, values);
       const distance = Math.hypot(at.x - x, at.y - y);
-      if (distance < nearest && slot + 1 !== except) [nearest, this.#id] = [distance, slot + 1];
+      if (distance < nearest && slot + 1 !== except) [nearest, this.#id] = [distance, picture.view.idAt(slot)];
     }
   }
 
@@ -71,10 +72,10 @@ export class Watch {
    */
   follow({ moment, epoch, view }, drawer) {
     if (!this.#id || !moment.elapsed) return;
-    if (epoch !== this.#epoch || !view.find(this.#id)) return this.stop();
+    if (epoch !== this.#epoch || view.idAt(slotOf(this.#id)) !== this.#id) return this.stop();
     const values = new Float64Array(view.fields.length);
     for (const [index, trail] of this.#trails.entries()) {
-      const generation = drawer.sample(values, this.#id - 1, moment, DRAWINGS[index]);
+      const generation = drawer.sample(values, slotOf(this.#id), moment, DRAWINGS[index]);
       const jump = generation !== trail.at(-1)?.generation;
       if (generation) trail.push({ ...place(view.fields, values), jump, generation, time: moment.now });
       while (Math.abs(moment.now - trail[0]?.time) > TRAIL_SPAN) trail.shift();
@@ -89,7 +90,7 @@ export class Watch {
     const dots = [];
     for (let age = DOTS_SHOWN - 1; this.#id && buffer?.newest && age >= 0; age--) {
       const snapshot = buffer.history.at(buffer.newest.seq - age);
-      const start = snapshot?.epoch === this.#epoch ? snapshot.find(this.#id - 1) : -1;
+      const start = snapshot?.epoch === this.#epoch ? snapshot.find(slotOf(this.#id)) : -1;
       if (!snapshot || start < 0 || !snapshot.rows[start + GENERATION]) continue;
       dots.push({ seq: snapshot.seq, ...place(buffer.fields, snapshot.rows.subarray(start + FIELDS)) });
     }

@@ -3,6 +3,7 @@
 // Parts get lost and hosts leave entities out, so each entity has its own two samples to be drawn between: the
 // last that the render time has passed, and the first that is still ahead.
 
+import { Blender } from "../blend/blend.js";
 import { FIELDS, History, WINDOW } from "../snapshot/history.js";
 
 /**
@@ -46,8 +47,7 @@ export class Track {
     this.slot = slot;
     this.last = new Sample(fields);
     this.beforeLast = new Sample(fields);
-    /** As it is shown. */
-    this.values = new Float64Array(fields);
+    this.shown = { slot, generation: 0, values: new Float64Array(fields) };
     /** As it was last guessed. */
     this.guess = new Float64Array(fields);
     /** What is left to fade of a wrong guess. */
@@ -77,6 +77,7 @@ export class Buffer {
    */
   constructor(fields, tickRate) {
     this.fields = fields;
+    this.blender = new Blender(fields);
     this.history = new History(fields.length, tickRate);
   }
 

@@ -4,7 +4,6 @@ import { GENERATION } from "../snapshot/history.js";
 import { MS } from "../wire/wire.js";
 import { Sample } from "./buffer.js";
 import { CARRY_ON } from "./clock.js";
-import { Blender } from "./view.js";
 
 /**
  * @import {Buffer, Track} from "./buffer.js"
@@ -37,12 +36,13 @@ export class Drawer {
   #drawnAt = 0;
   /** Room for the two newest rows of a slot. */
   #scratch;
+  #values;
 
   /** @param {Buffer} buffer */
   constructor(buffer) {
     this.#buffer = buffer;
     this.#scratch = [new Sample(buffer.fields.length), new Sample(buffer.fields.length)];
-    this.blender = new Blender(buffer.fields);
+    this.#values = new Float64Array(buffer.fields.length);
   }
 
   /**
@@ -58,9 +58,10 @@ export class Drawer {
     for (const track of buffer.tracks) {
       if (!track.guessed) continue;
       const { offset, guess } = track;
-      track.fading = this.#interpolate(offset, track, anchor) === track.generation;
+      track.fading = this.#interpolate(this.#values, track, anchor) === track.generation;
       track.guessed = false;
-      for (let i = 0; i < offset.length; i++) offset[i] = this.blender.gap(i, offset[i], guess[i]);
+      offset.fill(0);
+      for (let i = 0; i < offset.length; i++) buffer.blender.addGap(offset, i, this.#values, guess);
     }
     buffer.settle(moment.render);
     this.#drawnAt = moment.render;
@@ -74,15 +75,17 @@ export class Drawer {
   draw(view, moment, drawing) {
     let count = 0;
     for (const track of this.#buffer.tracks) {
-      const { values, slot } = track;
+      const { values, slot } = track.shown;
       const generation = this.sample(values, slot, moment, drawing);
       if (drawing === "interpolated") {
-        track.fading &&= generation === track.generation && this.blender.fade(values, track.offset, moment.elapsed);
+        track.fading &&=
+          generation === track.generation && this.#buffer.blender.fade(values, track.offset, moment.elapsed);
         track.generation = generation;
         track.guessed = generation !== 0 && !this.#buffer.next(slot);
         if (track.guessed) track.guess.set(values);
       }
-      if (generation) view.shown[count++] = track;
+      track.shown.generation = generation;
+      if (generation) view.shown[count++] = track.shown;
     }
     view.shown.length = count;
     view.fields = this.#buffer.fields;
@@ -121,7 +124,7 @@ export class Drawer {
       const start = next.find(slot);
       const moves = next.rows[start + GENERATION] === generation && next.time > last.time;
       const along = moves ? Math.max((time - last.time) / (next.time - last.time), 0) : 0;
-      this.blender.mix(out, last.row, next.rows, start, along);
+      this.#buffer.blender.mix(out, last.row, next.rows, start, along);
     } else {
       this.#extrapolate(out, beforeLast, last, Math.min(time - last.time, CARRY_ON));
     }
@@ -134,6 +137,6 @@ export class Drawer {
    */
   #extrapolate(out, beforeLast, last, further) {
     const moves = further > 0 && beforeLast.row[GENERATION] === last.row[GENERATION] && last.time > beforeLast.time;
-    this.blender.mix(out, last.row, beforeLast.row, 0, moves ? -further / (last.time - beforeLast.time) : 0);
+    this.#buffer.blender.mix(out, last.row, beforeLast.row, 0, moves ? -further / (last.time - beforeLast.time) : 0);
   }
 }

@@ -17,7 +17,7 @@ import { byteLength, MAX_FIELDS, MAX_MESSAGE_BYTES, TICK_RATE, validTick } from 
  * One integer of an entity or an input.
  * @typedef {object} Field
  * @property {string} name
- * @property {string} blend What it does between two snapshots: "hold", "linear" or "angle".
+ * @property {string} blend What it does between two snapshots: "hold", "linear", "angle" or "rotation".
  * @property {number} scale The integer is the value times this, rounded.
  * @property {number} min The bounds of the integer.
  * @property {number} max
@@ -54,7 +54,7 @@ import { byteLength, MAX_FIELDS, MAX_MESSAGE_BYTES, TICK_RATE, validTick } from 
 
 /**
  * An event, or the set-up of a scene. An epoch lasts from one set-up to the next. An event of a step has a
- * subject, and the number of the last input that the host had applied; in others both are 0.
+ * subject, and the number of the player's last step; in others both are 0.
  * @typedef {{type: string, value: Json, epoch: number, tick: number, subject: number, input: number}} Payload
  */
 
@@ -169,15 +169,29 @@ function validWelcome({ tickRate, rate, seq, tick, entity, input, position, take
     entity.length <= MAX_ENTITY_FIELDS &&
     input.length <= MAX_FIELDS &&
     entity.every(validField) &&
-    input.every(validField)
+    input.every(validField) &&
+    [entity, input].every(wholeRotations)
   );
+}
+
+/**
+ * Reports whether each rotation has its four fields.
+ * @param {Field[]} fields
+ */
+function wholeRotations(fields) {
+  for (let i = 0; i < fields.length; i += columnsOf(fields[i])) {
+    if (fields[i].blend !== "rotation") continue;
+    if (fields.slice(i, i + 4).filter(({ blend, bytes }) => blend === "rotation" && !bytes).length < 4) return false;
+    i += 3;
+  }
+  return true;
 }
 
 /** @type {(field: Field, index: number, fields: Field[]) => boolean} */
 function validField(field, index, fields) {
   const { scale, blend, bytes } = field;
   const fits = bytes >= 0 && bytes <= MAX_STRING_BYTES && index + columnsOf(field) <= fields.length;
-  return fits && scale >= MIN_SCALE && scale < Infinity && ["hold", "linear", "angle"].includes(blend);
+  return fits && scale >= MIN_SCALE && scale < Infinity && ["hold", "linear", "angle", "rotation"].includes(blend);
 }
 
 /** Matches a flag that is made of tag characters, to keep it, or else an invisible character. */

@@ -62,11 +62,16 @@ export const shortestTurn = (steps) => ((steps + ANGLE_STEPS / 2) & (ANGLE_STEPS
 export const byteLength = (text) => new TextEncoder().encode(text).length;
 
 /**
- * Returns the integer that stands for a value on the wire. Angles wrap, other fields saturate, and NaN is 0.
+ * Returns the integer that stands for a value on the wire.
  * @type {(value: number, field: Field) => number}
  */
-export function quantise(value, field) {
-  const steps = Math.floor(value * field.scale + 0.5);
+export const quantise = (value, field) => bound(Math.floor(value * field.scale + 0.5), field);
+
+/**
+ * Returns a whole number of steps as a field carries it. Angles wrap, other fields saturate, and NaN is 0.
+ * @type {(steps: number, field: Field) => number}
+ */
+export function bound(steps, field) {
   if (field.blend === "angle" && Math.abs(steps) < 2 ** 62) return steps & (ANGLE_STEPS - 1);
   return clamp(steps || 0, field.min, field.max);
 }

@@ -25,7 +25,7 @@ type Scene struct {
 
 // Watch follows one entity from snapshots to the screen. The zero value follows none.
 type Watch struct {
-	id     uint16
+	id     int32
 	epoch  uint8
 	schema []wire.Field
 	x, y   int      // the fields that hold its place
@@ -69,7 +69,7 @@ func (w *Watch) Pick(scene Scene, schema []wire.Field, x, y float64, except uint
 	for i, slot := range scene.View.Slots {
 		at := w.point(scene.View.Row(i)[w.x], scene.View.Row(i)[w.y], false)
 		if distance := math.Hypot(at.X-x, at.Y-y); distance < nearest && slot+1 != int(except) {
-			nearest, w.id = distance, uint16(slot+1)
+			nearest, w.id = distance, scene.View.ID(i)
 		}
 	}
 }
@@ -79,13 +79,13 @@ func (w *Watch) Follow(scene Scene, buffer *timeline.Buffer) {
 	if w.id == 0 || scene.Moment.Elapsed == 0 && w.trails[timeline.Interpolated].points != nil {
 		return
 	}
-	if scene.Epoch != w.epoch || scene.View.Find(int(w.id)-1) == nil {
+	if scene.Epoch != w.epoch || scene.View.IDAt(snapshot.Slot(w.id)) != w.id {
 		*w = Watch{}
 		return
 	}
 	for way := range w.trails {
 		t := &w.trails[way]
-		if generation := buffer.Sample(w.row, int(w.id)-1, scene.Moment, timeline.Drawing(way)); generation != 0 {
+		if generation := buffer.Sample(w.row, snapshot.Slot(w.id), scene.Moment, timeline.Drawing(way)); generation != 0 {
 			t.points = append(t.points, w.point(w.row[w.x], w.row[w.y], generation != t.generation))
 			t.times, t.generation = append(t.times, scene.Moment.Now), generation
 		}
@@ -100,14 +100,14 @@ func (w *Watch) Report(buffer *timeline.Buffer) stats.Watched {
 	if w.id == 0 || buffer == nil || buffer.Newest() == nil {
 		return stats.Watched{}
 	}
-	watched := stats.Watched{ID: uint64(w.id)}
+	watched := stats.Watched{ID: w.id}
 	for way := range w.trails {
 		watched.Trails[way] = slices.Clone(w.trails[way].points)
 	}
 	var generation int32
 	for seq := buffer.Newest().Seq - dotsShown + 1; seq <= buffer.Newest().Seq; seq++ {
 		s := buffer.History.At(seq)
-		if row := s.Row(int(w.id) - 1); row != nil && s.Epoch == w.epoch && row[snapshot.Generation] != 0 {
+		if row := s.Row(snapshot.Slot(w.id)); row != nil && s.Epoch == w.epoch && row[snapshot.Generation] != 0 {
 			fields := row[snapshot.Fields:]
 			at := w.point(float64(fields[w.x]), float64(fields[w.y]), row[snapshot.Generation] != generation)
 			watched.Dots = append(watched.Dots, stats.Dot{Seq: seq, Point: at})

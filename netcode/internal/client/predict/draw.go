@@ -5,52 +5,21 @@ import (
 
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/snapshot"
-	"example.com/hindsight/netcode/internal/wire"
 )
 
-// takeOver is the time in which an entity passes from interpolated to predicted. It is short,
-// since the player is about to touch it.
-const takeOver = 150 * time.Millisecond
-
-// track is how one predicted entity is drawn. It lasts until the interpolated picture has let
-// go of the entity too, so that one that has ended does not come back from the past.
-type track struct {
-	wanted bool      // the game wants it predicted; if not, it is on its way out
-	weight float64   // from 0, drawn as interpolated, to 1, drawn as predicted
-	offset []float64 // what is left to fade of past corrections
-	inUse  bool      // in this frame
-}
-
-func (p *Predictor) newTrack(id uint16) *track {
-	if len(p.unused) == 0 {
-		p.unused = append(p.unused, &track{offset: make([]float64, len(p.schema))})
-	}
-	t := p.unused[len(p.unused)-1]
-	p.unused = p.unused[:len(p.unused)-1]
-	clear(t.offset)
-	*t = track{wanted: true, offset: t.offset}
-	p.tracks[id] = t
-	return t
-}
-
-// adoptTrack gives the track of a predicted spawn, if there is one, to the host's entity.
-func (p *Predictor) adoptTrack(id, provisional uint16) *track {
-	t := p.tracks[provisional]
-	if t != nil {
-		delete(p.tracks, provisional)
-		p.tracks[id] = t
-	}
-	return t
-}
-
-func (p *Predictor) dropTrack(id uint16) {
-	p.unused = append(p.unused, p.tracks[id])
-	delete(p.tracks, id)
-}
+const (
+	// takeOver is the time in which an entity passes from interpolated to predicted. It is short,
+	// since the player is about to touch it.
+	takeOver = 150 * time.Millisecond
+	// trackGrace is how long the track of an entity that has ended is kept, beyond the time that
+	// the interpolated picture needs to get to it.
+	trackGrace = 500 * time.Millisecond
+)
 
 // Frame is the moment to draw.
 type Frame struct {
-	timeline.Moment
+	Epoch   uint8
+	Elapsed time.Duration // since the last frame
 	// Pending is the input that is not made yet, and Along how far its tick has come, from 0 to 1.
 	Pending []int32
 	Along   float64
@@ -61,95 +30,112 @@ type Frame struct {
 // Draw puts the predicted entities in view, the interpolated picture, and appends their ids to
 // ahead. They are part of the way through the pending input, so they answer in the very next
 // frame and move evenly at any frame rate.
-func (p *Predictor) Draw(view *timeline.View, ahead []uint16, frame Frame) []uint16 {
-	head := p.state(p.head)
-	p.step(&p.tip, p.head+1, frame.Pending, preview)
-	p.view.Clear(p.buffer.Fields, len(view.Slots)+len(head.IDs))
-	for i, j := 0, 0; i < len(view.Slots) || j < len(head.IDs); {
-		if j == len(head.IDs) || i < len(view.Slots) && view.Slots[i]+1 < int(head.IDs[j]) {
-			if !p.ended(uint16(view.Slots[i]+1), view.Row(i)) {
-				copy(p.view.Add(view.Slots[i]), view.Row(i))
+func (p *Predictor) Draw(view *timeline.View, ahead []int32, frame Frame) []int32 {
+	if p.running && p.epoch == frame.Epoch {
+		head := p.state(p.head)
+		p.step(&p.tip, p.head+1, frame.Pending)
+		p.hideEnded(view, head, &frame)
+		for i, slot := range head.Slots {
+			if p.drawEntity(view, slot, head.Row(i), &frame) {
+				ahead = append(ahead, head.ID(i))
 			}
-			i++
-			continue
 		}
-		id := head.IDs[j]
-		var past []float64
-		if i < len(view.Slots) && view.Slots[i]+1 == int(id) {
-			past = view.Row(i)
-			i++
-		}
-		if p.drawEntity(id, head.Row(j), past, &frame) {
-			ahead = append(ahead, id)
-		}
-		j++
 	}
-	*view, p.view = p.view, *view
-
-	for id, t := range p.tracks {
-		if !t.inUse && p.state(p.confirmed).Find(id) == nil {
-			p.dropTrack(id)
-		}
-		t.inUse = false
-	}
+	p.drawn, p.cut = p.head, false
 	return ahead
 }
 
-// ended reports whether an entity of the interpolated picture has been seen to end already.
-func (p *Predictor) ended(id uint16, values []float64) bool {
-	if t := p.tracks[id]; t != nil {
-		t.inUse = true
-		if t.weight >= 0.5 {
-			return true
+// hideEnded takes the entities out of view that the player has seen end already.
+func (p *Predictor) hideEnded(view *timeline.View, head *State, frame *Frame) {
+	if p.hasOrigin {
+		for i, slot := range view.Slots { // a short life may be over before any snapshot of it was reconciled
+			if o := originOf(p, view.Row(i)); o.serial > 0 {
+				p.trackOf(slot, o)
+			}
 		}
 	}
-	return p.hasOrigin && p.avatar != 0 && values[p.by-snapshot.Fields] == float64(p.avatar)
+	for slot, t := range p.tracks {
+		if head.find(slot) != nil || t.weight > 0 && view.Remove(slot) {
+			t.absent = 0
+		} else if t.absent += frame.Elapsed; t.absent > frame.Lead+trackGrace {
+			p.dropTrack(slot)
+		}
+	}
 }
 
-// drawEntity adds an entity to the new view, between its interpolated values, which may be nil,
-// and its predicted row. It reports whether the prediction had a part in that.
-func (p *Predictor) drawEntity(id uint16, row []int32, past []float64, frame *Frame) bool {
-	fields, t := p.buffer.Fields, p.tracks[id]
+// drawEntity puts an entity in view, between its interpolated values and its predicted row. It
+// reports whether the prediction had a part in that.
+func (p *Predictor) drawEntity(view *timeline.View, slot int, row []int32, frame *Frame) bool {
+	fields, t, generation := p.Buffer.Fields, p.tracks[slot], row[snapshot.Generation]
 	if t == nil {
-		t = p.newTrack(id)
+		t = p.newTrack(slot)
 	}
-	t.inUse = true
-	if !t.wanted || t.weight < 1 {
-		p.shift(t, id, row, past, frame)
+	if t.generation != 0 && t.generation != generation {
+		clear(t.offset) // a teleport is drawn at once
 	}
-	if t.weight == 0 {
-		if past != nil {
-			copy(p.view.Add(int(id)-1), past)
-		}
+	var past []float64 // nil unless the picture has this life of the entity
+	i, shown := view.Index(slot)
+	if shown && view.Generations[i] == generation {
+		past = view.Row(i)
+	}
+	t.shift(past != nil, shown, p.cut, frame)
+	if t.weight == 0 || t.weight < 1 && past == nil {
+		t.generation = 0
 		return false
 	}
 
-	out, next := p.view.Add(int(id)-1), p.tip.Find(id)
-	if next == nil || next[snapshot.Generation] != row[snapshot.Generation] {
+	next := p.tip.find(slot)
+	if next == nil || next[snapshot.Generation] != generation {
 		next = row
 	}
-	fields.Mix(out, row, next, frame.Along)
-	fields.Fade(out, t.offset, frame.Elapsed)
-	if t.weight < 1 && past != nil {
-		fields.Blend(out, past, 1-t.weight)
+	fields.Mix(p.values, row, next, frame.Along)
+	p.pickFields(t, slot, past)
+	fields.Fade(p.values, t.offset, frame.Elapsed)
+	if t.weight < 1 {
+		fields.Blend(p.values, past, 1-t.weight)
 	}
+	view.Put(slot, generation, p.values)
+	t.generation, t.origin = generation, p.origin(row)
 	return true
 }
 
-// shift moves a track's weight towards where the game wants it.
-func (p *Predictor) shift(t *track, id uint16, row []int32, past []float64, frame *Frame) {
+// pickFields replaces, in values, the fields that no step changes by their interpolated ones, if
+// there are any. Where a field's source has changed since the last frame, the gap fades.
+func (p *Predictor) pickFields(t *track, slot int, past []float64) {
+	fields := p.Buffer.Fields
+	for f, wasAhead := range t.ahead {
+		t.ahead[f] = past == nil || p.stepped[f]
+		switch confirmed := p.state(p.confirmed); {
+		case past == nil || t.generation == 0 || t.ahead[f] == wasAhead:
+		case wasAhead:
+			fields.AddGap(t.offset, f, past, p.values)
+		case confirmed.find(slot) != nil: // it has the field as it was before any step changed it
+			fields.Mix(p.others, confirmed.find(slot), confirmed.find(slot), 0)
+			fields.AddGap(t.offset, f, p.others, past)
+		}
+	}
+	for f, ahead := range t.ahead {
+		if !ahead {
+			p.values[f] = past[f]
+		}
+	}
+}
+
+// shift moves the weight towards where the game wants it. shown says that the interpolated picture
+// has the entity, and sameLife that no teleport lies between that and the prediction.
+func (t *track) shift(sameLife, shown, cut bool, frame *Frame) {
 	switch {
-	case past == nil || id > wire.MaxEntities: // there is nothing to pass from or to
-		t.weight = 0
-		if t.wanted {
+	case t.wanted && (cut || !shown && t.weight == 0): // there is no earlier picture to glide from
+		t.weight = 1
+	case !shown:
+	case !sameLife: // the entity teleports once: with the prediction, if that has begun to show
+		if t.weight > 0 {
 			t.weight = 1
 		}
-	case p.buffer.Sample(p.values, int(id)-1, frame.Moment, timeline.Interpolated) != row[snapshot.Generation]:
-		t.weight = 0 // a teleport lies between the two, and is not drawn by halves
 	case t.wanted:
 		t.weight = min(t.weight+float64(frame.Elapsed)/float64(takeOver), 1)
 	default:
-		// It has to lose its lead. Over twice that time it goes at half speed, and never backwards.
+		// The entity is no longer predicted. Play it at half speed until the interpolated picture catches up.
 		t.weight = max(t.weight-float64(frame.Elapsed)/float64(max(2*frame.Lead, takeOver)), 0)
 	}
 }

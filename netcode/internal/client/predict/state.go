@@ -1,75 +1,61 @@
-// Package predict runs the predicted part of a world ahead of the host, on a client.
-//
-// A Predictor keeps the predicted entities as they were after each input. For each frame its
-// owner calls Advance, which steps through the new inputs; Reconcile if a snapshot has come,
-// which runs the steps again from there if the host disagrees; and Draw, which puts the result
-// in the interpolated picture. It knows entities as rows of integers, laid out as in a snapshot.
 package predict
 
 import (
 	"slices"
 
-	"example.com/hindsight/netcode/internal/wire"
+	"example.com/hindsight/netcode/internal/snapshot"
 )
-
-const (
-	// SpawnsPerInput is how many spawns of one tick can be matched with the host's.
-	SpawnsPerInput = 64
-	// provisionalIDs is how many ids there are for predicted spawns. It lasts for more inputs
-	// than are kept.
-	provisionalIDs = 2 * kept * SpawnsPerInput
-	serialMask     = 1<<30 - 1
-)
-
-// Serial names the spawn that is number ordinal, from 0, of an input's tick. Both ends arrive at
-// the same one. It is 0 for a spawn that cannot be matched.
-func Serial(input int64, ordinal int) int32 {
-	if ordinal >= SpawnsPerInput {
-		return 0
-	}
-	return int32((input*SpawnsPerInput + int64(ordinal)) & serialMask)
-}
-
-// ProvisionalID is the id of a predicted spawn until the host's own arrives. It lies above
-// all ids of the host, and stays the same through rollbacks.
-func ProvisionalID(serial int32) uint16 {
-	return uint16(wire.MaxEntities + 1 + uint32(serial)%provisionalIDs)
-}
 
 // State is some entities at one tick.
 type State struct {
-	IDs   []uint16 // ascending
-	rows  []int32
-	width int
+	Slots  []int // ascending
+	fields int
+	// For each entity, its row as in a snapshot, then its memory for schema.Struct.Round.
+	columns []int32
 }
 
-// Row returns the row of the entity IDs[i].
-func (s *State) Row(i int) []int32 { return s.rows[i*s.width:][:s.width] }
+func (s *State) width() int { return snapshot.Fields + 2*s.fields }
 
-// Find returns the row of the entity with that id, or nil.
-func (s *State) Find(id uint16) []int32 {
-	if i, found := slices.BinarySearch(s.IDs, id); found {
+// Row returns the row of the entity in Slots[i].
+func (s *State) Row(i int) []int32 { return s.columns[i*s.width():][:snapshot.Fields+s.fields] }
+
+// Memory returns what rounding remembers of the entity in Slots[i].
+func (s *State) Memory(i int) []int32 { return s.columns[(i+1)*s.width()-s.fields:][:s.fields] }
+
+// ID returns the id of the entity in Slots[i].
+func (s *State) ID(i int) int32 { return snapshot.ID(s.Slots[i], s.Row(i)[snapshot.Generation]) }
+
+// Put returns the index of a slot, which it adds if need be. The caller fills its row and memory.
+func (s *State) Put(slot int) int {
+	i, found := len(s.Slots), false
+	if i > 0 && s.Slots[i-1] >= slot {
+		i, found = s.index(slot)
+	}
+	if width := s.width(); !found {
+		s.Slots = slices.Insert(s.Slots, i, slot)
+		s.columns = slices.Grow(s.columns, width)[:len(s.columns)+width]
+		copy(s.columns[(i+1)*width:], s.columns[i*width:])
+	}
+	return i
+}
+
+// CopyFrom makes s the same as other.
+func (s *State) CopyFrom(other *State) {
+	s.Slots, s.columns, s.fields = append(s.Slots[:0], other.Slots...), append(s.columns[:0], other.columns...), other.fields
+}
+
+func (s *State) index(slot int) (int, bool) { return slices.BinarySearch(s.Slots, slot) }
+
+// find returns the row of the entity in a slot, or nil.
+func (s *State) find(slot int) []int32 {
+	if i, found := s.index(slot); found {
 		return s.Row(i)
 	}
 	return nil
 }
 
-// Put returns the row of the entity with that id for the caller to fill, adding it if need be.
-func (s *State) Put(id uint16) []int32 {
-	i, found := len(s.IDs), false
-	if i > 0 && s.IDs[i-1] >= id {
-		i, found = slices.BinarySearch(s.IDs, id)
-	}
-	if !found {
-		s.IDs = slices.Insert(s.IDs, i, id)
-		s.rows = slices.Grow(s.rows, s.width)[:len(s.rows)+s.width]
-		copy(s.rows[(i+1)*s.width:], s.rows[i*s.width:])
-	}
-	return s.Row(i)
+func (s *State) equal(other *State) bool {
+	return slices.Equal(s.Slots, other.Slots) && slices.Equal(s.columns, other.columns)
 }
 
-func (s *State) reset(width int) { s.IDs, s.rows, s.width = s.IDs[:0], s.rows[:0], width }
-
-func (s *State) copyFrom(other *State) {
-	s.IDs, s.rows, s.width = append(s.IDs[:0], other.IDs...), append(s.rows[:0], other.rows...), other.width
-}
+func (s *State) reset(fields int) { s.Slots, s.columns, s.fields = s.Slots[:0], s.columns[:0], fields }

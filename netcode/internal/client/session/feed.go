@@ -31,20 +31,18 @@ type feed struct {
 	arrived, decoded uint64
 	arrivedAt        time.Duration
 
-	inputs    inputQueue
-	predictor predictor
-	mayIdle   bool // see wire.Welcome.Idle
-	world     worldPrediction
+	inputs  inputQueue
+	mayIdle bool // see wire.Welcome.Idle
+	news    news
 }
 
 func newFeed(now time.Duration, w *wire.Welcome) *feed {
 	inputs := len(w.Input)
 	s := &feed{
 		interval: time.Second / time.Duration(w.Rate),
-		buffer:   timeline.NewBuffer(timeline.FieldsOf(w.Entity)),
+		buffer:   timeline.NewBuffer(w.Entity),
 		seq:      w.Seq, tick: w.Tick, dropping: -1,
-		inputs:    newInputQueue(now, inputs, w.Rate, w.TickRate),
-		predictor: newPredictor(w.Entity, inputs),
+		inputs: newInputQueue(now, inputs, w.Rate, w.TickRate),
 	}
 	s.buffer.History.Ticks = w.TickRate
 	s.mayIdle = w.Idle
@@ -113,11 +111,7 @@ func (v *View) Datagram(now time.Duration, datagram []byte) bool {
 		}
 		s.seq, s.tick, s.latest = seq, tick, header
 		s.inputs.ack(&header)
-		if v.config.World != nil {
-			s.world.notePart(seq)
-		} else {
-			v.reconcile(into, &header)
-		}
+		s.news.notePart(seq)
 	}
 	arrival.Delay, arrival.Transport = v.Delay(), v.Route.Transport
 	v.config.Monitor.Arrived(now, arrival)

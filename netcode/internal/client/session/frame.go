@@ -5,6 +5,7 @@ import (
 
 	"example.com/hindsight/netcode/internal/client/diagnose"
 	"example.com/hindsight/netcode/internal/client/timeline"
+	"example.com/hindsight/netcode/internal/snapshot"
 )
 
 // Picture is a frame, in rows. See netcode.Frame.
@@ -19,16 +20,13 @@ type Picture struct {
 	Epoch     uint8
 	Setup     any
 	View      timeline.View
-	Own       uint16   // the id of the player's avatar, or 0
-	Predicted bool     // the avatar is drawn by prediction
-	Ahead     []uint16 // the ids of the entities that Game.Step has predicted
+	Own       int32   // the id of the player's avatar, or 0
+	Predicted bool    // the avatar is drawn by prediction
+	Ahead     []int32 // the ids of the entities that are
 
 	Events        []Event
 	EventsDropped int
 }
-
-// row returns the values of the entity with that id, or nil.
-func (p *Picture) row(id uint16) []float64 { return p.View.Find(int(id) - 1) }
 
 // Scene returns the picture as a diagnose.Watch reads it.
 func (p *Picture) Scene() diagnose.Scene {
@@ -95,21 +93,15 @@ func (v *View) Redraw(now time.Duration) bool {
 	s.buffer.Draw(&p.View, moment, v.Settings.Drawing)
 
 	v.makeInputs(now)
-	var predicted uint16
-	if p.Ahead = p.Ahead[:0]; v.config.World != nil {
-		predicted = v.drawWorld(p, now)
-	} else {
-		predicted = v.drawAvatar(p, now)
-	}
-	switch next := s.latest.Avatar; {
-	case predicted != 0:
-		p.Own = predicted
-	case s.latest.Epoch == p.Epoch && (next == 0 || p.row(next) != nil):
-		p.Own = next
-	case p.row(p.Own) == nil:
+	v.drawPredicted(p, now)
+	// The host names a new avatar before the picture has it. Until then the old one is the own.
+	switch next := int(s.latest.Avatar) - 1; {
+	case p.Predicted:
+	case s.latest.Epoch == p.Epoch && (next < 0 || p.View.IDAt(next) != 0):
+		p.Own = p.View.IDAt(next)
+	case p.View.IDAt(snapshot.Slot(p.Own)) != p.Own:
 		p.Own = 0
 	}
-	p.Predicted = predicted != 0
 	return true
 }
 

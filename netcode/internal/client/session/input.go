@@ -101,13 +101,9 @@ func (v *View) makeInputs(now time.Duration) {
 		q.paused = q.made-q.received >= q.limit+q.roundTrip || q.made-q.applied >= inputsKept-1
 		if !q.paused {
 			q.made++
-			pressed := v.controls.pressed // a press keeps the picture that it was aimed by
+			pressed := v.controls.pressed
 			v.controls.take(q.row(q.made), q.madeAt)
-			if v.config.World != nil && !pressed {
-				v.alignSeen(q.row(q.made), q.madeAt)
-			}
-			v.predict(q.made)
-			v.feed.noteIdle()
+			v.feed.noteIdle(v.predict(pressed))
 		}
 	}
 }

@@ -21,14 +21,12 @@ type Game interface {
 	Bind(entity, input []wire.Field)
 	// Decode returns the value of an event or a set-up.
 	Decode(wire.Payload) (any, error)
-	// Move advances an avatar's fields by one input. Only Settings.Predict calls for it.
-	Move(avatar, input []int32, setup any)
 }
 
 // ViewConfig is what a view is made of.
 type ViewConfig struct {
 	Game    Game
-	World   predict.Game // nil unless the game has a step function, which then does all predicting
+	Rules   predict.Game // nil unless the game predicts
 	Monitor *diagnose.Monitor
 	// Recording, if set, is written all that the view is given.
 	Recording *record.Writer
@@ -64,6 +62,8 @@ type View struct {
 	Clock timeline.Clock
 	// Watch follows one entity for the statistics.
 	Watch diagnose.Watch
+	// Predictor is for reading. It is nil unless the game predicts.
+	Predictor *predict.Predictor
 
 	config  ViewConfig
 	welcome *wire.Welcome // the latest; nil before the first
@@ -79,7 +79,13 @@ type View struct {
 }
 
 // NewView returns a view that has been given nothing.
-func NewView(config ViewConfig) *View { return &View{config: config, controls: newControls(0)} }
+func NewView(config ViewConfig) *View {
+	v := &View{config: config, controls: newControls(0)}
+	if config.Rules != nil {
+		v.Predictor = predict.New(config.Rules)
+	}
+	return v
+}
 
 // Welcome is the host's latest welcome, or nil.
 func (v *View) Welcome() *wire.Welcome { return v.welcome }
@@ -139,6 +145,7 @@ func (v *View) welcomed(now time.Duration, w *wire.Welcome) error {
 	v.welcome = w
 	v.config.Game.Bind(w.Entity, w.Input)
 	v.feed = newFeed(now, w)
+	v.connectPredictor(w)
 	v.Watch = diagnose.Watch{}
 	v.config.Monitor.Welcomed(w)
 	return nil

@@ -3,7 +3,9 @@ package timeline
 import (
 	"time"
 
+	"example.com/hindsight/netcode/internal/blend"
 	"example.com/hindsight/netcode/internal/snapshot"
+	"example.com/hindsight/netcode/internal/wire"
 )
 
 // Buffer holds a client's snapshots. Parts get lost and hosts leave entities out,
@@ -11,7 +13,7 @@ import (
 // render time has passed, and the first that is still ahead.
 type Buffer struct {
 	History *snapshot.History
-	Fields  Fields
+	Fields  blend.Fields
 
 	newest *snapshot.Snapshot
 	// unsettled marks the snapshots, by place in History, that the tracks do not have in full.
@@ -21,6 +23,7 @@ type Buffer struct {
 	passed    Mark                 // the latest snapshot settled
 	started   bool
 	drawnAt   time.Duration
+	values    []float64 // scratch
 }
 
 // Mark identifies a snapshot that may no longer be kept.
@@ -50,8 +53,8 @@ type sample struct {
 }
 
 // NewBuffer returns an empty buffer for entities with those fields.
-func NewBuffer(fields Fields) *Buffer {
-	return &Buffer{History: snapshot.NewHistory(len(fields)), Fields: fields}
+func NewBuffer(fields []wire.Field) *Buffer {
+	return &Buffer{History: snapshot.NewHistory(len(fields)), Fields: blend.Of(fields), values: make([]float64, len(fields))}
 }
 
 // Open returns the snapshot to decode a part into, or nil if it is too old to be

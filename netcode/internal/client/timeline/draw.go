@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hindsight/netcode/internal/blend"
 	"example.com/hindsight/netcode/internal/snapshot"
 )
 
@@ -45,9 +46,10 @@ func (b *Buffer) Seek(m Moment) bool {
 	b.settle(anchor)
 	for slot := range b.tracks {
 		if t := &b.tracks[slot]; t.guessed {
-			generation, _ := b.interpolate(t.offset, slot, anchor)
+			generation, _ := b.interpolate(b.values, slot, anchor)
+			clear(t.offset)
 			for i := range t.offset {
-				t.offset[i] = b.Fields.Gap(i, t.offset[i], t.drawn[i])
+				b.Fields.AddGap(t.offset, i, b.values, t.drawn)
 			}
 			t.guessed, t.fading = false, generation == t.generation
 		}
@@ -59,7 +61,7 @@ func (b *Buffer) Seek(m Moment) bool {
 
 // Draw fills view with the moment that Seek was last given.
 func (b *Buffer) Draw(view *View, m Moment, way Drawing) {
-	view.reset(b.Fields, len(b.tracks))
+	view.reset(len(b.Fields), len(b.tracks))
 	for slot := range b.tracks {
 		var generation int32
 		if way == Interpolated {
@@ -68,7 +70,7 @@ func (b *Buffer) Draw(view *View, m Moment, way Drawing) {
 			generation = b.Sample(view.next(), slot, m, way)
 		}
 		if generation != 0 {
-			view.Slots = append(view.Slots, slot)
+			view.Slots, view.Generations = append(view.Slots, slot), append(view.Generations, generation)
 		}
 	}
 }
@@ -127,7 +129,7 @@ func (b *Buffer) interpolate(out []float64, slot int, t time.Duration) (generati
 		if next[snapshot.Generation] != generation {
 			next = last.row // it jumps or goes at that snapshot's time, and waits until then
 		}
-		b.Fields.Mix(out, last.row, next, max(fraction(t, last.Time, s.Time()), 0))
+		b.Fields.Mix(out, last.row, next, max(blend.Fraction(t, last.Time, s.Time()), 0))
 		return generation, false
 	}
 	b.extrapolate(out, b.tracks[slot].before, *last, min(t-last.Time, CarryOn))
@@ -139,5 +141,5 @@ func (b *Buffer) extrapolate(out []float64, before, last sample, by time.Duratio
 	if before.row == nil || before.row[snapshot.Generation] != last.row[snapshot.Generation] {
 		before = last
 	}
-	b.Fields.Mix(out, last.row, before.row, -fraction(max(by, 0), 0, last.Time-before.Time))
+	b.Fields.Mix(out, last.row, before.row, -blend.Fraction(max(by, 0), 0, last.Time-before.Time))
 }

@@ -1,21 +1,52 @@
 package timeline
 
 import (
+	"slices"
 	"time"
 
+	"example.com/hindsight/netcode/internal/blend"
 	"example.com/hindsight/netcode/internal/snapshot"
 )
 
-// At sets out to one slot at time t, from an epoch's snapshots up to number newest. Before the
-// oldest of them it takes that one. It reports whether there was an entity.
-func (f Fields) At(out []float64, history *snapshot.History, newest int64, epoch uint8, slot int, t time.Duration) bool {
+// Slots is the number of slots that the scene on show has had, as of the last Seek.
+func (b *Buffer) Slots() int {
+	slots := len(b.tracks)
+	for _, s := range b.ahead {
+		slots = max(slots, s.Slots())
+	}
+	return slots
+}
+
+// Latest returns the newest row of a slot in the scene on show, as of the last Seek, or nil if
+// that has no entity.
+func (b *Buffer) Latest(slot int) (row []int32) {
 	if slot < 0 {
-		return false
+		return nil
+	}
+	for _, s := range slices.Backward(b.ahead) {
+		if row = s.Row(slot); row != nil {
+			break
+		}
+	}
+	if row == nil && slot < len(b.tracks) {
+		row = b.tracks[slot].last.row
+	}
+	if row == nil || row[snapshot.Generation] == 0 {
+		return nil
+	}
+	return row
+}
+
+// At sets out to a slot at any time t of an epoch, and returns its generation, or 0 if it had no
+// entity. Before the oldest snapshot that is kept it takes that one.
+func (b *Buffer) At(out []float64, epoch uint8, slot int, t time.Duration) int32 {
+	if slot < 0 {
+		return 0
 	}
 	var from, to *snapshot.Snapshot
 	passed := false // a snapshot from t or earlier
-	for seq := newest; seq > newest-snapshot.Window; seq-- {
-		s := history.At(seq)
+	for seq := b.newest.Seq; seq > b.newest.Seq-snapshot.Window; seq-- {
+		s := b.History.At(seq)
 		if s == nil || s.Epoch != epoch {
 			continue
 		}
@@ -26,36 +57,13 @@ func (f Fields) At(out []float64, history *snapshot.History, newest int64, epoch
 			}
 		}
 	}
-	a, b := from.Row(slot), to.Row(slot)
-	if a == nil || a[snapshot.Generation] == 0 || passed && from.Time() > t {
-		return false
+	row, next := from.Row(slot), to.Row(slot)
+	if row == nil || passed && from.Time() > t {
+		return 0
 	}
-	if b == nil || b[snapshot.Generation] != a[snapshot.Generation] {
-		b, to = a, from
+	if next == nil || next[snapshot.Generation] != row[snapshot.Generation] {
+		next, to = row, from
 	}
-	f.Mix(out, a, b, max(fraction(t, from.Time(), to.Time()), 0))
-	return true
-}
-
-// Blend moves values by a share of the way to others. Held fields change half way.
-func (f Fields) Blend(values, others []float64, share float64) {
-	for i, blend := range f {
-		values[i] += f.Gap(i, values[i], others[i]) * share
-		switch {
-		case blend == angle:
-			values[i] = aroundOnce(values[i])
-		case blend == hold && share > 0.5:
-			values[i] = others[i]
-		}
-	}
-}
-
-// Clear empties the view, and makes room for that many calls of Add.
-func (v *View) Clear(fields Fields, entities int) { v.reset(fields, entities) }
-
-// Add appends a slot above all that the view has, and returns its values to fill.
-func (v *View) Add(slot int) []float64 {
-	values := v.next()
-	v.Slots = append(v.Slots, slot)
-	return values
+	b.Fields.Mix(out, row, next, max(blend.Fraction(t, from.Time(), to.Time()), 0))
+	return row[snapshot.Generation]
 }

@@ -53,7 +53,7 @@ func (d *drift) Capture(slot int, fields []int32) {
 
 func (*drift) Missed(*room.Seat) {}
 func (d *drift) Command(seat *room.Seat, _ wire.Payload, _ room.Request) error {
-	d.room.Seen(seat)
+	d.room.Screen(seat, new(room.Shown))
 	return nil
 }
 

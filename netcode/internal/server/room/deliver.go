@@ -66,6 +66,7 @@ func (r *Room) readCommand(seat *Seat, command *wire.Payload) {
 }
 
 func (r *Room) applyInput(seat *Seat) {
+	seat.inputs.idling.enable(r.game.Idle && !r.simulates)
 	for row := seat.inputs.repay(); row != nil; row = seat.inputs.repay() {
 		r.giveInput(seat, row, true, true)
 	}

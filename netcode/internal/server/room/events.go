@@ -10,7 +10,7 @@ import (
 // Reset begins an epoch with no entities and nothing published.
 func (r *Room) Reset(setup wire.Payload) {
 	r.epoch++
-	r.Slots = Slots{}
+	r.Slots.reset()
 	r.SendAll(r.source.Reset(r.epoch, setup))
 }
 

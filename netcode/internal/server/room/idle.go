@@ -27,6 +27,12 @@ func SuitsIdle(ticks wire.Ticks, rate int) bool {
 	return 2*rate > ticks.PerSecond() && ticks.In(repeatFor) > maxOwed
 }
 
+func (d *idling) enable(enabled bool) {
+	if d.enabled = enabled; !enabled {
+		d.owed = 0
+	}
+}
+
 // applied notes an input that was taken from the queue.
 func (d *idling) applied(row []int32) {
 	if d.neutral++; !wire.Neutral(row) {

@@ -14,7 +14,7 @@ import (
 	"sync/atomic"
 	"time"
 
-	"example.com/hindsight/netcode/internal/client/timeline"
+	"example.com/hindsight/netcode/internal/blend"
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/server/congestion"
 	"example.com/hindsight/netcode/internal/server/replicate"
@@ -136,8 +136,8 @@ type Room struct {
 	replicator *replicate.Replicator
 	recipients []replicate.Recipient
 	batch      link.Batch // what this tick sends
-	fields     timeline.Fields
-	seen       timeline.View
+	fields     blend.Fields
+	simulates  bool // see SetSimulates
 	packet     wire.InputPacket
 }
 
@@ -148,7 +148,7 @@ func New(game Game, options Options, owner Owner, counters *Counters) *Room {
 	// All rooms tick at the same instants, so that one wake-up serves them all.
 	r.tick = game.Ticks.At(game.Clock.Now())
 	r.seq, r.source = r.snapshotsBy(r.tick), stream.NewSource(game.Events, r.tick)
-	r.fields = timeline.FieldsOf(game.Entity)
+	r.fields = blend.Of(game.Entity)
 	r.history = snapshot.NewHistory(len(game.Entity))
 	r.history.Ticks = game.Ticks
 	r.private = slices.ContainsFunc(game.Entity, func(f wire.Field) bool { return f.Owner })

@@ -111,7 +111,6 @@ func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 	seat := c.Seat
 	seat.conn, seat.ackedAt = c, now
 	seat.inputs = newInputQueue(r.game.Input, r.game.Ticks)
-	seat.inputs.idling.enabled = r.game.Idle
 	seat.stream = replicate.NewStream(replicate.StreamConfig{
 		Link: c.Link, Batch: &r.batch, Rate: r.game.Rate, Budget: r.game.Budget,
 		Keyframes: c.Keyframes,

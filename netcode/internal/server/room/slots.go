@@ -3,17 +3,20 @@ package room
 import (
 	"time"
 
+	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// quarantine is how long a freed slot stays empty, so that an id from a player's
-// screen, which is in the past, does not name a newcomer.
+// quarantine is how long a freed slot stays empty. A client shows its entity for up to that
+// long, and cannot show a newcomer in the same slot ahead of it.
 const quarantine = 2 * time.Second
 
 // Slots hands out a room's entity slots, and keeps them dense. The zero value has
 // none in use.
 type Slots struct {
-	generation []uint8 // see snapshot.Generation, but kept while a slot is free
+	// generation is that of each slot's latest entity. It is kept while a slot is free, and
+	// through a reset, so that no id is given twice.
+	generation []int32
 	used       []bool
 	free       []freed // oldest first
 
@@ -27,22 +30,31 @@ type freed struct {
 	at   time.Duration
 }
 
-// Take returns a free slot, or false if the world is full. A slot that is new is
-// the next after all earlier ones.
+// Take returns a free slot, or false if the world is full. A slot whose ids are used up is
+// never free again.
 func (s *Slots) Take(now time.Duration) (int, bool) {
-	slot, full := len(s.used), len(s.used) == wire.MaxEntities
-	switch {
-	case len(s.free) > 0 && (full || now-s.free[0].at >= quarantine):
-		slot, s.free = s.free[0].slot, s.free[1:]
-	case full:
-		return 0, false
-	default:
-		s.generation, s.used, s.taken = append(s.generation, 0), append(s.used, false), append(s.taken, false)
+	for {
+		slot, full := len(s.used), len(s.used) == wire.MaxEntities
+		switch {
+		case len(s.free) > 0 && (full || now-s.free[0].at >= quarantine):
+			slot, s.free = s.free[0].slot, s.free[1:]
+		case full:
+			return 0, false
+		default:
+			s.used, s.taken = append(s.used, false), append(s.taken, false)
+		}
+		if slot == len(s.generation) {
+			s.generation = append(s.generation, 0)
+		}
+		if next, ok := snapshot.Successor(s.generation[slot]); ok {
+			s.generation[slot], s.used[slot], s.taken[slot] = next, true, true
+			return slot, true
+		}
 	}
-	s.used[slot], s.taken[slot] = true, true
-	s.Teleport(slot)
-	return slot, true
 }
+
+// ID returns the id of the latest entity in a slot that has been taken.
+func (s *Slots) ID(slot int) int32 { return snapshot.ID(slot, s.generation[slot]) }
 
 // Free gives back a slot that is in use.
 func (s *Slots) Free(slot int, now time.Duration) {
@@ -55,4 +67,7 @@ func (s *Slots) Free(slot int, now time.Duration) {
 func (s *Slots) KeepLastStep(slot int) { s.lastSteps = append(s.lastSteps, slot) }
 
 // Teleport cuts the entity in slot off from its past.
-func (s *Slots) Teleport(slot int) { s.generation[slot] = s.generation[slot]%255 + 1 }
+func (s *Slots) Teleport(slot int) { s.generation[slot] = snapshot.Teleported(s.generation[slot]) }
+
+// reset frees all slots at once.
+func (s *Slots) reset() { *s = Slots{generation: s.generation} }

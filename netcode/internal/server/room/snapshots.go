@@ -1,9 +1,6 @@
 package room
 
 import (
-	"time"
-
-	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/server/replicate"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/wire"
@@ -62,7 +59,7 @@ func (r *Room) differInPublic(a, b []int32) bool {
 }
 
 func (r *Room) captureRow(slot int, row []int32) {
-	row[snapshot.Generation] = int32(r.Slots.generation[slot])
+	row[snapshot.Generation] = r.Slots.generation[slot]
 	r.world.Capture(slot, row[snapshot.Fields:])
 }
 
@@ -83,31 +80,4 @@ func (r *Room) broadcast(s *snapshot.Snapshot) {
 		r.recipients = append(r.recipients, replicate.Recipient{Stream: seat.stream, Viewer: r.world.Viewer(seat), Player: uint16(seat.ID), Header: header})
 	}
 	r.counters.PacketsSent.Add(int64(r.replicator.Broadcast(s, r.present, r.recipients, now)))
-}
-
-// RenderTime is the server time that a seat's screen showed when its client gave the input
-// or command being handled, held within wire.MaxRewind of this tick.
-func (r *Room) RenderTime(seat *Seat) time.Duration {
-	return min(max(seat.renderTime, r.Time()-wire.MaxRewind), r.Time())
-}
-
-// Seen shows the world as it was at a seat's RenderTime. The view holds until the next call.
-func (r *Room) Seen(seat *Seat) *timeline.View {
-	t := r.RenderTime(seat)
-	var from, to *snapshot.Snapshot
-	for seq := r.seq; from == nil || from.Time() > t; seq-- {
-		s := r.history.At(seq)
-		if s == nil || s.Epoch != r.epoch {
-			break
-		}
-		from, to = s, from
-	}
-	if from == nil {
-		return &timeline.View{}
-	}
-	if to == nil {
-		to = from
-	}
-	r.seen.Between(r.fields, from, to, t)
-	return &r.seen
 }

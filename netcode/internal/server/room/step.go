@@ -13,10 +13,12 @@ func (s *Seat) Applied() int64 {
 	return s.inputs.applied
 }
 
-// SeenSlot is Seen for one slot. It sets out, and reports whether there was an entity.
-func (r *Room) SeenSlot(out []float64, seat *Seat, slot int) bool {
-	return r.fields.At(out, r.history, r.seq, r.epoch, slot, r.RenderTime(seat))
-}
+// Tick is the number of this tick.
+func (r *Room) Tick() int64 { return r.tick }
+
+// SetSimulates says whether the game's step function is at work. It runs once a tick, so it cannot
+// make up for the batches of an idle client, and none are expected.
+func (r *Room) SetSimulates(simulates bool) { r.simulates = simulates }
 
 // Simulated reports whether the room runs on a fake clock, as under package nettest.
 func (r *Room) Simulated() bool {

@@ -8,6 +8,7 @@ import (
 
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -41,7 +42,7 @@ func (v *vectorRun) rules(r *netcode.Room[chip, stick]) netcode.Rules[chip, stic
 		Tick: func() {
 			n++
 			for id, c := range r.All() {
-				i := int(id)
+				i := snapshot.Slot(int32(id)) + 1
 				if c.Tag < 0 {
 					c.Y += float64(n % 2)
 					c.X += 9 * bit(n%50 == 0)
@@ -56,7 +57,11 @@ func (v *vectorRun) rules(r *netcode.Room[chip, stick]) netcode.Rules[chip, stic
 			}
 			switch n % 80 {
 			case 30:
-				r.Remove(netcode.ID(2 + n/80%2))
+				for id, c := range r.All() {
+					if snapshot.Slot(int32(id)) == 1+n/80%2 && c.Tag >= 0 {
+						r.Remove(id)
+					}
+				}
 				r.Publish(bell{n})
 			case 60:
 				r.Spawn(chip{})
