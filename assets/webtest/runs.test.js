@@ -2,6 +2,7 @@
 
 import { test } from "node:test";
 import { Machine } from "../web/net/client/machine.js";
+import * as pucks from "./pucks.js";
 import { assertNear, fromBase64, read, toBase64 } from "./vectors.js";
 
 const STATES = ["connecting", "playing", "reconnecting", "ended"];
@@ -68,7 +69,7 @@ function figures({ watched, transport, path, totals, ...s }) {
 }
 
 /** Returns a function that makes one call of a new client, and returns what came of it. */
-function player() {
+function player(game) {
   let [now, out, receiver, frame] = [0, [], null, null];
   const dial = (to) => {
     receiver = to;
@@ -79,7 +80,7 @@ function player() {
       close: () => out.push([">close"]),
     };
   };
-  const start = (token) => new Machine({ dial, now: () => now / 1e6, name: "Ann", move, token });
+  const start = (token) => new Machine({ dial, now: () => now / 1e6, name: "Ann", ...game, token });
   let client = start();
   const answers = new Map();
   const calls = {
@@ -106,6 +107,10 @@ function player() {
     },
     cards: () =>
       out.push(...frame.entities.map((e) => [">card", e.id, e.Label, e.Hand, e.Ammo, e[`Spare[${e.id * 7}]`]])),
+    pucks: () => {
+      const columns = ["Origin.By", "Origin.Serial", "V", "Charge", "Tilt.X", "Tilt.Y", "Tilt.Z", "Tilt.W"];
+      out.push([">pucks", frame.ahead, digest(frame.entities, (e) => columns.map((name) => e[name]))]);
+    },
     stats: () => out.push([">stats", figures(client.stats())]),
   };
   return async ([call, gap, ...args]) => {
@@ -129,6 +134,7 @@ for (const file of [
   "run-offer",
   "run-narrow",
   "run-state",
+  "run-step",
 ]) {
   const runs = [];
   for (const [i, row] of read(file).entries()) {
@@ -138,7 +144,7 @@ for (const file of [
   }
   for (const { name, calls } of runs) {
     test(`${file}: ${name}`, async () => {
-      const play = player();
+      const play = player(file === "run-step" ? pucks : { move });
       for (const { row, line, want } of calls) assertNear(await play(row), want, `${file}.jsonl:${line}`);
     });
   }

@@ -374,7 +374,8 @@ export class Machine {
     if (welcome) this.#welcomed(now, welcome);
     else if (flow) feed?.setFlow(flow);
     else if (scene) feed?.addSetup(scene);
-    else if (event && feed && !feed.prediction?.wasPredicted(event)) this.#events.add(event, size, feed.welcome.tickRate);
+    else if (event && feed && !feed.prediction?.wasPredicted(event))
+      this.#events.add(event, size, feed.welcome.tickRate);
   }
 
   /** @type {(now: number, welcome: Welcome) => void} */
