@@ -65,7 +65,7 @@ func TestAPageOnPlainHTTPGivesAListenerNothingUnlessThePlayerAgrees(t *testing.T
 			got, exposed, wantError := page.last(), c.noUDP && c.agree, ""
 			secrets := []string{password, joinData, name}
 			if c.agree {
-				secrets = append(secrets, chat, got.Token)
+				secrets = append(secrets, chat, got.Token[:min(len(got.Token), 16)]) // its end changes with each event
 			} else {
 				wantError = "unencrypted"
 			}
