@@ -5,6 +5,7 @@ import { test } from "node:test";
 import { Controls } from "../web/net/client/controls.js";
 import { Feed } from "../web/net/client/feed.js";
 import { Machine } from "../web/net/client/machine.js";
+import { View } from "../web/net/client/view.js";
 import { Clock } from "../web/net/timeline/clock.js";
 import { dice } from "./dice.js";
 import { fromBase64, read } from "./vectors.js";
@@ -127,7 +128,7 @@ test("a refusal keeps a region's flag, and no other tag characters", () => {
 test("watch passes over the own pointer", () => {
   const place = ["X", "Y"].map((name) => ({ name, blend: "linear", scale: 4, min: -9999, max: 9999 }));
   const welcome = { ...JSON.parse(arrivals[0][2]).welcome, entity: place, input: place };
-  const feed = new Feed(0, welcome, { monitor: { counts: {} }, settings: () => ({}) });
+  const feed = new Feed(0, welcome, new View());
   const [, , text] = arrivals.find(([call]) => call === "datagram");
   feed.receive(0, { ...feed.parse(fromBase64(text)), seq: 1, tick: 1, avatar: 1, count: 0 }, new Clock());
   Object.assign(feed.buffer.newest, { find: () => 0, rows: Int32Array.of(1, 400, 200) });

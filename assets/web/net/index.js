@@ -17,7 +17,7 @@ import { impair } from "./link/impair.js";
 
 /** @typedef {import("./client/events.js").GameEvent} GameEvent */
 /** @typedef {import("./client/controls.js").Input} Input */
-/** @typedef {import("./client/machine.js").Frame} Frame */
+/** @typedef {import("./client/view.js").Frame} Frame */
 /** @typedef {import("./client/settings.js").Settings} Settings */
 /** @typedef {import("./client/settings.js").Tuning} Tuning */
 /** @typedef {ReturnType<Machine["stats"]>} Stats */

@@ -4,6 +4,7 @@ import { connect } from "../net/index.js";
 import { invitation } from "../net/link/invitation.js";
 import { Contact } from "../scene/contact.js";
 import { move } from "../scene/move.js";
+import { predict, step } from "../scene/step.js";
 import { gameURL, invited, room, setRoom, simulatedLink, watch } from "./address.js";
 import { mayExposePassword, stopAskingForConsent } from "./consent.js";
 import { sentence } from "./dom.js";
@@ -40,6 +41,8 @@ export class Game {
       allowUnencrypted: () =>
         mayExposePassword("WebRTC does not reach the host, so the connection cannot be encrypted."),
       move,
+      step,
+      predict,
       dialer: invited ? invitation : undefined,
     });
   }

@@ -4,17 +4,9 @@ import { advance, FLAG_BITS, TILT_BITS } from "./pitch.js";
 import { Kind, Stance, teamOf } from "./shape.js";
 
 /**
+ * @import {World} from "../net/index.js"
  * @import {Manifest} from "./messages.js"
  * @import {Input, Shape} from "./shape.js"
- */
-
-/**
- * What step needs of the client's world.
- * @typedef {object} World
- * @property {Manifest | null} setup
- * @property {() => Shape[]} all
- * @property {(id: number) => Input | undefined} input
- * @property {(about: number, type: string, value: object) => void} emit
  */
 
 /** How near another player must be to be predicted, px. */
@@ -25,6 +17,7 @@ const TOUCH_RANGE = 130;
  * @param {World} world
  */
 export function step(world) {
+  /** @type {Manifest | null} */
   const manifest = world.setup;
   if (!manifest?.pitch) return;
   const shapes = world.all();

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/nettest"
 )
 
@@ -104,7 +105,7 @@ func TestChurnLeavesNoGhostAndMissesNothing(t *testing.T) {
 		dice := rand.New(rand.NewPCG(seed, 0))
 		truth := map[time.Duration]map[netcode.ID]int32{}
 		var tags int32
-		var highest netcode.ID
+		var highest int
 		n := nettest.New(t, game, func(r *room) rules {
 			return rules{Tick: func() {
 				now := map[netcode.ID]int32{}
@@ -116,7 +117,7 @@ func TestChurnLeavesNoGhostAndMissesNothing(t *testing.T) {
 				for range dice.IntN(5) {
 					tags++
 					id, _ := r.Spawn(dot{Tag: tags, X: float64(tags)})
-					highest = max(highest, id)
+					highest = max(highest, snapshot.Slot(int32(id)))
 				}
 				for id, d := range r.All() {
 					now[id] = d.Tag
@@ -129,7 +130,7 @@ func TestChurnLeavesNoGhostAndMissesNothing(t *testing.T) {
 			got := map[netcode.ID]int32{}
 			for _, e := range f.Entities {
 				if got[e.ID] = e.State.Tag; e.State.X != float64(e.State.Tag) {
-					t.Fatalf("entity %d slid from its id's last owner: %+v", e.ID, e.State)
+					t.Fatalf("entity %d slid from its slot's last owner: %+v", e.ID, e.State)
 				}
 			}
 			s := p.Stats()
@@ -140,7 +141,7 @@ func TestChurnLeavesNoGhostAndMissesNothing(t *testing.T) {
 		}
 		n.Run(15 * time.Second)
 		if int32(highest) > tags/4 {
-			t.Errorf("%d entities took %d ids, so few were reused", tags, highest)
+			t.Errorf("%d entities took %d slots, so few were reused", tags, highest)
 		}
 	}
 }

@@ -50,7 +50,7 @@ func stirPawn(e *pawn, dice *rand.Rand) {
 
 // TestEveryClientEndsWithTheServersWorld plays random games over random links, budgets and outages.
 // Once things rest, each client must hold exactly what the server shows it. It must have had each
-// event once and in order, but for those of a time when the rules were told that it was away.
+// event since it joined, once and in order.
 func TestEveryClientEndsWithTheServersWorld(t *testing.T) {
 	long(t)
 	for seed := range uint64(*convergeSeeds) {
@@ -93,13 +93,12 @@ type match[E comparable] struct {
 	resting bool
 	owners  map[*E]*seat
 	events  int
-	// By player: the events that were sent while it was there, and the last before each time it went away.
-	sent, breaks map[*seat][]int
+	sent    map[*seat][]any // the events since each player joined
 }
 
 func (m *match[E]) rules(r *netcode.Room[E, keys]) netcode.Rules[E, keys] {
 	m.Room = r
-	made := netcode.Rules[E, keys]{Tick: m.tick, Away: func(p *seat) { m.breaks[p] = append(m.breaks[p], m.events) }}
+	made := netcode.Rules[E, keys]{Tick: m.tick}
 	if m.fog {
 		made.Visible = m.visible
 	}
@@ -141,9 +140,7 @@ func (m *match[E]) tick() {
 		m.events++
 		m.Emit(news{m.events})
 		for _, p := range players {
-			if !p.Away() {
-				m.sent[p] = append(m.sent[p], m.events)
-			}
+			m.sent[p] = append(m.sent[p], news{m.events})
 		}
 	}
 }
@@ -162,33 +159,13 @@ func (m *match[E]) shown(p *seat) (world []netcode.Entity[E]) {
 	return world
 }
 
-// checkEvents wants all that was sent to p, except for a run just before a break of its connection.
-func (m *match[E]) checkEvents(p *seat, got []any) error {
-	missing := false
-	for _, n := range m.sent[p] {
-		switch arrived := len(got) > 0 && got[0] == (news{n}); {
-		case arrived && missing:
-			return fmt.Errorf("events before %d are missing, and the rules heard of no break there", n)
-		case arrived:
-			got = got[1:]
-		default:
-			missing = true
-		}
-		missing = missing && !slices.Contains(m.breaks[p], n)
-	}
-	if missing || len(got) > 0 {
-		return fmt.Errorf("the last events are missing (%v), or %d came twice or out of order", missing, len(got))
-	}
-	return nil
-}
-
 func pick[T any](dice *rand.Rand, from ...T) T { return from[dice.IntN(len(from))] }
 
 func converge[E comparable](t *testing.T, seed uint64, of kind[E]) {
 	dice := rand.New(rand.NewPCG(seed, 1))
 	m := &match[E]{
 		kind: of, dice: rand.New(rand.NewPCG(seed, 2)), size: pick(dice, 3, 30, 30, 250), fog: dice.IntN(2) == 0,
-		owners: map[*E]*seat{}, sent: map[*seat][]int{}, breaks: map[*seat][]int{},
+		owners: map[*E]*seat{}, sent: map[*seat][]any{},
 	}
 	g := netcode.Game[E, keys]{Events: []any{news{}}, TickRate: pick(dice, 10, 30, 60, 60, 128)}
 	options := netcode.ServerOptions{Rate: pick(dice, 0, 0, 10), Budget: pick(dice, 0, 8000, 20_000)}
@@ -239,8 +216,8 @@ func converge[E comparable](t *testing.T, seed uint64, of kind[E]) {
 			t.Errorf("player %d is %v on %+v, and holds %d entities for %d. Wrong are: %v",
 				i+1, p.Last.State, p.Settings().Link, len(p.Last.Entities), len(want), got[:min(len(got), 3)])
 		}
-		if err := m.checkEvents(seat, p.Events); err != nil {
-			t.Errorf("player %d: %v", i+1, err)
+		if sent := m.sent[seat]; !slices.Equal(p.Events, sent) {
+			t.Errorf("player %d has had %d events, which are not the %d that were sent", i+1, len(p.Events), len(sent))
 		}
 	}
 }

@@ -16,27 +16,11 @@ import { INPUTS_KEPT, InputQueue } from "./input.js";
 import { Prediction } from "./predict.js";
 
 /**
- * @import {Monitor} from "../diagnose/monitor.js"
- * @import {Effects} from "../predict/effects.js"
- * @import {Game} from "../predict/forecaster.js"
  * @import {Clock} from "../timeline/clock.js"
  * @import {Moment} from "../timeline/draw.js"
  * @import {Flow, Json, Payload, Welcome} from "../wire/message.js"
  * @import {Part} from "../wire/part.js"
- * @import {Controls} from "./controls.js"
- * @import {Settings} from "./settings.js"
- */
-
-/**
- * What a feed uses of its machine, which outlives it.
- * @typedef {object} Owner
- * @property {Controls} controls
- * @property {Monitor} monitor
- * @property {Game | undefined} game Its functions, if it predicts.
- * @property {Effects} effects
- * @property {() => number} delay
- * @property {(now: number) => {render: number, drawnAt: number} | undefined} screen The last frame, if live and recent.
- * @property {() => Settings} settings
+ * @import {View as Owner} from "./view.js"
  */
 
 /**
@@ -91,7 +75,7 @@ export class Feed {
   /**
    * @param {number} now
    * @param {Welcome} welcome
-   * @param {Owner} owner
+   * @param {Owner} owner The view, which outlives the feed.
    */
   constructor(now, welcome, owner) {
     this.welcome = welcome;
@@ -197,7 +181,7 @@ export class Feed {
     const setup = this.setup(epoch);
     if (!setup) return null;
     const view = last?.view ?? new View();
-    this.drawer.draw(view, moment, this.owner.settings().drawing);
+    this.drawer.draw(view, moment, this.owner.settings.drawing);
     /** @type {Picture} */
     const picture = { moment, epoch, setup: setup.value, view, own: 0, predicted: false, ahead: [] };
     this.makeInputs(now);

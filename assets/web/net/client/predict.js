@@ -72,7 +72,7 @@ export class Prediction {
     if (this.#unread && snapshot?.epoch === epoch && part?.applied === (applied & 0xffff)) {
       this.#unread = false;
       const whole = this.#parts >= part.parts && !part.thinned;
-      const off = !owner.settings().predict;
+      const off = !owner.settings.predict;
       const result = reconcile(predictor, { snapshot, whole, applied, avatar: part.avatar - 1, setup, off }, made);
       if (result.inputs > 0) owner.monitor.reconciled(result.inputs, result.miss);
     }

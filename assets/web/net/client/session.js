@@ -6,30 +6,12 @@ import { byteLength, MS, SECOND, VERSION } from "../wire/wire.js";
 import { Messages } from "./messages.js";
 
 /**
- * @import {Counts} from "../diagnose/totals.js"
  * @import {Dialer, Link} from "../link/link.js"
- * @import {Conditions} from "../link/simulator.js"
  * @import {Request} from "../stream/commands.js"
- * @import {Flow, Payload, Refusal, Welcome} from "../wire/message.js"
- * @import {EventQueue} from "./events.js"
+ * @import {Refusal, Welcome} from "../wire/message.js"
  * @import {JoinOptions} from "./machine.js"
+ * @import {View} from "./view.js"
  */
-
-/**
- * What a session gives all that arrives to, and asks of it.
- * @typedef {object} View
- * @property {EventQueue} events
- * @property {Counts} counts
- * @property {() => number} now
- * @property {() => Conditions} conditions
- * @property {(now: number) => boolean} isDrawing
- * @property {(now: number, bytes: Uint8Array) => void} datagram
- * @property {(now: number, message: Shown, size: number) => void} message
- * @property {() => void} arrived Follows each arrival, and the link's end.
- * @property {() => void} hungUp
- */
-
-/** @typedef {{welcome?: Welcome, scene?: Payload, event?: Payload, flow?: Flow}} Shown */
 
 /** How long a host may take to answer a hello. */
 const ANSWER_WITHIN = 4500 * MS;
@@ -62,11 +44,6 @@ export class Session {
    * @type {Link | null}
    */
   #link = null;
-  /**
-   * The latest.
-   * @type {Welcome | null}
-   */
-  #welcome = null;
   #dialledAt = 0;
   #retryAt = 0;
   #steppedAt = 0;
@@ -77,7 +54,8 @@ export class Session {
   #excused = false;
 
   /**
-   * @param {JoinOptions & {dial: Dialer}} options
+   * @param {JoinOptions & {dial: Dialer, now: () => number, arrived: () => void}} options
+   *   arrived is called after each arrival, and when the link ends.
    * @param {View} view
    */
   constructor(options, view) {
@@ -109,7 +87,7 @@ export class Session {
    * Notes a sign of life.
    * @param {number} now
    */
-  heard(now) {
+  #heard(now) {
     this.#heardAt = now;
     this.#excused = false;
     this.transport = this.#link?.transport?.() ?? this.transport;
@@ -118,17 +96,19 @@ export class Session {
 
   /**
    * Sends a command or a request, or keeps it until there is a seat. It throws if it can do neither.
-   * @type {(now: number, command: {type: string}, request?: Request) => void}
+   * @type {(now: number, type: string, value: object, request?: Request) => void}
    */
-  send(now, command, request) {
+  send(now, type, value, request) {
     if (this.error) throw new Error(this.error.text);
+    const { epoch, seen } = this.#view.aim(now);
+    const command = { type, value, epoch, seen: seen || undefined };
     this.messages.add(now, command, request);
     if (this.#state === "seated") this.#flush(now);
   }
 
   /** @param {Uint8Array<ArrayBuffer>} bytes */
   sendDatagram(bytes) {
-    this.#view.counts.bytesOut += bytes.length;
+    this.#view.monitor.counts.bytesOut += bytes.length;
     this.#link?.sendDatagram(bytes);
   }
 
@@ -148,7 +128,7 @@ export class Session {
       this.#heardAt = Math.max(this.#heardAt, now - SILENCE / 2);
       this.#excused = true;
     }
-    const interval = Math.trunc(SECOND / (this.#welcome?.rate ?? 1));
+    const interval = Math.trunc(SECOND / (this.#view.welcome?.rate ?? 1));
     return now - this.#heardAt > Math.max(SILENCE, (this.#link?.silence ?? 0) * MS) + 2 * interval;
   }
 
@@ -160,7 +140,7 @@ export class Session {
   /** @param {string} text */
   #sendMessage(text) {
     if (!this.#link) return;
-    this.#view.counts.bytesOut += byteLength(text);
+    this.#view.monitor.counts.bytesOut += byteLength(text);
     this.#link.sendMessage(text);
   }
 
@@ -170,27 +150,32 @@ export class Session {
     /** @type {(size: number, handle: (now: number) => void) => void} */
     const arrive = (size, handle) => {
       if (this.#link !== link) return; // it has been replaced
-      view.counts.bytesIn += size;
-      handle(view.now());
-      view.arrived();
+      view.monitor.counts.bytesIn += size;
+      handle(this.#options.now());
+      this.#options.arrived();
     };
     const link = this.#options.dial(
       {
-        datagram: (bytes) => arrive(bytes.length, (at) => view.datagram(at, bytes)),
+        datagram: (bytes) => arrive(bytes.length, (at) => this.#receiveDatagram(at, bytes)),
         message: (text) => arrive(byteLength(text), (at) => this.#receive(at, text)),
         closed: (why) => arrive(0, (at) => this.#drop(at, undefined, why)),
       },
-      view.conditions,
+      () => view.settings.link,
     );
     this.#state = "dialing";
     this.#link = link;
     this.#dialledAt = now;
     const { name, password, joinData: data, spectate } = this.#options;
-    const room = this.#welcome?.spectator ? this.#welcome.room : this.#options.room;
+    const room = view.welcome?.spectator ? view.welcome.room : this.#options.room;
     const { secret: token, received } = this.messages;
     const members = Object.entries({ version: VERSION, name, room, password, token, data, spectate });
     const hello = { ...Object.fromEntries(members.filter(([, value]) => value)), received };
     this.#sendMessage(JSON.stringify({ hello }));
+  }
+
+  /** @type {(now: number, bytes: Uint8Array) => void} */
+  #receiveDatagram(now, bytes) {
+    if (this.#view.datagram(now, bytes, this.#link?.transport?.() ?? this.transport)) this.#heard(now);
   }
 
   /** @type {(now: number, text: string) => void} */
@@ -210,7 +195,7 @@ export class Session {
   #read(now, text) {
     const seated = this.#state === "seated";
     if (seated && isChunk(text)) {
-      this.heard(now);
+      this.#heard(now);
       this.messages.read(text, (message, size) => this.#view.message(now, message, size));
       return;
     }
@@ -224,11 +209,9 @@ export class Session {
 
   /** @type {(now: number, welcome: Welcome) => void} */
   #welcomed(now, welcome) {
-    if (this.#welcome) this.#view.counts.reconnects++;
     this.#state = "seated";
-    this.#welcome = welcome;
-    this.heard(now);
-    this.#view.message(now, { welcome }, 0);
+    this.#heard(now);
+    this.#view.welcomed(now, welcome);
     this.messages.welcomed(now, welcome);
     this.#flush(now);
   }
@@ -257,7 +240,7 @@ export class Session {
     this.#link = null;
     this.#state = "waiting";
     this.messages.hungUp();
-    this.#view.hungUp();
+    this.#view.feed = null;
   }
 
   /**

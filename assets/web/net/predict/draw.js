@@ -68,7 +68,7 @@ function hideEnded(p, view, { elapsed, lead }) {
 function drawEntity(p, view, { slot, row }, frame) {
   const { blender } = p.buffer;
   const generation = row[GENERATION];
-  const track = p.tracks.get(slot) ?? new Track(p.fields.length);
+  const track = p.tracks.get(slot) ?? new Track(p.fields.length, !p.off);
   p.tracks.set(slot, track);
   if (track.generation && track.generation !== generation) track.offset.fill(0); // a teleport is drawn at once
   const shown = view.find(slot);

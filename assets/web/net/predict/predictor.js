@@ -32,6 +32,8 @@ export class Predictor {
   avatar = 0;
   /** @type {Json} */
   setup = null;
+  /** The player wants no prediction. */
+  off = false;
   // The numbers of the inputs after which the first and the last state follow, and the host's tick of the first.
   confirmed = 0;
   head = 0;

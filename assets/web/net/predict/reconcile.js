@@ -43,8 +43,10 @@ export function reconcile(p, confirmation, made) {
     p.tracks.clear();
     p.stepped.fill(0);
   }
-  if ((off && !p.tracks.size) || made - applied >= KEPT) {
+  p.off = off;
+  if ((off && ![...p.tracks.values()].some((track) => track.weight)) || made - applied >= KEPT) {
     p.stop();
+    p.tracks.clear();
     return { inputs: 0, miss: 0 };
   }
   if (applied < p.confirmed || applied > p.head) p.stop();
@@ -80,11 +82,12 @@ function choose(p, { snapshot, off }, was) {
     if (!row) continue;
     const wanted = !off && !!avatar && (origins.owns(p.avatar, slot, row) || game.predicts(avatar, slot, row));
     let track = trackOf(tracks, slot, origins.by(row), origins.serial(row));
-    if (!wanted && !track?.weight) {
+    // The avatar is stepped even while it is not shown ahead, since its unconfirmed spawns need it.
+    if (!wanted && slot !== ownSlot && !track?.weight) {
       tracks.delete(slot);
       continue;
     }
-    track ??= new Track(p.fields.length);
+    track ??= new Track(p.fields.length, wanted);
     track.wanted = wanted;
     tracks.set(slot, track);
     const confirmed = (snapshot.find(slot) < 0 && was.find(slot)?.row) || row;

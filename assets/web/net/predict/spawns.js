@@ -1,7 +1,7 @@
 // How a predicted spawn is matched with the host's: by the fields of its netcode.Origin.
 
 import { FIELDS, GENERATION } from "../snapshot/history.js";
-import { slotOf } from "../snapshot/id.js";
+import { PROVISIONAL, slotOf } from "../snapshot/id.js";
 
 /**
  * @import {Field} from "../wire/message.js"
@@ -67,7 +67,9 @@ export class Origins {
    */
   counterpart(state, slot, row) {
     const other = state.find(slot);
-    if (other) return other.row[GENERATION] === row[GENERATION] ? other : undefined;
+    // After a change of avatar, the same input spawns another entity in the same provisional slot.
+    const reborn = other && slot >= PROVISIONAL && !this.same(other.row, row);
+    if (other) return other.row[GENERATION] === row[GENERATION] && !reborn ? other : undefined;
     const spawn = this.serial(row) > 0 ? state.find(slotOf(-this.serial(row))) : undefined;
     return spawn && this.same(spawn.row, row) ? spawn : undefined;
   }

@@ -11,8 +11,6 @@ const TAKE_OVER = 150 * MS;
  * when the interpolated picture gets to it.
  */
 export class Track {
-  /** The game wants it predicted. If not, it is being handed back. */
-  wanted = true;
   /** From 0, drawn as interpolated, to 1, drawn as predicted. */
   weight = 0;
   /** For how long both the prediction and the interpolated picture have lacked it. */
@@ -23,8 +21,13 @@ export class Track {
   by = 0;
   serial = 0;
 
-  /** @param {number} fields */
-  constructor(fields) {
+  /**
+   * @param {number} fields
+   * @param {boolean} wanted
+   */
+  constructor(fields, wanted) {
+    /** The game wants it predicted. If not, it is being handed back. */
+    this.wanted = wanted;
     this.values = new Float64Array(fields);
     /** 1 for each field that the last frame took from the prediction. */
     this.ahead = new Uint8Array(fields);

@@ -69,6 +69,7 @@ func (p *Predictor) drawEntity(view *timeline.View, slot int, row []int32, frame
 	fields, t, generation := p.Buffer.Fields, p.tracks[slot], row[snapshot.Generation]
 	if t == nil {
 		t = p.newTrack(slot)
+		t.wanted = !p.off
 	}
 	if t.generation != 0 && t.generation != generation {
 		clear(t.offset) // a teleport is drawn at once

@@ -70,6 +70,7 @@ type run struct {
 	epoch   uint8
 	avatar  int32 // its id, or 0
 	setup   any
+	off     bool // see Confirmation.Off
 	// The state after each input from confirmed to head, in a ring by number.
 	states               [kept]State
 	confirmed, head      int64

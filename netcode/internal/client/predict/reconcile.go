@@ -50,8 +50,9 @@ func (p *Predictor) Reconcile(c Confirmation, made int64) (inputs int64, miss Mi
 		clear(p.tracks)
 		clear(p.stepped)
 	}
-	if c.Off && len(p.tracks) == 0 || made-c.Applied >= kept {
+	if p.off = c.Off; p.off && !p.showsAny() || made-c.Applied >= kept {
 		p.stop()
+		clear(p.tracks)
 		return 0, Miss{}
 	}
 	if c.Applied < p.confirmed || c.Applied > p.head {
@@ -94,14 +95,13 @@ func (p *Predictor) choose(c *Confirmation, was *State) {
 		}
 		wanted := !c.Off && p.avatar != 0 && (p.own(slot, row) || p.game.Predicts(avatar, row))
 		t := p.trackOf(slot, p.origin(row))
-		switch {
-		case t == nil && !wanted:
-			continue
-		case t == nil:
-			t = p.newTrack(slot)
-		case !wanted && t.weight == 0:
+		// The avatar is stepped even while it is not shown ahead, since its unconfirmed spawns need it.
+		if !wanted && slot != c.Avatar && (t == nil || t.weight == 0) {
 			p.dropTrack(slot)
 			continue
+		}
+		if t == nil {
+			t = p.newTrack(slot)
 		}
 		t.wanted = wanted
 		if standIn := was.find(slot); standIn != nil && c.Snapshot.Row(slot) == nil {

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"example.com/hindsight/netcode/internal/snapshot"
+	"example.com/hindsight/netcode/internal/wire"
 )
 
 // SpawnsPerInput is how many spawns of one tick can be matched with the host's.
@@ -44,7 +45,9 @@ func (p *Predictor) own(slot int, row []int32) bool {
 // ok is false if there is none, or it has teleported between the two.
 func (p *Predictor) counterpart(s *State, slot int, row []int32) (i int, ok bool) {
 	if i, ok = s.index(slot); ok {
-		return i, s.Row(i)[snapshot.Generation] == row[snapshot.Generation]
+		// After a change of avatar, the same input spawns another entity in the same provisional slot.
+		reborn := slot >= wire.MaxEntities && p.origin(s.Row(i)) != p.origin(row)
+		return i, s.Row(i)[snapshot.Generation] == row[snapshot.Generation] && !reborn
 	}
 	if o := p.origin(row); o.serial > 0 {
 		i, ok = s.index(o.provisionalSlot())

@@ -41,6 +41,18 @@ func (p *Predictor) trackOf(slot int, o origin) *track {
 }
 
 func (p *Predictor) dropTrack(slot int) {
-	p.spare = append(p.spare, p.tracks[slot])
-	delete(p.tracks, slot)
+	if t := p.tracks[slot]; t != nil {
+		p.spare = append(p.spare, t)
+		delete(p.tracks, slot)
+	}
+}
+
+// showsAny reports whether the prediction still has a part in how any entity is drawn.
+func (p *Predictor) showsAny() bool {
+	for _, t := range p.tracks {
+		if t.weight > 0 {
+			return true
+		}
+	}
+	return false
 }

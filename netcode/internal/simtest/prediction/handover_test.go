@@ -113,6 +113,7 @@ type judge struct {
 
 type sighting struct {
 	frame int
+	by    netcode.ID
 	x     float64
 	ahead bool
 }
@@ -130,11 +131,14 @@ func (j *judge) take(f frame) {
 	for _, e := range f.Entities {
 		var key any = e.ID
 		if e.State.Serial != 0 {
-			key = e.State.Origin
+			key = e.State.Serial
 		}
-		now := sighting{j.frames, e.State.X, slices.Contains(f.Ahead, e.ID)}
+		now := sighting{j.frames, e.State.By, e.State.X, slices.Contains(f.Ahead, e.ID)}
 		if last, known := j.last[key]; known {
 			move := math.Abs(now.x - last.x)
+			if now.by != last.by {
+				move = 0 // the host has given the throw to another avatar, so this is another dart
+			}
 			if j.longest = max(j.longest, move); last.frame != j.frames-1 || move > longestMove {
 				j.t.Fatalf("frame %d: %+v was %+v, and is %+v", j.frames, e, last, now)
 			}

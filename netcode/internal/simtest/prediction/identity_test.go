@@ -52,7 +52,7 @@ func TestANewcomerDoesNotInheritAMineOrASerial(t *testing.T) {
 	r := newRig(t, mines, usual, 1)
 	ann := r.join(usual)
 	ann.Input.Fire = true
-	r.Run(100 * ms)
+	r.Run(300 * ms)
 	annsSeat := *r.room.Players()[1]
 	_ = ann.Close()
 	r.Run(3 * time.Second)
