@@ -61,8 +61,8 @@ func TestOnLoopbackThePictureIs75msBehindTheHost(t *testing.T) {
 
 func TestBotsFillTheRoomsInOrderAndTheRestAreRefused(t *testing.T) {
 	t.Parallel()
-	h := host(t, "-scene", "hello", "-entities", "5", "-rooms", "3", "-max-players", "2", "-bots", "1")
-	join(t, h.Addr, "-bots", "4")
+	h := host(t, "-scene", "hello", "-entities", "5", "-rooms", "3", "-max-players", "2")
+	join(t, h.Addr, "-bots", "5") // the host's own bots would give their seats up
 	check(t, h.AwaitPlayers(5))
 	if rooms, err := h.Players(); !slices.Equal(rooms, []int{2, 2, 1}) {
 		t.Errorf("the rooms hold %v (%v)", rooms, err)

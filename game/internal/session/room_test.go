@@ -212,7 +212,8 @@ func TestASeedStartsASceneAlikeEachTime(t *testing.T) {
 		ann := tb.seat("Ann")
 		first := slices.Clone(ann.Last.Entities)
 		tb.send(ann, scene.Switch{Scene: 1}, scene.Switch{Scene: 0})
-		if slices.Equal(first, ann.Last.Entities) != alike {
+		sameState := func(a, b netcode.Entity[scene.Shape]) bool { return a.State == b.State }
+		if slices.EqualFunc(first, ann.Last.Entities, sameState) != alike {
 			t.Errorf("seed %d gave %v and then %v", seed, first, ann.Last.Entities)
 		}
 	}

@@ -101,7 +101,7 @@ func TestClockFollowsALinkThatChanges(t *testing.T) {
 	}
 	for _, lag := range []time.Duration{420 * ms, 10 * ms} {
 		setLink(t, p, netcode.Link{Lag: lag})
-		n.Run(4 * time.Second)
+		n.Run(8 * time.Second) // the host first probes whether the longer path is a queue
 		wantBehind(t, n, p, lag+75*ms)
 	}
 }
@@ -211,7 +211,7 @@ func TestAutoDelayFitsTheLink(t *testing.T) {
 	}
 
 	setLink(t, p, netcode.Link{Lag: 100 * ms})
-	n.Run(12 * time.Second)
+	n.Run(16 * time.Second) // the least RTT has risen, so the host probes before the delay's 8 seconds begin
 	if delay := p.Stats().Delay; delay >= 45*ms {
 		t.Errorf("the link is clean again, and the delay is still %v", delay)
 	}

@@ -30,7 +30,10 @@ func (s *spoiler) Close() { s.web.Close() }
 
 func (s *spoiler) Accept(l link.Link, from link.Origin) (link.Receiver, error) {
 	r, err := s.Lobby.Accept(l, from)
-	return spoiling{r}, err
+	if err != nil {
+		return nil, err
+	}
+	return spoiling{r}, nil
 }
 
 type spoiling struct{ link.Receiver }

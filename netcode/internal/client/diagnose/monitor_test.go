@@ -16,9 +16,9 @@ const (
 	roundTrip = 6 * wire.TickLength
 )
 
-// play feeds a monitor two seconds in which snapshots 30 to 35 are missing, and 30 turns up
+// play feeds a monitor two seconds in which snapshots from 30 on are missing, and 30 turns up
 // ten ticks late. From tick 60 on, that many frames hitch.
-func play(transport string, hitches int) stats.Client {
+func play(transport string, missing int64, hitches int) stats.Client {
 	m := NewMonitor(&link.Meter{}, false)
 	m.Welcomed(&wire.Welcome{Rate: wire.TickRate})
 	var now, newest time.Duration
@@ -31,10 +31,10 @@ func play(transport string, hitches int) stats.Client {
 		newest = max(newest, at)
 	}
 	for tick := range int64(120) {
-		if now = wire.TickTime(tick); tick < 30 || tick > 35 {
+		if now = wire.TickTime(tick); tick < 30 || tick >= 30+missing {
 			arrive(tick)
 		}
-		if tick == 40 {
+		if tick == 40 && missing > 0 {
 			arrive(30)
 		}
 		moment := timeline.Moment{Render: now - delay, Elapsed: wire.TickLength}
@@ -48,14 +48,20 @@ func play(transport string, hitches int) stats.Client {
 
 func TestTheVerdictKnowsWhatEachTransportDoesWithALoss(t *testing.T) {
 	for transport, want := range map[string]string{link.UDP: "(jitter)", link.WebRTC: "were lost", link.WebSocket: "TCP"} {
-		if r := play(transport, 0); !strings.Contains(r.Verdict, want) || r.Cure == 0 {
+		if r := play(transport, 6, 0); !strings.Contains(r.Verdict, want) || r.Cure == 0 {
 			t.Errorf("%s: %q", transport, r.Verdict)
 		}
 	}
 }
 
 func TestNoDelayIsOfferedAgainstHitches(t *testing.T) {
-	if r := play(link.UDP, 10); r.Cause != stats.CauseHitch || r.Cure != 0 || strings.Contains(r.Verdict, "delay") {
+	if r := play(link.UDP, 0, 10); r.Cause != stats.CauseHitch || r.Cure != 0 || strings.Contains(r.Verdict, "delay") {
+		t.Errorf("%q, with a cure of %v", r.Verdict, r.Cure)
+	}
+}
+
+func TestHitchesDoNotHideWhatTheNetworkDid(t *testing.T) {
+	if r := play(link.UDP, 6, 10); r.Cause != stats.CauseJitter || r.Cure == 0 {
 		t.Errorf("%q, with a cure of %v", r.Verdict, r.Cure)
 	}
 }

@@ -10,8 +10,8 @@
 //     world, and must be free to jump with a new scene.
 //   - Loss is congestion only above the path's own. NADA yields to 1% of loss, and snapshots bear
 //     20%.
-//   - A long queue or heavy loss starts a drain, which sends less than arrives and measures the
-//     base RTT anew (drain.go). NADA takes minutes to notice that a path has become longer.
+//   - A long queue or heavy loss starts a probe, which sends less than arrives and measures the
+//     base RTT anew (probe.go). NADA takes minutes to notice that a path has become longer.
 //   - Against a download that keeps the queue full, the rate follows TCP's additive increase and
 //     multiplicative decrease (compete.go). NADA's warped delay gives no fair share on paths that
 //     hold only a few packets.
@@ -27,13 +27,13 @@ const (
 	// initialRate is what messages get on a path of which nothing is known.
 	initialRate = 48_000
 	// minRate carries the smallest snapshots at the longest gap.
-	minRate = 600
+	minRate = 240
 
 	// The queue is the least delay in filterFor and filterAcks, which hides spikes and stalls.
 	filterFor, filterAcks = 200 * time.Millisecond, 5
 	// A rate is measured over rateFor and rateAcks.
 	rateFor, rateAcks = 400 * time.Millisecond, 4
-	// longQueue is the excess over the target from which a queue is drained.
+	// longQueue is the excess over the target from which a queue is probed.
 	longQueue = 65 * time.Millisecond
 
 	// randomLoss is the loss that any path may have by itself.
@@ -48,7 +48,7 @@ const (
 	// releaseAfter is how long all must have fitted for the congestion to be over.
 	releaseAfter = 2 * time.Second
 	// narrowAfter is how long the rate must have held something back, with no break of
-	// narrowBreak, for the path to be called narrow. The first drain is only a test, and does not count.
+	// narrowBreak, for the path to be called narrow. The first probe is only a test, and does not count.
 	narrowAfter, narrowBreak = 3 * time.Second, 700 * time.Millisecond
 	// peakMemory is the time constant with which the highest receive rate is forgotten.
 	peakMemory = 40 * time.Second
@@ -72,7 +72,7 @@ type state int
 const (
 	open      state = iota // no congestion is known, and only messages keep to the rate
 	steady                 // the rate follows the delay
-	draining               // see drain.go
+	probing                // see probe.go
 	competing              // see compete.go
 )
 
@@ -94,7 +94,7 @@ type Controller struct {
 	receiveRate, peak       float64 // smoothed, and the highest lately
 	limitedSince, limitedAt time.Duration
 
-	drain drain
+	probe probe
 	trend trend
 	cutAt time.Duration // while competing, losses of packets sent before this are paid for
 }
@@ -107,7 +107,7 @@ func New() *Controller {
 // Start is called before the first snapshot, with an RTT from the opening of the connection. Each
 // group is a set of connections that may share a bottleneck with this one.
 func (c *Controller) Start(now, rtt time.Duration, groups ...*Group) {
-	c.groups, c.drain.until = groups, now
+	c.groups, c.probe.until = groups, now
 	c.setBase(max(rtt, 0), now)
 	if mean := c.meanRate(now); mean > 0 {
 		c.state, c.rate, c.limitedSince, c.limitedAt = steady, max(yieldShare*mean, minRate), now, now
@@ -144,8 +144,8 @@ func (c *Controller) Bandwidth() float64 {
 // Acked takes an ack, and updates the rate once in each interval.
 func (c *Controller) Acked(a Ack) {
 	c.now = a.At
-	if a.Limited || c.state == draining {
-		if c.now-c.limitedAt > narrowBreak || c.state == open || c.state == draining && c.drain.state == open {
+	if a.Limited || c.state == probing {
+		if c.now-c.limitedAt > narrowBreak || c.state == open || c.state == probing && c.probe.state == open {
 			c.limitedSince = c.now
 		}
 		c.limitedAt = c.now
@@ -159,14 +159,14 @@ func (c *Controller) Acked(a Ack) {
 	c.measure(latest)
 
 	switch {
-	case c.state == draining:
-		c.continueDrain(latest, recent)
+	case c.state == probing:
+		c.continueProbe(latest, recent)
 	case c.state != open && (c.called() || c.probeDue(latest)):
-		c.startDrain(recent)
+		c.startProbe(recent)
 	case c.state == competing:
 		c.compete(latest, recent)
 	case c.queue > c.target()+longQueue && recent.acks >= filterAcks || c.overflowing() || c.tailDrops >= fullAfter:
-		c.startDrain(recent)
+		c.startProbe(recent)
 	default:
 		c.followDelay(latest, c.queue-before)
 		c.release()

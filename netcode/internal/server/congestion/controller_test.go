@@ -43,7 +43,7 @@ func TestANarrowPathIsFilledWithAShortQueueUntilItWidens(t *testing.T) {
 func TestLossJitterAndALongerPathAreNotCongestion(t *testing.T) {
 	for _, test := range []struct {
 		link     link.Conditions
-		withheld int // at most, of 2,400; a change of the path costs one drain
+		withheld int // at most, of 2,400; a change of the path costs one probe
 	}{
 		{link.Conditions{Lag: 20 * ms, Loss: 0.2}, 0},
 		{link.Conditions{Lag: 20 * ms, Loss: 0.2, Burst: 4}, 0},

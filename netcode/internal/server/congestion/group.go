@@ -10,17 +10,17 @@ const (
 	// 1/reportSmoothing, tell of congestion, and two flows have done so within reportsLast.
 	sharedFrom, reportSmoothing, reportsLast = 0.4, 8, time.Second
 	// yieldShare is what a new flow starts with, of the others' mean rate, and the least that a flow
-	// above the mean keeps of its own after a drain.
+	// above the mean keeps of its own after a probe.
 	yieldShare = 0.8
-	// callEvery is the least time between two calls for a drain.
+	// callEvery is the least time between two calls for a probe.
 	callEvery = time.Second
 	// localUnder is the RTT of a client on the host's own machine, which is behind no bottleneck.
 	localUnder = 2 * time.Millisecond
 )
 
 // Group couples flows that may share a bottleneck, such as a host's uplink or the line of friends
-// in one home. While many of them are congested, a new flow starts near their rate, and a drain of
-// one is a drain of all that are congested, which evens them out. Otherwise each would take the
+// in one home. While many of them are congested, a new flow starts near their rate, and a probe of
+// one is a probe of all that are congested, which evens them out. Otherwise each would take the
 // others for a download.
 // A flow that is not congested is never held back.
 //
@@ -67,8 +67,8 @@ func (c *Controller) report() {
 		return
 	}
 	rate := c.rate
-	if c.state == draining {
-		rate = c.drain.carried
+	if c.state == probing {
+		rate = c.probe.carried
 	}
 	for _, g := range c.groups {
 		g.mu.Lock()
@@ -85,7 +85,7 @@ func (c *Controller) report() {
 	}
 }
 
-// call asks the flow's groups to drain with it.
+// call asks the flow's groups to probe with it.
 func (c *Controller) call() {
 	for _, g := range c.groups {
 		g.mu.Lock()
@@ -96,11 +96,11 @@ func (c *Controller) call() {
 	}
 }
 
-// called reports whether a group has lately called for a drain, since the flow's last one ended.
+// called reports whether a group has lately called for a probe, since the flow's last one ended.
 func (c *Controller) called() (is bool) {
 	for _, g := range c.groups {
 		g.mu.Lock()
-		is = is || g.calledAt > max(c.drain.until, c.now-callEvery)
+		is = is || g.calledAt > max(c.probe.until, c.now-callEvery)
 		g.mu.Unlock()
 	}
 	return is

@@ -40,7 +40,7 @@ func (c *Controller) followDelay(latest span, rise time.Duration) {
 		c.rampUp(c.last(filterFor, rateAcks), filterFor)
 		c.rate += offsetGain * queuedBytes * latest.step() // the gradual update, at no delay
 	case wasRamping && c.limited() && c.state == open:
-		c.rate = min(c.rate, mostDrainShare*c.last(2*intervalLength, 2).throughput()) // the ramp has overshot
+		c.rate = min(c.rate, mostProbeShare*c.last(2*intervalLength, 2).throughput()) // the ramp has overshot
 	case c.state != open || c.limited():
 		c.rate *= 1 - offsetGain*latest.step()*(c.queue-c.target()).Seconds() - trendGain*rise.Seconds()
 	}

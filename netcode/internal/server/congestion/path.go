@@ -73,7 +73,7 @@ func (p *path) add(a Ack) bool {
 	before := p.open.to
 	p.wobble += (min((rtt-p.lastRTT).Abs(), maxStep/2) - p.wobble) / wobbleSmoothing
 	p.spike -= time.Duration(float64(p.spike) * min(max(float64(a.At-before.At)/float64(spikeMemory), 0), 1))
-	fall := min(2*(p.lastRTT-rtt)-(a.SentAt-before.SentAt), maxStep) // a drain sends half or more
+	fall := min(2*(p.lastRTT-rtt)-(a.SentAt-before.SentAt), maxStep) // a probe sends half or more
 	p.spike += max(fall-p.spike, 0) / spikeSmoothing
 	if lost := a.Packets - a.Received; lost > 0 {
 		if spacing := (a.SentAt - before.SentAt) / time.Duration(a.Packets); p.lastRTT-rtt > max(spacing/3, p.wobble) {

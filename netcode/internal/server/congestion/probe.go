@@ -3,20 +3,20 @@ package congestion
 import "time"
 
 const (
-	// A drain sends these shares of what arrived: the less, the longer the queue still is.
-	leastDrainShare, mostDrainShare = 0.5, 0.8
+	// A probe sends these shares of what arrived: the less, the longer the queue still is.
+	leastProbeShare, mostProbeShare = 0.5, 0.8
 	// resumeShare is sent after it. The queue is then empty, but the path is known to be nearly
 	// full. Unless it has changed, the rate does not ramp up for rampPause.
 	resumeShare, rampPause = 0.96, time.Second
-	// drainSettles is how long after a drain's start its packets are judged. The other flows of a
+	// probeSettles is how long after a probe's start its packets are judged. The other flows of a
 	// group have joined it by then.
-	drainSettles = 100 * time.Millisecond
+	probeSettles = 100 * time.Millisecond
 
-	// sharedRetries is how often a drain starts over in a group that shares a bottleneck, where a rise
-	// is most likely a flow of that group which has not joined the drain yet.
+	// sharedRetries is how often a probe starts over in a group that shares a bottleneck, where a rise
+	// is most likely a flow of that group which has not joined the probe yet.
 	sharedRetries = 2
 
-	// A limited flow drains again at each multiple of probeEvery on the host's clock, so that those
+	// A limited flow probes again at each multiple of probeEvery on the host's clock, so that those
 	// behind one queue do it together. It lets probeRTTs pass first, unless it may be competing with
 	// its own group.
 	probeEvery, probeRTTs = 15 * time.Second, 20
@@ -24,15 +24,17 @@ const (
 	// levelBand is how far the RTT may move, beside jitter, and be level. It must be so for levelFor
 	// and a round trip, in which TCP's sawtooth would show.
 	levelBand, levelFor = 15 * time.Millisecond, 1700 * time.Millisecond
+	// rivalGoneAfter replaces levelFor once a download has been seen. It outlasts TCP's time-outs.
+	rivalGoneAfter = 5 * time.Second
 
 	// maxPathLoss keeps an outage from being taken for the path's own loss.
 	maxPathLoss = 0.8
 )
 
-// drain is a test of whose queue or loss it is. The flow sends less than arrives, and watches
+// probe is a test of whose queue or loss it is. The flow sends less than arrives, and watches
 // the RTT. If that levels off, the queue is empty and the RTT is the new base. If it rises
 // again, somebody else is filling the queue.
-type drain struct {
+type probe struct {
 	since, until time.Duration
 	retries      int
 	overflowed   bool // loss set it off
@@ -45,7 +47,7 @@ type drain struct {
 	sent span // only its counts of packets
 }
 
-// trend follows the RTT from the start of a drain.
+// trend follows the RTT from the start of a probe.
 type trend struct {
 	floor             time.Duration // the least
 	level, levelSince time.Duration
@@ -59,37 +61,41 @@ func (c *Controller) follow(s span) (raised, level bool) {
 	if raised || t.floor < t.level-levelBand-c.jitter() {
 		t.level, t.levelSince = t.floor, s.to.SentAt
 	}
-	return raised, s.to.SentAt-t.levelSince > levelFor+t.floor
+	wait := levelFor
+	if (c.state == competing || c.probe.state == competing) && !c.shared() {
+		wait = rivalGoneAfter
+	}
+	return raised, s.to.SentAt-t.levelSince > wait+t.floor
 }
 
 func (c *Controller) probeDue(latest span) bool {
 	if c.now/probeEvery == latest.from.At/probeEvery {
 		return false
 	}
-	return c.state == competing && c.shared() || c.limited() && c.now-c.drain.until > probeRTTs*c.rtt
+	return c.state == competing && c.shared() || c.limited() && c.now-c.probe.until > probeRTTs*c.rtt
 }
 
-func (c *Controller) startDrain(recent span) {
-	c.drain = drain{
+func (c *Controller) startProbe(recent span) {
+	c.probe = probe{
 		since: c.now, overflowed: c.overflowing(), state: c.state, rate: c.rate,
 		carried: c.last(rateFor, rateAcks).receiveRate(), loss: c.last(2*rateFor, 4*rateAcks).loss(),
 	}
 	if c.state == open {
 		c.limitedSince = c.now
 	}
-	c.state, c.limitedAt, c.tailDrops = draining, c.now, 0
+	c.state, c.limitedAt, c.tailDrops = probing, c.now, 0
 	c.call()
-	c.continueDrain(recent, recent)
+	c.continueProbe(recent, recent)
 }
 
-func (c *Controller) continueDrain(latest, recent span) {
-	d := &c.drain
+func (c *Controller) continueProbe(latest, recent span) {
+	d := &c.probe
 	if latest.from.SentAt < d.since && d.state != competing {
 		// These packets came out of a full queue, and so show best what the path carries.
 		d.carried = c.last(rateFor, rateAcks).receiveRate()
 	}
-	c.rate, c.excessLoss = d.carried*min(max(0.85-c.queue.Seconds(), leastDrainShare), mostDrainShare), 0
-	if recent.from.SentAt < d.since+drainSettles {
+	c.rate, c.excessLoss = d.carried*min(max(0.85-c.queue.Seconds(), leastProbeShare), mostProbeShare), 0
+	if recent.from.SentAt < d.since+probeSettles {
 		c.trend, d.highestRTT = trend{recent.rtt, recent.rtt, recent.to.SentAt}, max(d.highestRTT, recent.rtt)
 		return
 	}
@@ -98,7 +104,7 @@ func (c *Controller) continueDrain(latest, recent span) {
 	// The floor is an extreme, from which jitter alone strays for a moment.
 	switch rose := c.above(c.last(2*filterFor, 2*filterAcks), c.trend.floor) > levelBand; {
 	case level:
-		c.endDrain()
+		c.endProbe()
 	case rose && d.retries < sharedRetries && c.shared():
 		d.since, d.retries = c.now, d.retries+1
 		c.call()
@@ -107,9 +113,9 @@ func (c *Controller) continueDrain(latest, recent span) {
 	}
 }
 
-// endDrain takes the RTT and the loss that a drain has left as the path's own.
-func (c *Controller) endDrain() {
-	d := &c.drain
+// endProbe takes the RTT and the loss that a probe has left as the path's own.
+func (c *Controller) endProbe() {
+	d := &c.probe
 	loss := min(d.sent.loss(), maxPathLoss)
 	helped := d.highestRTT-c.trend.floor > levelBand+2*c.jitter() || d.loss > randomLoss+lossMargin && loss < d.loss/2
 	if d.state == open && !helped {
