@@ -4,6 +4,7 @@ package game
 
 import (
 	"errors"
+	"io"
 	"strings"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -30,11 +31,7 @@ func (w *window) startFromOptions() {
 	case o.Join != "":
 		w.join(o.Join, true, true)
 	case o.Replay != nil:
-		playback := &hud.Playback{Length: o.Replay.Length()}
-		w.enter(&match{client: o.Replay.Client(), playback: playback, fromOptions: true}, hud.Game{Playback: playback, Place: "Replay"})
-		if warning := o.Replay.Warning(); warning != nil {
-			w.match.hud.Toast(sentence(warning))
-		}
+		w.play(&match{replay: o.Replay, fromOptions: true})
 	}
 }
 
@@ -60,7 +57,8 @@ func (w *window) startHost(choice menu.Choice) {
 
 func (w *window) host(server *session.Server, invitations []session.Invitation, open, fromOptions bool) {
 	password := w.menu.HostPassword()
-	client, err := w.connect(password, func(o netcode.ClientOptions) (*scene.Client, error) {
+	m := &match{server: server, fromOptions: fromOptions}
+	err := w.connect(m, password, func(o netcode.ClientOptions) (*scene.Client, error) {
 		o.Spectate = false // -watch was meant for the game of -join
 		return server.Join(o)
 	})
@@ -70,7 +68,6 @@ func (w *window) host(server *session.Server, invitations []session.Invitation, 
 		return
 	}
 	game := hud.Game{Place: "your game", Invitations: invitations, Locked: password != ""}
-	m := &match{client: client, server: server, fromOptions: fromOptions}
 	server.WatchHub(m.registered)
 	if w.enter(m, game); open {
 		w.forward(m)
@@ -119,12 +116,12 @@ func (w *window) join(typed string, passwordGiven, fromOptions bool) {
 		if passwordGiven {
 			w.menu.GivePassword(m.address)
 		}
-		m.client, err = w.connect(w.menu.JoinPassword(m.address), func(o netcode.ClientOptions) (*scene.Client, error) {
+		err = w.connect(m, w.menu.JoinPassword(m.address), func(o netcode.ClientOptions) (*scene.Client, error) {
 			room, watch := rooms.Wanted(m.address)
 			if o.Spectate = watch || o.Spectate && fromOptions; room != "" && !fromOptions {
 				o.Room = room // what the player picked outweighs -room
 			}
-			return session.Join(m.address, o)
+			return w.joinWithSavedSeat(m, o)
 		})
 	}
 	if err != nil {
@@ -132,28 +129,63 @@ func (w *window) join(typed string, passwordGiven, fromOptions bool) {
 		w.fail(err, fromOptions)
 		return
 	}
+	w.enterRemote(m)
+}
+
+func (w *window) enterRemote(m *match) {
 	w.enter(m, hud.Game{
 		Place: session.Public(m.address), Locked: w.menu.JoinPassword(m.address) != "",
 		InviteTo: func(room string) session.Invitation { return rooms.Invitation(m.address, room) },
 	})
 }
 
-// takeSeat makes a spectator a player of the same room.
+// takeSeat makes a spectator a player of the same room. One who finds no seat goes on watching.
 func (w *window) takeSeat() {
-	address := rooms.Address(w.match.address, w.match.client.Seat().Room, false)
-	w.leave()
-	w.join(address, false, false)
+	m := w.match
+	room := m.client.Seat().Room
+	options := w.options.Client
+	options.Name, options.Password, options.Room, options.Spectate = w.menu.Name(), w.menu.JoinPassword(m.address), room, false
+	seated := &match{address: rooms.Address(m.address, room, false)}
+	options.Record = &seated.tape
+	client, err := session.Join(seated.address, options)
+	if err != nil {
+		m.hud.Toast(sentence(err))
+		return
+	}
+	seated.client = client
+	w.tasks.Add(func() func() {
+		err := client.Wait(w.ctx)
+		return func() {
+			if err == nil && w.match == m {
+				w.leave()
+				w.enterRemote(seated)
+				return
+			}
+			if w.closeLater(client.Close); err != nil {
+				m.hud.Toast(sentence(err))
+			}
+		}
+	})
 }
 
-// connect makes a client with the name that the menu holds.
-func (w *window) connect(password string, join func(netcode.ClientOptions) (*scene.Client, error)) (*scene.Client, error) {
+// connect gives a match its client, with the name that the menu holds.
+func (w *window) connect(m *match, password string, join func(netcode.ClientOptions) (*scene.Client, error)) (err error) {
 	options := w.options.Client
 	options.Name, options.Password = w.menu.Name(), password
-	return w.recorder.connect(options, join)
+	m.client, err = w.recorder.connect(options, func(o netcode.ClientOptions) (*scene.Client, error) {
+		if o.Record == nil {
+			o.Record = &m.tape
+		} else {
+			o.Record = io.MultiWriter(&m.tape, o.Record)
+		}
+		return join(o)
+	})
+	return err
 }
 
 func (w *window) enter(m *match, game hud.Game) {
 	game.Room, game.Send, game.OnText = &m.room, m.client.Send, w.fonts.Want
+	game.Settings, game.Remember = &w.settings, w.remember
 	m.hud, m.overlay = hud.New(game), debug.New(m.client)
 	m.overlay.Show(w.options.Overlay)
 	if !m.fromOptions {
@@ -177,6 +209,9 @@ func (w *window) leave() {
 	}
 	if m.playback == nil {
 		w.closeLater(m.client.Close)
+		w.closeLater(m.seat.Release)
+	} else if m.file != nil {
+		w.closeLater(m.file.Close)
 	}
 	// Run's caller closes its own host, after it has read the statistics.
 	if keep := m.fromOptions && w.finished; m.server != nil && !keep {

@@ -4,6 +4,7 @@ package game
 
 import (
 	"image"
+	"io"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -16,6 +17,7 @@ import (
 	"example.com/hindsight/game/internal/controls"
 	"example.com/hindsight/game/internal/hud"
 	"example.com/hindsight/game/internal/prefs"
+	"example.com/hindsight/game/internal/seats"
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/game/internal/stage"
 	"example.com/hindsight/netcode"
@@ -35,10 +37,21 @@ type match struct {
 	client          *scene.Client
 	address         string          // the remote host, if any
 	server          *session.Server // the local host, if any
-	playback        *hud.Playback   // set for a replay
 	fromOptions     bool
 	seated          bool // it has shown a world
 	recordingFailed bool // and the player has been told
+
+	// Of a game:
+	tape       netcode.Tape
+	roundBegan time.Time     // zero in a demo, and before the first match
+	seat       *seats.Keeper // or nil
+	seatKept   time.Time
+	seatsLost  int // of which the player has been told
+
+	// Of a replay:
+	replay   *netcode.Replay[scene.Shape, scene.Input]
+	playback *hud.Playback
+	file     io.Closer // nil if Run's caller closes it
 
 	forwarding   atomic.Pointer[hud.Forwarding]   // the router's latest answer, until the HUD has it
 	registration atomic.Pointer[hud.Registration] // and the hub's
@@ -86,15 +99,15 @@ func (w *window) updateMatch() {
 	hadKeys := m.hud.HasKeys()
 	request := m.hud.Update(hud.Frame{
 		State: m.frame.State, Loading: m.frame.Loading, Time: m.frame.Time, Player: m.frame.Player,
-		Muted: w.settings.Muted, Overlay: m.overlay.Visible(),
-		Screen: w.screen(unit), Free: free.Rect(unit), Unit: unit, Pointer: pointer,
+		Overlay: m.overlay.Visible(),
+		Screen:  w.screen(unit), Free: free.Rect(unit), Unit: unit, Pointer: pointer,
 	})
 	if m.playback != nil {
 		w.updateReplay(dt)
 	} else {
 		var devices controls.Devices
 		if ebiten.IsFocused() && !hadKeys && !m.hud.HasKeys() {
-			devices = controls.Read()
+			devices = controls.Keys(w.settings.Keys).Read()
 		}
 		if ebiten.IsFocused() && !captured && !m.hud.HasPointer() && m.seated {
 			devices.Mouse, devices.Click = true, pointer.Down
@@ -102,6 +115,7 @@ func (w *window) updateMatch() {
 		}
 		m.input = m.mapper.Input(devices, m.room.Manifest, dt)
 		m.client.SetInput(m.input)
+		w.keepSeat()
 		if m.frame.State == netcode.Ended {
 			w.disconnected(m.client.Err())
 		}
@@ -112,7 +126,7 @@ func (w *window) updateMatch() {
 }
 
 func (w *window) updateReplay(dt time.Duration) {
-	playback, replay := w.match.playback, w.options.Replay
+	playback, replay := w.match.playback, w.match.replay
 	if w.options.Unattended && replay.Position() == replay.Length() {
 		w.finished = true
 	}
@@ -175,11 +189,13 @@ const newSeat = "Your seat or its host is gone, so you have joined anew"
 
 func (w *window) nextFrame() {
 	m := w.match
-	before := m.frame.State
+	before := m.room.Board.Phase
 	m.frame = m.client.Frame()
 	sanitize(&m.frame)
 	m.room.Read(m.frame)
-	if before == netcode.Reconnecting && m.frame.State == netcode.Playing && m.playback == nil && !m.client.Seat().Resumed {
+	m.noteRound(before)
+	if lost := m.client.Seat().Lost; lost > m.seatsLost && m.frame.State == netcode.Playing {
+		m.seatsLost = lost
 		m.room.Log = append(m.room.Log, session.LogLine{Line: scene.Line{Text: newSeat}, Time: m.frame.Time})
 	}
 	w.findFonts(m.frame.Events)
@@ -189,7 +205,7 @@ func (w *window) nextFrame() {
 // delay or so. A replay that is paused there would show nothing.
 func (w *window) skipToWorld() {
 	for m := w.match; m.frame.Setup == nil && m.playback.Nudge(); w.nextFrame() {
-		if w.options.Replay.Seek(m.playback.Position) != nil {
+		if m.replay.Seek(m.playback.Position) != nil {
 			return // updateReplay meets the error again
 		}
 	}

@@ -54,6 +54,9 @@ func sanitizeEvent(event any) any {
 	case scene.Board:
 		e.Goal.Scorer, e.Goal.Assist = cut(e.Goal.Scorer, maxLabelBytes), cut(e.Goal.Assist, maxLabelBytes)
 		return e
+	case scene.Moderation:
+		e.Bans = each(e.Bans, maxRows, func(b *scene.Ban) { b.Name = cut(b.Name, maxLabelBytes) })
+		return e
 	case scene.Roster:
 		e.Room = cut(e.Room, maxLabelBytes)
 		e.Members = each(e.Members, maxRows, func(m *scene.Member) { m.Name = cut(m.Name, maxLabelBytes) })

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"log/slog"
 	"math"
+	"path/filepath"
 	"time"
 
 	"github.com/hajimehoshi/ebiten/v2"
@@ -62,11 +63,11 @@ func (w *window) open() {
 	if w.settingsPath, warning = prefs.Path(); warning == nil {
 		w.settings, warning = prefs.Load(w.settingsPath)
 	}
-	w.speaker.Muted = w.settings.Muted
+	w.setVolume()
 	client := w.options.Client
 	client.Name = cmp.Or(client.Name, w.settings.Name)
 	w.menu = menu.New(w.options.Scenes, w.options.Scene, client, w.fonts.Want)
-	w.menu.Open = w.options.Open
+	w.menu.Open, w.menu.Recordings = w.options.Open, w.folder("rounds")
 	w.menu.SetVia(w.options.Via)
 	w.menu.SetHub(w.settings.Hub)
 	w.startFromOptions()
@@ -163,9 +164,12 @@ func (w *window) updateMenu() {
 		w.remember(func(s *prefs.Settings) { s.Name = name })
 	}
 	w.rememberHub()
-	if choice.Address != "" {
+	switch {
+	case choice.Recording != "":
+		w.openRound(choice.Recording)
+	case choice.Address != "":
 		w.join(choice.Address, choice.WithPassword, false)
-	} else {
+	default:
 		w.startHost(choice)
 	}
 }
@@ -183,10 +187,8 @@ func (w *window) handle(request hud.Request) {
 		w.menu.Debounce()
 	case hud.TakeSeat:
 		w.takeSeat()
-	case hud.ToggleSound:
-		muted := !w.settings.Muted
-		w.speaker.Muted = muted
-		w.remember(func(s *prefs.Settings) { s.Muted = muted })
+	case hud.SaveRound:
+		w.saveRound()
 	case hud.ToggleOverlay:
 		w.match.overlay.Show(!w.match.overlay.Visible())
 	case hud.ToggleFullScreen:
@@ -196,7 +198,11 @@ func (w *window) handle(request hud.Request) {
 
 // remember changes the settings, and saves them in the background.
 func (w *window) remember(change func(*prefs.Settings)) {
-	change(&w.settings)
+	name := w.settings.Name
+	if change(&w.settings); w.settings.Name != name {
+		w.menu.SetName(w.settings.Name)
+	}
+	w.setVolume()
 	path := w.settingsPath
 	if path == "" {
 		return
@@ -210,6 +216,21 @@ func (w *window) remember(change func(*prefs.Settings)) {
 		}
 		return nil
 	})
+}
+
+func (w *window) setVolume() {
+	if w.speaker.Volume = 1 - float64(w.settings.Quieter)/100; w.settings.Muted {
+		w.speaker.Volume = 0
+	}
+}
+
+// folder returns one beside the settings, or "" if the user has no place for those.
+func (*window) folder(name string) string {
+	settings, err := prefs.Path()
+	if err != nil {
+		return ""
+	}
+	return filepath.Join(filepath.Dir(settings), name)
 }
 
 // warn logs and shows a problem that does not end the game.

@@ -46,11 +46,11 @@ type ClientOptions struct {
 	Settings
 
 	answerWithin time.Duration // for session.Config
-	clockOption
+	clockOption                //nolint:unused // package clock reads it
 }
 
 // clockOption lets package nettest choose the clock of a client or a server.
-type clockOption = clock.Option
+type clockOption = clock.Option //nolint:unused // package clock reads it
 
 // Dial starts to join the host at address, in any form that [ParseAddress] takes.
 // It does not wait for an answer: draw frames and watch [Frame.State], or call

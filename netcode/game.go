@@ -21,6 +21,8 @@ const (
 	MaxEntities = wire.MaxEntities
 	// MaxRewind is how far back [Room.Seen] reaches, whatever a client claims.
 	MaxRewind = wire.MaxRewind
+	// ResumeWithin is how long a client tries to get its seat back, and a host holds it.
+	ResumeWithin = wire.SeatWaits
 	// DefaultPort completes an address that has no port.
 	DefaultPort = 7777
 )

@@ -50,13 +50,7 @@ func NewReplay[E, I any](game Game[E, I], file io.ReadSeeker, settings Settings)
 	if r.reader.Game != game.Name {
 		return nil, fmt.Errorf("the recording is of the game %q, not %q", CleanText(r.reader.Game, maxAbout), game.Name)
 	}
-	for err == nil {
-		place := r.reader.Place()
-		if r.next, err = r.reader.Next(); err == nil {
-			r.index.Add(place, r.next)
-			r.length = r.next.At
-		}
-	}
+	r.index, r.length, err = record.Scan(r.reader)
 	switch length := r.length.Round(100 * time.Millisecond); {
 	case errors.Is(err, record.ErrCut):
 		r.cut = fmt.Errorf("%w after %v; it plays up to there", err, length)
@@ -117,10 +111,7 @@ func (r *Replay[E, I]) restart(k *record.Keyframe) error {
 		return r.reader.MoveTo(r.first)
 	}
 	for _, offset := range append([]int64{k.Welcome}, r.index.Messages(k)...) {
-		if err := r.reader.MoveTo(record.Place{Offset: offset}); err != nil {
-			return err
-		}
-		message, err := r.reader.Next()
+		message, err := r.reader.At(offset)
 		if err != nil {
 			return err
 		}

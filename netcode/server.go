@@ -89,7 +89,7 @@ type ServerOptions struct {
 	// [ServerStats.LogLinesDropped].
 	Logger *slog.Logger
 
-	clockOption
+	clockOption //nolint:unused // package clock reads it
 }
 
 // Server is the authority over a game's rooms. It is safe for concurrent use.

@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io"
@@ -24,6 +25,7 @@ type run struct {
 	tracer          *session.Tracer
 	warnings        chan error // for the window, if there is one
 	recordingFailed bool       // and that has been told
+	key             [32]byte   // of each host of this run, so that an invitation outlasts a game
 
 	// For -json.
 	server atomic.Pointer[session.Server] // the latest
@@ -45,6 +47,7 @@ func execute(ctx context.Context, o *options, stdout io.Writer, log *spool.Log) 
 		defer cancel()
 	}
 	r := &run{options: o, stderr: log, logger: slog.New(log), warnings: make(chan error, maxWarnings)}
+	rand.Read(r.key[:])
 	r.host.Server.Logger, r.client.Logger = r.logger, r.logger
 	if hidden := hiddenInPassword(o.client.Password); hidden != "" && o.replay == "" {
 		r.warn(fmt.Errorf("nobody can type the password (from -password or %s): it %s", passwordVariable, hidden))
@@ -116,7 +119,7 @@ func (r *run) printf(format string, args ...any) { _, _ = fmt.Fprintf(r.stderr, 
 
 // startHost starts a server and prints how to reach it.
 func (r *run) startHost(options session.HostOptions) (*session.Server, error) {
-	options.Server.AlwaysOn = r.tracer != nil
+	options.Server.AlwaysOn, options.Server.Key = r.tracer != nil, r.key[:]
 	server, err := session.Host(options)
 	if err != nil {
 		return nil, err

@@ -163,11 +163,12 @@ func (g *game) watchGoals(ball *scene.Shape) {
 	case g.referee.Match.Phase == scene.Scored || math.Abs(x) < float64(g.manifest.Pitch.Length)/2+ballRadius:
 	default:
 		g.effects.Emit(scene.Effect{Kind: scene.Cheer, X: ball.X, Y: ball.Y, Player: int(ball.Owner), Strength: 1})
-		if !g.referee.Match.Running() {
+		switch {
+		case !g.referee.Match.Running():
 			g.Fetch = scene.Ticks(fetchTime)
-		} else if x > 0 {
+		case x > 0:
 			g.referee.Score(g.credit(1))
-		} else {
+		default:
 			g.referee.Score(g.credit(2))
 		}
 	}

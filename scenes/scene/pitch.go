@@ -16,8 +16,10 @@ const Fine = 256
 
 // The feel of the game. Speeds are in Fine steps a tick, and shares in 256ths.
 const (
-	// PostRadius and KickReach, which is the gap across which a kick works, are in px.
-	PostRadius, KickReach = 6, 6
+	// PostRadius is in px.
+	PostRadius = 6
+	// KickReach is the gap across which a kick works, in px.
+	KickReach = 6
 	// KickSpeed is what a kick adds to the ball: it then rolls about 520 px.
 	KickSpeed = 1520
 	// BallDrag is the share of its speed that the ball keeps in a tick.

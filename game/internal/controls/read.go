@@ -10,12 +10,8 @@ import (
 
 // Read returns the keyboard's and the gamepads' part of Devices. Call it from
 // Update, where a key that went down and up within the frame still counts as down.
-func Read() Devices {
-	d := Devices{
-		StickX: axis(down(ebiten.KeyArrowLeft, ebiten.KeyA), down(ebiten.KeyArrowRight, ebiten.KeyD)),
-		StickY: axis(down(ebiten.KeyArrowUp, ebiten.KeyW), down(ebiten.KeyArrowDown, ebiten.KeyS)),
-		Action: down(ebiten.KeySpace),
-	}
+func (k Keys) Read() Devices {
+	d := Devices{StickX: axis(k.held(Left), k.held(Right)), StickY: axis(k.held(Up), k.held(Down)), Action: k.held(Button)}
 	for _, id := range gamepads() {
 		d.addGamepad(id)
 	}
@@ -54,14 +50,14 @@ func Typed(letter string) bool {
 
 // Shortcut is [Typed] for a key that does not steer. Steering goes by position, and
 // Workman, Bépo and Neo put H or I where QWERTY has D or S.
-func Shortcut(letter string) bool {
+func (k Keys) Shortcut(letter string) bool {
 	return slices.ContainsFunc(inpututil.AppendJustPressedKeys(nil), func(key ebiten.Key) bool {
-		return isShortcut(key, ebiten.KeyName(key), letter)
+		return k.isShortcut(key, ebiten.KeyName(key), letter)
 	})
 }
 
-func isShortcut(key ebiten.Key, name, letter string) bool {
-	steers := key == ebiten.KeyW || key == ebiten.KeyA || key == ebiten.KeyS || key == ebiten.KeyD
+func (k Keys) isShortcut(key ebiten.Key, name, letter string) bool {
+	_, steers := k.actionOf(key)
 	return !steers && bears(key, name, letter)
 }
 
@@ -75,8 +71,6 @@ func bears(key ebiten.Key, name, letter string) bool {
 
 // Entered reports whether either Enter key went down in this frame.
 func Entered() bool { return Pressed(ebiten.KeyEnter, ebiten.KeyNumpadEnter) }
-
-func down(keys ...ebiten.Key) bool { return slices.ContainsFunc(keys, ebiten.IsKeyPressed) }
 
 func axis(less, more bool) float64 {
 	switch {

@@ -31,8 +31,15 @@ func TestASteeringKeyIsNoShortcutInAnyLayout(t *testing.T) {
 		{"Colemak", ebiten.KeyE, "f", "f", true},
 		{"Russian", ebiten.KeyM, "ь", "m", true},
 	} {
-		if got := isShortcut(c.key, c.bears, c.letter); got != c.want {
+		if got := Keys(nil).isShortcut(c.key, c.bears, c.letter); got != c.want {
 			t.Errorf("%+v: got %v", c, got)
 		}
+	}
+}
+
+func TestAKeyThatIsTakenIsExchanged(t *testing.T) {
+	keys := Keys{"left": "no such key"}.With(Up, ebiten.KeyS).With(Button, ebiten.KeyM)
+	if keys.Of(Up) != ebiten.KeyS || keys.Of(Down) != ebiten.KeyW || keys.Of(Left) != ebiten.KeyA || keys.isShortcut(ebiten.KeyM, "m", "m") {
+		t.Errorf("the keys are %v", keys)
 	}
 }

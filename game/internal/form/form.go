@@ -205,23 +205,6 @@ func (f *Form) Spinner(id string, r ui.Rect, label string) (step int) {
 	return step
 }
 
-// Grid shows labels two to a row, of which *chosen is lit.
-func (f *Form) Grid(id string, r ui.Rect, labels []string, chosen *int) {
-	const gap = 4
-	if f.register(id, r) {
-		*chosen = (*chosen + f.sideways() + len(labels)) % len(labels)
-	}
-	rows := float64((len(labels) + 1) / 2)
-	for i, label := range labels {
-		cell := r.Column(i%2, 2, gap)
-		cell.H = (r.H+gap)/rows - gap
-		cell.Y += float64(i/2) * (cell.H + gap)
-		if f.Toggle(cell, label, i == *chosen) {
-			*chosen = i
-		}
-	}
-}
-
 // Lines writes lines at the top of r, and takes them off it.
 func (f *Form) Lines(r *ui.Rect, lines []string, style ui.Style) {
 	for _, line := range lines {

@@ -27,7 +27,7 @@ func (h *HUD) topBar() {
 	if h.Watching() && h.game.Playback == nil && f.Toggle(r.CutRight(56), "Play", true) {
 		h.request = TakeSeat
 	}
-	if h.now.Muted {
+	if h.game.Settings.Muted {
 		f.Label(r.CutRight(52), "Muted", ui.Style{Color: ui.Muted, Align: ui.Center})
 	}
 	h.sceneTabs(r)
@@ -56,7 +56,7 @@ func (h *HUD) sceneTabs(r ui.Rect) {
 			f.Round(tab, 6, ui.Surface)
 			f.Outline(tab, 6, 1, ui.Edge)
 			style.Color = ui.Ink
-		case !h.leads():
+		case !h.picksScenes():
 			style.Color = ui.Fade(ui.Muted, 0.5)
 		case f.Hover(tab):
 			style.Color = ui.Ink
@@ -65,7 +65,7 @@ func (h *HUD) sceneTabs(r ui.Rect) {
 			h.switchScene(i)
 		}
 		number := ui.Style{Color: ui.Fade(style.Color, 0.6), Align: ui.Center}
-		if h.leads() {
+		if h.picksScenes() {
 			number.Color = ui.Accent
 		}
 		if f.Label(tab.CutLeft(28), strconv.Itoa(i+1), number); tab.W > 0 {
@@ -87,6 +87,7 @@ func (h *HUD) bottomBar() {
 		hints = []scene.Hint{{Keys: "Watching", Action: "Play takes a seat"}}
 	}
 	for _, hint := range hints {
+		hint.Keys = h.keys().Reword(hint.Keys)
 		h.hint(r.CutLeft, r.W, hint)
 	}
 	for _, hint := range []scene.Hint{{Keys: "F1", Action: "help"}, {Keys: "F3", Action: "netcode"}, {Keys: "Enter", Action: "chat"}} {

@@ -14,9 +14,6 @@ import (
 	"example.com/hindsight/scenes/scene"
 )
 
-// A line that floats over the world stays for linger, and fades in the last second of it.
-const linger = 8 * time.Second
-
 // slowLine is how long one's own line may take before it is shown as being on its way.
 const slowLine = 500 * time.Millisecond
 
@@ -34,16 +31,14 @@ func (h *HUD) openChat() {
 
 func (h *HUD) showChat(r ui.Rect) {
 	f, c := &h.form, &h.chat
-	if !h.layout.floating {
-		f.Panel(r)
-		r = r.Inset(10, 10)
-	}
-	if h.game.Playback == nil && (c.open || !h.layout.floating) {
+	f.Panel(r)
+	r = r.Inset(10, 10)
+	if h.game.Playback == nil {
 		h.chatField(cutBottom(&r, 30))
 		r.H -= 8
 	}
 	log := h.chatLog()
-	if h.panel == noPanel && (c.open || !h.layout.floating) {
+	if h.panel == noPanel {
 		c.back = min(max(c.back+f.Wheel(r, 4), 0), float64(max(len(log)-1, 0)))
 	} else {
 		c.back = 0
@@ -116,17 +111,12 @@ func (h *HUD) chatField(r ui.Rect) {
 // chatLine draws a line at the bottom of r and takes it off r. It reports whether
 // older lines may follow.
 func (h *HUD) chatLine(r *ui.Rect, line session.LogLine) bool {
-	f, opacity := &h.form, 1.0
-	if h.layout.floating && !h.chat.open {
-		if opacity = min((line.Time + linger - h.now.Time).Seconds(), 1); opacity <= 0 {
-			return false
-		}
-	}
+	f := &h.form
 	// A name has a line to itself, so that nobody's words can pass for another's or for a notice.
-	style, head := ui.Style{Size: 12, Color: ui.Fade(ui.Muted, opacity)}, 0.0
-	name := ui.Style{Size: 12, Bold: true, Color: ui.Fade(stage.PlayerColor(line.Player), opacity)}
+	style, head := ui.Style{Size: 12, Color: ui.Muted}, 0.0
+	name := ui.Style{Size: 12, Bold: true, Color: stage.PlayerColor(line.Player)}
 	if line.Name != "" {
-		style, head = ui.Style{Size: 13, Color: ui.Fade(ui.Ink, opacity)}, form.LineHeight(name)
+		style, head = ui.Style{Size: 13, Color: ui.Ink}, form.LineHeight(name)
 	}
 	const padding = 6
 	lines := f.Wrap(line.Text, r.W-2*padding, style)
@@ -135,13 +125,6 @@ func (h *HUD) chatLine(r *ui.Rect, line session.LogLine) bool {
 		return false
 	}
 	box := cutBottom(r, head+float64(fits)*form.LineHeight(style)+padding)
-	if h.layout.floating {
-		width := f.Measure(line.Name, name)
-		for _, l := range lines {
-			width = max(width, f.Measure(l, style))
-		}
-		f.Round(ui.Rect{X: box.X, Y: box.Y + 1, W: min(width+2*padding, box.W), H: box.H - 2}, 6, ui.Fade(ui.Backdrop, 0.7*opacity))
-	}
 	box = box.Inset(padding, padding/2)
 	f.Label(box.CutTop(head), line.Name, name)
 	f.Lines(&box, lines[len(lines)-fits:], style)

@@ -16,7 +16,7 @@ func (h *HUD) Registered(state Registration) {
 	if h.invitation.registration = state; state.Problem != "" {
 		h.Toast("Not registered at the hub. " + state.Problem)
 	} else {
-		h.Toast("Friends anywhere can join. Invite has the link.")
+		h.Toast("Friends can join through the hub. Invite has the link.")
 	}
 }
 
@@ -24,6 +24,9 @@ func (h *HUD) Registered(state Registration) {
 func (r Registration) reach() (words string, warn bool) {
 	if r.Problem != "" {
 		return "This will work again when the hub is back. " + r.Problem, true
+	}
+	if r.Invitation.Local {
+		return "The hub has a local address, so this works only for those who can reach it.", true
 	}
 	return "This works from any home. The code can be read aloud.", false
 }

@@ -14,6 +14,7 @@ import (
 	"example.com/hindsight/debug/ui"
 	"example.com/hindsight/game/internal/controls"
 	"example.com/hindsight/game/internal/form"
+	"example.com/hindsight/game/internal/prefs"
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
@@ -34,6 +35,9 @@ type Game struct {
 	Send func(command any) error
 	// OnText hears typed text, which may need a further font.
 	OnText func(string)
+	// Settings is what the player has chosen, and Remember changes it.
+	Settings *prefs.Settings
+	Remember func(change func(*prefs.Settings))
 }
 
 // Frame is the state that the HUD needs for one frame.
@@ -43,7 +47,7 @@ type Frame struct {
 	Player  int
 	Loading float64 // as in netcode.Frame
 
-	Muted, Overlay bool
+	Overlay bool
 
 	// Screen is the window, and Free the part of its [Body] that the debug overlay
 	// leaves. Both are in units of Unit pixels.
@@ -59,10 +63,10 @@ type Request int
 const (
 	Nothing Request = iota
 	Leave
-	ToggleSound
 	ToggleOverlay
 	ToggleFullScreen
 	TakeSeat // a spectator wants to play
+	SaveRound
 )
 
 // HUD holds what is open, and the picture of the last Update.
@@ -82,7 +86,10 @@ type HUD struct {
 	playerList form.List
 	kicking    scene.Kick // of the button that has been pressed once
 	invitation invitation
+	question   question
+	settings   settingsForm
 
+	downSince  time.Time // while the connection is down
 	toast      string
 	toastUntil time.Time
 }
@@ -91,6 +98,7 @@ type HUD struct {
 func New(game Game) *HUD {
 	h := &HUD{game: game}
 	h.form.OnText, h.pressed, h.back = game.OnText, controls.Pressed, h.form.Back
+	h.settings.name.Limit, h.settings.name.Prompt = netcode.MaxNameLength, "What shall we call you?"
 	h.chat.field.Limit, h.chat.field.Prompt = scene.MaxSay, "Say something"
 	return h
 }
@@ -111,8 +119,9 @@ func (h *HUD) Update(now Frame) Request {
 		h.shortcuts()
 		h.topBar()
 		h.bottomBar()
+		h.matchBar()
 		h.sidebar()
-		h.announcement()
+		h.banner()
 		h.showPanel()
 	}
 	h.alerts()
@@ -150,9 +159,11 @@ func (h *HUD) Toast(message string) {
 
 // shortcuts reads the keys that work outside chat.
 func (h *HUD) shortcuts() {
-	if h.chat.open {
+	if h.chat.open || h.settings.binding != "" {
 		return
 	}
+	keys := h.keys()
+	letter := func(l string) bool { return h.panel != settingsPanel && keys.Shortcut(l) } // it has a field
 	switch {
 	case h.panel != noPanel && h.back():
 		h.toggle(h.panel)
@@ -161,14 +172,18 @@ func (h *HUD) shortcuts() {
 	case h.pressed(ebiten.KeyTab) && !ebiten.IsKeyPressed(ebiten.KeyAlt) && (h.panel == noPanel || h.panel == playersPanel),
 		controls.PadPressed(ebiten.StandardGamepadButtonCenterLeft):
 		h.toggle(playersPanel)
-	case h.pressed(ebiten.KeyF1), controls.Shortcut("h"):
+	case h.pressed(ebiten.KeyF1), letter("h"):
 		h.toggle(helpPanel)
-	case controls.Shortcut("i") && h.canInvite():
+	case letter("i") && h.canInvite():
 		h.toggle(invitePanel)
-	case controls.Shortcut("m"):
-		h.request = ToggleSound
-	case controls.Shortcut("f"):
+	case letter("m"):
+		h.toggleSound()
+	case letter("f"):
 		h.request = ToggleFullScreen
+	case h.panel == noPanel && (letter("r") || controls.PadPressed(ebiten.StandardGamepadButtonRightTop)):
+		h.toggleReady()
+	case h.panel == noPanel && letter("p"):
+		h.togglePause()
 	case h.form.Entered() && h.panel == noPanel && h.game.Playback == nil:
 		h.openChat()
 	}
@@ -184,14 +199,24 @@ func (h *HUD) Watching() bool {
 	return slices.ContainsFunc(h.game.Room.Roster.Spectators, func(m scene.Member) bool { return m.Player == h.now.Player })
 }
 
-func (h *HUD) leads() bool {
+// picksScenes reports whether the player may switch scene, and leads whether they direct the matches.
+func (h *HUD) picksScenes() bool {
 	return h.game.Playback == nil && h.game.Room.Roster.Leader == h.now.Player
 }
 
+func (h *HUD) leads() bool { return h.game.Playback == nil && h.game.Room.Roster.Host == h.now.Player }
+
+func (h *HUD) keys() controls.Keys { return h.game.Settings.Keys }
+
 func (h *HUD) switchScene(index int) {
-	switch leader, ok := h.game.Room.Member(h.game.Room.Roster.Leader); {
-	case h.game.Room.Roster.Scenes[index] == h.game.Room.Manifest.Title: // an older host would restart it
-	case h.leads():
+	room := h.game.Room
+	title := room.Roster.Scenes[index]
+	switch leader, ok := room.Member(room.Roster.Leader); {
+	case title == room.Manifest.Title:
+	case h.picksScenes() && underWay(room.Board):
+		h.ask("Switch to "+title+"?", "This ends the match for everyone. The evening's wins stay.", "Switch",
+			func() { h.send(scene.Switch{Scene: index}) })
+	case h.picksScenes():
 		h.send(scene.Switch{Scene: index})
 	case ok && h.game.Playback == nil:
 		h.Toast(leader.Name + " picks the scene")
@@ -242,8 +267,11 @@ func (h *HUD) alerts() {
 		h.form.Notice(&box, words, tint)
 		r.CutTop(box.Y - r.Y + 8)
 	}
-	if h.now.State == netcode.Reconnecting {
-		alert("The connection is down. Reconnecting…", ui.Warn)
+	if h.now.State != netcode.Reconnecting {
+		h.downSince = time.Now()
+	} else {
+		left := max(netcode.ResumeWithin-time.Since(h.downSince), 0)
+		alert(fmt.Sprintf("The connection is down. Trying for %.0f more seconds; Esc to leave.", left.Seconds()), ui.Warn)
 	}
 	if closes := h.game.Room.Roster.Closes; closes != 0 {
 		alert("The host shuts down in "+clock(max(time.Duration(closes)*time.Millisecond-h.now.Time+time.Second-1, 0)), ui.Warn)

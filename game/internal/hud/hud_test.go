@@ -40,13 +40,21 @@ func TestScoreboardRanksAndAlwaysShowsTheOwnPlayer(t *testing.T) {
 
 func TestVerdictNamesTheWinners(t *testing.T) {
 	room := room("Al", "Bo", "Cy")
+	r := newRig(room)
+	r.frame(ui.Pointer{})
 	for want, winners := range map[string][]int{
 		"No winner": nil, "You win!": {1}, "Bo wins": {2}, "Al and Cy tie": {1, 3},
 		"3 players tie": {1, 2, 3}, "A player who left wins": {7},
 	} {
-		if room.Board.Winners = winners; winnerText(room, 1) != want {
-			t.Errorf("got %q, want %q", winnerText(room, 1), want)
+		room.Board.Winners = winners
+		if got, _ := r.verdict(); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
+	}
+	room.Manifest.Contest = &scene.Contest{Teams: []string{"Blue", "Orange"}}
+	room.Board = scene.Board{Winner: 2, Winners: []int{2, 3}, Goals: []int{1, 3}}
+	if got, _ := r.verdict(); got != "Orange wins 3–1" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -67,9 +75,9 @@ func TestEverythingFitsAnyWindow(t *testing.T) {
 	}
 	for range 2000 {
 		screen := ui.Rect{W: scene.Between(random, 660, 2500), H: scene.Between(random, 450, 1500)}
-		l := arrange(Body(screen), random.IntN(2) == 0, scene.Manifest{Width: scene.Width, Height: scene.Height})
+		l := arrange(Body(screen), random.IntN(2) == 0, scene.Manifest{Width: scene.Width, Height: scene.Height, Contest: &scene.Contest{}})
 		apart := (l.scores.X > l.world.X+l.world.W || l.scores.Y > l.world.Y+l.world.H) && within(l.scores, l.free)
-		if !within(l.world, l.free) || !within(l.chat, l.free) || !l.floating && !apart || l.world.W < 340 {
+		if !within(l.world, l.free) || !within(l.chat, l.free) || !within(l.match, l.free) || !apart || l.world.W < 340 {
 			t.Fatalf("on %v: %+v", screen, l)
 		}
 	}

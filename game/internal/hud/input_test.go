@@ -3,6 +3,7 @@ package hud
 import (
 	"maps"
 	"slices"
+	"strings"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/hajimehoshi/ebiten/v2"
 
 	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/game/internal/prefs"
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
@@ -27,7 +29,7 @@ type rig struct {
 func newRig(room *session.News) *rig {
 	room.Manifest = scene.Manifest{Name: "hello", Title: "Hello", Width: scene.Width, Height: scene.Height}
 	r := &rig{}
-	r.HUD = New(Game{Room: room, Send: func(command any) error { r.sent = append(r.sent, command); return nil }})
+	r.HUD = New(Game{Room: room, Settings: &prefs.Settings{}, Send: func(command any) error { r.sent = append(r.sent, command); return nil }})
 	r.pressed = func(keys ...ebiten.Key) bool {
 		return slices.ContainsFunc(keys, func(key ebiten.Key) bool { return slices.Contains(r.keys, key) })
 	}
@@ -48,7 +50,7 @@ func (r *rig) press(key ebiten.Key) { r.frame(ui.Pointer{}, key) }
 func (r *rig) kickButtons() map[scene.Kick]ui.Pointer {
 	buttons := map[scene.Kick]ui.Pointer{}
 	r.toggle(playersPanel)
-	for y := 200.0; y < screen.H-200; y += 16 {
+	for y := 180.0; y < screen.H-180; y += 16 {
 		for x := 200.0; x < screen.W-200; x += 40 {
 			click := ui.Pointer{X: x, Y: y, Pressed: true}
 			r.frame(click)
@@ -146,5 +148,29 @@ func TestEscapeDropsTheDraftAndAStrayClickKeepsIt(t *testing.T) {
 	r.press(ebiten.KeyEscape)
 	if r.frame(ui.Pointer{}); r.HasKeys() || r.chat.field.Text() != "" || len(r.sent) > 0 {
 		t.Errorf("after Escape, chat is open: %v, with %q; the panel is %d, and it sent %+v", r.chat.open, r.chat.field.Text(), r.panel, r.sent)
+	}
+}
+
+func TestADigitAsksBeforeItEndsAMatch(t *testing.T) {
+	room := room("Al")
+	room.Roster.Leader, room.Roster.Scenes, room.Board.Phase = 1, []string{"Hello", "Circle"}, scene.Play
+	r := newRig(room)
+	if r.press(ebiten.KeyDigit2); len(r.sent) > 0 || r.panel != questionPanel {
+		t.Fatalf("it sent %+v, and the panel is %d", r.sent, r.panel)
+	}
+	if r.question.then(); !slices.Equal(r.sent, []any{scene.Switch{Scene: 1}}) {
+		t.Errorf("the answer sent %+v", r.sent)
+	}
+}
+
+func TestABanSaysWhomElseItHits(t *testing.T) {
+	room := room("Al", "Bo", "Cy", "Di", "Ed")
+	room.Moderation.Households = [][]int{{1, 2}, {3, 4}}
+	r := newRig(room)
+	r.frame(ui.Pointer{})
+	for player, want := range map[int]string{2: "only their name", 3: "keeps out Di after", 5: "Nobody from their address"} {
+		if got := r.reachOfBan(player); !strings.Contains(got, want) {
+			t.Errorf("player %d: %q", player, got)
+		}
 	}
 }

@@ -103,10 +103,14 @@ func (h *HUD) invite() {
 	const tall = 200 // the room for the QR code
 	f, v, all := &h.form, &h.invitation, h.invitations()
 	v.copying.Poll()
-	r := h.dialog("Invite friends", 590, tall+56)
+	shown, large := all[v.shown], 0.0
+	if shown.Code != "" {
+		large = 64
+	}
+	r := h.dialog("Invite friends", 590, tall+56+large)
+	f.Label(r.CutTop(large), shown.Code, ui.Style{Size: min(44, r.W/12), Color: ui.Accent, Bold: true, Align: ui.Center})
 	r.CutTop(8)
 	side := min(tall, 0.34*r.W) // beside the overlay in a small window, the words need the room
-	shown := all[v.shown]
 	code := r.CutRight(side)
 	r.CutRight(20)
 	h.qrCode(code.CutTop(side), shown.URL)

@@ -11,17 +11,12 @@ const (
 	topHeight    = 48
 	bottomHeight = 40
 	margin       = 12
-	columnWidth  = 228
+	matchHeight  = 44
 
-	floatingWidth, floatingChatWidth = 156, 300
-	// minBeside is the narrowest room in which the world shrinks for the column, and
-	// minBelow the least room under the world that is of use.
-	minBeside, minBelow = 960, 170
+	// The scoreboard and chat get a column of between these widths, or else a strip of leastStrip.
+	leastColumn, mostColumn = 172, 228
+	leastStrip              = 104
 )
-
-// floatingOpacity is that of the backing of text that lies over the world. With
-// less, small text is lost on a bright shape.
-const floatingOpacity = 0.9
 
 // Body returns the part of a screen that lies between the bars.
 func Body(screen ui.Rect) ui.Rect {
@@ -33,44 +28,41 @@ func Body(screen ui.Rect) ui.Rect {
 // layout shares out the room between the bars.
 type layout struct {
 	free  ui.Rect // all that the debug overlay leaves
+	match ui.Rect // above the world; it has no height in a demo
 	world ui.Rect
 	// scores and chat may be one box, of which chat then gets what is left.
 	scores, chat ui.Rect
-	// floating says that they lie over the world, and must hide little of it.
-	floating bool
 }
 
-// arrange puts the scoreboard and chat beside the world if the window is wide,
-// below it if the window is tall, and else over it.
+// arrange puts the scoreboard and chat beside the world or below it, whichever leaves the world larger.
 func arrange(free ui.Rect, overlay bool, manifest scene.Manifest) layout {
-	l := layout{free: free}
 	room := free.Inset(margin, 0)
 	if overlay {
 		room.CutTop(margin / 2)
 	}
-	fit := func(r ui.Rect) ui.Rect { return stage.Fit(manifest, r).Rect(1) }
-	switch l.world = fit(room); {
-	case free.W >= minBeside || room.W-l.world.W >= columnWidth+margin:
-		room.CutRight(columnWidth + margin)
-		l.world = fit(room)
-		l.scores = ui.Rect{X: l.world.X + l.world.W + margin, Y: l.world.Y, W: columnWidth, H: l.world.H}
-		l.chat = l.scores
-	case room.H-l.world.H >= minBelow:
-		l.world = room.CutTop(l.world.H)
-		room.CutTop(margin)
-		l.scores, l.chat = room.Column(0, 2, margin), room.Column(1, 2, margin)
-	default:
-		l.floating = true
-		if overlay {
-			l.world.X = room.X // under the timeline, which leaves the scoreboard most room
-		}
-		const inset = 6
-		l.scores = ui.Rect{X: room.X + room.W - floatingWidth - inset, Y: l.world.Y + inset, W: floatingWidth, H: l.world.H}
-		l.chat = l.world.Inset(inset, inset)
-		l.chat.W = min(l.chat.W, floatingChatWidth)
-		l.chat.CutTop(l.chat.H / 2)
+	bar := 0.0
+	if manifest.Contest != nil {
+		bar = matchHeight
 	}
-	return l
+	fit := func(r ui.Rect) layout {
+		r.CutTop(bar)
+		world := stage.Fit(manifest, r).Rect(1)
+		return layout{free: free, world: world, match: ui.Rect{X: r.X, Y: world.Y - bar, W: r.W, H: bar}}
+	}
+
+	column := min(max(room.W/4, leastColumn), mostColumn)
+	beside := fit(ui.Rect{X: room.X, Y: room.Y, W: room.W - column - margin, H: room.H})
+	below := fit(ui.Rect{X: room.X, Y: room.Y, W: room.W, H: room.H - leastStrip - margin})
+	if beside.world.W >= below.world.W {
+		beside.match.X, beside.match.W = beside.world.X, beside.world.W
+		beside.scores = ui.Rect{X: beside.world.X + beside.world.W + margin, Y: beside.match.Y, W: column, H: bar + beside.world.H}
+		beside.chat = beside.scores
+		return beside
+	}
+	below.match.Y, below.world.Y = room.Y, room.Y+bar
+	room.CutTop(bar + below.world.H + margin)
+	below.scores, below.chat = room.Column(0, 2, margin), room.Column(1, 2, margin)
+	return below
 }
 
 // centred returns a box of at most a size in the middle of r.

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"example.com/hindsight/debug/ui"
+	"example.com/hindsight/game/internal/form"
 	"example.com/hindsight/scenes/scene"
 )
 
@@ -18,6 +19,9 @@ const (
 	helpPanel
 	playersPanel
 	invitePanel
+	setupPanel
+	settingsPanel
+	questionPanel
 )
 
 // toggle opens a panel, or closes it if it is open.
@@ -26,6 +30,8 @@ func (h *HUD) toggle(p panel) {
 		p = noPanel
 	}
 	h.panel, h.chat.open, h.kicking, h.form.Focus = p, false, scene.Kick{}, "close"
+	h.settings.binding = ""
+	h.settings.name.Set(h.game.Settings.Name)
 	h.form.ConsumeKeys()
 }
 
@@ -39,6 +45,12 @@ func (h *HUD) showPanel() {
 		h.players()
 	case invitePanel:
 		h.invite()
+	case setupPanel:
+		h.setup()
+	case settingsPanel:
+		h.showSettings()
+	case questionPanel:
+		h.showQuestion()
 	}
 }
 
@@ -62,32 +74,33 @@ func (h *HUD) dialog(title string, width, height float64) ui.Rect {
 }
 
 func (h *HUD) menu() {
-	const row, gap = 34, 10
-	onOff := map[bool]string{true: "on", false: "off"}
-	leave := "Leave the game"
-	if len(h.game.Invitations) > 0 {
-		leave = "End the game for everyone"
-	} else if h.game.Playback != nil {
-		leave = "Close the replay"
-	}
+	const row, gap = 32, 8
 	type item struct {
-		label   string
-		request Request
+		label string
+		shown bool
+		do    func()
 	}
-	items := []item{
-		{"Sound: " + onOff[!h.now.Muted], ToggleSound},
-		{"Netcode overlay: " + onOff[h.now.Overlay], ToggleOverlay},
-		{"Full screen", ToggleFullScreen},
-		{leave, Leave},
-	}
-	if h.Watching() && h.game.Playback == nil {
-		items = slices.Insert(items, 0, item{"Take a seat and play", TakeSeat})
-	}
+	request := func(r Request) func() { return func() { h.request = r } }
+	open := func(p panel) func() { return func() { h.toggle(p) } }
+	live, hosting := h.game.Playback == nil, len(h.game.Invitations) > 0
+	items := slices.DeleteFunc([]item{
+		{"Take a seat and play", live && h.Watching(), request(TakeSeat)},
+		{"Set up the match and its bots", h.leads(), open(setupPanel)},
+		{"Save that round", live, request(SaveRound)},
+		{"Settings", true, open(settingsPanel)},
+		{"Netcode overlay: " + map[bool]string{true: "on", false: "off"}[h.now.Overlay], true, request(ToggleOverlay)},
+		{"Full screen", true, request(ToggleFullScreen)},
+		{"Close the replay", !live, request(Leave)},
+		{"Leave the game", live && !hosting, request(Leave)},
+		{"End the game for everyone", hosting, func() {
+			h.ask("End the game?", "Everyone is sent out, and the evening's wins are gone.", "End it", request(Leave))
+		}},
+	}, func(i item) bool { return !i.shown })
 	r := h.dialog("Menu", 280, float64(len(items))*(row+gap))
 	for i, item := range items {
 		r.CutTop(gap)
 		if h.form.Action("menu "+strconv.Itoa(i), r.CutTop(row), item.label, false) {
-			h.request = item.request
+			item.do()
 		}
 	}
 }
@@ -109,107 +122,39 @@ func (h *HUD) help() {
 		title, own = "Replay", playbackKeys
 	} else {
 		own = append(own, scene.Hint{Keys: "Enter", Action: "chat"})
-		if h.leads() {
+		if room.Manifest.Contest != nil {
+			own = append(own, scene.Hint{Keys: "R", Action: "get ready"})
+		}
+		if room.Manifest.Contest != nil && h.leads() {
+			own = append(own, scene.Hint{Keys: "P", Action: "pause"})
+		}
+		if h.picksScenes() {
 			own = append(own, scene.Hint{Keys: fmt.Sprintf("1 to %d", len(room.Roster.Scenes)), Action: "switch scene for everyone"})
 		}
 		if h.canInvite() {
 			own = append(own, scene.Hint{Keys: "I", Action: "invite friends"})
 		}
 	}
-	r := h.dialog("How to play", 580, float64(max(len(own), len(windowKeys)))*row+24+34)
-	f.Label(cutBottom(&r, 24), "On a gamepad, the stick moves or points, A acts and Start opens the menu.", ui.Style{Size: 12, Color: ui.Muted})
+	goal, style := "This scene is a demo: there is nothing to win.", ui.Style{Size: 14}
+	if contest := room.Manifest.Contest; contest != nil {
+		goal = contest.HowToWin
+	}
+	r := h.dialog("How to play", 580, float64(max(len(own), len(windowKeys)))*row+24+34+2*form.LineHeight(style))
+	f.Lines(&r, f.Wrap(goal, r.W, style), style)
+	f.Label(cutBottom(&r, 24), "On a gamepad, the stick moves or points, A acts, Y gets ready and Start opens the menu.", ui.Style{Size: 12, Color: ui.Muted})
 	list := func(r ui.Rect, caption string, hints []scene.Hint) {
 		f.Caption(&r, caption)
 		keys := 0.0
 		for _, hint := range hints {
-			keys = max(keys, h.keycapWidth(hint.Keys))
+			keys = max(keys, h.keycapWidth(h.keys().Reword(hint.Keys)))
 		}
 		for _, hint := range hints[:min(len(hints), max(int(r.H/row), 0))] {
 			line := r.CutTop(row)
 			key := line.CutLeft(keys + 10)
-			h.keycap(&key, hint.Keys)
+			h.keycap(&key, h.keys().Reword(hint.Keys))
 			f.Label(line, hint.Action, ui.Style{Size: 14})
 		}
 	}
 	list(r.CutRight(180), "Anywhere", windowKeys)
 	list(r, title, own)
-}
-
-func (h *HUD) players() {
-	const row = 32
-	f, room := &h.form, h.game.Room
-	all := standings(room)
-	// In a fixed order, so that no row moves away from under a Kick.
-	slices.SortFunc(all, func(a, b standing) int { return a.Player - b.Player })
-	seated := len(all)
-	for _, spectator := range room.Roster.Spectators {
-		all = append(all, standing{Member: spectator})
-	}
-	r := h.dialog("Players in room "+room.Roster.Room, 560, float64(min(len(all), 12))*row+24)
-	mayKick := h.game.Playback == nil && room.Roster.Host == h.now.Player
-	rounds := room.Board.Phase != ""
-
-	// cells cuts a line into its columns, of which those not in use have no width.
-	cells := func(line ui.Rect) (who, wins, points, ping, kick ui.Rect) {
-		if mayKick {
-			kick = line.CutRight(136)
-			kick.CutLeft(16)
-		}
-		ping = line.CutRight(64)
-		if rounds {
-			points, wins = line.CutRight(56), line.CutRight(48)
-		}
-		return line, wins, points, ping, kick
-	}
-	_, wins, points, ping, _ := cells(r.CutTop(24))
-	small, number := ui.Style{Size: 12, Color: ui.Muted, Align: ui.Right}, ui.Style{Size: 14, Align: ui.Right}
-	f.Label(ping, "Ping", small)
-	if rounds {
-		f.Label(wins, "Wins", small)
-		f.Label(points, "Points", small)
-	}
-
-	ids := make([]string, len(all))
-	for i, s := range all {
-		ids[i] = "kick " + strconv.Itoa(s.Player)
-	}
-	first, rows := f.Scroll(&h.playerList, r, ids, row)
-	for i := first; i < first+rows; i++ {
-		s, line := all[i], r.CutTop(row)
-		f.Fill(ui.Rect{X: line.X, Y: line.Y, W: line.W, H: 1}, ui.Fade(ui.Edge, 0.6))
-		who, wins, points, ping, kick := cells(line)
-		if s.Player == room.Roster.Leader {
-			f.Label(who.CutRight(72), "picks scenes", ui.Style{Size: 11, Color: ui.Accent, Align: ui.Right})
-		}
-		h.who(who, s, 14)
-		if i >= seated {
-			f.Label(ping, "watching", small)
-		} else {
-			h.ping(ping, s.Member)
-		}
-		if rounds && i < seated {
-			f.Label(wins, strconv.Itoa(s.wins), number)
-			f.Label(points, strconv.Itoa(s.points), number)
-		}
-		if mayKick && s.Player != h.now.Player {
-			kick = kick.Inset(0, 5)
-			h.kickButton(ids[i], "Kick", kick.Column(0, 2, 8), scene.Kick{Player: s.Player})
-			if !s.Bot { // the host's own bots have no address
-				h.kickButton("ban "+strconv.Itoa(s.Player), "Ban", kick.Column(1, 2, 8), scene.Kick{Player: s.Player, Ban: true})
-			}
-		}
-	}
-}
-
-// kickButton asks before it kicks. A double click is no answer.
-func (h *HUD) kickButton(id, label string, r ui.Rect, kick scene.Kick) {
-	if h.kicking != kick {
-		if h.form.Action(id, r, label, false) {
-			h.kicking = kick
-			h.form.Debounce()
-		}
-	} else if h.form.Action(id, r, "Sure?", true) {
-		h.send(kick)
-		h.kicking = scene.Kick{}
-	}
 }

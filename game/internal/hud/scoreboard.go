@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"example.com/hindsight/debug/ui"
@@ -16,7 +17,7 @@ import (
 // standing is a player's line on the scoreboard.
 type standing struct {
 	scene.Member
-	points, wins int
+	points int
 }
 
 // standings returns every player: those with a score best first, then the rest.
@@ -30,7 +31,7 @@ func standings(room *session.News) []standing {
 		all[i].Member = member
 		if r, ok := rank[member.Player]; ok {
 			score := room.Board.Scores[r+len(room.Board.Scores)]
-			all[i].points, all[i].wins = score.Points, score.Wins
+			all[i].points, all[i].Wins = score.Points, max(member.Wins, score.Wins)
 		}
 	}
 	slices.SortStableFunc(all, func(a, b standing) int { return rank[a.Player] - rank[b.Player] })
@@ -76,74 +77,64 @@ const Hurry = 5
 // sidebar shows who is there and what they say.
 func (h *HUD) sidebar() {
 	scores, chat := h.layout.scores, h.layout.chat
-	if h.game.Room.Board.Phase != "" || !h.layout.floating {
-		h.scoreboard(&scores)
+	if scores == chat {
+		scores.H *= 0.6
 	}
-	if h.layout.scores == h.layout.chat {
-		chat = scores
-		chat.CutTop(margin)
+	used := h.scoreboard(scores)
+	if h.layout.scores == chat {
+		chat.CutTop(used + margin)
 	}
 	h.showChat(chat)
 }
 
-// scoreboard takes its room off the top of column.
-func (h *HUD) scoreboard(column *ui.Rect) {
+// scoreboard draws as many players as fit into r, and returns the height that it has used.
+func (h *HUD) scoreboard(r ui.Rect) float64 {
+	const head, padding = 22, 8
 	f, room := &h.form, h.game.Room
-	head, row, rows, padding := 30.0, 28.0, min(8, int(column.H/64)), 10.0
-	if h.layout.floating {
-		head, row, rows, padding = 26, 20, 4, 5
-	} else if room.Board.Phase != "" {
-		head = 52
+	all, contest := standings(room), room.Manifest.Contest
+	row := min(max((r.H-head-2*padding)/float64(max(len(all), 1)), 20), 28)
+	shown := top(all, max(int((r.H-head-2*padding)/row), 1), h.now.Player)
+	slices.SortStableFunc(shown, func(a, b standing) int { return int(a.Team) - int(b.Team) })
+	r.H = head + row*float64(len(shown)) + 2*padding
+	f.Panel(r)
+
+	lines, small := r.Inset(padding, padding), ui.Style{Size: 11, Color: ui.Muted, Bold: true}
+	title, scoring := lines.CutTop(head).Inset(6, 0), room.Board.Phase != "" && room.Board.Phase != scene.Lobby
+	f.Label(title, plural(len(all), "players"), small)
+	if small.Align = ui.Right; scoring && contest != nil {
+		f.Label(title, contest.Unit, small)
 	}
-	all := standings(room)
-	shown := top(all, max(rows, 2), h.now.Player)
-	r := column.CutTop(head + row*float64(len(shown)) + 2*padding)
-	if h.layout.floating {
-		f.Round(r, 8, ui.Fade(ui.Backdrop, floatingOpacity))
-	} else {
-		f.Panel(r)
-	}
-	r = r.Inset(padding, padding)
-	h.scoreHead(r.CutTop(head).Inset(6, 0), len(all))
 	for _, s := range shown {
-		line := r.CutTop(row)
-		if best := all[0].points; best > 0 && s.points > 0 {
+		line := lines.CutTop(row)
+		if best := all[0].points; scoring && best > 0 && s.points > 0 {
 			bar := line.Inset(0, 2)
 			bar.W *= min(float64(s.points)/float64(best), 1)
-			f.Round(bar, 4, ui.Fade(stage.PlayerColor(s.Player), 0.16))
+			f.Round(bar, 4, ui.Fade(stage.MemberColor(s.Member), 0.16))
 		}
-		line = line.Inset(6, 0)
-		if room.Board.Phase != "" {
-			f.Label(line.CutRight(36), strconv.Itoa(s.points), ui.Style{Size: row / 2 * 1.1, Bold: true, Align: ui.Right})
-		} else if !s.Bot {
-			h.ping(line.CutRight(48), s.Member)
+		switch line = line.Inset(6, 0); {
+		case scoring:
+			points, style := strconv.Itoa(s.points), ui.Style{Size: 14, Bold: true, Align: ui.Right}
+			f.Label(line.CutRight(f.Measure(points, style)+8), points, style)
+		case s.Ready:
+			f.Label(line.CutRight(38), "ready", ui.Style{Size: 12, Color: ui.Good, Align: ui.Right})
+		case !s.Bot:
+			h.ping(line.CutRight(44), s.Member)
+		}
+		if s.Wins > 0 {
+			wins, style := plural(s.Wins, "wins"), ui.Style{Size: 11, Color: ui.Warn, Align: ui.Right}
+			f.Label(line.CutRight(f.Measure(wins, style)+4), wins, style)
 		}
 		h.who(line, s, min(row*0.62, 14))
 	}
+	return r.H
 }
 
-func (h *HUD) scoreHead(r ui.Rect, players int) {
-	f, board := &h.form, h.game.Room.Board
-	small := ui.Style{Size: 12, Color: ui.Muted, Bold: true}
-	if board.Phase == "" {
-		f.Label(r, "Players", small)
-		small.Align = ui.Right
-		f.Label(r, strconv.Itoa(players), small)
-		return
+// plural writes "1 goal" or "2 goals".
+func plural(n int, things string) string {
+	if n == 1 {
+		things = strings.TrimSuffix(things, "s")
 	}
-	r.H -= 4
-	f.Label(r, fmt.Sprintf("Round %d", board.Round), small)
-	left := SecondsLeft(board, h.now.Time)
-	words, style := clock(time.Duration(left)*time.Second), ui.Style{Size: r.H * 0.72, Bold: true, Align: ui.Right}
-	switch {
-	case board.Phase == scene.Countdown:
-		words, style.Size, style.Color = "Get ready", min(style.Size, 18), ui.Muted
-	case board.Phase == scene.Result:
-		words, style.Size, style.Color = "Time!", min(style.Size, 18), ui.Muted
-	case left <= Hurry:
-		style.Color = ui.Warn
-	}
-	f.Label(r, words, style)
+	return fmt.Sprint(n, " ", things)
 }
 
 // clock writes a time as 1:05 or 1:02:05.
@@ -158,12 +149,18 @@ func clock(t time.Duration) string {
 // who writes a player's colour and name, and a word on what kind of player it is.
 func (h *HUD) who(r ui.Rect, s standing, size float64) {
 	f := &h.form
-	stage.Badge(&f.Context, s.Player, r.X+size/2, r.Y+r.H/2, size/2)
+	if s.Team != 0 {
+		f.Mark(ui.Disc, r.X+size/2, r.Y+r.H/2, size/2, stage.TeamColor(s.Team))
+	} else {
+		stage.Badge(&f.Context, s.Player, r.X+size/2, r.Y+r.H/2, size/2)
+	}
 	r.CutLeft(size + 7)
 	style, remark := ui.Style{Size: size}, ""
 	switch {
 	case s.Away:
 		style.Color, remark = ui.Muted, "away"
+	case s.Bench:
+		style.Bold, remark = s.Player == h.now.Player, "waits"
 	case s.Player == h.now.Player:
 		style.Bold, remark = true, "you"
 	case s.Bot:
@@ -188,61 +185,4 @@ func (h *HUD) ping(r ui.Rect, member scene.Member) {
 		style.Color = ui.Warn
 	}
 	h.form.Label(r, fmt.Sprintf("%d ms", ping.Milliseconds()), style)
-}
-
-// announcement shows the countdown or the winner over the world.
-func (h *HUD) announcement() {
-	f, board := &h.form, h.game.Room.Board
-	left := SecondsLeft(board, h.now.Time)
-	if board.Phase != scene.Countdown && board.Phase != scene.Result {
-		return
-	}
-	r := centred(h.layout.world, 380, 132)
-	if board.Phase == scene.Countdown {
-		// Clear of the middle, and faint, so that players can find themselves.
-		r = centred(h.layout.world, 132, 116)
-		r.Y = h.layout.world.Y + h.layout.world.H*0.12
-		f.Round(r, 16, ui.Fade(ui.Backdrop, 0.7))
-		r = r.Inset(8, 12)
-		f.Label(r.CutTop(22), fmt.Sprintf("Round %d", board.Round), ui.Style{Size: 14, Color: ui.Muted, Bold: true, Align: ui.Center})
-		f.Label(r, strconv.Itoa(max(left, 1)), ui.Style{Size: 64, Bold: true, Align: ui.Center})
-		return
-	}
-	tint := ui.Ink
-	if len(board.Winners) == 1 {
-		tint = stage.PlayerColor(board.Winners[0])
-	}
-	f.Panel(r)
-	f.Outline(r, 8, 2, tint)
-	r = r.Inset(16, 14)
-	small := ui.Style{Size: 14, Color: ui.Muted, Align: ui.Center}
-	f.Label(r.CutTop(24), fmt.Sprintf("Round %d", board.Round), small)
-	words, style := winnerText(h.game.Room, h.now.Player), ui.Style{Size: 34, Color: tint, Bold: true, Align: ui.Center}
-	if f.Measure(words, style) > r.W {
-		style.Size = 20
-	}
-	f.Label(r.CutTop(54), words, style)
-	f.Label(r, fmt.Sprintf("Next round in %d", max(left, 1)), small)
-}
-
-// winnerText says who won the round.
-func winnerText(room *session.News, own int) string {
-	winners := room.Board.Winners
-	name := func(i int) string {
-		if member, ok := room.Member(winners[i]); ok {
-			return member.Name
-		}
-		return "A player who left"
-	}
-	switch {
-	case len(winners) == 0:
-		return "No winner"
-	case len(winners) > 2:
-		return fmt.Sprintf("%d players tie", len(winners))
-	case len(winners) == 2:
-		return name(0) + " and " + name(1) + " tie"
-	case winners[0] == own:
-		return "You win!"
-	}
-	return name(0) + " wins"
 }

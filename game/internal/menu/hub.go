@@ -1,10 +1,8 @@
 package menu
 
 import (
-	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"regexp"
 	"strings"
 	"time"
@@ -95,32 +93,26 @@ func (m *Menu) withHub(choice *Choice) bool {
 
 // listHub asks the hub in the field for its listed games.
 func (m *Menu) listHub() {
-	url, s := m.needHub(), &m.search
-	if url == "" || s.work.Busy() {
+	url := m.needHub()
+	if url == "" {
 		return
 	}
-	s.status = "Asking the hub…"
-	s.work.Add(func() func() {
+	m.search.start("Asking the hub…", func() (string, []entry) {
 		ctx, cancel := context.WithTimeout(context.Background(), listWithin)
 		defer cancel()
 		games, err := hub.List(ctx, url, scene.Game().Name)
-		return func() {
-			if s.status, s.found = describeListed(games); err != nil {
-				s.status = "The hub gave no list"
-				m.Tell("Cannot list the games: "+err.Error()+".", ui.Warn)
-			}
-			for _, e := range s.found {
-				m.form.OnText(e.remark)
-			}
+		if err != nil {
+			return "No list: " + err.Error(), nil
 		}
+		return describeListed(games)
 	})
 }
 
 func describeListed(games []hub.Listing) (status string, found []entry) {
 	for _, g := range games {
 		found = append(found, entry{
-			address: g.Invitation, locked: g.Password,
-			remark: remark(cmp.Or(g.About, "Game"), g.Players, g.MaxPlayers, g.Ping, g.Password),
+			address: g.Invitation, name: g.About, locked: g.Password,
+			remark: remark(g.Players, g.MaxPlayers, g.Ping, g.Password),
 		})
 	}
 	switch len(found) {
@@ -130,12 +122,4 @@ func describeListed(games []hub.Listing) (status string, found []entry) {
 		return "1 game on the hub", found
 	}
 	return fmt.Sprintf("%d games on the hub", len(found)), found
-}
-
-// label is what the list shows of an address: of an invitation, only the code.
-func (e entry) label() string {
-	if code := path.Base(e.address); bareCode.MatchString(code) {
-		return code
-	}
-	return e.address
 }

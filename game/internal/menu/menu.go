@@ -34,10 +34,11 @@ const (
 	gutter      = 16
 )
 
-// Choice is a game that the player asks for: one to join if it has an Address, or
-// else one to host.
+// Choice is what the player asks for: a recording to play, a game to join if it has an
+// Address, or else one to host.
 type Choice struct {
-	Address string
+	Recording string // its path
+	Address   string
 	// WithPassword says that the player pressed Enter in the password field, and so
 	// means its text for this host.
 	WithPassword bool
@@ -51,6 +52,8 @@ type Choice struct {
 type Menu struct {
 	// Recent holds the addresses of earlier hosts, latest first.
 	Recent []string
+	// Recordings is the folder of the saved rounds.
+	Recordings string
 	// Starting says that a host is being started, so that nothing else is.
 	Starting bool
 	// Open is the checkbox that asks the home router to forward the port.
@@ -60,12 +63,13 @@ type Menu struct {
 	name, address, password form.Field
 	scope                   passwordScope
 	scenes                  []scene.Scene
-	titles                  []string
 	scene, bots             int
 	search                  search
 	hub                     hubChoice
 	list                    form.List
-	browser                 *roomBrowser // nil while the cards are on show
+	// One of these takes the place of the cards, unless both are nil.
+	browser *roomBrowser
+	saved   *savedRounds
 
 	notice string
 	tint   color.NRGBA
@@ -81,11 +85,8 @@ func New(scenes []scene.Scene, first string, client netcode.ClientOptions, onTex
 		scenes:   scenes, bots: usualBots,
 		scene: max(0, slices.IndexFunc(scenes, func(s scene.Scene) bool { return s.Name == first })),
 	}
-	for _, s := range scenes {
-		m.titles = append(m.titles, s.Title)
-	}
 	m.hub.field = form.Field{Limit: maxAddress, Prompt: "None"}
-	m.form.OnText = onText
+	m.form.OnText, m.search.onText = onText, onText
 	m.name.Set(client.Name)
 	m.password.Set(client.Password)
 	m.scope.give(client.Password, "")
@@ -98,6 +99,9 @@ func New(scenes []scene.Scene, first string, client netcode.ClientOptions, onTex
 
 // Name returns the player's name, which may be empty.
 func (m *Menu) Name() string { return netcode.CleanText(m.name.Text(), netcode.MaxNameLength) }
+
+// SetName changes it.
+func (m *Menu) SetName(name string) { m.name.Set(name) }
 
 // Tell shows a notice until the player next starts a game.
 func (m *Menu) Tell(notice string, tint color.NRGBA) {
@@ -127,14 +131,21 @@ func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
 	withPassword := m.identity(m.card(r.CutTop(88), ""))
 	r.CutTop(gutter)
 	cards := r.CutTop(336)
-	host, join := false, withPassword
-	if m.browser != nil {
+	host, join, recording := false, withPassword, ""
+	switch {
+	case m.browser != nil:
 		join = m.browsing(cards)
-	} else {
+	case m.saved != nil:
+		recording = m.pickRound(cards)
+	default:
 		host = m.hosting(m.card(cards.Column(0, 2, gutter), "Host a game"))
 		join = m.joining(m.card(cards.Column(1, 2, gutter), "Join a game")) || join
 	}
-	f.Label(r.Inset(0, 4), "Tab or ↑ ↓ to move    Enter to choose    F11 for full screen", ui.Style{Size: 12, Color: ui.Muted, Align: ui.Center})
+	r.CutTop(10)
+	if m.browser == nil && m.saved == nil && f.Action("saved", r.CutRight(130), "Saved rounds", false) {
+		m.listRounds()
+	}
+	f.Label(r, "Tab or ↑ ↓ to move    Enter to choose    F11 for full screen", ui.Style{Size: 12, Color: ui.Muted})
 	f.End()
 
 	var choice Choice
@@ -142,6 +153,9 @@ func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
 	case m.Starting:
 		f.Blur()
 		return choice, false
+	case recording != "":
+		m.notice = ""
+		return Choice{Recording: recording}, true
 	case !host && !join:
 		return choice, false
 	case host:
@@ -213,15 +227,14 @@ func (m *Menu) hosting(r ui.Rect) (host bool) {
 	if len(m.scenes) == 0 {
 		return false
 	}
-	f.Caption(&r, "Scene")
-	f.Grid("scene", r.CutTop(2*fieldHeight+4), m.titles, &m.scene)
-	r.CutTop(8)
+	m.sceneRow(&r, "Games, to play and win", true)
+	m.sceneRow(&r, "Demos of the netcode", false)
 	top := r.Y + 8
 	f.Caption(&r, "Bots")
 	step := f.Spinner("bots", r.CutTop(fieldHeight).Column(0, 3, 0), strconv.Itoa(m.bots))
 	m.hubBoxes(ui.Rect{X: r.X + r.W/3 + gutter, Y: top, W: 2*r.W/3 - gutter, H: r.Y - top})
 	m.bots = min(max(m.bots+step, 0), maxBots)
-	r.CutTop(10)
+	r.CutTop(6)
 	f.Check("open", r.CutTop(24), "Open to the internet, through my router", &m.Open)
 	words, small := "Friends on your network can join, browsers too.", ui.Style{Size: 12, Color: ui.Muted}
 	switch {
@@ -242,6 +255,26 @@ func (m *Menu) hosting(r ui.Rect) (host bool) {
 	return f.Action("host", ui.Rect{X: r.X, Y: r.Y + r.H - 48, W: r.W, H: 40}, label, true)
 }
 
+// sceneRow offers the games, or the demos, at the top of r.
+func (m *Menu) sceneRow(r *ui.Rect, caption string, games bool) {
+	var offered []int
+	for i, s := range m.scenes {
+		if s.Game == games {
+			offered = append(offered, i)
+		}
+	}
+	if len(offered) == 0 {
+		return
+	}
+	m.form.Caption(r, caption)
+	row := r.CutTop(30)
+	for column, i := range offered {
+		if m.form.Action("scene "+m.scenes[i].Name, row.Column(column, len(offered), 6), m.scenes[i].Title, i == m.scene) {
+			m.scene = i
+		}
+	}
+}
+
 func (m *Menu) joining(r ui.Rect) (join bool) {
 	f := &m.form
 	f.Caption(&r, "Address")
@@ -258,7 +291,7 @@ func (m *Menu) joining(r ui.Rect) (join bool) {
 	r.CutTop(10)
 	finders := r.CutTop(32)
 	if f.Action("find", finders.Column(0, 2, 8), "Find LAN games", false) {
-		m.search.start(f.OnText)
+		m.search.start("Looking…", lookOnLAN)
 	}
 	if f.Action("list", finders.Column(1, 2, 8), "Games on the hub", false) {
 		m.listHub()

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"time"
 
@@ -15,45 +16,72 @@ import (
 // searchTime is how long hosts have to answer. On a LAN they take milliseconds.
 const searchTime = time.Second
 
+// refreshAfter is the pause before a list that is on show is fetched again.
+const refreshAfter = 2 * time.Second
+
 // entry is a line in the list of hosts.
 type entry struct {
-	address, remark string
-	locked          bool // it needs a password
+	address, name, remark string
+	locked                bool // it needs a password
 }
 
-// search looks for hosts on the LAN. It sends nothing until it is started.
+// label is what the list shows: the game's name, or else the address, or of an invitation its code.
+func (e entry) label() string {
+	if code := path.Base(e.address); bareCode.MatchString(code) {
+		return cmp.Or(e.name, code)
+	}
+	return cmp.Or(e.name, e.address)
+}
+
+// search keeps a list of hosts fresh while it is on show. It sends nothing until it is started.
 type search struct {
 	work   task.Queue
+	look   func() (status string, found []entry) // blocks; nil until started
+	looked time.Time
 	status string
 	found  []entry
+	onText func(string)
 }
 
-func (s *search) start(onText func(string)) {
-	if s.work.Busy() {
-		return
-	}
-	s.status = "Looking…"
+func (s *search) start(status string, look func() (string, []entry)) {
+	s.status, s.look = status, look
+	s.refresh()
+}
+
+func (s *search) refresh() {
+	look := s.look
 	s.work.Add(func() func() {
-		ctx, cancel := context.WithTimeout(context.Background(), searchTime)
-		defer cancel()
-		hosts, err := netcode.Search(ctx, scene.Game(), netcode.DefaultPort)
+		status, found := look()
 		return func() {
-			s.status, s.found = describe(hosts, err)
-			for _, e := range s.found {
-				onText(e.remark)
+			// Hosts keep their rows, so that none moves away from under the pointer.
+			row := func(e entry) uint {
+				return uint(slices.IndexFunc(s.found, func(old entry) bool { return old.address == e.address })) // new ones last
+			}
+			slices.SortStableFunc(found, func(a, b entry) int { return cmp.Compare(row(a), row(b)) })
+			s.status, s.found, s.looked = status, found, time.Now()
+			for _, e := range found {
+				s.onText(e.name)
 			}
 		}
 	})
 }
 
+func lookOnLAN() (status string, found []entry) {
+	ctx, cancel := context.WithTimeout(context.Background(), searchTime)
+	defer cancel()
+	return describe(netcode.Search(ctx, scene.Game(), netcode.DefaultPort))
+}
+
 // entries returns what the last search found, for the caller to add to.
 func (s *search) entries() []entry {
-	s.work.Poll()
+	if s.work.Poll(); s.look != nil && !s.work.Busy() && time.Since(s.looked) > refreshAfter {
+		s.refresh()
+	}
 	return slices.Clip(s.found)
 }
 
-func remark(about string, players, seats int, ping time.Duration, locked bool) string {
-	text := fmt.Sprintf("%s · %d/%d · %d ms", about, players, seats, ping.Milliseconds())
+func remark(players, seats int, ping time.Duration, locked bool) string {
+	text := fmt.Sprintf("%d/%d · %d ms", players, seats, ping.Milliseconds())
 	if locked {
 		text += " · locked"
 	}
@@ -64,7 +92,7 @@ func remark(about string, players, seats int, ping time.Duration, locked bool) s
 func describe(hosts []netcode.Host, err error) (status string, found []entry) {
 	slices.SortFunc(hosts, func(a, b netcode.Host) int { return cmp.Compare(a.Ping, b.Ping) })
 	for _, h := range hosts {
-		found = append(found, entry{h.Addr.String(), remark(h.About, h.Players, h.MaxPlayers, h.Ping, h.Password), h.Password})
+		found = append(found, entry{h.Addr.String(), h.About, remark(h.Players, h.MaxPlayers, h.Ping, h.Password), h.Password})
 	}
 	switch {
 	case len(found) == 1:

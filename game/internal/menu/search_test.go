@@ -17,8 +17,8 @@ func TestFoundHostsAreListedNearestFirst(t *testing.T) {
 		{Addr: near, Ping: time.Millisecond, About: "Circle", Players: 4, MaxPlayers: 64},
 	}, errors.New("one interface is down"))
 	want := []entry{
-		{"192.0.2.2:7777", "Circle · 4/64 · 1 ms", false},
-		{"192.0.2.1:7777", "Physics · 2/8 · 9 ms · locked", true},
+		{"192.0.2.2:7777", "Circle", "4/64 · 1 ms", false},
+		{"192.0.2.1:7777", "Physics", "2/8 · 9 ms · locked", true},
 	}
 	if status != "2 games on this network" || !slices.Equal(found, want) {
 		t.Errorf("got %q and %v", status, found)

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"example.com/hindsight/game/internal/files"
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
 )
@@ -35,6 +36,10 @@ type Settings struct {
 	Recent []string `json:"recent,omitempty"` // hosts' addresses, latest first
 	Muted  bool     `json:"muted"`
 	Hub    string   `json:"hub,omitempty"` // its URL
+	// Quieter is how many percent below full the volume is.
+	Quieter int `json:"quieter,omitempty"`
+	// Keys holds the names of the keys that the player has chosen, by action.
+	Keys map[string]string `json:"keys,omitempty"`
 }
 
 type contents struct {
@@ -44,7 +49,7 @@ type contents struct {
 }
 
 // knownKeys are the keys of contents.
-var knownKeys = []string{"version", "name", "recent", "muted", "hub"}
+var knownKeys = []string{"version", "name", "recent", "muted", "hub", "quieter", "keys"}
 
 // Visit puts a host first among the recent ones, less any part of a URL that
 // could be a secret.
@@ -103,7 +108,7 @@ func Update(path string, change func(*Settings)) error {
 	}
 	c.Version = version
 	change(&c.Settings)
-	if err := replace(path, c.format()); err != nil {
+	if err := files.Replace(path, c.format()); err != nil {
 		return fmt.Errorf("cannot save the settings: %w", err)
 	}
 	return nil
@@ -152,6 +157,7 @@ func parse(text []byte) (contents, error) {
 		return slices.Contains(knownKeys, strings.ToLower(key)) // as encoding/json matches them
 	})
 	c.Name = netcode.CleanText(c.Name, netcode.MaxNameLength)
+	c.Quieter = min(max(c.Quieter, 0), 100)
 	listed := c.Recent
 	c.Recent = nil
 	for _, address := range slices.Backward(listed) {
@@ -175,27 +181,4 @@ func setAside(path string, damage error) error {
 		return fmt.Errorf("the settings file is damaged (%w) and cannot be moved aside: %w", damage, err)
 	}
 	return fmt.Errorf("the settings file is damaged (%w); the defaults are in use, and it is kept as %s", damage, aside)
-}
-
-// replace writes a file so that a crash leaves the old text or the new. It writes
-// through a symbolic link, as people who keep their dot-files elsewhere expect.
-func replace(path string, text []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), ".settings-*")
-	if err != nil {
-		return err
-	}
-	_, err = draft.Write(text)
-	if err = errors.Join(err, draft.Sync(), draft.Close()); err == nil {
-		err = os.Rename(draft.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(draft.Name()))
-	}
-	return nil
 }

@@ -129,3 +129,14 @@ func TestUnknownKeysSurviveASave(t *testing.T) {
 		t.Errorf("wrote %s", got)
 	}
 }
+
+func TestAReadOnlyFileIsLeftAlone(t *testing.T) {
+	path, text := filepath.Join(t.TempDir(), "settings.json"), `{"version": 1, "name": "Ann"}`
+	if err := os.WriteFile(path, []byte(text), 0o400); err != nil {
+		t.Fatal(err)
+	}
+	err := Update(path, func(s *Settings) { s.Name = "Bob" })
+	if after, _ := os.ReadFile(path); err == nil || !strings.Contains(err.Error(), "read-only") || string(after) != text {
+		t.Errorf("the error is %v, and the file now holds %s", err, after)
+	}
+}

@@ -139,7 +139,7 @@ func Invitation(address, room string) session.Invitation {
 	_, machine, _ := strings.Cut(page, "://")
 	code := url.QueryEscape(room) // the host chose it, and it is pasted into a shell
 	return session.Invitation{
-		Address: host, Command: "game -join " + word + " -room " + code, URL: page + "#room=" + code,
+		Address: host, Command: "game -join " + word + " -room " + code, URL: page + "#room=" + code, Code: room,
 		Loopback: strings.HasPrefix(machine, "127.") || strings.HasPrefix(machine, "localhost:") || strings.HasPrefix(machine, "[::1]"),
 	}
 }

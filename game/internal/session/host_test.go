@@ -103,9 +103,9 @@ func TestInvitationsPutTheHomeNetworkFirst(t *testing.T) {
 		invitations = append(invitations, invite(netip.AddrPortFrom(addr, netcode.DefaultPort), false))
 	}
 	want(t, invitations,
-		Invitation{"192.168.1.20", "game -join 192.168.1.20", "http://192.168.1.20:7777/", false},
-		Invitation{"203.0.113.7", "game -join 203.0.113.7", "http://203.0.113.7:7777/", false},
-		Invitation{"172.17.0.1", "game -join 172.17.0.1", "http://172.17.0.1:7777/", false},
-		Invitation{"[2001:db8::7]:7777", `game -join "[2001:db8::7]:7777"`, "http://[2001:db8::7]:7777/", false},
-		Invitation{"127.0.0.1", "game -join 127.0.0.1", "http://127.0.0.1:7777/", true})
+		Invitation{Address: "192.168.1.20", Command: "game -join 192.168.1.20", URL: "http://192.168.1.20:7777/"},
+		Invitation{Address: "203.0.113.7", Command: "game -join 203.0.113.7", URL: "http://203.0.113.7:7777/"},
+		Invitation{Address: "172.17.0.1", Command: "game -join 172.17.0.1", URL: "http://172.17.0.1:7777/"},
+		Invitation{Address: "[2001:db8::7]:7777", Command: `game -join "[2001:db8::7]:7777"`, URL: "http://[2001:db8::7]:7777/"},
+		Invitation{Address: "127.0.0.1", Command: "game -join 127.0.0.1", URL: "http://127.0.0.1:7777/", Loopback: true})
 }

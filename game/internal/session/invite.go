@@ -17,6 +17,10 @@ type Invitation struct {
 	URL     string // of the page
 	// Loopback says that it works on this machine alone.
 	Loopback bool
+	// Local says that it leads by a hub on a private address, which other homes cannot reach.
+	Local bool
+	// Code is the part to read aloud, if there is one.
+	Code string
 }
 
 // Invitations returns the ways to reach the server, at least one, with the one
@@ -47,7 +51,7 @@ func invite(at netip.AddrPort, secure bool) Invitation {
 	if secure {
 		scheme = "https://"
 	}
-	return Invitation{address, "game -join " + word, scheme + at.String() + "/", at.Addr().IsLoopback()}
+	return Invitation{Address: address, Command: "game -join " + word, URL: scheme + at.String() + "/", Loopback: at.Addr().IsLoopback()}
 }
 
 // interfaceAddr is one address of one of this machine's interfaces.

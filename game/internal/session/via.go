@@ -1,6 +1,10 @@
 package session
 
 import (
+	"net/netip"
+	"net/url"
+	"path"
+	"strings"
 	"sync"
 
 	"example.com/hindsight/netcode"
@@ -31,7 +35,7 @@ func (r *registration) extension(via Via, pool *hub.PoolOptions) netcode.Extensi
 		r.mu.Lock()
 		defer r.mu.Unlock()
 		if r.err = err; err == nil {
-			r.way = Invitation{Address: url, Command: "game -join " + url, URL: url}
+			r.way = Invitation{Address: url, Command: "game -join " + url, URL: url, Code: path.Base(url), Local: isLocal(url)}
 		}
 		for _, watch := range r.watchers {
 			watch(r.way, err)
@@ -57,4 +61,16 @@ func (s *Server) WatchHub(report func(Invitation, error)) {
 	if r.watchers = append(r.watchers, report); r.way.URL != "" || r.err != nil {
 		report(r.way, r.err)
 	}
+}
+
+// isLocal reports whether a URL names a machine that the internet cannot reach.
+func isLocal(link string) bool {
+	u, err := url.Parse(link)
+	if err != nil {
+		return false
+	}
+	if addr, err := netip.ParseAddr(u.Hostname()); err == nil {
+		return addr.IsPrivate() || !addr.IsGlobalUnicast()
+	}
+	return !strings.Contains(u.Hostname(), ".") || strings.HasSuffix(u.Hostname(), ".local")
 }

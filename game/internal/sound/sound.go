@@ -26,8 +26,8 @@ func buffers(system string) (device, player time.Duration) {
 
 // Speaker plays cues, or nothing if there is no sound device.
 type Speaker struct {
-	// Muted makes Play do nothing. It belongs to the goroutine that calls Play.
-	Muted bool
+	// Volume is from 0 to 1. It belongs to the goroutine that calls Play.
+	Volume float64
 
 	output atomic.Pointer[output] // nil until the device is open
 }
@@ -73,7 +73,7 @@ func (s *Speaker) open() error {
 
 // Play starts a cue, at a volume from 0 to 1 and a place from -1 (left) to 1.
 func (s *Speaker) Play(cue Cue, volume, pan float64) {
-	if out := s.output.Load(); out != nil && !s.Muted {
-		out.mixer.add(cue, volume, pan)
+	if out := s.output.Load(); out != nil && s.Volume > 0 {
+		out.mixer.add(cue, volume*s.Volume*s.Volume, pan) // the ear hears the square as even steps
 	}
 }

@@ -33,6 +33,14 @@ func Badge(c *ui.Context, player int, x, y, radius float64) {
 	mark(c, player, x, y, radius)
 }
 
+// MemberColor returns the colour of a player's team, or the player's own in a scene without teams.
+func MemberColor(m scene.Member) color.NRGBA {
+	if m.Team != 0 {
+		return TeamColor(m.Team)
+	}
+	return PlayerColor(m.Player)
+}
+
 func mark(c *ui.Context, player int, x, y, radius float64) {
 	if _, lap := assets.Theme().Player(player); lap > 0 {
 		m := marks[(lap-1)%len(marks)]

@@ -89,7 +89,8 @@ func (p painter) net(pitch *scene.Pitch, end float64) {
 	knot := func(row, column int) (x, y float64) {
 		along := float64(column)/across*2 - 1
 		y = along * post
-		bulge := stretch*math.Exp(-math.Pow((y-ballY)/spread, 2)) + shake*(1-along*along)*math.Sin(beat-math.Abs(y-ballY)/14)
+		off := (y - ballY) / spread
+		bulge := stretch*math.Exp(-off*off) + shake*(1-along*along)*math.Sin(beat-math.Abs(y-ballY)/14)
 		return end * (line + float64(row)/deep*(depth+bulge)), y
 	}
 	thread := func(edge bool, row0, column0, row1, column1 int) {

@@ -59,7 +59,7 @@ func (x *Index) Add(place Place, entry Entry) {
 	}
 	switch m, _ := wire.ParseMessage(entry.Bytes); { // a bad one ends the replay when it is played
 	case m.Welcome != nil && m.Welcome.Valid():
-		x.latest = Keyframe{Welcome: place.Offset, Seq: m.Welcome.Seq, Tick: m.Welcome.Tick}
+		x.latest = Keyframe{Welcome: place.Offset, Seq: m.Welcome.Seq, Tick: m.Welcome.Tick, Packet: m.Welcome.Packet}
 		x.rate, x.warming, x.thinned = int64(m.Welcome.Rate), len(x.keyframes), -1
 	case m.Scene != nil:
 		x.scenes = append(x.scenes, place.Offset)
@@ -102,15 +102,37 @@ func (x *Index) addDatagram(place Place, entry Entry) {
 // decodeFrom on. start is a keyframe before that, so that the statistics have a past, or nil
 // for the start of the file. In an outage they lie before the outage.
 func (x *Index) Before(position time.Duration) (start *Keyframe, decodeFrom int64) {
-	n := sort.Search(len(x.ready), func(i int) bool { return x.ready[i].at > position })
-	if n == 0 {
+	i := x.latestReady(position)
+	if i < 0 {
 		return nil, 0
 	}
-	i := x.ready[n-1].keyframe
 	if i > 1 {
 		start = &x.keyframes[i-1]
 	}
 	return start, x.keyframes[i].Offset
+}
+
+// latestReady returns the last keyframe from which the picture is whole at position, or -1.
+func (x *Index) latestReady(position time.Duration) int {
+	n := sort.Search(len(x.ready), func(i int) bool { return x.ready[i].at > position })
+	if n == 0 {
+		return -1
+	}
+	return x.ready[n-1].keyframe
+}
+
+// Scan reads a recording to its end, and returns its index and the time of its last entry. The error
+// is the one that ended it: see [Reader.Next].
+func Scan(r *Reader) (x Index, length time.Duration, err error) {
+	for {
+		place := r.Place()
+		entry, err := r.Next()
+		if err != nil {
+			return x, length, err
+		}
+		x.Add(place, entry)
+		length = entry.At
+	}
 }
 
 // Messages returns, in order, the offsets of the set-ups and events from before a keyframe

@@ -128,6 +128,14 @@ func (r *Reader) MoveTo(place Place) error {
 	return nil
 }
 
+// At returns the entry at an offset, with a wrong time. The reader goes on after it.
+func (r *Reader) At(offset int64) (Entry, error) {
+	if err := r.MoveTo(Place{Offset: offset}); err != nil {
+		return Entry{}, err
+	}
+	return r.Next()
+}
+
 // Next returns the next entry, whose bytes hold until the next call. At the end it
 // returns io.EOF if the recording was closed, and else ErrUnfinished or ErrCut.
 func (r *Reader) Next() (Entry, error) {

@@ -159,7 +159,7 @@ func TestTheTapReadsAPlainWebSocket(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer page.CloseNow()
+	defer func() { _ = page.CloseNow() }()
 	_ = page.Write(t.Context(), websocket.MessageText, wire.Message{Hello: &wire.Hello{Version: wire.Version, Name: "Annabelle", Data: "account-1234"}}.Marshal())
 	poll.Until(t, "the tap to hear both directions", func() bool { return len(tap.heard("account-1234", "token")) == 2 })
 }

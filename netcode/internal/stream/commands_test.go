@@ -111,7 +111,8 @@ func TestATokenCarriesUnconfirmedCommandsButNoRequest(t *testing.T) {
 
 func TestABacklogIsBoundedAndPaced(t *testing.T) {
 	c, now := connected(), time.Duration(0)
-	for ; c.Add(now, wire.Payload{}, nil) == nil; now += wire.CommandEvery {
+	for c.Add(now, wire.Payload{}, nil) == nil {
+		now += wire.CommandEvery
 	}
 	if len(c.waiting) != maxCommands || now < wire.SeatWaits {
 		t.Fatalf("%d wait after %v", len(c.waiting), now)

@@ -224,9 +224,10 @@ func TestEventsArriveOnceAndInOrderWhereverConnectionsBreak(t *testing.T) {
 		var published, current string
 		take := func(items []Item) {
 			for _, item := range items {
-				if item.Kind == Event {
+				switch item.Kind {
+				case Event:
 					got = append(got, fmt.Sprint(item.Tick, item.Epoch, string(item.Value)))
-				} else if item.Kind == Published {
+				case Published:
 					current = string(item.Value)
 				}
 			}

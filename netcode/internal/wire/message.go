@@ -84,6 +84,9 @@ type Welcome struct {
 	// Taken how many commands the seat has taken.
 	Position int64 `json:"position,omitempty"`
 	Taken    int64 `json:"taken,omitempty"`
+
+	// Packet is for a recording that starts in mid-connection: the number of the packet before its first.
+	Packet int64 `json:"packet,omitempty"`
 }
 
 // Shape gives the names in the JSON of a type, so that its values can travel without them.
@@ -101,7 +104,7 @@ const maxTick = 1 << 37
 func (w *Welcome) Valid() bool {
 	return validFields(w.Entity, MaxEntityFields) && validFields(w.Input, MaxFields) &&
 		w.TickRate.Valid() && w.Rate >= 1 && w.Rate <= w.TickRate.MaxRate() &&
-		w.TickRate.Reaches(w.Tick) && ValidTick(w.Seq) && ValidTick(w.Position) && ValidTick(w.Taken)
+		w.TickRate.Reaches(w.Tick) && ValidTick(w.Seq) && ValidTick(w.Position) && ValidTick(w.Taken) && ValidTick(w.Packet)
 }
 
 // ValidTick reports whether a host can have reached the tick.

@@ -46,7 +46,7 @@ func answerTo(t *testing.T, directory *Local, age time.Duration, wish pool.Wish)
 	if err != nil {
 		return err.Error()
 	}
-	defer r.Close() //nolint:errcheck // it has no socket
+	defer r.Close()
 	b := New(Config{Directory: directory, Relay: r, PoolKey: "a key"})
 	defer b.Close()
 	b.started = b.started.Add(-age)

@@ -19,9 +19,9 @@ const RouteRooms = "hub/rooms"
 const CodePoolKey wire.Code = "pool-key"
 
 const (
-	// A host reports at most MaxOpenRooms that quick play may enter, and MaxOtherRooms that are
-	// private, full or locked. So neither kind can crowd out the other.
-	MaxOpenRooms  = 1024
+	// MaxOpenRooms bounds the rooms that a host reports and quick play may enter.
+	MaxOpenRooms = 1024
+	// MaxOtherRooms bounds those that are private, full or locked, so that neither kind crowds out the other.
 	MaxOtherRooms = 4096
 	// MaxRegion is the most characters of a region's name.
 	MaxRegion = 32

@@ -64,7 +64,7 @@ func (c *Connection) read(now time.Duration, b []byte) error {
 		return err
 	case m.Bye != nil:
 		s.drop(now, m.Bye.Cleaned())
-		return nil
+		return nil //nolint:nilerr // a goodbye is an error value, but no fault in the message
 	case m.Welcome != nil:
 		return s.welcomed(now, m.Welcome)
 	default:

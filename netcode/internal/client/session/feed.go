@@ -41,7 +41,7 @@ func newFeed(now time.Duration, w *wire.Welcome) *feed {
 	s := &feed{
 		interval: time.Second / time.Duration(w.Rate),
 		buffer:   timeline.NewBuffer(w.Entity),
-		seq:      w.Seq, tick: w.Tick, dropping: -1,
+		seq:      w.Seq, tick: w.Tick, newest: w.Packet, dropping: -1,
 		inputs: newInputQueue(now, inputs, w.Rate, w.TickRate),
 	}
 	s.buffer.History.Ticks = w.TickRate

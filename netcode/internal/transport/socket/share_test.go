@@ -119,7 +119,7 @@ func (l lines) Write(b []byte) (int, error) {
 }
 
 func TestWarningsAreFewAndWaitForNoLogger(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
+	synctest.Test(t, func(*testing.T) {
 		log := make(lines)
 		s := New(new(script), Options{Logger: slog.New(slog.NewTextHandler(log, nil))})
 		for range 2 {
