@@ -166,6 +166,9 @@ func (o *Overlay) Free(bounds image.Rectangle) image.Rectangle {
 	}
 	top, right := (l.strip.Y+l.strip.H)*l.scale, l.column.X*l.scale
 	free := image.Rectangle{image.Pt(bounds.Min.X, int(math.Ceil(top))), image.Pt(int(right), bounds.Max.Y)}
+	if o.readout.prediction != "" {
+		free.Max.Y -= int((rowHeight + 2*margin) * l.scale)
+	}
 	return free.Intersect(bounds)
 }
 

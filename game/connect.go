@@ -16,6 +16,7 @@ import (
 	"example.com/hindsight/game/internal/rooms"
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode"
+	"example.com/hindsight/netcode/hub"
 	"example.com/hindsight/scenes/scene"
 )
 
@@ -105,6 +106,21 @@ func (w *window) forward(m *match) {
 			result.Problem = sentence(err) + "."
 		}
 		m.forwarding.Store(&result)
+	})
+}
+
+// joinByCode finds the hub first, which may speak https or http.
+func (w *window) joinByCode(choice menu.Choice) {
+	w.menu.Starting = true
+	w.tasks.Add(func() func() {
+		url, err := hub.Locate(w.ctx, choice.Via.URL)
+		return func() {
+			if w.menu.Starting = false; err != nil {
+				w.fail(err, false)
+			} else if !w.finished {
+				w.join(url+strings.TrimSpace(choice.Address), choice.WithPassword, false)
+			}
+		}
 	})
 }
 

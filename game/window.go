@@ -167,6 +167,8 @@ func (w *window) updateMenu() {
 	switch {
 	case choice.Recording != "":
 		w.openRound(choice.Recording)
+	case choice.Address != "" && choice.Via.URL != "":
+		w.joinByCode(choice)
 	case choice.Address != "":
 		w.join(choice.Address, choice.WithPassword, false)
 	default:

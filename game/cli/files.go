@@ -1,8 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"os"
+	"path/filepath"
 
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/scenes/scene"
@@ -58,4 +60,11 @@ func (r *run) checkRecording(client *scene.Client) {
 		r.recordingFailed = true
 		r.warn(err)
 	}
+}
+
+// certificateCache is where -tls-name keeps what it gets: in systemd's StateDirectory, or else
+// beside the settings.
+func certificateCache(getenv func(string) string) string {
+	config, _ := os.UserConfigDir() // without one, the working directory serves
+	return filepath.Join(cmp.Or(getenv("STATE_DIRECTORY"), filepath.Join(config, "hindsight")), "certificates")
 }

@@ -30,14 +30,14 @@ func TestAPasswordThatNobodyCanTypeIsNamedAtStart(t *testing.T) {
 	}
 }
 
-func TestATraceNeverOverwritesARecording(t *testing.T) {
-	const recording = "HINDSIGHT\r\n\x1a\n\x09\x00 of a later version"
+func TestATraceNeverOverwritesAnotherKindOfFile(t *testing.T) {
+	const notes = "milk, eggs"
 	path := filepath.Join(t.TempDir(), "match")
-	if err := os.WriteFile(path, []byte(recording), 0o600); err != nil {
+	if err := os.WriteFile(path, []byte(notes), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	status, log := runWith(t, "", "-trace", path)
-	if after, _ := os.ReadFile(path); status != exitFailed || !strings.Contains(log, "is a recording") || string(after) != recording {
+	if after, _ := os.ReadFile(path); status != exitFailed || !strings.Contains(log, "no trace") || string(after) != notes {
 		t.Errorf("status %d, the log %s, and the file %q", status, log, after)
 	}
 }

@@ -124,8 +124,10 @@ func (o *options) groups(program Program) []group {
 		}},
 		{"Hosting on the internet", []option{
 			{"open", "", hosts, boolean(&o.open), "ask the home router to forward the port, by UPnP or NAT-PMP; set a password"},
-			{"tls-cert", "FILE", hosts | runsHub, file(&o.host.TLSCert), "serve https and wss with this PEM certificate chain"},
-			{"tls-key", "FILE", hosts | runsHub, file(&o.host.TLSKey), "and this PEM key"},
+			{"tls-name", "NAME", hosts | runsHub, domain(&o.host.TLS.Name), "serve https on port 443, with a certificate for that name from Let's Encrypt, whose terms you accept"},
+			{"acme", "URL", hosts | runsHub, text(&o.host.TLS.Directory), "with -tls-name: the directory of another certificate authority"},
+			{"tls-cert", "FILE", hosts | runsHub, file(&o.host.TLS.Cert), "serve https and wss with this PEM certificate chain"},
+			{"tls-key", "FILE", hosts | runsHub, file(&o.host.TLS.Key), "and this PEM key"},
 			{"proxies", "LIST", hosts | runsHub, prefixes(&server.Proxies), "whose X-Forwarded-For to believe: addresses, ranges or none (default: loopback)"},
 			{"max-per-address", "N", hosts | runsHub, count(&server.MaxPerAddress, 1, 1<<20), "connections (at a hub: hosts) from one address, loopback aside (default 64)"},
 		}},
@@ -160,7 +162,7 @@ func parse(program Program) (*options, error) {
 	if err != nil || o.version {
 		return o, err
 	}
-	o.client.NoPrediction = !o.predict
+	o.client.NoPrediction, o.host.TLS.Cache = !o.predict, certificateCache(program.Getenv)
 	o.host.Server.Password, o.host.Server.Link = o.client.Password, o.client.Link
 	if err := o.checkModes(given); err != nil {
 		return nil, err
@@ -260,8 +262,12 @@ func (o *options) checkValues() error {
 	switch {
 	case len(o.client.Password) > netcode.MaxPasswordLength:
 		return fmt.Errorf("the password has %d bytes, and the most is %d", len(o.client.Password), netcode.MaxPasswordLength)
-	case (o.host.TLSCert == "") != (o.host.TLSKey == ""):
+	case (o.host.TLS.Cert == "") != (o.host.TLS.Key == ""):
 		return errors.New("-tls-cert and -tls-key go together")
+	case o.host.TLS.Name != "" && o.host.TLS.Cert != "":
+		return errors.New("give either -tls-name or -tls-cert")
+	case o.host.TLS.Name == "" && o.host.TLS.Directory != "":
+		return errors.New("-acme needs -tls-name")
 	case o.host.Via.Listed && o.host.Via.URL == "":
 		return errors.New("-listed needs -via")
 	case o.client.Spectate && o.headless && o.bots > 0:
@@ -270,8 +276,6 @@ func (o *options) checkValues() error {
 		return fmt.Errorf("-bots %d: only %d seats are free; raise -max-players or -rooms", o.bots, free)
 	case sameFile(o.trace, o.record), sameFile(o.trace, o.replay):
 		return fmt.Errorf("-trace %s would overwrite the recording: pick another name", o.trace)
-	case sameFile(o.trace, o.host.TLSCert), sameFile(o.trace, o.host.TLSKey):
-		return fmt.Errorf("-trace %s would overwrite a TLS file: pick another name", o.trace)
 	}
 	return nil
 }

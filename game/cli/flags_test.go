@@ -73,7 +73,6 @@ func TestWrongUsageNamesTheFix(t *testing.T) {
 		"—host":                           "write -host",
 		"match.rec":                       "put -replay before",
 		"-overlay flags.go":               "put -replay before",
-		"-tls-cert a -tls-key b -trace b": "would overwrite",
 		"-delay soon":                     "auto",
 		"-delay 2s":                       "the most is 1s",
 		"-jitter -5ms":                    "negative",

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"example.com/hindsight/game/internal/session"
 	"example.com/hindsight/netcode/hub"
@@ -28,18 +29,20 @@ func (o *options) hubFlags() group {
 }
 
 func hubURL(to *string) func(string) error {
-	return func(value string) (err error) {
-		if *to, err = hub.ParseURL(value); err != nil {
-			return errors.Unwrap(err) // the outer error names the value, which the caller is about to do
-		}
-		return nil
+	return func(value string) error {
+		*to = value
+		_, err := hub.ParseURL(value)
+		return errors.Unwrap(err) // the outer error names the value, which the caller is about to do
 	}
 }
+
+// plainHub says what a hub without https exposes.
+const plainHub = "The hub speaks plain http: games stay encrypted, but anyone on the way can read invitations and alter the page."
 
 // runHub serves as a hub until ctx ends.
 func (r *run) runHub(ctx context.Context) error {
 	options := r.hubOptions
-	options.Listen, options.TLSCert, options.TLSKey = r.host.Listen, r.host.TLSCert, r.host.TLSKey
+	options.Listen, options.TLS = r.host.Listen, r.host.TLS
 	options.Server.Proxies, options.Server.MaxPerAddress = r.host.Server.Proxies, r.host.Server.MaxPerAddress
 	options.Logger = r.logger
 	var err error
@@ -54,6 +57,9 @@ func (r *run) runHub(ctx context.Context) error {
 	if options.Server.PoolKey != "" {
 		r.printf("  The pool:    game -join %[1]splay   or open   %[1]splay\n", running.URL())
 	}
+	if strings.HasPrefix(running.URL(), "http:") {
+		r.printf("%s Use -tls-name, or a proxy with https.\n", plainHub)
+	}
 	<-ctx.Done()
 	r.logger.Info("shutting down", "reason", context.Cause(ctx))
 	return running.Close()
@@ -66,6 +72,9 @@ func (r *run) printHubInvitation(way session.Invitation, err error) {
 		return
 	}
 	r.printf("%s", invitationLine("By invitation", way))
+	if strings.HasPrefix(way.URL, "http:") && !way.Local {
+		r.printf("%s\n", plainHub)
+	}
 }
 
 // hubMisuse explains a flag that does not go with -hub, or only with it.

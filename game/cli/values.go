@@ -214,3 +214,14 @@ func sameFile(a, b string) bool {
 	b, errB = filepath.Abs(b)
 	return errA == nil && errB == nil && a == b
 }
+
+// domain takes a name for which a certificate can be had, also as the start of a URL.
+func domain(to *string) func(string) error {
+	return func(value string) error {
+		*to = strings.TrimSuffix(strings.TrimPrefix(strings.ToLower(strings.TrimSpace(value)), "https://"), "/")
+		if !strings.Contains(*to, ".") || strings.ContainsAny(*to, ":/ ") || net.ParseIP(*to) != nil {
+			return errors.New("give a domain name, such as hub.example.com")
+		}
+		return nil
+	}
+}

@@ -38,12 +38,16 @@ spec:
             - -hub
             - -listen=:7777
             - -nats=nats://nats-0.nats:4222,nats://nats-1.nats:4222,nats://nats-2.nats:4222
-            - -advertise=$(RELAY_ADDRESS)
+            - -advertise=$(NODE).$(NODE_DOMAIN)
           env:
-            # Players must reach the relay at this address, by UDP and TCP.
-            - name: RELAY_ADDRESS
+            # Players reach the relay by UDP and TCP at the node's public address. A pod can read
+            # only the private one, so each node needs a name in this domain.
+            - name: NODE
               valueFrom:
-                fieldRef: {fieldPath: status.hostIP}
+                fieldRef: {fieldPath: spec.nodeName}
+            - name: NODE_DOMAIN
+              valueFrom:
+                secretKeyRef: {name: hindsight, key: node-domain}
             - name: HINDSIGHT_POOL_KEY
               valueFrom:
                 secretKeyRef: {name: hindsight, key: pool-key}
@@ -56,7 +60,7 @@ spec:
             - {name: relay, containerPort: 7777, hostPort: 7777, protocol: UDP}
           # A hub without NATS still serves its own hosts, so it stays ready.
           readinessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /readyz, port: http}
             periodSeconds: 2
           livenessProbe:
             httpGet: {path: /healthz, port: http}

@@ -5,7 +5,6 @@ metadata:
 spec:
   selector:
     matchLabels: {app.kubernetes.io/name: pool}
-  minReadySeconds: 10 # a new host has registered before an old one drains
   strategy:
     rollingUpdate: {maxSurge: 25%, maxUnavailable: 0}
   template:
@@ -44,11 +43,13 @@ spec:
               valueFrom:
                 secretKeyRef: {name: hindsight, key: pool-key}
           # For probes and metrics. Players do not use this port, so keep it closed to them.
+          # Each gets a UDP port of its own: open 32768-60999, or some will come by the relay.
           ports:
             - {name: http, containerPort: 7778, hostPort: 7778}
             - {name: game, containerPort: 7778, hostPort: 7778, protocol: UDP}
+          # Ready once registered, so a rollout with a wrong key replaces no good host.
           readinessProbe:
-            httpGet: {path: /healthz, port: http}
+            httpGet: {path: /readyz, port: http}
           # A restart ends every game, so only a room that hangs for a minute brings one.
           livenessProbe:
             httpGet: {path: /healthz, port: http}

@@ -205,3 +205,37 @@ func TestAPausedReplayShowsAWorldAtItsStart(t *testing.T) {
 	})
 	check(t, p.Stop())
 }
+
+func TestAWindowThatWasKilledGetsItsSeatBack(t *testing.T) {
+	d, h := newDesktop(t), host(t, "-scene", "bounce")
+	p := startIn(t, d.game, "-join", h.Addr, "-name", "Ann")
+	poll.Until(t, "the token is kept", func() bool {
+		tokens, _ := filepath.Glob(filepath.Join(d.dir, "hindsight", "seats", "*-0"))
+		return len(tokens) > 0
+	})
+	check(t, p.Signal(os.Kill))
+	p = startIn(t, d.game, "-join", h.Addr, "-name", "Ann")
+	await(t, h.Process, `"came back".*name=Ann`)
+	check(t, p.Stop())
+	check(t, h.AwaitPlayers(0))
+}
+
+func TestARoundThatIsSavedFromTheMenuPlays(t *testing.T) {
+	d, trace := newDesktop(t), scratch(t, "trace")
+	h := hostIn(t, d.game, "-scene", "bounce", "-trace", trace)
+	awaitTrace(t, trace, atLeast(90))
+	d.focus()
+	var saved []string
+	poll.Until(t, "a saved round", func() bool {
+		if saved, _ = filepath.Glob(filepath.Join(d.dir, "hindsight", "rounds", "* Bounce.rec")); len(saved) == 0 {
+			d.xdotool("key", "--delay", "300", "Escape", "Down", "Down", "Return", "Escape")
+		}
+		return len(saved) > 0
+	})
+	check(t, h.Stop())
+	replay := start(t, "-replay", saved[0], "-headless", "-json")
+	wantExit(t, replay, 0, "^$")
+	if all, err := replay.Totals(); err != nil || all.Client.Snapshots == 0 {
+		t.Errorf("the totals are %s (%v)", replay.Stdout(), err)
+	}
+}

@@ -16,6 +16,7 @@
 package hub
 
 import (
+	"context"
 	"encoding/json"
 	"log/slog"
 
@@ -29,7 +30,9 @@ import (
 
 // ViaOptions configure a server's use of a hub. The zero value is ready to use.
 type ViaOptions struct {
-	// Listed shows the game, with its code, to everyone who asks the hub. See [List].
+	// Listed shows the game, with its code, to everyone who asks the hub. See [List]. A game with
+	// a password is listed under a second code, which leads by the relay alone: strangers then
+	// learn none of the host's addresses.
 	Listed bool
 	// Report is told the invitation each time that the server has registered, and why
 	// when it is not registered. It is called from one goroutine, and must not block or
@@ -40,7 +43,7 @@ type ViaOptions struct {
 }
 
 // Via returns the extension that keeps a server registered at the hub with that URL,
-// through outages and restarts of either. The server need not listen. Its code follows
+// through outages and restarts of either. The URL may be any that [Locate] takes. The server need not listen. Its code follows
 // from its key, so with [netcode.ServerOptions.Key] an invitation outlasts the process.
 // [netcode.NewServer] fails if the URL or an option is bad. With an empty URL the extension
 // does nothing.
@@ -62,7 +65,7 @@ type via struct {
 }
 
 func (v via) Serve(server transport.Server) (transport.Service, error) {
-	hub, err := ParseURL(v.url)
+	hub, err := invite.HubURLs(v.url, netcode.DefaultPort)
 	if err != nil {
 		return nil, err
 	}
@@ -70,15 +73,24 @@ func (v via) Serve(server transport.Server) (transport.Service, error) {
 	if err != nil {
 		return nil, err
 	}
-	return traverse.StartHost(traverse.HostConfig{
+	config := traverse.HostConfig{
 		Hub: hub, Lobby: server.Lobby, Report: v.options.Report, Pool: seats,
 		UDP: udp.Config{Host: server.Handshake, Sim: server.Sim, Meter: server.Meter},
-		Status: func() signal.Status {
-			status := signal.Status{Listed: v.options.Listed}
+	}
+	start := func(listed bool) transport.Service {
+		config.Status = func() signal.Status {
+			status := signal.Status{Listed: listed}
 			_ = json.Unmarshal(server.Describe(), &status) // the server has just encoded it
 			return status
-		},
-	}), nil
+		}
+		return traverse.StartHost(config)
+	}
+	if !v.options.Listed || !server.Handshake.Locked() {
+		return start(v.options.Listed), nil
+	}
+	forFriends := start(false)
+	config.Hidden, config.Pool, config.Report = true, nil, func(string, error) {}
+	return transport.Services{forFriends, start(true)}, nil
 }
 
 func logReport(invitation string, err error) {
@@ -117,3 +129,13 @@ func (j join) Reach(to transport.Target) (transport.Way, bool) {
 // http:// or https:// URL, an invitation, or a host with or without a port, which stands
 // for http and [netcode.DefaultPort].
 func ParseURL(text string) (string, error) { return invite.ParseHub(text, netcode.DefaultPort) }
+
+// Locate is [ParseURL], but for a name without a scheme or a port it first looks for a hub at
+// https, and fails if none answers either way.
+func Locate(ctx context.Context, text string) (string, error) {
+	urls, err := invite.HubURLs(text, netcode.DefaultPort)
+	if err != nil {
+		return "", err
+	}
+	return signal.Locate(ctx, urls)
+}

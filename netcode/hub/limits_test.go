@@ -6,11 +6,13 @@ import (
 	"net/http"
 	"net/netip"
 	"path"
+	"strings"
 	"testing"
 
 	"github.com/coder/websocket"
 	"github.com/coder/websocket/wsjson"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/hub"
 	"example.com/hindsight/netcode/hub/internal/signal"
@@ -116,4 +118,61 @@ func FuzzOffer(f *testing.F) {
 			t.Error(err)
 		}
 	})
+}
+
+// offer starts a desktop's session with the host of an invitation.
+func offer(t testing.TB, h *testHub, invitation string) rawClient {
+	c := dialRaw(t, h.url+signal.RouteJoin+"?version=2&code="+path.Base(invitation), "203.0.113.1")
+	c.receive()
+	c.send(signal.Message{Description: &signal.Description{Ufrag: "fragment", Password: "a password of some length"}})
+	return c
+}
+
+func TestTheListOfALockedGameLeadsToNoAddressOfItsHost(t *testing.T) {
+	t.Parallel()
+	h := startHub(t, anyPort, hub.ServerOptions{})
+	invitation := startHost(t, h.url, true, netcode.ServerOptions{Password: "sesame"}).invitation(t)
+	var games []hub.Listing
+	poll.Until(t, "the game in the list", func() bool {
+		games = must(hub.List(t.Context(), h.url, game.Name))
+		return len(games) > 0
+	})
+	stranger := offer(t, h, games[0].Invitation)
+	if answer, first := stranger.receive(), stranger.receive(); answer.Description == nil || !strings.Contains(first.Candidate, "typ relay") {
+		t.Errorf("a stranger got %+v and %+v", answer, first)
+	}
+	for address, want := range map[string]string{games[0].Invitation: "relay", invitation: "direct"} {
+		if totals := plays(t, must(join(t, address, netcode.ClientOptions{Password: "sesame"}))); totals.Path != want {
+			t.Errorf("by %s, the path is %v", address, totals.Path)
+		}
+	}
+}
+
+func TestAHostIsToldOfAHangUpAndCanSendAPlayerOnlySoMuch(t *testing.T) {
+	t.Parallel()
+	h := startHub(t, anyPort, hub.ServerOptions{})
+	host := dialRaw(t, h.url+signal.RouteHost+"?version=2", "203.0.113.2")
+	key := ed25519.NewKeyFromSeed(make([]byte, ed25519.SeedSize))
+	host.send(signal.Message{Register: signal.Sign(key, signal.ForRegistration, host.receive().Challenge)})
+	code := string(host.receive().Registered)
+
+	player := offer(t, h, code)
+	session := host.receive().Session
+	host.receive()
+	host.send(signal.Message{Session: session, Description: &signal.Description{}})
+	for range 200 {
+		host.send(signal.Message{Session: session, Candidate: "candidate"})
+	}
+	host.send(signal.Message{Session: session, Bye: wire.Refuse(wire.CodeBusy, "enough")})
+	got := 0
+	for m := player.receive(); m.Bye == nil && got < 1000; m = player.receive() {
+		got++
+	}
+	if got != 32 {
+		t.Errorf("the player got %d messages", got)
+	}
+	_ = player.socket.CloseNow()
+	if m := host.receive(); m.Bye == nil || m.Session != session {
+		t.Errorf("after the hang-up the host got %+v", m)
+	}
 }

@@ -15,7 +15,7 @@ import (
 )
 
 // listWithin is how long a hub has to send its list.
-const listWithin = 4 * time.Second
+const listWithin = 8 * time.Second
 
 // bareCode matches the code of an invitation that is typed without its hub.
 var bareCode = regexp.MustCompile(`^[2-9][[:alnum:]]{3}([- ]?[[:alnum:]]{4}){2}([- ]?[[:alnum:]])?$`)
@@ -39,9 +39,13 @@ func (m *Menu) SetVia(via session.Via) {
 	m.hub.invite, m.hub.listed = via.URL != "", via.Listed
 }
 
-// Hub returns the URL of the hub in the field, or "" if that holds none.
+// Hub returns the hub in the field, as [hub.Locate] takes it, or "" if that holds none.
 func (m *Menu) Hub() string {
-	url, _ := hub.ParseURL(m.hub.field.Text())
+	text := strings.TrimSpace(m.hub.field.Text())
+	url, err := hub.ParseURL(text)
+	if err == nil && !strings.ContainsAny(text, ":/") {
+		return text // a name, at which https is still to be tried
+	}
 	return url
 }
 
@@ -61,16 +65,16 @@ func (m *Menu) hubBoxes(r ui.Rect) {
 	h.invite = h.invite || h.listed
 }
 
-// needHub returns the URL of the hub, or else asks for one and returns "".
+// needHub returns the hub, or else asks for one and returns "".
 func (m *Menu) needHub() string {
-	url, err := hub.ParseURL(m.hub.field.Text())
+	_, err := hub.ParseURL(m.hub.field.Text())
 	switch {
 	case strings.TrimSpace(m.hub.field.Text()) == "":
 		m.Tell("Type the address of a hub: a machine on the internet that runs game -hub.", ui.Warn)
 	case err != nil:
 		m.Tell(err.Error(), ui.Warn)
 	default:
-		return url
+		return m.Hub()
 	}
 	m.form.Focus = "hub"
 	return ""
@@ -86,7 +90,7 @@ func (m *Menu) withHub(choice *Choice) bool {
 	if code == "" {
 		choice.Via = session.Via{URL: url, Listed: m.hub.listed}
 	} else {
-		choice.Address = url + code
+		choice.Address, choice.Via.URL = code, url
 	}
 	return url != ""
 }
@@ -100,7 +104,11 @@ func (m *Menu) listHub() {
 	m.search.start("Asking the hub…", func() (string, []entry) {
 		ctx, cancel := context.WithTimeout(context.Background(), listWithin)
 		defer cancel()
-		games, err := hub.List(ctx, url, scene.Game().Name)
+		var games []hub.Listing
+		found, err := hub.Locate(ctx, url)
+		if err == nil {
+			games, err = hub.List(ctx, found, scene.Game().Name)
+		}
 		if err != nil {
 			return "No list: " + err.Error(), nil
 		}

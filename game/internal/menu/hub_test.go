@@ -8,7 +8,7 @@ import (
 )
 
 func TestAChoiceGetsTheHubOnlyIfItNeedsOne(t *testing.T) {
-	const url, code = "http://hub.example.com:7777/", "7k3m 9xpd 4rtw"
+	const url, code = "hub.example.com", "7k3m 9xpd 4rtw"
 	for _, c := range []struct {
 		field       string
 		invite      bool
@@ -17,7 +17,7 @@ func TestAChoiceGetsTheHubOnlyIfItNeedsOne(t *testing.T) {
 	}{
 		{"hub.example.com", true, Choice{}, Choice{Via: session.Via{URL: url}}, true},
 		{"hub.example.com", false, Choice{}, Choice{}, true},
-		{"hub.example.com", false, Choice{Address: code}, Choice{Address: url + code}, true},
+		{"hub.example.com", false, Choice{Address: code}, Choice{Address: code, Via: session.Via{URL: url}}, true},
 		{"hub.example.com", true, Choice{Address: "192.168.1.20"}, Choice{Address: "192.168.1.20"}, true},
 		{field: "", given: Choice{Address: code}},
 		{field: "ftp://hub.example.com", invite: true},

@@ -45,7 +45,7 @@ type Choice struct {
 	Scene        string
 	Open         bool // ask the home router to forward the port
 	Bots         int
-	Via          session.Via // the hub to register at, if any
+	Via          session.Via // the hub to register at, or at which Address is a code
 }
 
 // Menu holds what has been typed and picked.
@@ -140,12 +140,11 @@ func (m *Menu) Update(screen ui.Rect, unit float64) (Choice, bool) {
 	default:
 		host = m.hosting(m.card(cards.Column(0, 2, gutter), "Host a game"))
 		join = m.joining(m.card(cards.Column(1, 2, gutter), "Join a game")) || join
+		if f.Action("saved", ui.Rect{X: cards.X + cards.W - 128, Y: cards.Y + 14, W: 110, H: 27}, "Saved rounds", false) {
+			m.listRounds()
+		}
 	}
-	r.CutTop(10)
-	if m.browser == nil && m.saved == nil && f.Action("saved", r.CutRight(130), "Saved rounds", false) {
-		m.listRounds()
-	}
-	f.Label(r, "Tab or ↑ ↓ to move    Enter to choose    F11 for full screen", ui.Style{Size: 12, Color: ui.Muted})
+	f.Label(r.Inset(0, 4), "Tab or ↑ ↓ to move    Enter to choose    F11 for full screen", ui.Style{Size: 12, Color: ui.Muted, Align: ui.Center})
 	f.End()
 
 	var choice Choice

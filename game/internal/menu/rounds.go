@@ -13,10 +13,7 @@ type savedRounds struct {
 }
 
 func (m *Menu) listRounds() {
-	m.saved, m.form.Focus = &savedRounds{all: rounds.List(m.Recordings)}, "back"
-	if len(m.saved.all) > 0 {
-		m.form.Focus = m.saved.all[0].Path
-	}
+	m.saved = &savedRounds{all: rounds.List(m.Recordings)}
 	m.Debounce()
 }
 
@@ -26,7 +23,7 @@ func (m *Menu) pickRound(r ui.Rect) (path string) {
 	f, s := &m.form, m.saved
 	r = m.card(r, "Saved rounds")
 	back := ui.Rect{X: r.X + r.W - 80, Y: r.Y - 32, W: 80, H: 28}
-	if f.Action("back", back, "Back", false) || f.Back() {
+	if f.Action("saved", back, "Back", false) || f.Back() { // it has the focus of the button that led here
 		m.saved, f.Focus = nil, "saved"
 	}
 	if len(s.all) == 0 {

@@ -31,7 +31,7 @@ func (s *Server) Forward(report func(Invitation, error)) {
 				if err != nil {
 					report(Invitation{}, explainForward(s.addr, err))
 				} else {
-					report(invite(outside, s.options.TLSCert != ""), nil)
+					report(invite(outside, s.options.TLS.on()), nil)
 				}
 			})
 		})

@@ -13,7 +13,6 @@ import (
 	"net/http"
 	"net/netip"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -29,8 +28,7 @@ type HostOptions struct {
 	// Listen is the address for UDP and TCP alike, by default ":7777". Port 0 picks
 	// one that is free for both.
 	Listen string
-	// TLSCert and TLSKey name PEM files. With them the TCP port speaks https and wss.
-	TLSCert, TLSKey string
+	TLS    TLS
 
 	// Scenes are those that the leader of a room may switch between.
 	Scenes []scene.Scene
@@ -81,13 +79,13 @@ type Server struct {
 // Host starts a server, with its page and its bridge. Its errors are fit to show
 // to the player: they name the cause and the way out.
 func Host(options HostOptions) (*Server, error) {
-	options.Listen = cmp.Or(options.Listen, ":"+strconv.Itoa(netcode.DefaultPort))
+	options.Listen = cmp.Or(options.Listen, options.TLS.defaultListen())
 	options.Server.Logger = cmp.Or(options.Server.Logger, slog.Default())
 	first, err := options.startingScene()
 	if err != nil {
 		return nil, err
 	}
-	certificate, err := loadCertificate(options.TLSCert, options.TLSKey, options.Server.Logger)
+	secure, err := options.TLS.config(options.Server.Logger)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +117,7 @@ func Host(options HostOptions) (*Server, error) {
 		_ = listener.Close() // closed already, unless the web server had not yet begun to serve
 		return err
 	})
-	s.web = serveHTTP(listener, s.routes(), certificate, options.Server.Logger)
+	s.web = serveHTTP(listener, s.routes(), secure, options.Server.Logger)
 	return s, nil
 }
 

@@ -8,21 +8,20 @@ import (
 	"net/http"
 	"net/netip"
 	"regexp"
-	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/prometheus/client_golang/prometheus"
 
 	"example.com/hindsight/assets"
-	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/hub"
 )
 
 // HubOptions configure [StartHub]. The zero value is ready to use.
 type HubOptions struct {
-	// Listen, TLSCert and TLSKey are as in [HostOptions].
-	Listen, TLSCert, TLSKey string
+	// Listen is as in [HostOptions].
+	Listen string
+	TLS    TLS
 	// Server is passed on to the library.
 	Server hub.ServerOptions
 	// Logger hears of the HTTP server's errors. Nil means [slog.Default].
@@ -33,7 +32,7 @@ type HubOptions struct {
 type Hub struct {
 	server     *hub.Server
 	addr       netip.AddrPort
-	secure     bool
+	tls        TLS
 	hasCluster bool
 	close      func() error
 }
@@ -41,7 +40,7 @@ type Hub struct {
 // StartHub starts a hub. Its errors name the cause and the way out.
 func StartHub(options HubOptions) (*Hub, error) {
 	logger := cmp.Or(options.Logger, slog.Default())
-	certificate, err := loadCertificate(options.TLSCert, options.TLSKey, logger)
+	secure, err := options.TLS.config(logger)
 	if err != nil {
 		return nil, err
 	}
@@ -49,12 +48,12 @@ func StartHub(options HubOptions) (*Hub, error) {
 	if err != nil {
 		return nil, err
 	}
-	listener, addr, err := listenOnBoth(cmp.Or(options.Listen, ":"+strconv.Itoa(netcode.DefaultPort)), server.Listen)
+	listener, addr, err := listenOnBoth(cmp.Or(options.Listen, options.TLS.defaultListen()), server.Listen)
 	if err != nil {
 		return nil, errors.Join(err, server.Close())
 	}
-	h := &Hub{server: server, addr: addr, secure: certificate != nil, hasCluster: options.Server.Cluster != nil}
-	web := serveHTTP(server.Share(listener), h.routes(), certificate, logger)
+	h := &Hub{server: server, addr: addr, tls: options.TLS, hasCluster: options.Server.Cluster != nil}
+	web := serveHTTP(server.Share(listener), h.routes(), secure, logger)
 	h.close = sync.OnceValue(func() error {
 		err := errors.Join(web.Close(), server.Close())
 		_ = listener.Close() // closed already, unless the web server had not yet begun to serve
@@ -68,11 +67,14 @@ func (h *Hub) Addr() netip.AddrPort { return h.addr }
 
 // URL is where the hub is most likely reached, to judge by this machine's interfaces.
 func (h *Hub) URL() string {
+	if h.tls.Name != "" {
+		return h.tls.named(h.addr.Port()).URL
+	}
 	addr := h.addr.Addr().Unmap()
 	if addr.IsUnspecified() {
 		addr = reachable(interfaceAddrs())[0]
 	}
-	return invite(netip.AddrPortFrom(addr, h.addr.Port()), h.secure).URL
+	return invite(netip.AddrPortFrom(addr, h.addr.Port()), h.tls.on()).URL
 }
 
 // Close frees the port. Games on a direct path go on. It may be called again.
@@ -102,7 +104,7 @@ func (h *Hub) routes() http.Handler {
 			http.Error(w, "this is a hub, not a game: add the host's code to its address, as in /7K3M-9XPD-4RTW-W", http.StatusForbidden)
 		case strings.HasSuffix(path, "/ws") && invitationPath.MatchString(strings.TrimSuffix(path, "/ws")):
 			http.Error(w, "your program does not know this form of invitation: update it", http.StatusForbidden)
-		case path == "/healthz":
+		case path == "/healthz", path == "/readyz": // without NATS it still serves its own hosts
 			_, _ = io.WriteString(w, "ok\n")
 		case path == "/metrics":
 			metrics.ServeHTTP(w, r)

@@ -27,13 +27,16 @@ type Invitation struct {
 // that a friend most likely needs first. It asks the system for its interfaces,
 // so do not call it each frame.
 func (s *Server) Invitations() []Invitation {
+	if s.options.TLS.Name != "" {
+		return []Invitation{s.options.TLS.named(s.addr.Port())}
+	}
 	addrs := []netip.Addr{s.addr.Addr().Unmap()}
 	if addrs[0].IsUnspecified() {
 		addrs = reachable(interfaceAddrs())
 	}
 	invitations := make([]Invitation, len(addrs))
 	for i, addr := range addrs {
-		invitations[i] = invite(netip.AddrPortFrom(addr, s.addr.Port()), s.options.TLSCert != "")
+		invitations[i] = invite(netip.AddrPortFrom(addr, s.addr.Port()), s.options.TLS.on())
 	}
 	return invitations
 }

@@ -1,10 +1,15 @@
 package session
 
 import (
+	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
+	"net/netip"
+	"net/url"
+	"slices"
 	"time"
 
 	"example.com/hindsight/assets"
@@ -25,6 +30,7 @@ func (s *Server) routes() http.Handler {
 		"/status":  http.HandlerFunc(s.serveStatus),
 		"/rooms":   http.HandlerFunc(s.serveRoomList),
 		"/healthz": http.HandlerFunc(s.serveHealth),
+		"/readyz":  http.HandlerFunc(s.serveReadiness),
 		"/metrics": metricsHandler(s.collect),
 	}
 	page := pageHandler(assets.Web())
@@ -54,7 +60,7 @@ func setSafeHeaders(header http.Header) {
 	header.Set("Cache-Control", "no-store")
 }
 
-func (s *Server) serveStatus(w http.ResponseWriter, _ *http.Request) {
+func (s *Server) serveStatus(w http.ResponseWriter, r *http.Request) {
 	type status struct {
 		Name       string `json:"name"`
 		Scene      string `json:"scene"`
@@ -66,24 +72,62 @@ func (s *Server) serveStatus(w http.ResponseWriter, _ *http.Request) {
 		rooms = append(rooms, status{room.Name, s.sceneOf(room.Name).Name, room.Players, room.MaxPlayers})
 	}
 	answer := map[string]any{"rooms": rooms}
-	if way := s.registration.invitation(); way.URL != "" {
+	if way, _ := s.registration.state(); way.URL != "" && fromThisMachine(r) {
 		answer["invite"] = way.URL
 	}
 	w.Header().Set("Content-Type", "application/json")
 	_ = json.NewEncoder(w).Encode(answer) // fails only if the reader left
 }
 
-func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) {
+// fromThisMachine reports whether a request is the operator's own: not from elsewhere, not passed on by
+// a proxy, and not from a foreign page whose name has been pointed at loopback.
+func fromThisMachine(r *http.Request) bool {
+	peer, _ := netip.ParseAddrPort(r.RemoteAddr)
+	name := (&url.URL{Host: r.Host}).Hostname()
+	asked, _ := netip.ParseAddr(name)
+	// nginx adds no header unless told to, but then speaks HTTP/1.0.
+	proxied := !r.ProtoAtLeast(1, 1) || slices.ContainsFunc(proxyHeaders, func(name string) bool { return r.Header.Get(name) != "" })
+	return peer.Addr().Unmap().IsLoopback() && (asked.IsLoopback() || name == "localhost") && !proxied
+}
+
+var proxyHeaders = []string{"Forwarded", "Via", "X-Forwarded-For", "X-Forwarded-Host", "X-Forwarded-Proto", "X-Real-IP"}
+
+func (s *Server) serveHealth(w http.ResponseWriter, _ *http.Request) { answerProbe(w, s.health()) }
+
+func (s *Server) serveReadiness(w http.ResponseWriter, _ *http.Request) {
+	answerProbe(w, cmp.Or(s.health(), s.readiness()))
+}
+
+func answerProbe(w http.ResponseWriter, problem error) {
+	if problem != nil {
+		http.Error(w, problem.Error(), http.StatusServiceUnavailable)
+		return
+	}
+	_, _ = io.WriteString(w, "ok\n")
+}
+
+func (s *Server) health() error {
 	for _, room := range s.Stats().Rooms {
 		if room.Overdue > stalled {
 			which := "room " + room.Name
 			if room.Private {
 				which = "a private room"
 			}
-			text := fmt.Sprintf("%s has not ticked for %v", which, room.Overdue.Round(time.Second))
-			http.Error(w, text, http.StatusServiceUnavailable)
-			return
+			return fmt.Errorf("%s has not ticked for %v", which, room.Overdue.Round(time.Second))
 		}
 	}
-	_, _ = io.WriteString(w, "ok\n")
+	return nil
+}
+
+// readiness says why the host can take no players, if it cannot.
+func (s *Server) readiness() error {
+	switch way, err := s.registration.state(); {
+	case s.Stats().Draining:
+		return errors.New("draining")
+	case err != nil:
+		return fmt.Errorf("not registered at the hub: %w", err)
+	case s.options.Via.URL != "" && way.URL == "":
+		return errors.New("not yet registered at the hub")
+	}
+	return nil
 }

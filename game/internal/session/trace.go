@@ -31,7 +31,7 @@ type Tracer struct {
 // traceBacklog, in bytes, is about half a minute of the scene hello.
 const traceBacklog = 16 << 20
 
-// CreateTracer starts a trace in a file, unless that is a recording. What the file
+// CreateTracer starts a trace in a file, which is new, empty or an earlier trace. What it
 // holds is kept until the first line replaces it, so a run that fails to start
 // destroys nothing.
 func CreateTracer(path string) (*Tracer, error) {
@@ -89,7 +89,7 @@ func (t *Tracer) write(at time.Duration, starved bool, own netcode.ID, shapes fu
 	t.mu.Lock()
 	defer t.mu.Unlock()
 
-	b := appendNumber(t.line[:0], `{"wall":`, float64(now.UnixMicro())/1e3, 1e3)
+	b := appendNumber(t.line[:0], traceStart, float64(now.UnixMicro())/1e3, 1e3)
 	b = appendNumber(b, `,"time":`, milliseconds(at), 1e3)
 	b = strconv.AppendBool(append(b, `,"starved":`...), starved)
 	b = append(b, `,"entities":[`...)

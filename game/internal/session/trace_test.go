@@ -54,7 +54,7 @@ func TestATraceThatCouldNotBeWrittenSaysSo(t *testing.T) {
 }
 
 func TestAnOldTraceLastsUntilTheFirstNewLine(t *testing.T) {
-	path, old := filepath.Join(t.TempDir(), "trace"), strings.Repeat("old\n", 100)
+	path, old := filepath.Join(t.TempDir(), "trace"), strings.Repeat(`{"wall":1}`+"\n", 100)
 	check(t, os.WriteFile(path, []byte(old), 0o600))
 	after := func(frames int) string {
 		tracer, err := CreateTracer(path)

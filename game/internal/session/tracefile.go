@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 )
 
-// recordingMagic is how each recording begins, whatever its version.
-const recordingMagic = "HINDSIGHT\r\n\x1a\n"
+// traceStart is how each line of a trace begins.
+const traceStart = `{"wall":`
 
 // traceFile is a trace's destination. Its first write empties it, and after its
 // first error it takes nothing more.
@@ -24,8 +24,8 @@ type traceFile struct {
 func openTraceFile(path string) (*traceFile, error) {
 	info, err := os.Stat(path)
 	regular := err == nil && info.Mode().IsRegular() // reading a pipe would block
-	if regular && isRecording(path) {
-		return nil, fmt.Errorf("%s is a recording, which the trace would overwrite: pick another name", path)
+	if regular && info.Size() > 0 && !isTrace(path) {
+		return nil, fmt.Errorf("%s holds something that is no trace, and is left as it is: pick another name", path)
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE, 0o666)
 	if err != nil {
@@ -34,15 +34,15 @@ func openTraceFile(path string) (*traceFile, error) {
 	return &traceFile{File: file, stale: regular}, nil
 }
 
-func isRecording(path string) bool {
+func isTrace(path string) bool {
 	file, err := os.Open(path)
 	if err != nil {
 		return false
 	}
 	defer file.Close()
-	start := make([]byte, len(recordingMagic))
+	start := make([]byte, len(traceStart))
 	_, err = io.ReadFull(file, start)
-	return err == nil && string(start) == recordingMagic
+	return err == nil && string(start) == traceStart
 }
 
 func (f *traceFile) Write(line []byte) (n int, err error) {

@@ -13,7 +13,7 @@ import (
 
 // Via says at which hub a host registers.
 type Via struct {
-	// URL is the hub's, in any form that [hub.ParseURL] takes. Empty means no hub.
+	// URL is the hub's, in any form that [hub.Locate] takes. Empty means no hub.
 	URL string
 	// Listed shows the game to everyone who asks the hub.
 	Listed bool
@@ -43,11 +43,12 @@ func (r *registration) extension(via Via, pool *hub.PoolOptions) netcode.Extensi
 	}})
 }
 
-// invitation is zero until the server has first registered.
-func (r *registration) invitation() Invitation {
+// state returns the invitation, which is zero until the server has first registered, and why it is
+// not registered now.
+func (r *registration) state() (Invitation, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	return r.way
+	return r.way, r.err
 }
 
 // WatchHub tells report how the server stands with the hub of [HostOptions.Via], if that

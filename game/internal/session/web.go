@@ -34,8 +34,8 @@ const (
 	errorLogLength = 2000
 )
 
-// serveHTTP serves on listener until the returned server is closed. cert may be nil.
-func serveHTTP(listener net.Listener, handler http.Handler, cert *certificate, logger *slog.Logger) *http.Server {
+// serveHTTP serves on listener until the returned server is closed. secure may be nil.
+func serveHTTP(listener net.Listener, handler http.Handler, secure *tls.Config, logger *slog.Logger) *http.Server {
 	server := &http.Server{
 		Handler:        handler,
 		ReadTimeout:    readTimeout,
@@ -45,9 +45,8 @@ func serveHTTP(listener net.Listener, handler http.Handler, cert *certificate, l
 		ConnState:      (&connections{limit: maxHTTPConnections}).track,
 		ErrorLog:       log.New(newErrorLog(logger), "", 0),
 	}
-	if cert != nil {
-		// No HTTP/2 is offered, since a WebSocket needs HTTP/1.1.
-		listener = tls.NewListener(listener, &tls.Config{GetCertificate: cert.get, MinVersion: tls.VersionTLS12})
+	if secure != nil {
+		listener = tls.NewListener(listener, secure)
 	}
 	go func() {
 		if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {

@@ -76,7 +76,8 @@ type directory struct {
 	broker.Local
 	id     string
 	logger *slog.Logger
-	conn   *nats.Conn
+	dial   func() (*nats.Conn, error)
+	conn   atomic.Pointer[nats.Conn]
 	queue  chan *nats.Msg
 
 	connected   atomic.Bool
@@ -116,27 +117,39 @@ func connect(urls string, logger *slog.Logger, options []nats.Option) (*director
 		heard:      map[registration]*remoteHost{}, remote: map[invite.Code]*remoteHost{},
 	}
 	d.ctx, d.cancel = context.WithCancel(context.Background())
-	var err error
-	if d.conn, err = nats.Connect(urls, append(d.options(), options...)...); err != nil {
+	d.dial = func() (*nats.Conn, error) { return nats.Connect(urls, append(d.options(), options...)...) }
+	if err := d.subscribe(); err != nil {
 		d.cancel()
 		return nil, err
+	}
+	if !d.conn.Load().IsConnected() {
+		logger.Warn(awayLine)
+	}
+	d.running.Go(d.publishQueued)
+	d.running.Go(d.keepAnnouncing)
+	return d, nil
+}
+
+// subscribe makes a connection the directory's own. That reconnects by itself, until it is closed.
+func (d *directory) subscribe() error {
+	conn, err := d.dial()
+	if err != nil {
+		return err
 	}
 	for subject, handler := range map[string]nats.MsgHandler{
 		subjectHosts:             d.hear,
 		subjectHello:             func(*nats.Msg) { d.announceAll.Store(true) },
 		subjectHub + d.id + ".>": d.deliver,
 	} {
-		if _, err := d.conn.Subscribe(subject, handler); err != nil {
-			d.Close()
-			return nil, err
+		if _, err := conn.Subscribe(subject, handler); err != nil {
+			conn.Close()
+			return err
 		}
 	}
-	if !d.conn.IsConnected() {
-		logger.Warn(awayLine)
+	if d.conn.Store(conn); d.ctx.Err() != nil {
+		conn.Close() // Close has missed it
 	}
-	d.running.Go(d.publishQueued)
-	d.running.Go(d.keepAnnouncing)
-	return d, nil
+	return nil
 }
 
 const awayLine = "NATS is away: serving only the hosts of this hub"
@@ -159,11 +172,16 @@ func (d *directory) options() []nats.Option {
 // watchConnection notes when NATS comes and goes. It reads the client's state, where
 // handlers could be replaced by the caller's options.
 func (d *directory) watchConnection(reconnects *uint64) {
-	connected, count := d.conn.IsConnected(), d.conn.Stats().Reconnects
+	conn := d.conn.Load()
+	connected, count := conn.IsConnected(), conn.Stats().Reconnects
+	if conn.IsClosed() && d.ctx.Err() == nil { // as it does for any error of the server that it does not know
+		err := errors.Join(conn.LastError(), d.subscribe())
+		d.complaints.Do(func() { d.logger.Warn("NATS has closed the connection; dialling again", "error", err) })
+	}
 	switch was := d.connected.Swap(connected); {
 	case connected && (!was || count != *reconnects):
 		*reconnects = count
-		d.logger.Info("connected to NATS", "server", d.conn.ConnectedAddr())
+		d.logger.Info("connected to NATS", "server", conn.ConnectedAddr())
 		d.announceAll.Store(true)
 		d.enqueue(&nats.Msg{Subject: subjectHello})
 	case !connected && was:
@@ -190,7 +208,7 @@ func (d *directory) publishQueued() {
 		case <-d.ctx.Done():
 			return
 		case m := <-d.queue:
-			_ = d.conn.PublishMsg(m) // fails while NATS is away, which watchConnection reports
+			_ = d.conn.Load().PublishMsg(m) // fails while NATS is away, which watchConnection reports
 		}
 	}
 }
@@ -200,6 +218,6 @@ func (d *directory) Connected() bool { return d.connected.Load() }
 // Close leaves the cluster. The other hubs forget this one's hosts in time.
 func (d *directory) Close() {
 	d.cancel()
-	d.conn.Close()
+	d.conn.Load().Close()
 	d.running.Wait()
 }

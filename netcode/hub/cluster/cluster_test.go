@@ -1,12 +1,19 @@
 package cluster
 
 import (
+	"bufio"
 	"encoding/json"
+	"io"
+	"log/slog"
+	"net"
+	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
 	"github.com/nats-io/nats.go"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/transport/invite"
 )
@@ -64,4 +71,38 @@ func FuzzMessages(f *testing.F) {
 		}
 		d.deliver(&nats.Msg{Subject: subjectHub + d.id + kind, Data: []byte(data)})
 	})
+}
+
+func TestAnErrorThatTheClientDoesNotKnowIsLoggedAndOutlasted(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer listener.Close()
+	var accepted atomic.Int64
+	go func() {
+		for conn, err := listener.Accept(); err == nil; conn, err = listener.Accept() {
+			first := accepted.Add(1) == 1
+			go func() {
+				defer conn.Close()
+				_, _ = io.WriteString(conn, `INFO {"proto":1,"max_payload":1048576,"headers":true}`+"\r\n")
+				for lines := bufio.NewScanner(conn); lines.Scan(); {
+					if lines.Text() == "PING" {
+						_, _ = io.WriteString(conn, "PONG\r\n")
+					} else if first && strings.HasPrefix(lines.Text(), "PUB") {
+						_, _ = io.WriteString(conn, "-ERR 'Something New'\r\n")
+					}
+				}
+			}()
+		}
+	}()
+	var log strings.Builder
+	d, err := connect(listener.Addr().String(), slog.New(slog.NewTextHandler(&log, nil)), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	poll.Until(t, "a second connection", func() bool { return accepted.Load() > 1 && d.Connected() })
+	if d.Close(); !strings.Contains(log.String(), "Something New") {
+		t.Errorf("the log is:\n%s", log.String())
+	}
 }

@@ -18,7 +18,10 @@ import (
 // registerWithin is how long a host may take to answer the challenge.
 const registerWithin = 10 * time.Second
 
-var errHostLeft = wire.Refuse(signal.CodeUnknown, "the host has left")
+var (
+	errHostLeft = wire.Refuse(signal.CodeUnknown, "the host has left")
+	errHungUp   = wire.Refuse(wire.CodeTimeout, "the player has left the hub")
+)
 
 // serveHost registers a host, and routes its messages until it has gone.
 func (b *Broker) serveHost(c client) *wire.Refusal {
@@ -33,7 +36,7 @@ func (b *Broker) serveHost(c client) *wire.Refusal {
 	if pooled {
 		c.AllowLoads()
 	}
-	h := &connectedHost{client: c, code: code, pooled: pooled, replies: map[uint64]func(signal.Message){}}
+	h := &connectedHost{client: c, code: code, pooled: pooled, replies: map[uint64]*replier{}}
 	defer h.endSessions()
 	defer b.config.Directory.Add(h)()
 	c.Send(signal.Message{Registered: code})
@@ -88,7 +91,13 @@ type connectedHost struct {
 	mu          sync.Mutex
 	status      signal.Status
 	lastSession uint64
-	replies     map[uint64]func(signal.Message) // by session; nil once the host has gone
+	replies     map[uint64]*replier // by session; nil once the host has gone
+}
+
+// replier is the way to one player.
+type replier struct {
+	send   func(signal.Message)
+	passed int // descriptions and candidates
 }
 
 func (h *connectedHost) Addr() netip.Addr        { return h.client.origin.Addr }
@@ -111,7 +120,7 @@ func (h *connectedHost) Open(start signal.Start, reply func(signal.Message)) Ses
 		reply(signal.Message{Bye: errHostLeft})
 		return s
 	}
-	h.replies[s.id] = reply
+	h.replies[s.id] = &replier{send: reply}
 	if start.Relay.Port == 0 {
 		start.Relay.Port = h.client.relayPort
 	}
@@ -129,12 +138,13 @@ func (h *connectedHost) route(m signal.Message) {
 		h.member.Store(pool.NewMember(h.code, *m.Load))
 	case reply == nil: // the player has gone
 	case m.Grant != nil && h.pooled:
-		reply(signal.Message{Grant: m.Grant})
+		reply.send(signal.Message{Grant: m.Grant})
 	case m.Bye != nil:
 		delete(h.replies, m.Session)
-		reply(signal.Message{Bye: m.Bye.Cleaned()})
-	default:
-		reply(m.ForPeer())
+		reply.send(signal.Message{Bye: m.Bye.Cleaned()})
+	case reply.passed < maxPeerMessages && fitsExchange(m, reply.passed):
+		reply.passed++
+		reply.send(m.ForPeer())
 	}
 }
 
@@ -142,7 +152,7 @@ func (h *connectedHost) endSessions() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, reply := range h.replies {
-		reply(signal.Message{Bye: errHostLeft})
+		reply.send(signal.Message{Bye: errHostLeft})
 	}
 	h.replies = nil
 }
@@ -157,7 +167,9 @@ func (s session) Send(m signal.Message) {
 	s.host.client.Send(m)
 }
 
+// Close tells the host, which may hold a place at the relay for the player.
 func (s session) Close() {
+	s.Send(signal.Message{Bye: errHungUp})
 	s.host.mu.Lock()
 	defer s.host.mu.Unlock()
 	delete(s.host.replies, s.id)

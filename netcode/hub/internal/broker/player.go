@@ -10,9 +10,9 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// The hub passes on so many messages of a player, and candidates up to this long.
+// The hub passes on so many messages of each end of a session, and candidates up to this long.
 const (
-	maxPlayerMessages = 32
+	maxPeerMessages   = 32
 	maxCandidateBytes = 256
 )
 
@@ -92,15 +92,20 @@ func (c client) forward(m signal.Message) {
 	}
 }
 
+// fitsExchange reports whether an end's i-th message is one description, or after that a short
+// candidate. With these bounds neither end can fill the other's connection, or the hub's memory.
+func fitsExchange(m signal.Message, i int) bool {
+	return (m.Description != nil) == (i == 0) && len(m.Candidate)+len(m.Problem) <= maxCandidateBytes
+}
+
 // pass gives a host the messages of a player, until that hangs up.
 func (c client) pass(ctx context.Context, session Session) *wire.Refusal {
-	for i := range maxPlayerMessages {
+	for i := range maxPeerMessages {
 		m, err := c.Receive(ctx)
 		if err != nil {
 			return nil //nolint:nilerr // a player who hangs up is not refused
 		}
-		// With these bounds, one address cannot fill the host's connection.
-		if (m.Description != nil) != (i == 0) || len(m.Candidate)+len(m.Problem) > maxCandidateBytes {
+		if !fitsExchange(m, i) {
 			return wire.Refuse(wire.CodeProtocol, "a player sends one description, and then only candidates")
 		}
 		session.Send(m.ForPeer())

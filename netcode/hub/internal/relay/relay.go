@@ -100,7 +100,7 @@ func New(limits Limits) (*Relay, error) {
 		streams:   newStreams(), closed: make(chan struct{}), ends: map[string]*end{},
 	}
 	go r.sweepUntilClosed()
-	return r, r.serve(turn.ServerConfig{ListenerConfigs: []turn.ListenerConfig{
+	return r, r.serve(turn.ServerConfig{EventHandler: r.streams.events(), ListenerConfigs: []turn.ListenerConfig{
 		{Listener: r.streams, RelayAddressGenerator: generator{r}, PermissionHandler: permit},
 	}})
 }

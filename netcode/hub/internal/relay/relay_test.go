@@ -15,6 +15,7 @@ import (
 
 	"github.com/pion/turn/v5"
 
+	"example.com/hindsight/debug/poll"
 	"example.com/hindsight/netcode/hub/internal/signal"
 	"example.com/hindsight/netcode/internal/transport/socket"
 )
@@ -249,5 +250,33 @@ func TestCoturnGetsItsPacketsEchoed(t *testing.T) {
 				t.Error(out)
 			}
 		})
+	}
+}
+
+func TestOnlyAConnectionWithAnAllocationStaysOpen(t *testing.T) {
+	r := newRig(t, roomy)
+	r.streams.grace = 2 * time.Second
+	playerTicket, hostTicket, _ := r.Tickets(loopback)
+	conn := must(net.Dial("tcp", r.tcp.String()))
+	defer conn.Close()
+	client := must(turn.NewClient(&turn.ClientConfig{
+		Conn: turn.NewSTUNConn(conn), TURNServerAddr: r.tcp.String(), Username: playerTicket.Username, Password: playerTicket.Password, LoggerFactory: Quiet,
+	}))
+	defer client.Close()
+	if err := client.Listen(); err != nil {
+		t.Fatal(err)
+	}
+	player, host := must(client.Allocate()), r.allocate(hostTicket)
+	defer player.Close()
+
+	dripping := must(net.Dial("tcp", r.tcp.String()))
+	defer dripping.Close()
+	must(dripping.Write([]byte{0, 1, 0xff}))
+	poll.Until(t, "the end of a connection that sends byte by byte", func() bool {
+		_, err := dripping.Write([]byte{0})
+		return err != nil
+	})
+	if must(player.WriteTo([]byte("still here, after that"), host.LocalAddr())); read(host) != "still here, after that" {
+		t.Error("the connection with an allocation was closed too")
 	}
 }

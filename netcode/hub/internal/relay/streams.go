@@ -9,6 +9,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/pion/turn/v5"
+
 	"example.com/hindsight/netcode/hub/internal/limit"
 )
 
@@ -72,12 +74,16 @@ func (s *sniffer) Close() error {
 type streams struct {
 	count    limit.Count
 	accepted chan net.Conn
-	ctx      context.Context
-	cancel   context.CancelFunc
+	// grace is how long a connection may last without an allocation. deadlines holds the timers
+	// that see to it, by the far end's address.
+	grace     time.Duration
+	deadlines sync.Map
+	ctx       context.Context
+	cancel    context.CancelFunc
 }
 
 func newStreams() *streams {
-	s := &streams{count: limit.Count{Total: maxStreams, PerAddress: maxStreamsPerAddress}, accepted: make(chan net.Conn)}
+	s := &streams{count: limit.Count{Total: maxStreams, PerAddress: maxStreamsPerAddress}, accepted: make(chan net.Conn), grace: ticketLifetime}
 	s.ctx, s.cancel = context.WithCancel(context.Background())
 	return s
 }
@@ -94,13 +100,33 @@ func (s *streams) add(conn net.Conn, first []byte) {
 		_ = tcp.SetWriteBuffer(StreamBuffer) // a larger one still works
 	}
 	stop := context.AfterFunc(s.ctx, func() { _ = conn.Close() })
+	deadline := time.AfterFunc(s.grace, func() { _ = conn.Close() })
+	s.deadlines.Store(conn.RemoteAddr().String(), deadline)
 	release := sync.OnceFunc(func() {
 		stop()
+		deadline.Stop()
+		s.deadlines.CompareAndDelete(conn.RemoteAddr().String(), deadline)
 		s.count.Release(addr)
 	})
 	select {
 	case s.accepted <- &stream{conn, first, release}:
 	case <-s.ctx.Done():
+	}
+}
+
+// events keeps a connection open while it has an allocation.
+func (s *streams) events() turn.EventHandler {
+	return turn.EventHandler{
+		OnAllocationCreated: func(from, _ net.Addr, _, _, _ string, _ net.Addr, _ int) {
+			if deadline, ok := s.deadlines.Load(from.String()); ok {
+				deadline.(*time.Timer).Stop()
+			}
+		},
+		OnAllocationDeleted: func(from, _ net.Addr, _, _, _ string) {
+			if deadline, ok := s.deadlines.Load(from.String()); ok {
+				deadline.(*time.Timer).Reset(s.grace)
+			}
+		},
 	}
 }
 

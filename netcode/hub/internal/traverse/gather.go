@@ -36,8 +36,13 @@ const (
 func (s *socket) gather(ctx context.Context, send func(signal.Message)) {
 	headStart := time.After(directHeadStart)
 	own := s.ownAddresses()
+	offer := func(kind ice.CandidateType, addr netip.AddrPort, rank int) {
+		if !s.hidden {
+			send(candidate(kind, addr, rank))
+		}
+	}
 	for i, addr := range own {
-		send(candidate(ice.CandidateTypeHost, addr, i))
+		offer(ice.CandidateTypeHost, addr, i)
 	}
 
 	outside := make(chan netip.AddrPort, 1)
@@ -50,7 +55,7 @@ func (s *socket) gather(ctx context.Context, send func(signal.Message)) {
 	select {
 	case addr := <-outside:
 		if udpPasses = true; !slices.Contains(own, addr) {
-			send(candidate(ice.CandidateTypeServerReflexive, addr, 0))
+			offer(ice.CandidateTypeServerReflexive, addr, 0)
 		}
 	case <-time.After(udpWithin):
 		send(signal.Message{Problem: signal.NoUDP})

@@ -11,6 +11,10 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
+// afterHangUp is how long the host goes on looking for a path once the player has left the hub. A
+// player who has found one leaves too, and the host's end may be a few lost packets behind.
+const afterHangUp = 3 * time.Second
+
 // guest is the host's side of one player's session.
 type guest struct {
 	host      *Host
@@ -20,6 +24,7 @@ type guest struct {
 	socket    *socket
 	origin    link.Origin
 	placement *link.Placement // nil unless the pool sent the player
+	giveUp    func()          // ends the search for a path
 }
 
 // connect finds a path to the player. It returns a function that carries the game until
@@ -27,6 +32,7 @@ type guest struct {
 func (g *guest) connect() (play func()) {
 	ctx, cancel := context.WithTimeout(g.host.ctx, signal.SessionLifetime)
 	defer cancel()
+	g.giveUp = cancel
 	var offer *signal.Description
 	select {
 	case m := <-g.inbox:
@@ -38,7 +44,8 @@ func (g *guest) connect() (play func()) {
 		return nil
 	}
 	g.origin = link.Origin{Addr: addr.Unmap().WithZone(""), Placement: g.placement}
-	if g.socket, err = openSocket(ctx, g.host.config.Hub, g.start.Relay); err == nil {
+	if g.socket, err = openSocket(ctx, g.host.invitation.Hub, g.start.Relay); err == nil {
+		g.socket.hidden = g.host.config.Hidden
 		if offer.SDP != "" {
 			play, err = g.connectBrowser(ctx, offer.SDP)
 		} else {
@@ -61,6 +68,8 @@ func (g *guest) answer(ctx context.Context, description *signal.Description, add
 			case m := <-g.inbox:
 				if m.Candidate != "" {
 					addCandidate(m.Candidate)
+				} else if m.Bye != nil {
+					time.AfterFunc(afterHangUp, g.giveUp)
 				}
 			case <-ctx.Done():
 				return

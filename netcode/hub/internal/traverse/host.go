@@ -36,11 +36,14 @@ const (
 
 // HostConfig is what a host needs.
 type HostConfig struct {
-	Hub    string // its URL, which ends in a slash
+	Hub    []string // the URLs at which it may be, which end in a slash; see [signal.Locate]
 	Lobby  link.Lobby
 	UDP    udp.Config // with the Host
 	Status func() signal.Status
 	Pool   *pool.Seats // or nil
+	// Hidden registers under another code, whose players come by the relay alone and so learn
+	// none of the host's addresses.
+	Hidden bool
 	// Report is told the invitation each time that the host has registered, and the reason
 	// each time that it is not for a new one.
 	Report func(invitation string, err error)
@@ -51,7 +54,7 @@ type Host struct {
 	transport.None
 
 	config       HostConfig
-	key          ed25519.PrivateKey
+	key          ed25519.PrivateKey // these two are set once, when the hub has been found
 	invitation   invite.Invitation
 	joining      chan struct{} // has a value for each player who is looking for a path
 	ctx          context.Context
@@ -61,12 +64,9 @@ type Host struct {
 	earlyReports rate.Sometimes // of the load, after a room was opened
 }
 
-// StartHost starts to register. The code depends on the server's key and the hub's URL
-// alone. It differs between hubs, so one hub cannot pass a host's proof on to another.
+// StartHost starts to register.
 func StartHost(config HostConfig) *Host {
 	h := &Host{config: config, joining: make(chan struct{}, maxJoining), earlyReports: rate.Sometimes{Interval: statusEvery / 5}}
-	h.key = ed25519.NewKeyFromSeed(config.UDP.Host.Secret("hub " + config.Hub))
-	h.invitation = invite.Invitation{Hub: config.Hub, Code: invite.CodeOf(h.key.Public().(ed25519.PublicKey))}
 	h.ctx, h.cancel = context.WithCancel(context.Background())
 	h.running.Go(h.stayRegistered)
 	return h
@@ -103,13 +103,35 @@ func (h *Host) stayRegistered() {
 	}
 }
 
+// locate finds the hub, unless that has been done. The code depends on the server's key and the hub's
+// URL alone. It differs between hubs, so one hub cannot pass a host's proof on to another.
+func (h *Host) locate() error {
+	if h.key != nil {
+		return nil
+	}
+	hub, err := signal.Locate(h.ctx, h.config.Hub)
+	if err != nil {
+		return err
+	}
+	purpose := "hub " + hub
+	if h.config.Hidden {
+		purpose = "hidden at " + purpose
+	}
+	h.key = ed25519.NewKeyFromSeed(h.config.UDP.Host.Secret(purpose))
+	h.invitation = invite.Invitation{Hub: hub, Code: invite.CodeOf(h.key.Public().(ed25519.PublicKey))}
+	return nil
+}
+
 // register serves one connection to the hub, and returns why it ended.
 func (h *Host) register(registered func()) error {
+	if err := h.locate(); err != nil {
+		return err
+	}
 	ctx, cancel := context.WithCancel(h.ctx)
 	defer cancel()
 	dialing, dialed := context.WithTimeout(ctx, hubWithin)
 	defer dialed()
-	hub, err := signal.Dial(dialing, h.config.Hub, signal.RouteHost, url.Values{})
+	hub, err := signal.Dial(dialing, h.invitation.Hub, signal.RouteHost, url.Values{})
 	if err != nil {
 		return err
 	}

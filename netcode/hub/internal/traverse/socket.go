@@ -50,6 +50,8 @@ type socket struct {
 	ctx     context.Context // ends with the socket
 	cancel  context.CancelFunc
 
+	hidden bool // see HostConfig.Hidden
+
 	direct  atomic.Bool // a check has been answered without the relay
 	relayed atomic.Bool // the latest packet of the game went by the relay
 	relay   atomic.Pointer[allocation]
@@ -149,7 +151,7 @@ func (s *socket) send(b []byte, addr *net.UDPAddr) {
 		s.relayed.Store(byRelay)
 	}
 	switch a := s.relay.Load(); {
-	case !s.maySendTo(to):
+	case s.hidden && !byRelay, !s.maySendTo(to):
 	case !byRelay:
 		s.udp.Send(b, udpsocket.Path{Remote: to})
 	case a != nil:

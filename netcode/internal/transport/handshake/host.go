@@ -40,6 +40,9 @@ func NewHost(password string, privateKey []byte) (*Host, error) {
 	return h, nil
 }
 
+// Locked reports whether the host has a password.
+func (h *Host) Locked() bool { return h.salt != salt{} }
+
 // PublicKey is what a client pins.
 func (h *Host) PublicKey() PublicKey { return PublicKey(h.key.Public) }
 

@@ -90,3 +90,17 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestANameAloneMeansHTTPSFirst(t *testing.T) {
+	for text, want := range map[string]string{
+		" Hub.example.com/":      "https://hub.example.com/ http://hub.example.com:7777/",
+		"hub.example.com:7777":   "http://hub.example.com:7777/",
+		"http://hub.example.com": "http://hub.example.com/",
+		"203.0.113.5":            "http://203.0.113.5:7777/",
+		"localhost":              "http://localhost:7777/",
+	} {
+		if got, err := HubURLs(text, 7777); err != nil || strings.Join(got, " ") != want {
+			t.Errorf("%q gives %q, %v", text, got, err)
+		}
+	}
+}

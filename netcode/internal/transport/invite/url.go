@@ -54,6 +54,17 @@ func ParseHub(text string, defaultPort int) (string, error) {
 	return hub, nil
 }
 
+// HubURLs returns where a hub may be, in the order in which to try. A name without a scheme or a
+// port stands for https, and only then for what [ParseHub] returns.
+func HubURLs(text string, defaultPort int) ([]string, error) {
+	hub, err := ParseHub(text, defaultPort)
+	name := strings.TrimSuffix(strings.TrimSpace(text), "/")
+	if err != nil || strings.ContainsAny(name, ":/?") || !strings.Contains(name, ".") || net.ParseIP(name) != nil {
+		return []string{hub}, err
+	}
+	return []string{"https://" + strings.ToLower(name) + "/", hub}, nil
+}
+
 func hubURL(text string, defaultPort int) (string, error) {
 	bare := !strings.Contains(text, "://")
 	if bare {
