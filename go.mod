@@ -19,6 +19,7 @@ require (
 	github.com/jakecoffman/cp/v2 v2.4.0
 	github.com/letsencrypt/pebble/v2 v2.10.3
 	github.com/miekg/dns v1.1.62
+	github.com/natefinch/atomic v1.0.1
 	github.com/nats-io/nats.go v1.56.0
 	github.com/pion/ice/v4 v4.4.10
 	github.com/pion/interceptor v0.1.51

@@ -38,6 +38,7 @@ type Client[E, I any] struct {
 	game     boundGame[E, I]
 	settings Settings
 	session  *session.Session
+	estate   *estate // nil unless the player is willing to host
 	view     *session.View
 	monitor  *diagnose.Monitor
 	frame    Frame[E]
@@ -117,7 +118,7 @@ func (c *Client[E, I]) Frame() (frame Frame[E]) {
 		f := &c.frame
 		f.State, f.Time, f.Starved, f.Setup = c.state(p), p.Moment.Render, p.Starved, p.Setup
 		f.Own, f.Predicted = ID(p.Own), p.Predicted
-		f.Loading = c.session.Loading()
+		f.Loading, f.tables = c.session.Loading(), c.view.Tables.Shown
 		if welcome := c.view.Welcome(); welcome != nil {
 			f.Player = welcome.Player
 		}

@@ -13,8 +13,9 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-// newClient starts a client on the transport that the given function makes.
-func newClient[E, I any](game *contract[E, I], options ClientOptions, host string,
+// newClient starts a client on the transport that the given function makes. host is for
+// error messages, and hostname is that of the host's machine.
+func newClient[E, I any](game *contract[E, I], options ClientOptions, host, hostname string,
 	transport func(*link.Simulator, *link.Meter) link.Dialer,
 ) (*Client[E, I], error) {
 	if err := cmp.Or(options.check(), checkJoinData(options.JoinData)); err != nil {
@@ -30,8 +31,8 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 		c.recording = record.NewWriter(options.Record, game.name, c.clock)
 	}
 	c.newView()
-	c.session = session.New(session.Config{
-		Host: host, Token: token, Description: game.description, AnswerWithin: options.answerWithin,
+	config := session.Config{
+		Host: host, Hostname: hostname, Token: token, Description: game.description, AnswerWithin: options.answerWithin,
 		Hello: wire.Hello{
 			Version: wire.Version, Schema: game.description.Fingerprint,
 			Name: CleanText(options.Name, MaxNameLength), Room: CleanText(options.Room, MaxNameLength),
@@ -39,7 +40,21 @@ func newClient[E, I any](game *contract[E, I], options ClientOptions, host strin
 			Data:      options.JoinData, Spectate: options.Spectate,
 		},
 		Dial: func(to *session.Connection) link.Link { return dial(receiver[E, I]{c, to}) },
-	}, c.view)
+		Follow: func(heir *wire.Heir, to *session.Connection) link.Link {
+			if e := c.estate; e != nil && e.server != nil && e.at.key == heir.Key {
+				return link.Pipe{
+					Lobby: e.at.Lobby, Origin: link.Origin{Trusted: true, Local: true},
+					Sim: c.sim, Meter: &c.meter, HostClock: c.clock, ClientClock: c.clock,
+				}.Dial(receiver[E, I]{c, to})
+			}
+			return options.follow(heir, c.sim, &c.meter)(receiver[E, I]{c, to})
+		},
+	}
+	if options.Standby != nil {
+		c.estate = &estate{options: options, locked: c.locked}
+		config.Estate = c.estate
+	}
+	c.session = session.New(config, c.view)
 	c.clock.Loop(func(time.Duration) (next time.Duration, again bool) {
 		c.locked(func(now time.Duration) { next, again = c.session.Step(now), c.session.Err() == nil })
 		return next, again

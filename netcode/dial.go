@@ -34,6 +34,12 @@ type ClientOptions struct {
 	Token string
 	// Spectate asks to watch, without a seat. See [ServerOptions.MaxSpectators].
 	Spectate bool
+	// Standby, if set, makes the player willing to host when the host goes; see [ServerOptions.Handover].
+	// It is called when the host has chosen this player, on a goroutine of its own. It adds what it needs
+	// to the options, makes a server from them, and has that listen. If hub is not empty, the server
+	// needs that URL's hub.Via. The client closes the server again, unless it takes over: see
+	// [Client.Succession].
+	Standby func(options ServerOptions, hub string) (Standby, error)
 	// Record, if set, is written a recording for [NewReplay], twice a second and from
 	// another goroutine, until [Client.Close]. It holds no password or token.
 	Record io.Writer
@@ -71,7 +77,7 @@ func Dial[E, I any](game Game[E, I], address string, options ClientOptions) (*Cl
 		return nil, err
 	}
 	options.Room, options.answerWithin = to.Room, way.Within
-	return newClient(compiled, options, PublicAddress(to.String()), way.Dialer)
+	return newClient(compiled, options, PublicAddress(to.String()), to.Hostname(), way.Dialer)
 }
 
 // reach finds the transport for an address.

@@ -21,11 +21,9 @@ func (r *Room[E, I]) EmitTo(p *Player[I], event any) { p.seat.Send(r.message(eve
 // &Thing{X: x, Y: y}. Nothing of the event reaches the others.
 func (r *Room[E, I]) EmitAt(place *E, event any) {
 	message := r.message(event)
-	for _, group := range [...][]*Player[I]{r.players, r.spectators} {
-		for _, p := range group {
-			if r.sees(p, place) {
-				p.seat.Send(message)
-			}
+	for p := range r.everyone {
+		if r.sees(p, place) {
+			p.seat.Send(message)
 		}
 	}
 }

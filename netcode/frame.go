@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"example.com/hindsight/netcode/internal/client/tables"
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/schema"
 )
@@ -60,6 +61,8 @@ type Frame[E any] struct {
 	// Ahead lists, in order, the entities that are drawn wholly or partly as they are
 	// predicted.
 	Ahead []ID
+
+	tables map[string]*tables.Table // see RowsOf
 }
 
 // Get returns the entity with that id, such as Own, or nil if the frame has none.

@@ -7,6 +7,7 @@ import (
 
 	"example.com/hindsight/netcode/internal/schema"
 	"example.com/hindsight/netcode/internal/stream"
+	"example.com/hindsight/netcode/internal/tiles"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -136,6 +137,11 @@ func (g Game[E, I]) compile() (*contract[E, I], error) {
 	}
 	if c.commands, err = schema.TypesOf(g.Commands); err != nil {
 		return nil, fmt.Errorf("netcode: Game.Commands: %w", err)
+	}
+	for _, event := range g.Events {
+		if err := tiles.CheckType(reflect.TypeOf(event)); err != nil {
+			return nil, fmt.Errorf("netcode: Game.Events: %T: %w", event, err)
+		}
 	}
 	c.catalog = stream.NewCatalog(g.Events)
 	for _, command := range g.Commands {

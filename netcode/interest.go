@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"slices"
 
 	"example.com/hindsight/netcode/internal/server/interest"
 	"example.com/hindsight/netcode/internal/snapshot"
@@ -140,10 +139,4 @@ func (r *Room[E, I]) sees(p *Player[I], e *E) bool {
 		}
 	}
 	return r.rules.Visible == nil || r.rules.Visible(p, e)
-}
-
-func (r *Room[E, I]) forgetSights() {
-	for _, p := range slices.Concat(r.players, r.spectators) {
-		p.sight = interest.Sight{}
-	}
 }

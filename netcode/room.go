@@ -7,6 +7,7 @@ import (
 
 	"example.com/hindsight/netcode/internal/server/interest"
 	"example.com/hindsight/netcode/internal/server/room"
+	"example.com/hindsight/netcode/internal/tiles"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -20,7 +21,11 @@ type Room[E, I any] struct {
 	entities   []*E // by slot; nil where free
 	players    []*Player[I]
 	spectators []*Player[I]
+	joined     int // players and spectators, ever
+	bySeat     map[*room.Seat]*Player[I]
 	setup      any
+	cells      tiles.Host // the set-up's grid, if it has one
+	rows       roomRows
 	stepper    *stepper[E, I]
 	roundings  []*rounded[E] // by slot; nil until needed
 
@@ -46,6 +51,20 @@ func (r *Room[E, I]) Players() []*Player[I] { return r.players }
 
 // Spectators is [Room.Players] for those who watch.
 func (r *Room[E, I]) Spectators() []*Player[I] { return r.spectators }
+
+// everyone yields the players, and then the spectators.
+func (r *Room[E, I]) everyone(yield func(*Player[I]) bool) {
+	for _, group := range [...][]*Player[I]{r.players, r.spectators} {
+		for _, p := range group {
+			if !yield(p) {
+				return
+			}
+		}
+	}
+}
+
+// Setup is the value given to [Room.Reset], as [Game.Move] gets it, or nil.
+func (r *Room[E, I]) Setup() any { return r.setup }
 
 // Spawn adds an entity. Change it through the returned pointer, which holds until
 // the entity is removed, and every player sees that. Spawn panics if the room holds
@@ -113,6 +132,7 @@ func (r *Room[E, I]) remove(id ID) {
 	if r.Get(id) == nil {
 		return
 	}
+	r.rows.orphan(id)
 	r.entities[id.slot()] = nil
 	r.core.Slots.Free(id.slot(), r.Time())
 	for _, p := range r.players {
@@ -130,24 +150,34 @@ func (r *Room[E, I]) Teleport(id ID) {
 	}
 }
 
-// Reset begins a new scene: it removes all entities and forgets what was
+// Reset begins a new scene: it removes all entities, empties the tables, and forgets what was
 // published with [Room.Publish]. Players stay. setup, which is nil or a value of
 // one of the types in [Game.Events], reaches them as [Frame.Setup] together with
-// the new world.
+// the new world. It is a frozen copy, but for a [Grid] in it: later changes reach nobody.
 func (r *Room[E, I]) Reset(setup any) {
 	var payload wire.Payload
-	r.setup = nil
 	if setup != nil {
 		payload = r.encode(setup)
-		// Both ends of Move get the set-up as it travels.
-		r.setup, _ = r.game.events.Decode(payload)
+	}
+	if err := r.useSetup(payload, tiles.Of(setup)); err != nil {
+		panic(fmt.Errorf("netcode: cannot use the set-up: %w", err))
 	}
 	r.entities = nil
-	r.forgetSights()
-	for _, p := range r.players {
+	r.rows.reset()
+	for p := range r.everyone {
+		p.sight, p.reach = interest.Sight{}, tiles.Reach{}
 		p.SetAvatar(0)
 	}
 	r.core.Reset(payload)
+}
+
+// useSetup takes a set-up as it travels, which is how both ends of Move get it, with its grid or nil.
+func (r *Room[E, I]) useSetup(payload wire.Payload, grid *Grid) (err error) {
+	r.setup, _ = r.game.events.Decode(payload) // it is nil for no set-up
+	if r.cells, err = tiles.HostOf(grid); grid != nil {
+		r.setup = tiles.With(r.setup, grid)
+	}
+	return err
 }
 
 // Kick ends a player's connection with [ErrKicked] and the given reason.

@@ -34,6 +34,8 @@ type RoomOptions struct {
 	Private bool
 	// AlwaysOn keeps the room open while it is empty.
 	AlwaysOn bool
+	// Checkpoint, unless nil, is what the room starts from.
+	Checkpoint *Checkpoint
 }
 
 // OpenRoom starts a room beside the numbered ones, and returns its name. The room is gone once
@@ -50,7 +52,14 @@ func (s *Server[E, I]) OpenRoom(options RoomOptions) (name string, err error) {
 	if clean := CleanText(options.Name, MaxNameLength); clean != options.Name {
 		return "", fmt.Errorf("netcode: RoomOptions.Name is too long, or has characters or spaces that no player could type; %q would do", clean)
 	}
-	return s.lobby.Open(room.Options(options))
+	restore, err := s.game.admitSaved(options.Checkpoint, options.MaxPlayers)
+	if err != nil {
+		return "", err
+	}
+	return s.lobby.Open(room.Options{
+		Name: options.Name, Settings: options.Settings, MaxPlayers: options.MaxPlayers,
+		Private: options.Private, AlwaysOn: options.AlwaysOn, Restore: restore,
+	})
 }
 
 // RoomOpener returns a handler by which players open private rooms. It answers a POST with

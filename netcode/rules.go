@@ -6,6 +6,7 @@ import (
 	"example.com/hindsight/netcode/internal/server/interest"
 	"example.com/hindsight/netcode/internal/server/replicate"
 	"example.com/hindsight/netcode/internal/server/room"
+	"example.com/hindsight/netcode/internal/tiles"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -24,7 +25,7 @@ type Rules[E, I any] struct {
 	//
 	// Each Join has exactly one Leave, however the room ends. Those who are still there
 	// leave together, before Close: [Room.Players] is empty during their Leave, and
-	// Close sees them and their avatars again.
+	// Close sees them and their avatars again. After a handover, Leave comes at the heir.
 	Join, Leave func(p *Player[I])
 
 	// Away is called when a player's connection has broken, or been silent for 5
@@ -69,6 +70,10 @@ type Rules[E, I any] struct {
 	// is best unless the budget is far too small: unequal turns cost bytes to describe.
 	Importance func(p *Player[I], e *E) float64
 
+	// Save returns what the rules keep outside the room, for a [Checkpoint]. It must be a value that
+	// encoding/json can carry. See [Room.Restored].
+	Save func() any
+
 	// Drain is called once, when [Server.Drain] begins. Tell the players, and call
 	// [Room.End] at the next good moment.
 	Drain func()
@@ -81,7 +86,8 @@ type Rules[E, I any] struct {
 
 // Player is a seat in a room, or a spectator. Use it from the room's [Rules] alone.
 type Player[I any] struct {
-	seat   *room.Seat
+	reader
+	reach  tiles.Reach
 	exists func(ID) bool // in the player's room
 	viewer replicate.Viewer
 	sight  interest.Sight
@@ -89,7 +95,6 @@ type Player[I any] struct {
 	fresh  bool
 	moves  bool // the avatar takes a step by input in this tick
 
-	serial        int
 	body, vehicle ID
 	// since is the tick of the latest welcome. step numbers the last input applied, on from that, and
 	// standIns counts the steps that the zero I has taken since, in place of a late input.
@@ -113,6 +118,10 @@ func (p *Player[I]) Name() string { return p.seat.Name }
 // Identity is what [ServerOptions.Admit] returned for this player, or nil. It stays
 // the same when the seat is resumed.
 func (p *Player[I]) Identity() any { return p.seat.Identity }
+
+// Token is the secret that resumes the seat, as [ClientOptions.Token]. After a handover, give it to a
+// bot of the new host that is to play on in a seat of the old host's.
+func (p *Player[I]) Token() string { return p.seat.Token }
 
 // Spectator reports whether this is one who watches, with no seat and no avatar.
 func (p *Player[I]) Spectator() bool { return p.seat.Spectator }

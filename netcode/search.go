@@ -54,6 +54,9 @@ func parseAnswer(answer lan.Found, game string) (Host, bool) {
 }
 
 func (s *Server[E, I]) describe() []byte {
+	if s.lobby.StandsBy() {
+		return []byte("{}") // of no game, so it is in no list
+	}
 	players, seats := s.lobby.PublicSeats()
 	d := description{
 		Game:       CleanText(s.game.name, maxAbout),

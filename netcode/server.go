@@ -42,6 +42,12 @@ type ServerOptions struct {
 	// default, to 1024. They see what [Rules.Visible] lets them.
 	MaxSpectators int
 
+	// Checkpoint, unless nil, is what the first room starts from. It implies AlwaysOn.
+	Checkpoint *Checkpoint
+	// Handover keeps a willing player ready to host the first room when this server goes; see
+	// [ClientOptions.Standby] and [Server.HandOver]. That heir is sent all of the room, secrets too.
+	Handover bool
+
 	// Admit, if set, decides on each newcomer who has passed the password, whatever the
 	// transport. An error refuses the player with [ErrDenied] and that error's text.
 	// Otherwise the rules can read identity from [Player.Identity]. One who resumes a seat
@@ -89,7 +95,8 @@ type ServerOptions struct {
 	// [ServerStats.LogLinesDropped].
 	Logger *slog.Logger
 
-	clockOption //nolint:unused // package clock reads it
+	standsBy    bool // it is an heir's
+	clockOption      //nolint:unused // package clock reads it
 }
 
 // Server is the authority over a game's rooms. It is safe for concurrent use.
@@ -126,6 +133,14 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 	if s.handshake, err = handshake.NewHost(options.Password, options.Key); err != nil {
 		return nil, fmt.Errorf("netcode: ServerOptions.Key: %w", err)
 	}
+	restore, err := compiled.admitSaved(options.Checkpoint, options.MaxPlayers)
+	if err != nil {
+		return nil, err
+	}
+	var handover room.Handover
+	if options.Handover {
+		handover = testator[E, I]{s}
+	}
 	s.lobby = lobby.New(lobby.Config{
 		Game: room.Game{
 			Entity: compiled.entity.Fields, Input: compiled.input.Fields, Ticks: compiled.ticks,
@@ -141,8 +156,11 @@ func NewServer[E, I any](game Game[E, I], rules func(*Room[E, I]) Rules[E, I], o
 		MaxOpenedRooms: options.MaxOpenedRooms, MaxSpectators: options.MaxSpectators,
 		Password: options.Password, Admit: admissionHook(options.Admit),
 		MaxConnections: options.MaxConnections, MaxPerAddress: options.MaxPerAddress,
-		Logger: options.Logger,
+		Logger: options.Logger, Restore: restore, Handover: handover, Standby: options.standsBy,
 	})
+	if board := boardOf(&options); board != nil {
+		board.Add(s.PublicKey(), s.lobby, clock.Of(&options))
+	}
 	s.services, err = transport.Serve(transport.Server{
 		Lobby: s.lobby, Handshake: s.handshake, Describe: s.describe,
 		Sim: s.newSimulator(), Meter: &s.meter, Logger: options.Logger,
@@ -167,8 +185,8 @@ const maxSeats = 1024
 
 // complete fills in the defaults and checks the ranges.
 func (o *ServerOptions) complete(ticks wire.Ticks) error {
-	if o.OpenedRoomsOnly && (o.Rooms != 0 || o.AlwaysOn) {
-		return errors.New("netcode: ServerOptions.Rooms and AlwaysOn are about numbered rooms, and OpenedRoomsOnly says that there are none")
+	if o.AlwaysOn = o.AlwaysOn || o.Checkpoint != nil; o.OpenedRoomsOnly && (o.Rooms != 0 || o.AlwaysOn || o.Handover) {
+		return errors.New("netcode: ServerOptions.Rooms, AlwaysOn, Checkpoint and Handover are about numbered rooms, and OpenedRoomsOnly says that there are none")
 	}
 	fewestRooms := 0
 	if !o.OpenedRoomsOnly {
@@ -229,9 +247,14 @@ func (s *Server[E, I]) Join(options ClientOptions) (*Client[E, I], error) {
 	origin := link.Origin{Trusted: true, Local: !clock.IsRemote(&options)}
 	if origin.Local {
 		clock.Set(&options, clock.Of(&s.options))
+		clock.SetBoard(&options, clock.Board(&s.options))
 	}
-	return newClient(s.game, options, "this process", func(sim *link.Simulator, meter *link.Meter) link.Dialer {
-		return link.Pipe{Lobby: s.lobby, Origin: origin, Sim: sim, Meter: meter, HostClock: clock.Of(&s.options), ClientClock: clock.Of(&options)}.Dial
+	options.Password, options.Extension = s.options.Password, reachers{transports: s.options.Extensions} // for following an heir
+	return newClient(s.game, options, "this process", loopback, func(sim *link.Simulator, meter *link.Meter) link.Dialer {
+		return link.Pipe{
+			Lobby: s.lobby, Origin: origin, Sim: sim, Meter: meter,
+			HostClock: clock.Of(&s.options), ClientClock: clock.Of(&options), Board: boardOf(&s.options),
+		}.Dial
 	})
 }
 
@@ -247,6 +270,7 @@ func (s *Server[E, I]) Close() error {
 
 	err := s.lobby.Close()
 	if first {
+		s.revokeUnlessMoved()
 		s.services.Close()
 	}
 	for _, listener := range listeners {

@@ -49,7 +49,18 @@ func (a *audit[E, I]) spawn(ID) (e *E, id ID, serial int32) {
 	return a.copy.blank(), next.id, next.serial
 }
 
+// run takes the room's step, and then checks it.
+func (a *audit[E, I]) run() {
+	if !a.cells.Rehearse(func() { a.simulate(&a.world) }, a.check) {
+		panic(fmt.Sprintf(notDeterministic, "two runs of one tick changed the grid in different ways"))
+	}
+}
+
 func (a *audit[E, I]) check() {
+	if !a.world.filled && a.cells.Grid == nil {
+		return
+	}
+	a.world.use()
 	a.simulate(&a.copy)
 	a.copy.use()
 	if len(a.spawned) > 0 {

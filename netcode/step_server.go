@@ -55,9 +55,10 @@ func (s *stepper[E, I]) run() {
 		return
 	}
 	w := &s.world
-	s.simulate(w)
-	if s.audit != nil && w.filled {
-		s.audit.check()
+	if s.audit != nil {
+		s.audit.run()
+	} else {
+		s.simulate(w)
 	}
 	s.simulates = w.used
 	s.core.SetSimulates(s.simulates)
@@ -108,12 +109,10 @@ func (p *Player[I]) number() int64 { return p.step + p.standIns }
 // it has predicted it.
 func (s *stepper[E, I]) emit(about *body[E], event any) {
 	payload := s.encode(event)
-	for _, group := range [...][]*Player[I]{s.players, s.spectators} {
-		for _, p := range group {
-			if s.sees(p, about.state) {
-				payload.Subject, payload.Input = about.subject(), p.step
-				p.seat.Send(s.core.Event(payload, lifetimeOf(event)))
-			}
+	for p := range s.everyone {
+		if s.sees(p, about.state) {
+			payload.Subject, payload.Input = about.subject(), p.step
+			p.seat.Send(s.core.Event(payload, lifetimeOf(event)))
 		}
 	}
 }

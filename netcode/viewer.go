@@ -31,6 +31,7 @@ func (v *viewer[E, I]) Hide(slots snapshot.Set) {
 			}
 		}
 	}
+	v.rows.look(&v.player.reader, slots)
 	v.core.NoteShown(&v.player.shown, slots)
 }
 

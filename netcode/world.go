@@ -3,8 +3,10 @@ package netcode
 import (
 	"slices"
 
+	"example.com/hindsight/netcode/internal/checkpoint"
 	"example.com/hindsight/netcode/internal/server/replicate"
 	"example.com/hindsight/netcode/internal/server/room"
+	"example.com/hindsight/netcode/internal/tiles"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -12,16 +14,19 @@ import (
 // integers.
 type world[E, I any] struct {
 	*Room[E, I]
-	bySeat map[*room.Seat]*Player[I]
-	joined int // players and spectators, ever
 }
 
 func newWorld[E, I any](game *contract[E, I], core *room.Room, rules func(*Room[E, I]) Rules[E, I]) room.World {
 	r := &Room[E, I]{game: game, core: core, removals: map[int]*removal[E, I]{}}
 	r.owned = map[int]ownership[E, I]{}
-	r.stepper = newStepper(r)
+	r.bySeat, r.stepper = map[*room.Seat]*Player[I]{}, newStepper(r)
+	r.startRows()
+	if core.Restore != nil {
+		r.restore(core.Restore)
+	}
 	r.start(rules)
-	return &world[E, I]{Room: r, bySeat: map[*room.Seat]*Player[I]{}}
+	core.Restore = nil
+	return &world[E, I]{Room: r}
 }
 
 func call(rule func()) {
@@ -36,23 +41,31 @@ func tell[I any](rule func(*Player[I]), p *Player[I]) {
 	}
 }
 
+func (r *Room[E, I]) addPlayer(seat *room.Seat, serial int) *Player[I] {
+	p := &Player[I]{reader: reader{seat: seat, serial: serial}, since: r.core.Tick(), exists: func(id ID) bool { return r.Get(id) != nil }}
+	p.viewer, r.bySeat[seat] = &viewer[E, I]{r, p}, p
+	p.inSight.Reset(MaxEntities)
+	if p.Spectator() {
+		r.spectators = append(r.spectators, p)
+	} else {
+		r.players = append(r.players, p)
+	}
+	return p
+}
+
 func (w *world[E, I]) Join(seat *room.Seat) {
 	w.joined++
-	p := &Player[I]{seat: seat, serial: w.joined, since: w.core.Tick(), exists: func(id ID) bool { return w.Get(id) != nil }}
-	p.viewer = &viewer[E, I]{w.Room, p}
-	w.bySeat[seat] = p
-	if p.Spectator() {
-		w.spectators = append(w.spectators, p)
+	p := w.addPlayer(seat, w.joined)
+	if w.rows.connect(&p.reader); p.Spectator() {
 		tell(w.rules.Watch, p)
-		return
+	} else {
+		tell(w.rules.Join, p)
 	}
-	w.players = append(w.players, p)
-	tell(w.rules.Join, p)
 }
 
 func (w *world[E, I]) Away(seat *room.Seat) {
 	p := w.bySeat[seat]
-	p.input, p.fresh = *new(I), false
+	p.input, p.fresh, p.reach = *new(I), false, tiles.Reach{}
 	if !p.Spectator() {
 		tell(w.rules.Away, p)
 	}
@@ -60,6 +73,7 @@ func (w *world[E, I]) Away(seat *room.Seat) {
 
 func (w *world[E, I]) Back(seat *room.Seat) {
 	w.bySeat[seat].since = w.core.Tick()
+	w.rows.connect(&w.bySeat[seat].reader)
 	if !seat.Spectator {
 		tell(w.rules.Back, w.bySeat[seat])
 	}
@@ -116,6 +130,7 @@ func (w *world[E, I]) Missed(seat *room.Seat) { tell(w.rules.Missed, w.bySeat[se
 func (w *world[E, I]) Tick() {
 	w.stepper.run()
 	call(w.rules.Tick)
+	w.sendCells()
 }
 
 func (w *world[E, I]) Capture(slot int, fields []int32) {
@@ -147,6 +162,8 @@ func (w *world[E, I]) Withhold(present []bool) {
 }
 
 func (w *world[E, I]) Viewer(seat *room.Seat) replicate.Viewer { return w.bySeat[seat].viewer }
+
+func (w *world[E, I]) Checkpoint() func() *checkpoint.Checkpoint { return w.checkpoint() }
 
 func (w *world[E, I]) Drain() { call(w.rules.Drain) }
 

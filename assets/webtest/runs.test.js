@@ -2,6 +2,7 @@
 
 import { test } from "node:test";
 import { Machine } from "../web/net/client/machine.js";
+import * as caves from "./caves.js";
 import * as pucks from "./pucks.js";
 import { assertNear, fromBase64, read, toBase64 } from "./vectors.js";
 
@@ -111,6 +112,15 @@ function player(game) {
       const columns = ["Origin.By", "Origin.Serial", "V", "Charge", "Tilt.X", "Tilt.Y", "Tilt.Z", "Tilt.W"];
       out.push([">pucks", frame.ahead, digest(frame.entities, (e) => columns.map((name) => e[name]))]);
     },
+    cave: () => {
+      const [tiles, { rows, changed }] = [frame.setup?.Tiles, frame.table("bell")];
+      let [sum, known] = [0, 0];
+      for (let x = 0; x < tiles?.width; x++) {
+        sum += (x + 1) * (tiles.at(x, 3) + tiles.at(x, 35));
+        known += +tiles.has(x, 0, x + 40, 39);
+      }
+      out.push([">cave", sum, known, [...rows.keys()].sort().flatMap((key) => [key, rows.get(key).N]), changed]);
+    },
     stats: () => out.push([">stats", figures(client.stats())]),
   };
   return async ([call, gap, ...args]) => {
@@ -135,6 +145,7 @@ for (const file of [
   "run-narrow",
   "run-state",
   "run-step",
+  "run-world",
 ]) {
   const runs = [];
   for (const [i, row] of read(file).entries()) {
@@ -144,7 +155,7 @@ for (const file of [
   }
   for (const { name, calls } of runs) {
     test(`${file}: ${name}`, async () => {
-      const play = player(file === "run-step" ? pucks : { move });
+      const play = player({ "run-step": pucks, "run-world": caves }[file] ?? { move });
       for (const { row, line, want } of calls) assertNear(await play(row), want, `${file}.jsonl:${line}`);
     });
   }

@@ -93,6 +93,14 @@ func (v via) Serve(server transport.Server) (transport.Service, error) {
 	return transport.Services{forFriends, start(true)}, nil
 }
 
+// Reach lets the server, and its own players, reach an heir that has registered at the hub.
+func (via) Reach(to transport.Target) (transport.Way, bool) {
+	if to.Invitation.Code == "" {
+		return transport.Way{}, false
+	}
+	return join{}.Reach(to)
+}
+
 func logReport(invitation string, err error) {
 	if err != nil {
 		slog.Warn("not registered at the hub", "error", err)

@@ -24,6 +24,7 @@ import (
 
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/netcode/internal/clock"
+	"example.com/hindsight/netcode/internal/transport/link"
 )
 
 // T is the part of [testing.TB] that a Network uses.
@@ -53,6 +54,7 @@ type Network[E, I any] struct {
 	t     T
 	world *clock.Fake
 	host  *clock.Machine
+	board link.Switchboard
 	crash strings.Builder // what the server has logged of a panic
 }
 
@@ -64,6 +66,7 @@ func New[E, I any](t T, game netcode.Game[E, I], rules func(*netcode.Room[E, I])
 	world.Advance(options.Uptime)
 	n := &Network[E, I]{t: t, world: world, host: &clock.Machine{World: world}}
 	clock.Set(&options.Server, n.host)
+	clock.SetBoard(&options.Server, &n.board)
 	if options.Server.Logger == nil {
 		options.Server.Logger = slog.New(slog.NewTextHandler(&n.crash, &slog.HandlerOptions{Level: slog.LevelError}))
 	}
@@ -90,6 +93,16 @@ func (n *Network[E, I]) Now() time.Duration { return n.world.Now() }
 // Stall freezes the host for the next d.
 func (n *Network[E, I]) Stall(d time.Duration) { n.host.Freeze(d) }
 
+// Partition puts the first host's machine on a side of the network, and [Player.Partition] a player's.
+// Only machines on the same side reach each other, and all start on side 0. A machine that stays on a
+// side of its own is as good as dead.
+//
+// A [netcode.ClientOptions.Standby] runs on its player's machine, and need not listen.
+func (n *Network[E, I]) Partition(side int) { n.board.Move(n.host, side) }
+
+// Partition is [Network.Partition] for the player's machine.
+func (p *Player[E, I]) Partition(side int) { p.board.Move(p.machine, side) }
+
 // Player is a client on a simulated machine of its own, with a game loop that takes
 // a frame and then gives Input. Change its fields between calls of Run, or in OnFrame.
 type Player[E, I any] struct {
@@ -99,7 +112,7 @@ type Player[E, I any] struct {
 	Input I
 	// FrameRate is the frames a second: 60 at first. At 0 the loop stands still.
 	FrameRate float64
-	// Last is the latest frame. Unlike a client's own, it stays as it is if kept.
+	// Last is the latest frame. Unlike a client's own, it stays as it is if kept, but for its rows and its grid.
 	Last netcode.Frame[E]
 	// Events holds the values of all events so far. A long test may empty it.
 	Events []any
@@ -107,6 +120,7 @@ type Player[E, I any] struct {
 	OnFrame func(netcode.Frame[E])
 
 	machine *clock.Machine
+	board   *link.Switchboard
 }
 
 // Join starts a player whose link to the server is options.Link; Tune changes it.
@@ -114,8 +128,9 @@ type Player[E, I any] struct {
 // two joins whose order matters.
 func (n *Network[E, I]) Join(options netcode.ClientOptions) *Player[E, I] {
 	n.t.Helper()
-	p := &Player[E, I]{FrameRate: 60, machine: &clock.Machine{World: n.world}}
+	p := &Player[E, I]{FrameRate: 60, machine: &clock.Machine{World: n.world}, board: &n.board}
 	clock.SetRemote(&options, p.machine)
+	clock.SetBoard(&options, &n.board)
 	var err error
 	if p.Client, err = n.Server.Join(options); err != nil {
 		n.t.Fatalf("nettest: %v", err)

@@ -27,6 +27,8 @@ import { impair } from "./link/impair.js";
 /** @typedef {import("./predict/forecaster.js").Predict} Predict */
 /** @typedef {import("./predict/forecaster.js").Step} Step */
 /** @typedef {import("./predict/world.js").World} World */
+/** @typedef {import("./tables/tables.js").Table} Table */
+/** @typedef {import("./tiles/grid.js").Grid} Grid */
 /** @typedef {import("./timeline/draw.js").Drawing} Drawing */
 /** @typedef {import("./schema/struct.js").Entity} Entity */
 /** @typedef {import("./schema/struct.js").Values} Values */

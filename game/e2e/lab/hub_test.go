@@ -51,11 +51,7 @@ func (w *town) startHub(args ...string) {
 func (w *town) host(m *lab.Machine, args ...string) (*clitest.Host, string) {
 	host := m.Host(w.Game(), append([]string{"-headless", "-scene", "circle", "-entities", "20", "-via", w.server.Addr.String()}, args...)...)
 	awaitLog(w.Lab, host.Process, "By invitation")
-	text, err := host.Get("status")
-	w.Check(err)
-	var status struct{ Invite string }
-	w.Check(json.Unmarshal([]byte(text), &status))
-	return host, status.Invite
+	return host, regexp.MustCompile(`By invitation: +game -join (\S+)`).FindStringSubmatch(host.Stderr())[1]
 }
 
 // join starts a desktop player, and waits until it has a seat.

@@ -4,9 +4,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/hajimehoshi/ebiten/v2"
+
 	"example.com/hindsight/debug"
 	"example.com/hindsight/netcode"
-	"github.com/hajimehoshi/ebiten/v2"
 )
 
 type frame = netcode.Frame[Thing]

@@ -3,13 +3,14 @@ package main
 import (
 	"fmt"
 
-	"example.com/hindsight/debug"
-	"example.com/hindsight/netcode"
 	"github.com/hajimehoshi/ebiten/v2"
 	"github.com/hajimehoshi/ebiten/v2/text/v2"
 	"github.com/hajimehoshi/ebiten/v2/vector"
 	"golang.org/x/image/colornames"
 	"golang.org/x/image/font/basicfont"
+
+	"example.com/hindsight/debug"
+	"example.com/hindsight/netcode"
 )
 
 var font = text.NewGoXFace(basicfont.Face7x13)

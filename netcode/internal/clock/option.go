@@ -6,6 +6,7 @@ package clock
 type Option struct {
 	clock  Clock
 	remote bool
+	board  any // the simulated network's *link.Switchboard, or nil
 }
 
 // Options is a pointer to a struct that embeds an Option.
@@ -18,7 +19,7 @@ func Set(options Options, c Clock) { options.option().clock = c }
 
 // SetRemote makes a client's options use c, and marks the client as one that stands
 // for another computer, although it runs in the server's process.
-func SetRemote(options Options, c Clock) { *options.option() = Option{clock: c, remote: true} }
+func SetRemote(options Options, c Clock) { options.option().clock, options.option().remote = c, true }
 
 // Of returns the clock that the options use.
 func Of(options Options) Clock {
@@ -30,3 +31,9 @@ func Of(options Options) Clock {
 
 // IsRemote reports whether SetRemote was called on the options.
 func IsRemote(options Options) bool { return options.option().remote }
+
+// SetBoard puts the options on a simulated network, which this package cannot name.
+func SetBoard(options Options, board any) { options.option().board = board }
+
+// Board returns what SetBoard was given, or nil.
+func Board(options Options) any { return options.option().board }

@@ -35,12 +35,25 @@ type Index struct {
 	scenes    []int64            // offsets, like the next two
 	events    []int64            // all
 	ofType    map[string][]int64 // the same, by type
+	state     map[stateKey][]version
 
 	// Of the connection that is being read.
 	latest  Keyframe // its counters are those of the last datagram
 	rate    int64    // 0 before a welcome
 	warming int      // the first keyframe that may yet become ready
 	thinned int64    // the last snapshot that left entities out, or -1
+}
+
+// stateKey names a row, or without a table a chunk.
+type stateKey struct {
+	table, key string
+	chunk      int
+}
+
+// version is one message about a row or a chunk.
+type version struct {
+	offset int64
+	patch  bool // it builds on the one before
 }
 
 // readyKeyframe says from when on decoding from a keyframe gives the whole picture.
@@ -63,6 +76,10 @@ func (x *Index) Add(place Place, entry Entry) {
 		x.rate, x.warming, x.thinned = int64(m.Welcome.Rate), len(x.keyframes), -1
 	case m.Scene != nil:
 		x.scenes = append(x.scenes, place.Offset)
+	case m.Row != nil:
+		x.addState(stateKey{table: m.Row.Type, key: m.Row.Key}, version{offset: place.Offset})
+	case m.Chunk != nil:
+		x.addState(stateKey{chunk: m.Chunk.Index}, version{place.Offset, m.Chunk.Patch})
 	case m.Event != nil:
 		if x.ofType == nil {
 			x.ofType = map[string][]int64{}
@@ -70,6 +87,13 @@ func (x *Index) Add(place Place, entry Entry) {
 		x.events = append(x.events, place.Offset)
 		x.ofType[m.Event.Type] = append(x.ofType[m.Event.Type], place.Offset)
 	}
+}
+
+func (x *Index) addState(key stateKey, v version) {
+	if x.state == nil {
+		x.state = map[stateKey][]version{}
+	}
+	x.state[key] = append(x.state[key], v)
 }
 
 func (x *Index) addDatagram(place Place, entry Entry) {
@@ -135,7 +159,7 @@ func Scan(r *Reader) (x Index, length time.Duration, err error) {
 	}
 }
 
-// Messages returns, in order, the offsets of the set-ups and events from before a keyframe
+// Messages returns, in order, the offsets of the set-ups, events, rows and chunks from before a keyframe
 // that a client which starts there is to be given.
 func (x *Index) Messages(k *Keyframe) []int64 {
 	latest := func(offsets []int64, n int) []int64 {
@@ -146,6 +170,12 @@ func (x *Index) Messages(k *Keyframe) []int64 {
 	offsets = append(offsets, latest(x.events, recentEvents)...)
 	for _, ofType := range x.ofType {
 		offsets = append(offsets, latest(ofType, recentOfType)...)
+	}
+	for _, versions := range x.state {
+		i := sort.Search(len(versions), func(i int) bool { return versions[i].offset >= k.Offset })
+		for patch := true; patch && i > 0 && versions[i-1].offset > k.Welcome; i-- {
+			offsets, patch = append(offsets, versions[i-1].offset), versions[i-1].patch
+		}
 	}
 	slices.Sort(offsets)
 	return slices.Compact(offsets)

@@ -33,7 +33,7 @@ func (s *secrets) withhold(m wire.Message) wire.Message {
 		w.Events, w.Commands, w.Position, w.Taken = nil, nil, 0, 0 // only the stream needs these
 		m.Welcome = &w
 	}
-	m.Scene, m.Event = s.maskPayload(m.Scene), s.maskPayload(m.Event)
+	m.Scene, m.Event, m.Row = s.maskPayload(m.Scene), s.maskPayload(m.Event), s.maskPayload(m.Row)
 	return m
 }
 
@@ -60,6 +60,7 @@ func (s *secrets) maskPayload(p *wire.Payload) *wire.Payload {
 		return p
 	}
 	masked := *p
+	masked.Key = s.mask(p.Key)
 	masked.Value = jsonString.ReplaceAllFunc(p.Value, func(quoted []byte) []byte {
 		var text string
 		if json.Unmarshal(quoted, &text) != nil { // a member's name

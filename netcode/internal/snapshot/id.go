@@ -49,6 +49,11 @@ func Successor(generation int32) (next int32, ok bool) {
 	return uses<<lifeBits | 1, uses < MaxUses
 }
 
+// ValidGeneration reports whether an entity can have that generation.
+func ValidGeneration(generation int32) bool {
+	return generation > 0 && generation&lifeMask != 0 && generation>>lifeBits < MaxUses
+}
+
 // Teleported returns an entity's generation after a teleport.
 func Teleported(generation int32) int32 {
 	return generation&^lifeMask | ((generation&lifeMask)%lifeMask + 1)

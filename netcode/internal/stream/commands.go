@@ -181,6 +181,15 @@ func (c *Commands) abandon(cause error, last int64) {
 	}
 }
 
+var errNewHost = errors.New("the host has changed")
+
+// HandedOver comes before Connect, at a host that has taken over from the last. It cancels the requests
+// that the old host had taken, since their answers will not come.
+func (c *Commands) HandedOver(taken int64) {
+	c.Ack(taken)
+	c.abandon(errNewHost, c.acked)
+}
+
 var errAnswerLost = errors.New("too many events were waiting, and the host dropped some")
 
 // Missed cancels the requests whose answers may be among messages that the host has dropped.

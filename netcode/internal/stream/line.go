@@ -10,8 +10,9 @@
 //	client to host    Commands keeps the client's commands and requests. The seat's
 //	                  Sender counts them.
 //
-// State is not numbered. A value has a key, a newer value replaces one that still waits, and
-// each connection starts with the current values. Perishable events are not numbered either:
+// State is not numbered: what is published, the rows of tables and the chunks of a grid. A value has
+// a key, a newer value replaces one that still waits, and each connection starts with the current
+// values. Perishable events are not numbered either:
 // they take the bandwidth that is left, and are dropped when they are too late.
 //
 // Nothing here is safe for concurrent use, except for a Catalog.
@@ -33,6 +34,10 @@ const (
 	Event       Kind = 'e' // type, and for an event of a step its subject and input
 	Perishable  Kind = 'x' // the same
 	Published   Kind = 'p' // type
+	Row         Kind = 'v' // type; the value is a list of the key and, unless the row is gone, its value
+	Synced      Kind = 'y' // 0; the connection has brought all the rows that there were at its start
+	Chunk       Kind = 'k' // its index in the grid, and 1 for a patch; the value is its cells, unless it is out of reach
+	Piece       Kind = 'h' // 1 for the last piece of a checkpoint, or 0; the value is its bytes
 	Scene       Kind = 's' // type of the set-up, or 0
 	Answer      Kind = 'a' // type or 0, and the number of the request
 	Refused     Kind = 'r' // 0, and the number of the request; the value is the rule's reason

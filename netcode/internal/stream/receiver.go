@@ -16,6 +16,10 @@ type Item struct {
 	wire.Payload
 	// Number is the request that is answered, or the count of a Missed or Ran line.
 	Number int64
+	// Chunk is that of a Chunk line.
+	Chunk *wire.Chunk
+	// Piece is the bytes of a Piece line, whose Number is 1 for the last.
+	Piece []byte
 	// Size is the bytes that the line took on the wire.
 	Size int
 }
@@ -94,6 +98,29 @@ func (r *Receiver) readLine(text []byte, take func(Item) error) error {
 		item.Subject, item.Input = int32(l.numbers[1]), l.numbers[2]
 	case Answer, Refused, Unsupported:
 		item.Number = l.numbers[1]
+	case Synced:
+		return take(item)
+	case Piece:
+		if item.Number = first; json.Unmarshal(l.value, &item.Piece) != nil {
+			return errValue
+		}
+		return take(item)
+	case Chunk:
+		item.Chunk = &wire.Chunk{Index: int(first), Patch: l.numbers[1] == 1, Epoch: r.epoch, Tick: r.tick}
+		if len(l.value) > 0 && json.Unmarshal(l.value, &item.Chunk.Cells) != nil {
+			return errValue
+		}
+		return take(item)
+	case Row:
+		var parts []json.RawMessage
+		if json.Unmarshal(l.value, &parts) != nil || len(parts) == 0 || json.Unmarshal(parts[0], &item.Key) != nil ||
+			first < 1 || first > int64(len(r.catalog)) {
+			return errValue
+		}
+		if item.Type = r.catalog[first-1].Name; len(parts) == 1 {
+			return take(item)
+		}
+		l.value = parts[1]
 	case Published, Scene:
 	default:
 		return nil // a later host's

@@ -30,6 +30,8 @@ type Sender struct {
 	lastEvent int64 // the serial of the latest numbered message
 	commands  int64 // taken from the client
 	missed    bool
+	// inherited, until the first connection, is the position at which another host's stream ended.
+	inherited *int64
 
 	connection *connection // nil while the player is away
 }
@@ -54,6 +56,17 @@ type connection struct {
 type waitingValue struct {
 	*Message
 	place int64 // a serial
+	first bool  // it is of the state that the connection starts with
+}
+
+// Positions returns the numbered messages that have been queued, and the commands that have been taken.
+func (s *Sender) Positions() (events, commands int64) {
+	return s.first + int64(len(s.kept.messages)), s.commands
+}
+
+// Inherit returns a sender that goes on from another's Positions.
+func Inherit(events, commands int64) Sender {
+	return Sender{first: events, acked: events, commands: commands, inherited: &events}
 }
 
 // Connect starts a connection whose welcome gives that tick. It sends the state, which starts with
@@ -63,6 +76,9 @@ func (s *Sender) Connect(asked *int64, tick int64, state []*Message) (events, co
 	c := &connection{position: s.acked, commands: s.commands, tick: tick, byKey: map[string]*list.Element{}}
 	if asked != nil {
 		c.position = min(max(*asked, 0), s.first+int64(len(s.kept.messages)))
+	}
+	if s.inherited != nil { // the client may have had more from the old host, under the same numbers as ours
+		c.position, s.inherited = min(c.position, *s.inherited), nil
 	}
 	s.connection, s.missed = c, s.missed || c.position < s.first
 	for _, m := range s.kept.messages[max(c.position-s.first, 0):] {
@@ -74,6 +90,19 @@ func (s *Sender) Connect(asked *int64, tick int64, state []*Message) (events, co
 	c.values.Front().Value.(*waitingValue).place = 0 // the picture must not wait for old events
 	return c.position, s.commands
 }
+
+// Sync ends the state that a connection starts with, by a message of [Source.Synced]. The client then
+// drops the rows that it has not been sent again, so no row may fall behind that message.
+func (s *Sender) Sync(synced *Message) {
+	for e := s.connection.values.Front(); e != nil; e = e.Next() {
+		value := e.Value.(*waitingValue)
+		value.first = value.kind() == Row
+	}
+	s.connection.addValue(synced)
+}
+
+// Waits reports whether a value with that key has yet to leave. The next one replaces it.
+func (s *Sender) Waits(key string) bool { return s.connection != nil && s.connection.byKey[key] != nil }
 
 // Disconnect ends the connection. Until the next one, only numbered messages are kept.
 func (s *Sender) Disconnect() { s.connection = nil }
@@ -121,7 +150,7 @@ func (s *Sender) forgetOldest() {
 func (c *connection) replaceValue(m *Message, lastEvent int64) {
 	if element := c.byKey[m.key]; element != nil {
 		old := element.Value.(*waitingValue)
-		if old.place > lastEvent && old.epoch == m.epoch {
+		if (old.place > lastEvent || old.first) && old.epoch == m.epoch {
 			c.valueBytes += len(m.line) - len(old.line)
 			old.Message = m
 			return
@@ -132,7 +161,7 @@ func (c *connection) replaceValue(m *Message, lastEvent int64) {
 }
 
 func (c *connection) addValue(m *Message) {
-	c.byKey[m.key] = c.values.PushBack(&waitingValue{m, m.serial})
+	c.byKey[m.key] = c.values.PushBack(&waitingValue{Message: m, place: m.serial})
 	c.valueBytes += len(m.line)
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -22,8 +23,14 @@ type Message struct {
 
 func (m *Message) kind() Kind { return Kind(m.line[0]) }
 
-// sceneKey is the key of the scene's set-up.
-const sceneKey = ""
+// The keys of state. That of a published value is the name of its type.
+const sceneKey, syncedKey = "", " synced"
+
+// PieceKey is the key of a checkpoint's pieces. Each must have left before the next is sent.
+const PieceKey = " piece"
+
+// ChunkKey is the key of a chunk of the grid.
+func ChunkKey(index int) string { return " " + strconv.Itoa(index) }
 
 // Source makes the messages of one room, and holds its state: the latest value of each key.
 type Source struct {
@@ -57,6 +64,43 @@ func (s *Source) Publish(key string, value wire.Payload) *Message {
 	m.key, s.state[key] = key, m
 	return m
 }
+
+// Row returns the message of a table's row, or if that has no value, of its end. Who is sent it is
+// the caller's business.
+func (s *Source) Row(row wire.Payload) *Message {
+	number := s.catalog.number(row.Type)
+	key, _ := json.Marshal(row.Key) // a string cannot fail
+	b := append(line{kind: Row, numbers: [3]int64{number}}.append(nil), " ["...)
+	if b = append(b, key...); len(row.Value) > 0 {
+		b = pack(append(b, ','), row.Value, &s.catalog[number-1])
+	}
+	return s.stamp(append(b, ']'), row.Type+" "+row.Key)
+}
+
+// Chunk returns the message of a chunk's cells, or with none, of its leaving a client's reach.
+func (s *Source) Chunk(index int, cells []byte, patch bool) *Message {
+	l := line{kind: Chunk, numbers: [3]int64{int64(index)}}
+	if patch {
+		l.numbers[1] = 1
+	}
+	if len(cells) > 0 {
+		l.value, _ = json.Marshal(cells) // bytes cannot fail
+	}
+	return s.stamp(l.append(nil), ChunkKey(index))
+}
+
+// Piece returns the message of some of a checkpoint's bytes.
+func (s *Source) Piece(b []byte, last bool) *Message {
+	l := line{kind: Piece}
+	if last {
+		l.numbers[0] = 1
+	}
+	l.value, _ = json.Marshal(b) // bytes cannot fail
+	return s.stamp(l.append(nil), PieceKey)
+}
+
+// Synced returns the message for [Sender.Sync].
+func (s *Source) Synced() *Message { return s.stamp(line{kind: Synced}.append(nil), syncedKey) }
 
 // State returns the scene and the current values, oldest first.
 func (s *Source) State() []*Message {
@@ -97,6 +141,10 @@ func (s *Source) encode(l line, p wire.Payload) *Message {
 	if l.numbers[0] > 0 {
 		b = pack(append(b, ' '), p.Value, &s.catalog[l.numbers[0]-1])
 	}
+	return s.stamp(b, "")
+}
+
+func (s *Source) stamp(line []byte, key string) *Message {
 	s.serial++
-	return &Message{line: b, tick: s.Tick, epoch: s.epoch, serial: s.serial}
+	return &Message{line: line, tick: s.Tick, epoch: s.epoch, serial: s.serial, key: key}
 }

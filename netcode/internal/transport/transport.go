@@ -46,6 +46,8 @@ type Service interface {
 	Listening(port *socket.Socket)
 	// Bridge returns the lobby that WebSockets are to enter, on their way to next.
 	Bridge(next link.Lobby) link.Lobby
+	// Bequest returns the service's part in handovers, or nil if it has none.
+	Bequest() Bequest
 	// Close is called once, after the players were told that the host left.
 	Close()
 }

@@ -60,6 +60,9 @@ func BrokenRotation(fields []Field) int {
 	return -1
 }
 
+// ValidEntity is validFields for an entity.
+func ValidEntity(fields []Field) bool { return validFields(fields, MaxEntityFields) }
+
 // validFields reports whether a client can work with rows of those fields.
 func validFields(fields []Field, limit int) bool {
 	for i, f := range fields {

@@ -16,10 +16,25 @@ type Message struct {
 	Flow    *Flow    `json:"flow,omitempty"`    // from the host
 	Bye     *Refusal `json:"bye,omitempty"`
 
+	Succession *Succession `json:"succession,omitempty"` // from the host
+	Standing   *Standing   `json:"standing,omitempty"`   // from the client
+
 	// These come in the host's stream. They take this form within the client, and in a recording.
 	Scene  *Payload `json:"scene,omitempty"`  // an epoch begins; the value is its set-up
 	Event  *Payload `json:"event,omitempty"`  // from the rules
 	Missed int64    `json:"missed,omitempty"` // so many events are missing here
+	Row    *Payload `json:"row,omitempty"`    // of a table; without a value it is gone
+	Synced bool     `json:"synced,omitempty"` // the connection has brought every row
+	Chunk  *Chunk   `json:"chunk,omitempty"`
+}
+
+// Chunk is news of a square of the grid's cells. See package tiles.
+type Chunk struct {
+	Index int    `json:"index"`
+	Cells []byte `json:"cells,omitempty"` // none if it is out of reach
+	Patch bool   `json:"patch,omitempty"` // Cells has only those that have changed
+	Epoch uint8  `json:"epoch"`
+	Tick  int64  `json:"tick"`
 }
 
 // Ack lets the host forget the numbered messages of its stream up to a position.
@@ -47,6 +62,13 @@ type Hello struct {
 	Spectate bool `json:"spectate,omitempty"`
 	// Received is the position in the stream of Token's seat at which to go on, if the client has one.
 	Received *int64 `json:"received,omitempty"`
+
+	// Willing offers to host when the host goes.
+	Willing bool `json:"willing,omitempty"`
+	// Ticket is Heir.Ticket. A host that knows it takes it for the Token.
+	Ticket string `json:"ticket,omitempty"`
+	// Ask is a host's question to its heir, which is answered with CodeStandby or CodeHandover.
+	Ask bool `json:"ask,omitempty"`
 }
 
 // KeyframeEvery is the period of keyframes, in snapshots. Nothing from a
@@ -85,6 +107,11 @@ type Welcome struct {
 	Position int64 `json:"position,omitempty"`
 	Taken    int64 `json:"taken,omitempty"`
 
+	// Term counts the room's handovers. Rewound says that the last went on from a moment before the
+	// old host's end.
+	Term    int  `json:"term,omitempty"`
+	Rewound bool `json:"rewound,omitempty"`
+
 	// Packet is for a recording that starts in mid-connection: the number of the packet before its first.
 	Packet int64 `json:"packet,omitempty"`
 }
@@ -121,6 +148,8 @@ type Payload struct {
 	// number of the recipient's last input applied.
 	Subject int32 `json:"subject,omitempty"`
 	Input   int64 `json:"input,omitempty"`
+	// Key is that of a row, in the table of its type.
+	Key string `json:"key,omitempty"`
 	// Request says that a command expects an answer.
 	Request bool `json:"request,omitempty"`
 }

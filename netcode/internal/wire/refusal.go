@@ -27,6 +27,8 @@ const (
 	CodeLocked   Code = "locked"   // the room takes no new players
 	CodeEnded    Code = "ended"    // the rules ended the room
 	CodeDraining Code = "draining" // the host takes no newcomers before it shuts down
+	CodeHandover Code = "handover" // the game goes on at the heir
+	CodeStandby  Code = "standby"  // this heir has not taken over
 	// CodeNoWebRTC answers an offer at a host without WebRTC. The client plays on a WebSocket.
 	CodeNoWebRTC Code = "no-webrtc"
 )

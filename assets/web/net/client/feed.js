@@ -16,9 +16,10 @@ import { INPUTS_KEPT, InputQueue } from "./input.js";
 import { Prediction } from "./predict.js";
 
 /**
+ * @import {Scene} from "../tiles/replica.js"
  * @import {Clock} from "../timeline/clock.js"
  * @import {Moment} from "../timeline/draw.js"
- * @import {Flow, Json, Payload, Welcome} from "../wire/message.js"
+ * @import {Flow, Json, Welcome} from "../wire/message.js"
  * @import {Part} from "../wire/part.js"
  * @import {View as Owner} from "./view.js"
  */
@@ -59,7 +60,7 @@ export class Feed {
   stretch = 0;
   /**
    * Newest first.
-   * @type {Payload[]}
+   * @type {Scene[]}
    */
   #setups = [];
   /**
@@ -102,16 +103,16 @@ export class Feed {
     this.owner.monitor.throttled(Math.max(flow.bandwidth, 0), this.stretch > 0);
   }
 
-  /** @param {Payload} setup */
-  addSetup(setup) {
-    this.#setups = [setup, ...this.#setups].slice(0, SETUPS_KEPT);
+  /** @param {Scene} scene */
+  addScene(scene) {
+    this.#setups = [scene, ...this.#setups].slice(0, SETUPS_KEPT);
   }
 
   /**
    * Returns the set-up of an epoch, if it has come.
    * @param {number} epoch
    */
-  setup(epoch) {
+  scene(epoch) {
     return this.#setups.find((setup) => setup.epoch === epoch);
   }
 
@@ -178,14 +179,15 @@ export class Feed {
    */
   draw(now, moment, last) {
     const { epoch } = this.buffer.passed;
-    const setup = this.setup(epoch);
-    if (!setup) return null;
+    const scene = this.scene(epoch);
+    if (!scene) return null;
+    scene.grid?.applyUntil(Math.floor(((moment.render + 1) * this.welcome.tickRate) / SECOND));
     const view = last?.view ?? new View();
     this.drawer.draw(view, moment, this.owner.settings.drawing);
     /** @type {Picture} */
-    const picture = { moment, epoch, setup: setup.value, view, own: 0, predicted: false, ahead: [] };
+    const picture = { moment, epoch, setup: scene.setup, view, own: 0, predicted: false, ahead: [] };
     this.makeInputs(now);
-    this.prediction?.draw(picture, now);
+    this.prediction?.draw(picture, scene, now);
     if (picture.predicted) return picture;
     // The host names a new avatar before the picture has it. Until then the old one is the own.
     const next = this.#latest.avatar - 1;

@@ -8,7 +8,8 @@ import { MS } from "../wire/wire.js";
 
 /**
  * @import {Request} from "../stream/commands.js"
- * @import {Payload, Welcome} from "../wire/message.js"
+ * @import {Item} from "../stream/receiver.js"
+ * @import {Welcome} from "../wire/message.js"
  * @import {EventQueue} from "./events.js"
  */
 
@@ -96,19 +97,18 @@ export class Messages {
   }
 
   /**
-   * Takes a chunk of the host's stream, and gives show its scenes and events. It throws if the chunk is malformed.
-   * @type {(chunk: string, show: (message: {scene?: Payload, event?: Payload}, size: number) => void) => void}
+   * Takes a chunk of the host's stream, and gives show its scenes, events and state. It throws if the chunk is malformed.
+   * @type {(chunk: string, show: (item: Item) => void) => void}
    */
   read(chunk, show) {
     for (const item of this.#receiver?.read(chunk) ?? []) {
       const { kind, number, value } = item;
       if (kind === KIND.ran) this.commands.ack(number);
       else if (kind === KIND.missed) this.#missed(number);
-      else if (kind === KIND.scene) show({ scene: item }, item.size);
       else if (kind === KIND.answer) this.commands.takeRequest(number)?.resolve(value);
       else if (kind === KIND.refused) this.#reject(number, "refused", plainLine(`${value}`));
       else if (kind === KIND.unsupported) this.#reject(number, "unsupported", UNSUPPORTED);
-      else show({ event: item }, item.size);
+      else show(item);
       if (NUMBERED.includes(kind)) this.#events.received++;
     }
   }

@@ -9,6 +9,7 @@ import { STALE } from "./controls.js";
 
 /**
  * @import {Game} from "../predict/forecaster.js"
+ * @import {Scene} from "../tiles/replica.js"
  * @import {Payload} from "../wire/message.js"
  * @import {Part} from "../wire/part.js"
  * @import {Feed, Picture} from "./feed.js"
@@ -61,11 +62,11 @@ export class Prediction {
 
   /**
    * Puts the predicted entities in the picture.
-   * @type {(picture: Picture, now: number) => void}
+   * @type {(picture: Picture, scene: Scene, now: number) => void}
    */
-  draw(picture, now) {
+  draw(picture, { stepSetup: setup, grid }, now) {
     const { buffer, inputs, owner } = this.#feed;
-    const { epoch, setup, view, moment } = picture;
+    const { epoch, view, moment } = picture;
     const { made, applied, period } = inputs;
     const [predictor, part, snapshot] = [this.#predictor, this.#latest, buffer.newest];
     // The old scene is predicted for as long as it is on show.
@@ -73,7 +74,11 @@ export class Prediction {
       this.#unread = false;
       const whole = this.#parts >= part.parts && !part.thinned;
       const off = !owner.settings.predict;
-      const result = reconcile(predictor, { snapshot, whole, applied, avatar: part.avatar - 1, setup, off }, made);
+      const result = reconcile(
+        predictor,
+        { snapshot, whole, applied, avatar: part.avatar - 1, setup, grid, off },
+        made,
+      );
       if (result.inputs > 0) owner.monitor.reconciled(result.inputs, result.miss);
     }
     picture.ahead = draw(predictor, view, {

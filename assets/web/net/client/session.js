@@ -196,7 +196,7 @@ export class Session {
     const seated = this.#state === "seated";
     if (seated && isChunk(text)) {
       this.#heard(now);
-      this.messages.read(text, (message, size) => this.#view.message(now, message, size));
+      this.messages.read(text, (item) => this.#view.message(now, item));
       return;
     }
     const { bye, welcome, flow } = parseMessage(text);
@@ -204,7 +204,7 @@ export class Session {
     else if (welcome && seated) throw new Error("its welcome makes no sense");
     else if (welcome) this.#welcomed(now, welcome);
     else if (!seated) throw new Error("a message came before the welcome");
-    else if (flow) this.#view.message(now, { flow }, 0);
+    else if (flow) this.#view.feed?.setFlow(flow);
   }
 
   /** @type {(now: number, welcome: Welcome) => void} */

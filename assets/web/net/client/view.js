@@ -3,6 +3,9 @@
 
 import { Monitor } from "../diagnose/monitor.js";
 import { Effects } from "../predict/effects.js";
+import { KIND } from "../stream/receiver.js";
+import { Tables } from "../tables/tables.js";
+import { sceneOf } from "../tiles/replica.js";
 import { AutoDelay } from "../timeline/autodelay.js";
 import { CARRY_ON, Clock } from "../timeline/clock.js";
 import { MS, SECOND, tickTime } from "../wire/wire.js";
@@ -14,7 +17,10 @@ import { DEFAULT_SETTINGS, MAX_DELAY, tuned } from "./settings.js";
 /**
  * @import {Game} from "../predict/forecaster.js"
  * @import {Entity} from "../schema/struct.js"
- * @import {Flow, Json, Payload, Welcome} from "../wire/message.js"
+ * @import {Item} from "../stream/receiver.js"
+ * @import {Table} from "../tables/tables.js"
+ * @import {Scene} from "../tiles/replica.js"
+ * @import {Json, Welcome} from "../wire/message.js"
  * @import {Input} from "./controls.js"
  * @import {GameEvent} from "./events.js"
  * @import {Picture} from "./feed.js"
@@ -36,6 +42,7 @@ import { DEFAULT_SETTINGS, MAX_DELAY, tuned } from "./settings.js";
  * @property {number} own The id of the own avatar, or 0.
  * @property {boolean} predicted The own avatar is drawn ahead of the others.
  * @property {number[]} ahead The ids of the entities that are drawn wholly or partly as they are predicted.
+ * @property {(type: string) => Table} table Returns the rows of the type with that name.
  */
 
 /** The time without a frame after which there is taken to be no screen. */
@@ -61,6 +68,12 @@ export class View {
   /** Makes the view ignore the next snapshot, as if it were lost. */
   dropNext = false;
 
+  #tables = new Tables();
+  /**
+   * The latest that has come.
+   * @type {Scene | undefined}
+   */
+  #scene;
   #clock = new Clock();
   #autoDelay = new AutoDelay();
   /** If not, the delay is the default for the host's tick rate. */
@@ -90,6 +103,7 @@ export class View {
     own: 0,
     predicted: false,
     ahead: [],
+    table: this.#tables.of,
   };
 
   /** @param {Game | undefined} game Its functions, if it predicts. */
@@ -121,23 +135,31 @@ export class View {
     this.welcome = welcome;
     if (!this.#delayChosen) this.tune({ delay: 0 });
     this.controls.bind(welcome.input);
-    if (!welcome.resumed) this.effects = new Effects();
+    this.#tables.connect();
+    if (!welcome.resumed) [this.effects, this.#scene] = [new Effects(), undefined];
     this.feed = new Feed(now, welcome, this);
     this.monitor.welcomed(welcome);
   }
 
   /**
-   * Takes a message of that many bytes, which follows a welcome.
-   * @type {(now: number, message: {scene?: Payload, event?: Payload, flow?: Flow}, size: number) => void}
+   * Takes a scene, an event or a value of state. It throws if the host has broken the protocol.
+   * @type {(now: number, item: Item) => void}
    */
-  message(now, { scene, event, flow }, size) {
+  message(now, item) {
     const { feed } = this;
-    const payload = scene ?? event;
-    if (payload) this.monitor.traffic.heard(now, payload.type, size);
-    if (flow) feed?.setFlow(flow);
-    else if (scene) feed?.addSetup(scene);
-    else if (event && feed && !feed.prediction?.wasPredicted(event))
-      this.events.add(event, size, feed.welcome.tickRate);
+    const { kind, type, key = "", value, epoch, tick, size } = item;
+    if (!feed) return;
+    if (kind !== KIND.synced) this.monitor.traffic.heard(now, kind === KIND.chunk ? "Grid" : type, size);
+    if (kind === KIND.scene) {
+      this.#scene = sceneOf(epoch, value, this.#scene);
+      feed.addScene(this.#scene);
+    } else if (kind === KIND.row || kind === KIND.synced) {
+      this.#tables.add({ type, key, value, epoch, time: tickTime(tick, feed.welcome.tickRate) });
+    } else if (kind === KIND.chunk) {
+      feed.scene(epoch)?.grid?.receive({ index: item.number, cells: value ?? "", patch: !!item.patch, epoch, tick });
+    } else if (!feed.prediction?.wasPredicted(item)) {
+      this.events.add(item, size, feed.welcome.tickRate);
+    }
   }
 
   /**
@@ -204,6 +226,7 @@ export class View {
     const frame = this.#frame;
     frame.events.length = frame.eventsDropped = 0;
     frame.starved = !!this.#picture;
+    this.#tables.beginFrame();
     const live = this.#draw(now);
     const picture = this.#picture;
     if (ended) {
@@ -261,6 +284,7 @@ export class View {
     const picture = feed.draw(now, moment, this.#picture);
     if (picture) {
       this.#picture = picture;
+      this.#tables.advance(moment.render, picture.epoch);
       this.events.deliver(this.#frame, moment.render, picture.epoch);
       const time = moment.render / MS;
       for (const event of this.effects.waiting.splice(0)) this.#frame.events.push({ time, ...event });

@@ -38,6 +38,7 @@ export function draw(p, view, frame) {
       if (drawEntity(p, view, body, frame)) ahead.push(idOf(body.slot, body.row[GENERATION]));
     }
   }
+  p.grid?.show(p.head);
   p.drawn = p.head;
   p.cut = false;
   return ahead;

@@ -128,7 +128,7 @@ export class Forecaster {
     this.movesOnly = true; // until the world is used
     this.#guarded("step", () => this.#game.step?.(this.#world));
 
-    for (const { about, type, value } of tick.preview ? [] : emitted) {
+    for (const { about, type, value } of tick.preview || this.#predictor.grid?.stepped.missed ? [] : emitted) {
       const subject = subjectOf(about.id, ...this.#origin(about.entity));
       this.#predictor.effects.predict(subject, avatar, tick.step, type, value);
     }

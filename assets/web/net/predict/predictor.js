@@ -12,6 +12,7 @@ import { Origins } from "./spawns.js";
 import { State } from "./state.js";
 
 /**
+ * @import {Replica} from "../tiles/replica.js"
  * @import {Buffer} from "../timeline/buffer.js"
  * @import {Json, Welcome} from "../wire/message.js"
  * @import {Effects} from "./effects.js"
@@ -32,6 +33,8 @@ export class Predictor {
   avatar = 0;
   /** @type {Json} */
   setup = null;
+  /** @type {Replica | undefined} */
+  grid;
   /** The player wants no prediction. */
   off = false;
   // The numbers of the inputs after which the first and the last state follow, and the host's tick of the first.
@@ -101,6 +104,7 @@ export class Predictor {
   /** Drops the predicted states, until the next reconcile. */
   stop() {
     this.running = false;
+    this.grid?.dropFrom(0);
     this.effects.rewind();
   }
 
@@ -125,6 +129,7 @@ export class Predictor {
     const from = this.state(number - 1);
     const sameEpoch = (input[INPUT_EPOCH] & 255) === this.epoch; // the host ignores input meant for another scene
     to.reset();
+    this.grid?.beginStep(number);
     this.game.step(to, from, {
       step: this.since + number,
       tick: this.confirmedTick + number - this.confirmed,
@@ -132,6 +137,11 @@ export class Predictor {
       seen: (near + ((input[INPUT_SEEN] - near) | 0)) * MS,
       preview: to === this.tip,
     });
+    if (this.grid?.stepped.missed) {
+      // Nobody falls through a floor that has not come: the step waits for the host's word.
+      this.grid.dropFrom(number);
+      return to.copyFrom(from);
+    }
     for (const { slot, row } of to.bodies) {
       const before = from.find(slot)?.row;
       if (!before) continue;

@@ -10,6 +10,7 @@ import { Track, trackOf } from "./track.js";
 
 /**
  * @import {Snapshot} from "../snapshot/history.js"
+ * @import {Replica} from "../tiles/replica.js"
  * @import {Json} from "../wire/message.js"
  * @import {Predictor} from "./predictor.js"
  * @import {State} from "./state.js"
@@ -23,6 +24,7 @@ import { Track, trackOf } from "./track.js";
  * @property {number} applied The number of the last input that went into it.
  * @property {number} avatar Its slot, or -1.
  * @property {Json} setup
+ * @property {Replica | undefined} grid That of the set-up.
  * @property {boolean} off The player wants no prediction. What is predicted is handed back smoothly.
  */
 
@@ -58,11 +60,13 @@ export function reconcile(p, confirmation, made) {
   p.setup = setup;
   p.confirmed = applied;
   p.confirmedTick = snapshot.tick;
+  p.grid = confirmation.grid;
+  const gridChanged = p.grid?.confirm(applied, snapshot.tick);
   p.effects.expire(p.since + applied, snapshot.tick);
   choose(p, confirmation, was);
   settleSpawns(p, confirmation, was);
   const miss = compare(p, was);
-  if (!p.running || p.avatar !== avatarWas || !was.equals(p.truth)) rollBack(p, made);
+  if (!p.running || gridChanged || p.avatar !== avatarWas || !was.equals(p.truth)) rollBack(p, made);
   return { inputs, miss };
 }
 

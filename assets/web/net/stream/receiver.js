@@ -10,6 +10,9 @@ export const KIND = {
   event: "e",
   perishable: "x",
   published: "p",
+  row: "v",
+  synced: "y",
+  chunk: "k",
   scene: "s",
   answer: "a",
   refused: "r",
@@ -25,9 +28,9 @@ export const NUMBERED = [KIND.event, KIND.answer, KIND.refused, KIND.unsupported
 const WITH_VALUE = [...NUMBERED, KIND.perishable, KIND.published, KIND.scene];
 
 /**
- * A line of the stream. number is the request that is answered, or the count of a missed or ran line. size is the
- * bytes that it took on the wire.
- * @typedef {Payload & {kind: string, number: number, size: number}} Item
+ * A line of the stream. number is the request that is answered, the count of a missed or ran line, or the index of a
+ * chunk. key is a row's, and patch a chunk's. size is the bytes that it took on the wire.
+ * @typedef {Payload & {kind: string, number: number, size: number, key?: string, patch?: boolean}} Item
  */
 
 const LINE = /^([a-z])(-?\d+(?:,-?\d+){0,2})(?: (.*))?$/s;
@@ -97,11 +100,20 @@ export class Receiver {
     if (!validTick(this.#tick)) throw new Error("an event has an impossible time");
     const [epoch, tick] = [this.#epoch, this.#tick];
     const item = { kind, type: "", value: null, epoch, tick, subject: 0, input: 0, number: first, size };
-    if (isCount) return item;
+    if (isCount || kind === KIND.synced) return item;
+    if (kind === KIND.chunk) return { ...item, patch: second === 1, ...this.#unpack(0, json) };
+    if (kind === KIND.row) return { ...item, ...this.#unpackRow(first, json) };
     if (!WITH_VALUE.includes(kind)) return null;
     const isEvent = kind === KIND.event || kind === KIND.perishable;
     const rest = isEvent ? { subject: second, input: third } : { number: second };
     return { ...item, ...rest, ...this.#unpack(first, json) };
+  }
+
+  /** @type {(type: number, json: string) => Partial<Item>} */
+  #unpackRow(type, json) {
+    const [shape, [key, value = null]] = [this.#catalog[type - 1], JSON.parse(json)];
+    if (!shape || typeof key !== "string") throw new Error("a value does not fit its type");
+    return { type: shape.name, key, value: unpack(value, shape) };
   }
 
   /** @type {(type: number, json: string) => Partial<Payload>} */

@@ -67,6 +67,7 @@ type Broker struct {
 	guesses, connects limit.Rate
 	opens             limit.Rate
 	placer            pool.Placer
+	heirs             heirs
 	census            censusCache
 	ctx               context.Context
 	cancel            context.CancelFunc

@@ -2,6 +2,7 @@ package broker
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"net/netip"
@@ -29,10 +30,16 @@ func (b *Broker) serveHost(c client) *wire.Refusal {
 		return wire.Refuse(signal.CodeHosts, "the hub is full: it takes %d hosts, and %d from one address", b.hosts.Total, b.hosts.PerAddress)
 	}
 	defer b.hosts.Release(c.origin.Addr)
-	code, pooled, why := b.challenge(c)
+	proof, code, why := b.challenge(c)
 	if why != nil {
 		return why
 	}
+	tenure, endTenure := b.heirs.admit(cmp.Or(proof.Inherits, code), proof.Register.Key, proof.Inherits == "")
+	if tenure == nil {
+		return wire.Refuse(signal.CodeUnknown, "the game with that code is over, or has not named this host as its heir")
+	}
+	defer endTenure()
+	code, pooled := cmp.Or(proof.Inherits, code), proof.PoolProof != nil
 	if pooled {
 		c.AllowLoads()
 	}
@@ -46,7 +53,11 @@ func (b *Broker) serveHost(c client) *wire.Refusal {
 			b.noteDeparture(h)
 			return nil
 		}
-		h.route(m)
+		if m.Heir != nil {
+			b.heirs.name(tenure, m.Heir.Key)
+		} else {
+			h.route(m)
+		}
 	}
 }
 
@@ -62,8 +73,8 @@ func (b *Broker) noteDeparture(h *connectedHost) {
 	}
 }
 
-// challenge returns the code whose key the host proves to have, and whether it joins the pool.
-func (b *Broker) challenge(c client) (code invite.Code, pooled bool, why *wire.Refusal) {
+// challenge returns the host's answer, and the code whose key that proves it to have.
+func (b *Broker) challenge(c client) (answer signal.Message, code invite.Code, why *wire.Refusal) {
 	ctx, cancel := context.WithTimeout(b.ctx, registerWithin)
 	defer cancel()
 	nonce := []byte(rand.Text())
@@ -74,11 +85,11 @@ func (b *Broker) challenge(c client) (code invite.Code, pooled bool, why *wire.R
 	}
 	switch {
 	case code == "":
-		return "", false, wire.Refuse(wire.CodeProtocol, "the host did not prove its key")
+		return m, "", wire.Refuse(wire.CodeProtocol, "the host did not prove its key")
 	case m.PoolProof != nil:
-		return code, true, b.checkPoolProof(m.PoolProof, nonce, code)
+		return m, code, b.checkPoolProof(m.PoolProof, nonce, code)
 	}
-	return code, false, nil
+	return m, code, nil
 }
 
 // connectedHost is a Host that has a WebSocket to this hub.

@@ -1,6 +1,7 @@
 package signal
 
 import (
+	"bytes"
 	"crypto/ed25519"
 	"slices"
 
@@ -14,6 +15,7 @@ type Purpose string
 const (
 	ForRegistration Purpose = "hindsight hub registration\x00"
 	ForHostKey      Purpose = "hindsight hub host key\x00"
+	ForHeir         Purpose = "hindsight hub heir\x00"
 )
 
 // Signed is a value with the signature of the key behind a code.
@@ -34,4 +36,21 @@ func (s *Signed) Signer(purpose Purpose) invite.Code {
 		return ""
 	}
 	return invite.CodeOf(s.Key)
+}
+
+// Deeds lead from the key behind a code to that of the host which has inherited it. Each is the next
+// key, signed by the one before.
+type Deeds []*Signed
+
+// Code returns the one that the deeds pass on to whoever has signed last, or "" if they do not. With no
+// deeds it is the signer's own.
+func (d Deeds) Code(last *Signed, purpose Purpose) invite.Code {
+	code := last.Signer(purpose)
+	for _, deed := range slices.Backward(d) {
+		if code == "" || deed == nil || !bytes.Equal(deed.Value, last.Key) {
+			return ""
+		}
+		code, last = deed.Signer(ForHeir), deed
+	}
+	return code
 }

@@ -36,6 +36,10 @@ type Message struct {
 	Challenge  []byte      `json:"challenge,omitempty"`
 	Register   *Signed     `json:"register,omitempty"`
 	Registered invite.Code `json:"registered,omitempty"`
+	// Inherits comes with Register, from a host that takes over the code of one that has named it.
+	Inherits invite.Code `json:"inherits,omitempty"`
+	// Heir names that one, or without a key none. It comes from a host, whenever that changes.
+	Heir *Heir `json:"heir,omitempty"`
 	// Status comes from a host, after that and whenever it changes.
 	Status *Status `json:"status,omitempty"`
 
@@ -61,6 +65,11 @@ type Message struct {
 // ForPeer returns the part of a message that a hub passes between a player and a host.
 func (m Message) ForPeer() Message {
 	return Message{Description: m.Description, Candidate: m.Candidate, Problem: m.Problem}
+}
+
+// Heir is the host that may take over a code.
+type Heir struct {
+	Key []byte `json:"key,omitempty"`
 }
 
 // Status is what a host says of itself.
@@ -121,6 +130,8 @@ type Description struct {
 	Password string `json:"password,omitempty"`
 	// HostKey, in an answer without SDP, is the key of the UDP handshake.
 	HostKey *Signed `json:"host_key,omitempty"`
+	// Deeds comes with it from a host that has inherited the code.
+	Deeds Deeds `json:"deeds,omitempty"`
 }
 
 // Problem is something that one end has found in its way. It serves the player's error message.

@@ -85,7 +85,7 @@ func (g *guest) connectDesktop(ctx context.Context, offer *signal.Description) (
 	}
 	config := g.host.config
 	hostKey := config.UDP.Host.PublicKey()
-	answer.HostKey = signal.Sign(g.host.key, signal.ForHostKey, hostKey[:])
+	answer.HostKey, answer.Deeds = signal.Sign(g.host.key, signal.ForHostKey, hostKey[:]), g.host.deeds
 	g.answer(ctx, answer, p.addCandidate)
 	if p.Conn, err = p.agent.Accept(ctx, offer.Ufrag, offer.Password); err != nil {
 		_ = p.Close()

@@ -56,6 +56,8 @@ type Host struct {
 	config       HostConfig
 	key          ed25519.PrivateKey // these two are set once, when the hub has been found
 	invitation   invite.Invitation
+	deeds        signal.Deeds // of an inherited code
+	will         will
 	joining      chan struct{} // has a value for each player who is looking for a path
 	ctx          context.Context
 	cancel       context.CancelFunc
@@ -66,14 +68,20 @@ type Host struct {
 
 // StartHost starts to register.
 func StartHost(config HostConfig) *Host {
-	h := &Host{config: config, joining: make(chan struct{}, maxJoining), earlyReports: rate.Sometimes{Interval: statusEvery / 5}}
-	h.ctx, h.cancel = context.WithCancel(context.Background())
+	h := newHost(context.Background(), config)
 	h.running.Go(h.stayRegistered)
+	return h
+}
+
+func newHost(ctx context.Context, config HostConfig) *Host {
+	h := &Host{config: config, joining: make(chan struct{}, maxJoining), earlyReports: rate.Sometimes{Interval: statusEvery / 5}}
+	h.ctx, h.cancel = context.WithCancel(ctx)
 	return h
 }
 
 // Close leaves the hub, and waits while the players' last messages go out.
 func (h *Host) Close() {
+	h.finishWill()
 	h.cancel()
 	h.running.Wait()
 }
@@ -83,16 +91,16 @@ func (h *Host) stayRegistered() {
 	for retry := minRetry; ; retry = min(2*retry, maxRetry) {
 		err := h.register(func() {
 			reported, retry = "", minRetry
-			h.config.Report(h.invitation.String(), nil)
+			h.report(h.invitation.String(), nil)
 		})
 		if h.ctx.Err() != nil {
 			return
 		}
 		if err.Error() != reported {
 			reported = err.Error()
-			h.config.Report("", err)
+			h.report("", err)
 		}
-		if errors.Is(err, &wire.Refusal{Code: wire.CodeReplaced}) {
+		if errors.Is(err, &wire.Refusal{Code: wire.CodeReplaced}) && h.deeds == nil {
 			return // or the two would take turns for ever
 		}
 		select {
@@ -148,6 +156,9 @@ func (h *Host) register(registered func()) error {
 			return errors.New("the connection to the hub was lost")
 		case m.Challenge != nil:
 			answer := signal.Message{Register: signal.Sign(h.key, signal.ForRegistration, m.Challenge)}
+			if h.deeds != nil {
+				answer.Inherits = h.invitation.Code
+			}
 			if seats := h.config.Pool; seats != nil {
 				answer.PoolProof = signal.PoolProof(seats.Key, m.Challenge, h.invitation.Code)
 				hub.AllowLoads()
@@ -155,6 +166,7 @@ func (h *Host) register(registered func()) error {
 			hub.Send(answer)
 		case m.Registered != "" && !isRegistered:
 			isRegistered = true
+			h.declareWill(hub)
 			h.running.Go(func() { h.sendStatus(ctx, hub) })
 			registered()
 		case known:

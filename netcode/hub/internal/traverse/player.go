@@ -126,7 +126,7 @@ func (j *join) connect(ctx context.Context, offer *signal.Description) error {
 		return err
 	}
 	answer := m.Description
-	if answer.HostKey.Signer(signal.ForHostKey) != j.invitation.Code || len(answer.HostKey.Value) != len(j.hostKey) {
+	if answer.Deeds.Code(answer.HostKey, signal.ForHostKey) != j.invitation.Code || len(answer.HostKey.Value) != len(j.hostKey) {
 		return errImpostor
 	}
 	if j.hostKey = handshake.PublicKey(answer.HostKey.Value); j.hostKey == (handshake.PublicKey{}) {

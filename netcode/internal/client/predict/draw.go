@@ -41,6 +41,7 @@ func (p *Predictor) Draw(view *timeline.View, ahead []int32, frame Frame) []int3
 			}
 		}
 	}
+	p.grid.Show(p.head)
 	p.drawn, p.cut = p.head, false
 	return ahead
 }

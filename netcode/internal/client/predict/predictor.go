@@ -13,6 +13,7 @@ import (
 
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/snapshot"
+	"example.com/hindsight/netcode/internal/tiles"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -70,7 +71,8 @@ type run struct {
 	epoch   uint8
 	avatar  int32 // its id, or 0
 	setup   any
-	off     bool // see Confirmation.Off
+	grid    *tiles.Replica // or nil
+	off     bool           // see Confirmation.Off
 	// The state after each input from confirmed to head, in a ring by number.
 	states               [kept]State
 	confirmed, head      int64
@@ -129,6 +131,7 @@ func (p *Predictor) AtRest() bool {
 // stop drops the predicted states, until the next Reconcile.
 func (p *Predictor) stop() {
 	p.running = false
+	p.grid.DropFrom(0)
 	p.effects.rewind()
 }
 
@@ -156,7 +159,13 @@ func (p *Predictor) step(to *State, number int64, input []int32) {
 	}
 	from := p.state(number - 1)
 	to.reset(len(p.Fields))
-	p.game.Step(to, from, &p.tick)
+	p.grid.BeginStep(number)
+	if p.game.Step(to, from, &p.tick); p.grid.Missed() {
+		// Nobody falls through a floor that has not come: the step waits for the host's word.
+		p.grid.DropFrom(number)
+		to.CopyFrom(from)
+		return
+	}
 
 	j := 0
 	for i, slot := range to.Slots {

@@ -6,6 +6,7 @@ import (
 
 	"example.com/hindsight/netcode/internal/blend"
 	"example.com/hindsight/netcode/internal/snapshot"
+	"example.com/hindsight/netcode/internal/tiles"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -36,6 +37,7 @@ type Confirmation struct {
 	Applied  int64 // the number of the last input that went into it
 	Avatar   int   // its slot, or -1
 	Setup    any
+	Grid     *tiles.Replica // that of Setup, or nil
 	// Off says that the player wants no prediction. What is predicted is handed back smoothly.
 	Off bool
 }
@@ -68,13 +70,15 @@ func (p *Predictor) Reconcile(c Confirmation, made int64) (inputs int64, miss Mi
 	if row := p.Buffer.Latest(c.Avatar); row != nil {
 		p.avatar = snapshot.ID(c.Avatar, row[snapshot.Generation])
 	}
+	p.grid = c.Grid
+	gridChanged := p.grid.Confirm(c.Applied, c.Snapshot.Tick)
 	p.effects.expire(p.Since+c.Applied, c.Snapshot.Tick)
 	p.choose(&c, was)
 	p.settleSpawns(&c, was)
 	if miss = p.compare(was); miss.Entity != 0 {
 		p.Stats.Miss = miss
 	}
-	if !p.running || p.avatar != avatarWas || !was.equal(&p.truth) {
+	if !p.running || gridChanged || p.avatar != avatarWas || !was.equal(&p.truth) {
 		p.rollBack(made)
 	}
 	return inputs, miss

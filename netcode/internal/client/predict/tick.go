@@ -45,7 +45,7 @@ func (t *Tick) Unpredicted(after int32) (int32, []int32) {
 
 // Emit takes an event of this step. It is passed on unless the game has had it already.
 func (t *Tick) Emit(subject int32, event any) {
-	if !t.preview {
+	if !t.preview && !t.p.grid.Missed() {
 		t.p.effects.predict(subject, t.Avatar, t.Step, event)
 	}
 }

@@ -26,6 +26,8 @@ type Connection struct {
 func (c *Connection) Closed(now time.Duration, err error) {
 	if s := c.session; s.connection == c {
 		s.drop(now, err)
+	} else if s.knock == c {
+		s.stopKnocking()
 	}
 }
 
@@ -42,9 +44,11 @@ func (c *Connection) Datagram(now time.Duration, b []byte) {
 // Message takes a reliable message.
 func (c *Connection) Message(now time.Duration, b []byte) {
 	if s := c.session; s.connection == c {
-		if err := c.read(now, b); err != nil {
+		if err := c.read(now, b); err != nil && s.connection == c {
 			s.drop(now, Violation(err))
 		}
+	} else if s.knock == c {
+		s.readKnock(now, b)
 	}
 }
 
@@ -57,7 +61,12 @@ func (c *Connection) read(now time.Duration, b []byte) error {
 	s := c.session
 	if s.state == seated && stream.IsChunk(b) {
 		c.heard = now
-		return c.receiver.Read(b, func(item stream.Item) error { return s.take(now, item) })
+		return c.receiver.Read(b, func(item stream.Item) error {
+			if s.connection != c { // an earlier item has ended it
+				return nil
+			}
+			return s.take(now, item)
+		})
 	}
 	switch m, err := wire.ParseMessage(b); {
 	case err != nil:
@@ -67,6 +76,9 @@ func (c *Connection) read(now time.Duration, b []byte) error {
 		return nil //nolint:nilerr // a goodbye is an error value, but no fault in the message
 	case m.Welcome != nil:
 		return s.welcomed(now, m.Welcome)
+	case m.Succession != nil && s.state == seated:
+		s.readSuccession(m.Succession)
+		return nil
 	default:
 		return s.view.Message(now, wire.Message{Flow: m.Flow}, len(b))
 	}
@@ -74,9 +86,10 @@ func (c *Connection) read(now time.Duration, b []byte) error {
 
 // welcomed seats the player.
 func (s *Session) welcomed(now time.Duration, w *wire.Welcome) error {
-	if s.state == seated {
+	if s.state == seated || !w.Valid() {
 		return errBadWelcome
 	}
+	s.followed(w)
 	if err := s.view.Message(now, wire.Message{Welcome: w}, 0); err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/snapshot"
+	"example.com/hindsight/netcode/internal/tiles"
 	"example.com/hindsight/netcode/internal/wire"
 )
 
@@ -148,19 +149,21 @@ type setups []scene
 
 type scene struct {
 	epoch uint8
-	setup any
+	// setup is the frames', and stepSetup the predicted steps'. They differ in their view of the grid.
+	setup, stepSetup any
+	grid             *tiles.Replica // nil if it has none
 }
 
-func (s *setups) add(epoch uint8, setup any) {
+func (s *setups) add(next scene) {
 	const kept = 8
-	*s = append((*s)[max(len(*s)-kept+1, 0):], scene{epoch, setup})
+	*s = append((*s)[max(len(*s)-kept+1, 0):], next)
 }
 
-func (s setups) find(epoch uint8) (setup any, known bool) {
+func (s setups) find(epoch uint8) (_ scene, known bool) {
 	for i := len(s) - 1; i >= 0; i-- {
 		if s[i].epoch == epoch {
-			return s[i].setup, true
+			return s[i], true
 		}
 	}
-	return nil, false
+	return scene{}, false
 }

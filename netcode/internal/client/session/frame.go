@@ -38,7 +38,9 @@ func (v *View) Frame(now time.Duration) *Picture {
 	p := &v.picture
 	clear(p.Events)
 	p.Events, p.EventsDropped = p.Events[:0], 0
+	v.Tables.BeginFrame()
 	if v.Redraw(now) {
+		v.Tables.Advance(p.Moment.Render, p.Epoch)
 		v.events.deliver(p, p.Moment.Render)
 		v.deliverPredicted(p)
 	} else if v.ended { // the final events may say why the game ended
@@ -84,16 +86,17 @@ func (v *View) Redraw(now time.Duration) bool {
 
 	// Under loss a scene's snapshots can outrun its set-up. The old picture then stays.
 	passed, _ := s.buffer.Passed()
-	setup, known := s.setups.find(passed.Epoch)
+	scene, known := s.setups.find(passed.Epoch)
 	if !known {
 		p.Live = p.Drawn
 		return false
 	}
-	p.Drawn, p.Epoch, p.Setup = true, passed.Epoch, setup
+	p.Drawn, p.Epoch, p.Setup = true, passed.Epoch, scene.setup
+	scene.grid.ApplyUntil(v.welcome.TickRate.At(moment.Render))
 	s.buffer.Draw(&p.View, moment, v.Settings.Drawing)
 
 	v.makeInputs(now)
-	v.drawPredicted(p, now)
+	v.drawPredicted(p, scene, now)
 	// The host names a new avatar before the picture has it. Until then the old one is the own.
 	switch next := int(s.latest.Avatar) - 1; {
 	case p.Predicted:

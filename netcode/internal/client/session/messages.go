@@ -102,6 +102,12 @@ func (s *Session) take(now time.Duration, item stream.Item) (err error) {
 		s.commands.Missed()
 	case stream.Scene:
 		err = s.view.Message(now, wire.Message{Scene: &item.Payload}, item.Size)
+	case stream.Row:
+		err = s.view.Message(now, wire.Message{Row: &item.Payload}, item.Size)
+	case stream.Synced, stream.Chunk:
+		err = s.view.Message(now, wire.Message{Synced: item.Kind == stream.Synced, Chunk: item.Chunk}, item.Size)
+	case stream.Piece:
+		err = s.readPiece(now, item.Piece, item.Number == 1)
 	case stream.Answer:
 		err = s.answer(item)
 	case stream.Refused:

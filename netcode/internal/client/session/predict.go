@@ -49,7 +49,7 @@ func (v *View) predict(pressed bool) (atRest bool) {
 }
 
 // drawPredicted puts the predicted entities in the picture.
-func (v *View) drawPredicted(picture *Picture, now time.Duration) {
+func (v *View) drawPredicted(picture *Picture, scene scene, now time.Duration) {
 	p, s, q := v.Predictor, v.feed, &v.feed.inputs
 	if p == nil {
 		return
@@ -59,7 +59,7 @@ func (v *View) drawPredicted(picture *Picture, now time.Duration) {
 		s.news.unread = false
 		inputs, miss := p.Reconcile(predict.Confirmation{
 			Snapshot: newest, Whole: s.news.parts >= int(s.latest.Parts) && !s.latest.Thinned,
-			Applied: q.applied, Avatar: int(s.latest.Avatar) - 1, Setup: picture.Setup, Off: !v.Settings.Predict,
+			Applied: q.applied, Avatar: int(s.latest.Avatar) - 1, Setup: scene.stepSetup, Grid: scene.grid, Off: !v.Settings.Predict,
 		}, q.made)
 		v.Counts.Predictions += inputs
 		if miss.By > 0 && inputs > 0 {

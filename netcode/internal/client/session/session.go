@@ -57,6 +57,7 @@ const (
 // Config is what a session is made of.
 type Config struct {
 	Host        string // for error messages
+	Hostname    string // of the host's machine, if it is known
 	Hello       wire.Hello
 	Token       stream.Token      // of the seat to reclaim, or zero
 	Description *wire.Description // of the game, for a hello that has a fingerprint
@@ -64,6 +65,10 @@ type Config struct {
 	AnswerWithin time.Duration
 	// Dial starts a connection, like a link.Dialer.
 	Dial func(*Connection) link.Link
+	// Follow is Dial for a host's heir.
+	Follow func(*wire.Heir, *Connection) link.Link
+	// Estate is nil unless the player is willing to host.
+	Estate Estate
 }
 
 // Session keeps a player's seat over any number of connections.
@@ -83,6 +88,8 @@ type Session struct {
 	placed    bool // the view's events have a known position in the stream of the hello's token
 	held      bool // the token is that of a player's seat, which the host holds for a while
 	seatsLost int
+
+	succession
 }
 
 // New returns a session that connects in its first Step.
@@ -113,6 +120,7 @@ func (s *Session) Step(now time.Duration) (next time.Duration) {
 	case s.state == seated:
 		if now-c.heard <= silence+2*s.view.feed.interval {
 			s.flush(now)
+			s.sendStanding()
 			return s.view.sendInputs(now)
 		}
 		s.drop(now, nil)
@@ -120,8 +128,11 @@ func (s *Session) Step(now time.Duration) (next time.Duration) {
 		s.end(s.giveUpWith)
 	case s.state == dialing && now-c.opened >= max(answerWithin, s.config.AnswerWithin):
 		s.drop(now, nil)
-	case s.state == waiting && now >= s.retryAt:
+	case s.state == waiting && now >= s.retryAt && !s.hostGone:
 		s.dial(now)
+	}
+	if s.state == waiting || s.state == dialing {
+		s.seekHeir(now)
 	}
 	return now + idleStep
 }
@@ -130,11 +141,18 @@ func (s *Session) dial(now time.Duration) {
 	c := &Connection{session: s, opened: now}
 	s.state, s.connection = dialing, c
 	c.link = s.config.Dial(c)
+	c.link.SendMessage(wire.Message{Hello: s.hello()}.Marshal())
+}
+
+func (s *Session) hello() *wire.Hello {
 	hello := s.config.Hello
-	if s.placed {
+	if hello.Willing = s.config.Estate != nil; s.placed {
 		hello.Received = &s.view.events.received
 	}
-	c.link.SendMessage(wire.Message{Hello: &hello}.Marshal())
+	if s.heir != nil { // the host's invitation may lead to the heir by now
+		hello.Ticket = s.heir.Ticket
+	}
+	return &hello
 }
 
 // drop gives up the connection, for the given cause if one is known. Another follows, unless
@@ -144,11 +162,14 @@ func (s *Session) drop(now time.Duration, cause error) {
 	if s.state == seated {
 		// If this process was suspended, the wait for the seat starts only now.
 		s.giveUpAt, s.giveUpWith = max(c.heard, now-silence)+wire.SeatWaits, ErrLost
+		s.lostAt = max(c.heard, now-silence)
 	}
 	s.hangUp()
 	s.retryAt = max(now, c.opened+retryAfter)
 	refusal, refused := errors.AsType[*wire.Refusal](cause)
 	switch {
+	case refused && refusal.Code == wire.CodeHandover:
+		s.leaveHost(now)
 	case refused && refusal.Code == wire.CodeSchema:
 		if err := s.adoptVersion(refusal); err != nil {
 			s.end(err)
@@ -172,7 +193,7 @@ func (s *Session) drop(now time.Duration, cause error) {
 // temporary reports whether a refusal means "try again". To a newcomer "busy" may mean too many
 // wrong passwords, which the player should hear at once.
 func (s *Session) temporary(refusal *wire.Refusal) bool {
-	return refusal.Code == wire.CodeTimeout || refusal.Code == wire.CodeBusy && s.config.Hello.Token != ""
+	return refusal.Code == wire.CodeTimeout || (refusal.Code == wire.CodeBusy || refusal.Code == wire.CodeStandby) && s.config.Hello.Token != ""
 }
 
 // hangUp closes the connection, if there is one, and returns a channel that closes
@@ -195,6 +216,8 @@ func (s *Session) end(reason error) <-chan struct{} {
 	left := s.hangUp()
 	s.state, s.view.ended = ended, true
 	s.commands.End(s.err)
+	s.stopKnocking()
+	s.resign()
 	return left
 }
 

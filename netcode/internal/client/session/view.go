@@ -8,9 +8,11 @@ import (
 
 	"example.com/hindsight/netcode/internal/client/diagnose"
 	"example.com/hindsight/netcode/internal/client/predict"
+	"example.com/hindsight/netcode/internal/client/tables"
 	"example.com/hindsight/netcode/internal/client/timeline"
 	"example.com/hindsight/netcode/internal/record"
 	"example.com/hindsight/netcode/internal/schema"
+	"example.com/hindsight/netcode/internal/tiles"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -62,6 +64,8 @@ type View struct {
 	Clock timeline.Clock
 	// Watch follows one entity for the statistics.
 	Watch diagnose.Watch
+	// Tables is for reading.
+	Tables tables.Tables
 	// Predictor is for reading. It is nil unless the game predicts.
 	Predictor *predict.Predictor
 
@@ -75,7 +79,8 @@ type View struct {
 	events   events
 	picture  Picture
 	drawnAt  time.Duration
-	drawing  bool // Frame has been called
+	drawing  bool  // Frame has been called
+	scene    scene // the latest that has come
 }
 
 // NewView returns a view that has been given nothing.
@@ -106,6 +111,15 @@ func (v *View) Message(now time.Duration, m wire.Message, size int) (err error) 
 	case m.Event != nil:
 		v.config.Monitor.Heard(now, m.Event.Type, size)
 		err = v.addEvent(m.Event, size)
+	case m.Row != nil:
+		v.config.Monitor.Heard(now, m.Row.Type, size)
+		err = v.addRow(m.Row, size)
+	case m.Synced:
+		err = v.Tables.Add(tables.Change{})
+	case m.Chunk != nil:
+		v.config.Monitor.Heard(now, "Grid", size)
+		scene, _ := v.feed.setups.find(m.Chunk.Epoch)
+		err = scene.grid.Receive(m.Chunk)
 	case m.Missed > 0:
 		v.events.addGap(int(min(m.Missed, math.MaxInt32)))
 	default:
@@ -130,14 +144,18 @@ func (v *View) welcomed(now time.Duration, w *wire.Welcome) error {
 	if v.welcome != nil {
 		v.Counts.Reconnects++
 	}
-	// Server time goes on, unless the host was restarted.
-	if v.Clock.Forget(); w.TickRate.Time(w.Tick)+timeline.CarryOn < v.Clock.Render() && !w.Resumed {
+	// Server time goes on, unless the host was restarted or has changed.
+	restarted := w.TickRate.Time(w.Tick)+timeline.CarryOn < v.Clock.Render() && !w.Resumed
+	if v.Clock.Forget(); restarted || v.welcome != nil && w.Term != v.welcome.Term {
 		v.Clock = timeline.Clock{}
 	}
 	if v.welcome != nil && !slices.Equal(v.welcome.Entity, w.Entity) {
 		v.picture = Picture{} // its rows no longer fit
 	}
 	v.events.expedite()
+	if v.Tables.Connect(); !w.Resumed {
+		v.scene = scene{}
+	}
 	if v.welcome == nil || !slices.Equal(v.welcome.Input, w.Input) {
 		v.controls = newControls(len(w.Input))
 	}
@@ -163,12 +181,32 @@ func (v *View) decode(p *wire.Payload) (any, error) {
 	return value, err
 }
 
-func (v *View) addScene(scene *wire.Payload) error {
-	setup, err := v.decode(scene)
-	if err == nil {
-		v.feed.setups.add(scene.Epoch, setup)
+func (v *View) addScene(p *wire.Payload) error {
+	setup, err := v.decode(p)
+	if err != nil {
+		return err
 	}
-	return err
+	var earlier *tiles.Replica
+	if v.scene.epoch == p.Epoch {
+		earlier = v.scene.grid
+	}
+	v.scene = scene{epoch: p.Epoch, setup: setup, stepSetup: setup, grid: tiles.NewReplica(tiles.Of(setup), earlier)}
+	if v.scene.grid != nil {
+		v.scene.stepSetup = tiles.With(setup, v.scene.grid.Stepped)
+	}
+	v.feed.setups.add(v.scene)
+	return nil
+}
+
+func (v *View) addRow(row *wire.Payload, size int) (err error) {
+	change := tables.Change{Type: row.Type, Key: row.Key, Size: size, Time: v.welcome.TickRate.Time(row.Tick), Epoch: row.Epoch}
+	if len(row.Value) > 0 {
+		change.Value, err = v.decode(row)
+	}
+	if err != nil || row.Type == "" {
+		return err
+	}
+	return v.Tables.Add(change)
 }
 
 func (v *View) addEvent(event *wire.Payload, size int) error {

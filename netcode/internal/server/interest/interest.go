@@ -118,6 +118,9 @@ type Sight struct {
 // MoveTo sets the centre of the player's area.
 func (s *Sight) MoveTo(x, y float64) { s.x, s.y, s.placed = x, y, true }
 
+// Centre returns that, if it has been set.
+func (s *Sight) Centre() (x, y float64, placed bool) { return s.x, s.y, s.placed }
+
 // Covers reports whether a place is within the player's area or its margin.
 func (s *Sight) Covers(area Area, x, y float64) bool { return s.placed && area.Contains(x-s.x, y-s.y) }
 

@@ -53,6 +53,9 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 	if why := l.checkPassword(c.origin, hello.Password); why != nil {
 		return why
 	}
+	if hello.Ask {
+		return l.answerHost()
+	}
 	if l.CheckGame != nil {
 		if why := l.CheckGame(hello); why != nil {
 			return why
@@ -66,11 +69,23 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 		c.hello.Room = p.Room
 	}
 
+	if l.Standby {
+		return l.hold(c, hello.Data)
+	}
+	return l.enter(c, hello.Data)
+}
+
+// enter goes on with a connection whose hello is good. data is its join data.
+func (l *Lobby) enter(c *connection, data string) *wire.Refusal {
+	hello := &c.hello
+	if _, revoked := l.revoked[hello.Ticket]; revoked || l.seats[hello.Ticket] != nil {
+		hello.Token = hello.Ticket
+	}
 	if revoked, ok := l.revoked[hello.Token]; ok {
 		return revoked.why
 	}
 	switch s := l.seats[hello.Token]; {
-	case s == nil || s.state == leaving:
+	case s == nil || s.state == leaving || s.unchecked:
 	case s.inRoom.Spectator && !hello.Spectate:
 		c.hello.Room = s.instance.Name // a spectator asks to play, as a newcomer to the same room
 	default:
@@ -80,7 +95,7 @@ func (l *Lobby) admit(c *connection, hello *wire.Hello) *wire.Refusal {
 	if l.Admit == nil || l.closing.Load() != nil && len(l.accounts) == 0 {
 		return l.place(c)
 	}
-	return l.startHook(c, hello.Data)
+	return l.startHook(c, data)
 }
 
 // startHook has the hook judge a newcomer, on a goroutine of its own.

@@ -26,6 +26,7 @@ type connectionState uint8
 
 const (
 	greeting connectionState = iota // its hello has not come
+	knocking                        // it waits for this heir to take over
 	checking                        // Admit is deciding
 	queued                          // the seat that its account had before is being given up
 	seated
@@ -35,6 +36,7 @@ const (
 // overdue is why a connection ends that is still in a state at its deadline.
 var overdue = map[connectionState]*wire.Refusal{
 	greeting: wire.Refuse(wire.CodeTimeout, "no hello came within %v", helloTimeout),
+	knocking: standingBy,
 	checking: wire.Refuse(wire.CodeBusy, "the host could not check your login in time; try again later"),
 	queued:   wire.Refuse(wire.CodeBusy, "your last room has not let go of your seat yet; try again later"),
 }
@@ -59,6 +61,7 @@ type connection struct {
 	deadline time.Duration
 	address  *address   // what its prefix uses of the host
 	hello    wire.Hello // without the password and the join data, and with the room and name that Admit gave
+	joinData string     // while knocking
 	login    Login
 	declined int // times that a room has handed it back
 	seat     *seat
@@ -81,10 +84,10 @@ func (c *connection) Message(b []byte) {
 	case why != nil:
 	case m.Hello != nil:
 		why = c.lobby.admit(c, m.Hello)
-	case m.Command == nil && m.Ack == nil: // a later client's message, which this host does not know
+	case m.Command == nil && m.Ack == nil && m.Standing == nil: // a later client's message, which this host does not know
 	case toRoom == nil:
 		why = wire.Refuse(wire.CodeProtocol, "a message came before the welcome")
-	case m.Command != nil && !toRoom.Command(m.Command), m.Ack != nil && !toRoom.Ack(m.Ack):
+	case m.Command != nil && !toRoom.Command(m.Command), m.Ack != nil && !toRoom.Ack(m.Ack), m.Standing != nil && !toRoom.Standing(m.Standing):
 		why = tooManyMessages
 	}
 	c.endIf(why)

@@ -66,6 +66,7 @@ func (l *Lobby) handleEvents() {
 // routine marks the ends of a connection that are no refusal.
 var routine = map[wire.Code]bool{
 	wire.CodeQuit: true, wire.CodeShutdown: true, wire.CodeReplaced: true, wire.CodeEnded: true, wire.CodeNoWebRTC: true,
+	wire.CodeHandover: true, wire.CodeStandby: true,
 }
 
 func (l *Lobby) connectionEnded(c *connection, why *wire.Refusal) {
@@ -110,6 +111,10 @@ func (l *Lobby) handleRoomEvent(in *instance, e room.Event) {
 		}
 	case room.Ended:
 		l.retire(in)
+		if e.Why == room.HandedOver { // it happens once, since no room starts afterwards
+			l.closing.CompareAndSwap(nil, room.HandedOver) // or a latecomer would start a second game
+			close(l.moved)
+		}
 		if e.Why.Code == wire.CodeEnded { // a player who is away hears the reason too
 			for _, s := range in.seats {
 				l.revoke(s, e.Why)

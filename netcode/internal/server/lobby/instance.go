@@ -84,7 +84,7 @@ func (in *instance) find(inRoom *room.Seat) *seat {
 
 // owner returns the seat of a private room's longest-present remote player, or nil.
 func (in *instance) owner() *seat {
-	return in.first(func(s *seat) bool { return in.Private && !s.inRoom.Spectator && !s.inRoom.Local })
+	return in.first(func(s *seat) bool { return in.Private && !s.inRoom.Spectator && !s.local })
 }
 
 // hung reports whether the room has stopped ticking.

@@ -23,6 +23,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"example.com/hindsight/netcode/internal/checkpoint"
 	"example.com/hindsight/netcode/internal/server/room"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -39,6 +40,12 @@ type Config struct {
 	Rooms, MaxOpenedRooms     int // numbered, and opened by Open
 	MaxPlayers, MaxSpectators int // in a room
 	AlwaysOn                  bool
+
+	// Restore and Handover are those of the first room's first life. See room.Options.
+	Restore  *checkpoint.Checkpoint
+	Handover room.Handover
+	// Standby makes the lobby an heir's: see standby.go.
+	Standby bool
 
 	Password       string
 	Admit          Hook // or nil
@@ -57,10 +64,13 @@ type Lobby struct {
 	// closing is nil while the lobby takes newcomers, and then draining or shutdown.
 	closing atomic.Pointer[wire.Refusal]
 
-	mu       sync.Mutex
-	sweeping bool          // a sweep is scheduled
-	finished chan struct{} // closed once the last room has finished, when closing
-	failures []error       // of rooms that crashed while closing
+	mu        sync.Mutex
+	inherited bool          // it has taken over as an heir
+	voters    []string      // see Expect
+	sweeping  bool          // a sweep is scheduled
+	finished  chan struct{} // closed once the last room has finished, when closing
+	moved     chan struct{} // closed once the first room has been handed over
+	failures  []error       // of rooms that crashed while closing
 
 	connections map[*connection]struct{}
 	addresses   map[netip.Prefix]*address
@@ -93,6 +103,7 @@ func New(config Config) *Lobby {
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	l.moved = make(chan struct{})
 	l.addNumberedRooms()
 	return l
 }

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"example.com/hindsight/netcode/internal/checkpoint"
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/server/replicate"
 	"example.com/hindsight/netcode/internal/server/room"
@@ -29,20 +30,21 @@ type drift struct {
 	noise  *rand.Rand // if set, entities jump about, which no code can compress
 }
 
-func (d *drift) Join(*room.Seat)                    {}
-func (d *drift) Away(*room.Seat)                    {}
-func (d *drift) Back(*room.Seat)                    {}
-func (d *drift) Leave(*room.Seat)                   {}
-func (d *drift) Dismiss(*room.Seat)                 {}
-func (d *drift) Tick()                              {}
-func (d *drift) Close()                             {}
-func (d *drift) Sent()                              {}
-func (d *drift) Drain()                             {}
-func (d *drift) Owners([]uint16)                    {}
-func (d *drift) Withhold([]bool)                    {}
-func (d *drift) Viewer(*room.Seat) replicate.Viewer { return d }
-func (d *drift) Hide(snapshot.Set)                  {}
-func (d *drift) Importance(int) float64             { return math.NaN() }
+func (d *drift) Join(*room.Seat)                           {}
+func (d *drift) Away(*room.Seat)                           {}
+func (d *drift) Back(*room.Seat)                           {}
+func (d *drift) Leave(*room.Seat)                          {}
+func (d *drift) Dismiss(*room.Seat)                        {}
+func (d *drift) Tick()                                     {}
+func (d *drift) Close()                                    {}
+func (d *drift) Sent()                                     {}
+func (d *drift) Checkpoint() func() *checkpoint.Checkpoint { return nil }
+func (d *drift) Drain()                                    {}
+func (d *drift) Owners([]uint16)                           {}
+func (d *drift) Withhold([]bool)                           {}
+func (d *drift) Viewer(*room.Seat) replicate.Viewer        { return d }
+func (d *drift) Hide(snapshot.Set)                         {}
+func (d *drift) Importance(int) float64                    { return math.NaN() }
 
 func (d *drift) Capture(slot int, fields []int32) {
 	fields[0] = int32(wire.TickAt(d.room.Time())) * int32(slot) / 7

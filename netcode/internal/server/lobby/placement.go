@@ -95,7 +95,7 @@ func players(n int) string {
 }
 
 // waiting reports whether the seat is a remote player's, and has no connection.
-func (s *seat) waiting() bool { return s.conn == nil && !s.inRoom.Local && !s.inRoom.Spectator }
+func (s *seat) waiting() bool { return s.conn == nil && !s.local && !s.inRoom.Spectator }
 
 // yieldingSeat returns the seat in those full rooms that a newcomer may take, or nil. First
 // comes one that is being given up anyway, then the newest of those whose Login yields, and then
@@ -116,7 +116,7 @@ func (l *Lobby) yieldingSeat(c *connection, rooms []*instance) *seat {
 			case s.state == leaving:
 				return s
 			case c.login.Yields:
-			case s.login.Yields:
+			case s.inRoom.Yields:
 				filler = s
 			case !s.waiting() || s == owner:
 			case count[s.prefix] <= 1 && l.Clock.Now()-s.heldSince < reloadGrace:

@@ -1,6 +1,8 @@
 package lobby
 
 import (
+	"cmp"
+	"crypto/rand"
 	"slices"
 	"strconv"
 	"strings"
@@ -19,7 +21,10 @@ func roomKey(name string) string { return strings.ToLower(name) }
 func (l *Lobby) addNumberedRooms() {
 	for i := range l.Rooms {
 		in := &instance{lobby: l, numbered: true, Options: room.Options{Name: strconv.Itoa(i + 1), MaxPlayers: l.MaxPlayers, AlwaysOn: l.AlwaysOn && i == 0}}
-		if l.list(in); in.AlwaysOn {
+		if i == 0 {
+			in.Restore, in.Handover = l.Restore, l.Handover
+		}
+		if l.list(in); (in.AlwaysOn || in.Restore != nil) && !l.Standby {
 			l.start(in)
 		}
 	}
@@ -72,6 +77,11 @@ func (l *Lobby) start(in *instance) {
 	l.started++
 	in.state, in.started, in.serial = running, l.Clock.Now(), l.started
 	in.room = room.New(l.Game, in.Options, in, &l.counters)
+	for _, restored := range in.room.RestoredSeats() {
+		s := l.addSeat(in, restored, cmp.Or(restored.Token, rand.Text()))
+		s.unchecked = true
+	}
+	in.Restore = nil
 	key := roomKey(in.Name)
 	if predecessor := l.latest[key]; predecessor != nil {
 		predecessor.successor = in

@@ -34,10 +34,12 @@ const (
 
 // seat is a player's or spectator's place, from admission until its room has called Leave.
 type seat struct {
-	inRoom   *room.Seat // of which the lobby may read the Ticket
+	inRoom   *room.Seat // of which the lobby may read the Terms
 	instance *instance
 	token    string // resumes it
-	login    Login
+	local    bool
+	// unchecked says that it is restored, and its player has yet to pass Admit.
+	unchecked bool
 
 	state     seatState
 	vacated   bool         // it is leaving, and a newcomer has its place already
@@ -53,8 +55,11 @@ type revocation struct {
 	until time.Duration
 }
 
-// place finds a seat for a connection that has none to resume by token.
+// place finds a seat for a connection that has passed Admit.
 func (l *Lobby) place(c *connection) *wire.Refusal {
+	if s := l.seats[c.hello.Token]; s != nil && s.unchecked && s.state != leaving {
+		return l.resume(c, s)
+	}
 	own := l.accounts[c.login.Account]
 	if own != nil && own.state != leaving && (c.hello.Room == "" || l.rooms[roomKey(c.hello.Room)] == own.instance) {
 		return l.resume(c, own)
@@ -74,7 +79,11 @@ func (l *Lobby) place(c *connection) *wire.Refusal {
 	case displaced == nil && c.limited():
 		displaced = l.surplusSeat(c.prefix)
 	}
-	s := l.addSeat(in, c.login, room.Ticket{WantedName: c.hello.Name, Identity: c.login.Identity, Local: c.origin.Local, Spectator: c.hello.Spectate})
+	l.start(in)
+	s := l.addSeat(in, &room.Seat{
+		Terms:     room.Terms{WantedName: c.hello.Name, Spectator: c.hello.Spectate, Account: c.login.Account, Yields: c.login.Yields},
+		Admission: room.Admission{Identity: c.login.Identity, Local: c.origin.Local},
+	}, rand.Text())
 	if displaced != nil {
 		l.evict(displaced, madeSpace)
 		displaced.instance.vacate(displaced)
@@ -83,13 +92,12 @@ func (l *Lobby) place(c *connection) *wire.Refusal {
 }
 
 // addSeat makes a seat that is held until a connection comes to it.
-func (l *Lobby) addSeat(in *instance, login Login, ticket room.Ticket) *seat {
-	s := &seat{inRoom: &room.Seat{Ticket: ticket}, instance: in, token: rand.Text(), login: login, heldSince: l.Clock.Now()}
-	l.start(in)
+func (l *Lobby) addSeat(in *instance, inRoom *room.Seat, token string) *seat {
+	s := &seat{inRoom: inRoom, instance: in, token: token, local: inRoom.Local, heldSince: l.Clock.Now()}
 	in.add(s)
-	l.seats[s.token] = s
-	if login.Account != "" {
-		l.accounts[login.Account] = s
+	l.seats[token] = s
+	if inRoom.Account != "" {
+		l.accounts[inRoom.Account] = s
 	}
 	return s
 }
@@ -138,7 +146,11 @@ func (l *Lobby) connect(c *connection, s *seat) *wire.Refusal {
 	if watched := l.seats[c.hello.Token]; watched != nil && watched != s && watched.inRoom.Spectator {
 		l.evict(watched, nowPlays) // first, so that the name is free
 	}
-	toRoom := &room.Connection{Seat: s.inRoom, Token: s.token, Link: c.link, Origin: c.origin, End: c.end, Keyframes: c.hello.Keyframes}
+	toRoom := &room.Connection{Seat: s.inRoom, Token: s.token, Link: c.link, Origin: c.origin, End: c.end, Keyframes: c.hello.Keyframes, Willing: c.hello.Willing}
+	if s.unchecked {
+		toRoom.Admitted = &room.Admission{Identity: c.login.Identity, Local: c.origin.Local}
+		s.unchecked, s.local = false, c.origin.Local
+	}
 	if c.hello.Token == s.token { // or else its position is that of another seat
 		toRoom.Received = c.hello.Received
 	}
@@ -164,7 +176,9 @@ func (l *Lobby) evict(s *seat, why *wire.Refusal) {
 // free forgets a seat, and ends its room if that is no longer needed.
 func (l *Lobby) free(s *seat) {
 	delete(l.seats, s.token)
-	delete(l.accounts, s.login.Account)
+	if l.accounts[s.inRoom.Account] == s {
+		delete(l.accounts, s.inRoom.Account)
+	}
 	s.instance.remove(s)
 	if c := s.next; c != nil && !c.ended.Load() {
 		c.endIf(l.place(c))

@@ -85,6 +85,9 @@ func NewStream(config StreamConfig) *Stream {
 // RTT is the smoothed round-trip time, or 0 before the first ack.
 func (s *Stream) RTT() time.Duration { return s.congestion.RTT() }
 
+// Narrow reports whether the path has long carried less than there is to send.
+func (s *Stream) Narrow() bool { return s.congestion.Bandwidth() > 0 }
+
 func (s *Stream) link() link.Link { return s.config.Batch.Add(s.config.Link) }
 
 // ready reports whether snapshot seq should be sent.

@@ -26,6 +26,12 @@ func (r *Room) deliver(msg message, now time.Duration) {
 	case msg.kind == arrivedMessage:
 		r.arrive(msg.from, now)
 	case r.ending != nil || msg.from.Seat.conn != msg.from || msg.from.Seat.gone:
+	case r.succession.leaving: // what is not counted here, the client sends to the heir
+		if msg.kind == endedMessage && msg.from.Seat == r.succession.heir.seat {
+			r.End(HandedOver)
+		}
+	case msg.kind == standingMessage:
+		r.readStanding(msg.from.Seat, msg.standing)
 	case msg.kind == packetMessage:
 		r.readPacket(msg.from.Seat, r.mail.bytes[msg.start:msg.end], msg.at)
 	case msg.kind == commandMessage:
@@ -44,7 +50,7 @@ func (r *Room) readPacket(seat *Seat, b []byte, at time.Duration) {
 	seat.hasToken = true
 	var seen time.Duration
 	if rows := r.packet.Inputs; len(rows) > 0 {
-		seen = r.widenRenderTime(rows[len(rows)-seat.inputs.width+wire.InputSeen])
+		seen = r.onClock(r.widenRenderTime(rows[len(rows)-seat.inputs.width+wire.InputSeen]))
 	}
 	if advanced, lost := seat.stream.Ack(&r.packet, seen, at); advanced {
 		seat.ackedAt = at

@@ -11,6 +11,7 @@ import (
 func (r *Room) Reset(setup wire.Payload) {
 	r.epoch++
 	r.Slots.reset()
+	r.setup, r.published = setup, map[string]wire.Payload{}
 	r.SendAll(r.source.Reset(r.epoch, setup))
 }
 
@@ -24,7 +25,22 @@ func (r *Room) Event(event wire.Payload, lifetime time.Duration) *stream.Message
 }
 
 // Publish sends a value, and keeps the latest of its type for those who come later.
-func (r *Room) Publish(value wire.Payload) { r.SendAll(r.source.Publish(value.Type, value)) }
+func (r *Room) Publish(value wire.Payload) {
+	r.published[value.Type] = value
+	r.SendAll(r.source.Publish(value.Type, value))
+}
+
+// Source makes the room's messages.
+func (r *Room) Source() *stream.Source { return r.source }
+
+// Waits reports whether a value of state with that key has yet to leave for the seat's client.
+func (s *Seat) Waits(key string) bool { return s.sender.Waits(key) }
+
+// Backlog is about the bytes of messages that have yet to leave.
+func (s *Seat) Backlog() int {
+	bytes, _ := s.sender.Waiting()
+	return bytes
+}
 
 // SendAll sends a message to every seat.
 func (r *Room) SendAll(m *stream.Message) {

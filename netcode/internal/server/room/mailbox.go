@@ -27,6 +27,9 @@ type Connection struct {
 	Origin    link.Origin
 	Keyframes bool
 	Received  *int64 // see wire.Hello
+	Willing   bool
+	// Admitted, unless nil, is what admission has found for a restored seat's player.
+	Admitted *Admission
 	// End tells the client why and closes the link, without waiting. Only the first call counts.
 	End func(why *wire.Refusal)
 
@@ -42,6 +45,7 @@ const (
 	packetMessage messageKind = iota
 	commandMessage
 	ackMessage
+	standingMessage
 	arrivedMessage
 	endedMessage
 	taskMessage
@@ -56,6 +60,7 @@ type message struct {
 	start, end int           // of the packet in mail.bytes
 	command    *wire.Payload
 	ack        *wire.Ack
+	standing   *wire.Standing
 	why        *wire.Refusal // a connection ended; nil if its link just broke
 	task       func()
 }
@@ -159,6 +164,11 @@ func (c *Connection) Ack(ack *wire.Ack) bool {
 	return c.room.mailbox.putFrom(message{kind: ackMessage, from: c, ack: ack}, nil, maxMessages)
 }
 
+// Standing passes on an heir's answer. It returns false if too many messages are waiting.
+func (c *Connection) Standing(standing *wire.Standing) bool {
+	return c.room.mailbox.putFrom(message{kind: standingMessage, from: c, standing: standing}, nil, maxMessages)
+}
+
 // Ended says that the connection is over. why is nil if its link just broke.
 func (c *Connection) Ended(why *wire.Refusal) {
 	_ = c.room.mailbox.put(message{kind: endedMessage, from: c, why: why}) // an ended room needs no telling
@@ -182,7 +192,13 @@ func (r *Room) Post(task func(World)) *wire.Refusal {
 }
 
 // Evict gives up a seat. If that has a connection, the owner ends it.
-func (r *Room) Evict(seat *Seat) { r.order(func() { r.release(seat) }) }
+func (r *Room) Evict(seat *Seat) {
+	r.order(func() {
+		if !r.succession.leaving {
+			r.release(seat)
+		}
+	})
+}
 
 // Drain tells the world that the server is draining.
 func (r *Room) Drain() {

@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"example.com/hindsight/netcode/internal/blend"
+	"example.com/hindsight/netcode/internal/checkpoint"
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/server/congestion"
 	"example.com/hindsight/netcode/internal/server/replicate"
@@ -55,6 +56,8 @@ type World interface {
 	Viewer(*Seat) replicate.Viewer
 	// Sent says that a snapshot has gone out, and the last steps with it.
 	Sent()
+	// Checkpoint starts one, as Room.Checkpoint does, and completes it.
+	Checkpoint() func() *checkpoint.Checkpoint
 	Drain()
 	Close()
 }
@@ -97,6 +100,10 @@ type Options struct {
 	MaxPlayers int
 	Private    bool
 	AlwaysOn   bool
+	// Restore, unless nil, is what the room starts from. It has been checked against the game.
+	Restore *checkpoint.Checkpoint
+	// Handover, unless nil, has the room keep an heir.
+	Handover Handover
 }
 
 // Room runs one world.
@@ -126,8 +133,15 @@ type Room struct {
 
 	draining bool
 
+	// shift is the ticks by which the room's time is ahead of the clock's, after a restore.
+	shift      int64
+	succession succession
+
 	epoch  uint8
 	source *stream.Source
+	// The set-up and what is published, for checkpoints.
+	setup     wire.Payload
+	published map[string]wire.Payload
 
 	seq        int64 // of the latest snapshot
 	history    *snapshot.History
@@ -147,7 +161,11 @@ func New(game Game, options Options, owner Owner, counters *Counters) *Room {
 	r.due.Store(int64(game.Clock.Now()))
 	// All rooms tick at the same instants, so that one wake-up serves them all.
 	r.tick = game.Ticks.At(game.Clock.Now())
-	r.seq, r.source = r.snapshotsBy(r.tick), stream.NewSource(game.Events, r.tick)
+	r.source, r.published = stream.NewSource(game.Events, r.tick), map[string]wire.Payload{}
+	if options.Restore != nil {
+		r.restore(options.Restore)
+	}
+	r.seq = r.snapshotsBy(r.tick)
 	r.fields = blend.Of(game.Entity)
 	r.history = snapshot.NewHistory(len(game.Entity))
 	r.history.Ticks = game.Ticks
@@ -189,6 +207,13 @@ func (r *Room) End(why *wire.Refusal) {
 // Time is the server time of this tick.
 func (r *Room) Time() time.Duration { return r.game.Ticks.Time(r.tick) }
 
+// onClock turns a server time into one of the host's clock.
+func (r *Room) onClock(t time.Duration) time.Duration {
+	return t - r.Time() + r.game.Ticks.Time(r.tick-r.shift)
+}
+
+func (r *Room) nextTickAt() time.Duration { return r.game.Ticks.Time(r.tick - r.shift + 1) }
+
 // Step is the room's clock.Step.
 func (r *Room) Step(now time.Duration) (next time.Duration, again bool) {
 	if r.closing.Load() {
@@ -198,7 +223,7 @@ func (r *Room) Step(now time.Duration) (next time.Duration, again bool) {
 	if r.ending != nil {
 		r.finish()
 	}
-	return r.game.Ticks.Time(r.tick + 1), r.ending == nil
+	return r.nextTickAt(), r.ending == nil
 }
 
 // catchUp runs the ticks that are due by now.
@@ -207,7 +232,7 @@ func (r *Room) catchUp(now time.Duration) {
 		r.world = r.game.NewWorld(r)
 	}
 	r.End(r.mailbox.stopped())
-	due := r.game.Ticks.At(now)
+	due := r.game.Ticks.At(now) + r.shift
 	if due-r.tick > r.game.Ticks.In(maxCatchUp) {
 		r.tick = due - 1
 	}
@@ -220,14 +245,18 @@ func (r *Room) catchUp(now time.Duration) {
 
 func (r *Room) runTick() {
 	now, realStart := r.game.Clock.Now(), time.Now()
-	r.due.Store(int64(r.game.Ticks.Time(r.tick + 1)))
+	r.due.Store(int64(r.nextTickAt()))
 
-	r.readMail(now)
+	if r.readMail(now); r.succession.leaving {
+		r.finishHandover(now)
+		return
+	}
 	r.serveSeats(now)
 	if r.ending != nil {
 		return
 	}
 	r.world.Tick()
+	r.tendHeir(now)
 	r.sendMessages(now)
 	if r.snapshotsBy(r.tick) != r.snapshotsBy(r.tick-1) {
 		r.broadcast(r.capture())
@@ -236,7 +265,7 @@ func (r *Room) runTick() {
 	r.batch.Flush()
 
 	r.cost = r.game.Clock.Now() - now // this one travels, so it must repeat on a fake clock
-	r.counters.countTick(now-r.Time(), time.Since(realStart))
+	r.counters.countTick(now-r.onClock(r.Time()), time.Since(realStart))
 }
 
 // guarded runs the game's code. A panic in it ends the room.
@@ -267,7 +296,9 @@ func (r *Room) finish() {
 	r.batch.Flush()
 	r.closing.Store(true)
 	for _, seat := range r.seats {
-		r.guarded(func() { r.world.Dismiss(seat) })
+		if r.ending.Code != wire.CodeHandover && r.world != nil { // or else the seat lives on
+			r.guarded(func() { r.world.Dismiss(seat) })
+		}
 		r.owner.Tell(Released{seat, seat.kicked})
 	}
 	if r.world != nil {

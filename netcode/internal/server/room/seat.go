@@ -3,6 +3,7 @@ package room
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"net/netip"
 	"slices"
 	"strings"
@@ -17,22 +18,31 @@ import (
 // It is acks that count, so a client that talks but never reads goes too.
 const ackTimeout = 5 * time.Second
 
-// Ticket is what the lobby has settled about a seat. It does not change.
-type Ticket struct {
+// Terms is what the lobby has settled about a seat. It does not change.
+type Terms struct {
 	WantedName string
-	Identity   any
-	Local      bool
 	Spectator  bool
+	Account    string
+	Yields     bool
+}
+
+// Admission is who sits in a seat. A restored seat has none until its player is back.
+type Admission struct {
+	Identity any
+	Local    bool
 }
 
 // Seat is a player's or spectator's place in a room. A player's outlives a connection.
-// All but the Ticket belongs to the room's goroutine.
+// All but the Terms belongs to the room's goroutine.
 type Seat struct {
-	Ticket
+	Terms
+	Admission
 
 	ID     int // 0 until the room has let it in
 	Name   string
 	Avatar uint16
+	// Token resumes the seat.
+	Token string
 	// Behind says that the command being handled was given in an earlier epoch.
 	Behind bool
 
@@ -41,6 +51,8 @@ type Seat struct {
 	hasToken   bool          // the client has shown that it got its welcome
 	ackedAt    time.Duration // when it last acked a new packet
 	awaySince  time.Duration
+	saved      bool          // it is from a saved game, and its player has not been back
+	declined   bool          // to be the heir, or failed as one
 	renderTime time.Duration // of the input or command being handled
 	sender     stream.Sender
 
@@ -86,6 +98,8 @@ func (r *Room) arrive(c *Connection, now time.Duration) {
 	switch {
 	case seat.gone:
 		c.End(cmp.Or(seat.kicked, wire.Refuse(wire.CodeTimeout, "the seat has just been given up")))
+	case r.succession.leaving:
+		c.End(HandedOver)
 	case resumed && r.ending != nil:
 		c.End(r.ending)
 	case resumed:
@@ -109,7 +123,10 @@ func (r *Room) arrive(c *Connection, now time.Duration) {
 // but the reason.
 func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 	seat := c.Seat
-	seat.conn, seat.ackedAt = c, now
+	seat.conn, seat.ackedAt, seat.Token, seat.saved = c, now, c.Token, false
+	if c.Admitted != nil {
+		seat.Admission = *c.Admitted
+	}
 	seat.inputs = newInputQueue(r.game.Input, r.game.Ticks)
 	seat.stream = replicate.NewStream(replicate.StreamConfig{
 		Link: c.Link, Batch: &r.batch, Rate: r.game.Rate, Budget: r.game.Budget,
@@ -121,7 +138,7 @@ func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 		Token: c.Token, Resumed: resumed, Spectator: seat.Spectator,
 		Rate: r.game.Rate, Seq: r.seq, Tick: r.tick, Entity: r.game.Entity, Input: r.game.Input,
 		TickRate: r.game.Ticks, Idle: r.game.Idle, Private: r.Private,
-		Events: r.game.Events, Commands: r.game.Commands,
+		Events: r.game.Events, Commands: r.game.Commands, Term: r.succession.term, Rewound: r.Rewound(),
 	}
 	welcome.Position, welcome.Taken = seat.sender.Connect(c.Received, r.tick, r.source.State())
 
@@ -137,8 +154,10 @@ func (r *Room) connect(c *Connection, resumed bool, now time.Duration) {
 		c.End(seat.kicked)
 		return
 	}
+	seat.sender.Sync(r.source.Synced())
 	seat.stream.SendNow(wire.Message{Welcome: welcome}.Marshal())
 	seat.stream.Carry(&seat.sender)
+	r.greetAsHost(seat)
 }
 
 // freeID returns the lowest id that no seat has. Spectators' lie above all players'.
@@ -189,8 +208,15 @@ func (r *Room) serveSeats(now time.Duration) {
 }
 
 // patienceWith returns how long a seat is held. A private room waits longer for its owner,
-// but not once it is locked for a match, nor during a drain.
+// but not once it is locked for a match, nor during a drain. A saved game waits for each account
+// until a newcomer needs the seat.
 func (r *Room) patienceWith(seat *Seat) time.Duration {
+	switch {
+	case seat.saved && seat.Account != "" && !r.draining:
+		return math.MaxInt64
+	case seat.saved:
+		return 0
+	}
 	isRemotePlayer := func(s *Seat) bool { return !s.Spectator && !s.Local }
 	if r.Private && !r.locked.Load() && !r.draining && slices.Index(r.seats, seat) == slices.IndexFunc(r.seats, isRemotePlayer) {
 		return wire.OwnerSeatWaits
@@ -215,6 +241,7 @@ func (r *Room) hold(seat *Seat, now time.Duration) {
 	r.owner.Log("went away", seat)
 	seat.conn, seat.stream, seat.inputs, seat.awaySince = nil, nil, nil, now
 	seat.sender.Disconnect()
+	r.missHeir(seat, now)
 	r.world.Away(seat)
 }
 

@@ -1,8 +1,10 @@
 package room
 
 import (
+	"slices"
 	"time"
 
+	"example.com/hindsight/netcode/internal/checkpoint"
 	"example.com/hindsight/netcode/internal/snapshot"
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -68,6 +70,30 @@ func (s *Slots) KeepLastStep(slot int) { s.lastSteps = append(s.lastSteps, slot)
 
 // Teleport cuts the entity in slot off from its past.
 func (s *Slots) Teleport(slot int) { s.generation[slot] = snapshot.Teleported(s.generation[slot]) }
+
+// restore takes the slots of a checkpoint. If time has gone back, clients have seen entities that it
+// lacks, so the ids that those may have had are passed over.
+func (s *Slots) restore(c *checkpoint.Checkpoint, rewound bool) {
+	const lostSpawns = 1024 // in new slots
+	s.generation = slices.Clone(c.Generations)
+	for _, inUse := range c.Slots {
+		for slot := len(s.used); slot <= inUse; slot++ {
+			s.used, s.taken = append(s.used, slot == inUse), append(s.taken, false)
+			if slot < inUse {
+				s.free = append(s.free, freed{slot: slot})
+			}
+		}
+	}
+	if !rewound {
+		return
+	}
+	s.generation = append(s.generation, make([]int32, min(lostSpawns, wire.MaxEntities-len(s.generation)))...)
+	for slot, generation := range s.generation {
+		if next, ok := snapshot.Successor(generation); ok && (slot >= len(s.used) || !s.used[slot]) {
+			s.generation[slot] = next
+		}
+	}
+}
 
 // reset frees all slots at once.
 func (s *Slots) reset() { *s = Slots{generation: s.generation} }

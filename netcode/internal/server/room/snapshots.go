@@ -74,7 +74,7 @@ func (r *Room) broadcast(s *snapshot.Snapshot) {
 		}
 		header := wire.Part{
 			Seq: uint16(s.Seq), Tick: uint16(s.Tick), Epoch: s.Epoch,
-			Late: now - s.Time(), TickCost: r.cost, Avatar: seat.Avatar,
+			Late: now - r.onClock(s.Time()), TickCost: r.cost, Avatar: seat.Avatar,
 		}
 		seat.inputs.describe(&header)
 		r.recipients = append(r.recipients, replicate.Recipient{Stream: seat.stream, Viewer: r.world.Viewer(seat), Player: uint16(seat.ID), Header: header})

@@ -36,6 +36,15 @@ func (a Address) String() string {
 	return base + "?" + a.Query
 }
 
+// Hostname is the name or address of the host's machine. An invitation has none.
+func (a Address) Hostname() string {
+	if u, err := url.Parse(a.Bridge); err == nil && a.Bridge != "" {
+		return u.Hostname()
+	}
+	name, _, _ := net.SplitHostPort(a.HostPort)
+	return name
+}
+
 // Values returns the parts of the query that are well formed.
 func (a Address) Values() url.Values {
 	values, _ := url.ParseQuery(a.Query)

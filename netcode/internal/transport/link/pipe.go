@@ -29,6 +29,8 @@ type Pipe struct {
 
 	// Packets arrive by the clock of the end that they go to.
 	HostClock, ClientClock clock.Clock
+	// Board, unless nil, may cut the two ends off from each other.
+	Board *Switchboard
 }
 
 // Dial is a Dialer.
@@ -37,6 +39,10 @@ func (p Pipe) Dial(client Receiver) Link {
 	down := &pipeEnd{line: p.Sim.Line(p.ClientClock), bytes: &p.Meter.In, far: client}
 	// Datagrams that overtake the opening of the connection find nobody there.
 	up.far = deaf{}
+	if p.Board != nil {
+		cut := func() bool { return p.Board.cut(p.HostClock, p.ClientClock) }
+		up.line.cut, down.line.cut = cut, cut
+	}
 	up.line.SendReliably(0, func() {
 		if up.closed.Load() {
 			return // like a handshake that was given up

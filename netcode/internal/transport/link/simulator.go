@@ -94,6 +94,7 @@ func (s *Simulator) travel() time.Duration {
 type Line struct {
 	sim   *Simulator
 	clock clock.Clock
+	cut   func() bool // unless nil, says whether all is lost just now
 
 	delivering sync.Mutex
 
@@ -107,6 +108,8 @@ type Line struct {
 
 // Line returns a new line that delivers on c.
 func (s *Simulator) Line(c clock.Clock) *Line { return &Line{sim: s, clock: c} }
+
+func (l *Line) isCut() bool { return l.cut != nil && l.cut() }
 
 // enqueue puts size bytes in the queue for the bandwidth.
 func (l *Line) enqueue(size int) {
@@ -127,7 +130,7 @@ func (l *Line) Send(size int, deliver func()) {
 	l.previousLost = l.sim.lost(l.previousLost)
 	c := l.sim.conditions
 	overflows := c.Bandwidth > 0 && l.busyUntil-l.clock.Now() > cmp.Or(c.Queue, defaultQueue)
-	if l.previousLost || overflows || l.flying.Len() >= maxInFlight {
+	if l.previousLost || overflows || l.isCut() || l.flying.Len() >= maxInFlight {
 		return
 	}
 	l.enqueue(size)
@@ -164,7 +167,7 @@ func (l *Line) Abandon() {
 // flush sends the waiting reliable packets as one, or tries again later.
 func (l *Line) flush() {
 	now := l.clock.Now()
-	if len(l.waiting) > 0 && l.sim.dice.Float64() < l.sim.conditions.Loss {
+	if len(l.waiting) > 0 && (l.sim.dice.Float64() < l.sim.conditions.Loss || l.isCut()) {
 		l.clock.At(now+2*l.sim.conditions.Lag+resendAfter, func() {
 			l.sim.mu.Lock()
 			defer l.sim.mu.Unlock()

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 
+	"example.com/hindsight/netcode/internal/transport"
 	"example.com/hindsight/netcode/internal/transport/link"
 	"example.com/hindsight/netcode/internal/transport/socket"
 	"example.com/hindsight/netcode/internal/wire"
@@ -25,6 +26,8 @@ var errAnswered = errors.New("the offer is answered")
 // The lobby counts a WebSocket from the start, and a peer takes over that place before it is
 // open. So the limits on connections bound peers too.
 type Host struct {
+	transport.None
+
 	// Public lists further addresses at which the port can be reached.
 	Public []netip.AddrPort
 	// Socket configures the port that the host opens if the game's is too low for Chromium.
