@@ -211,12 +211,15 @@ func (w *window) enter(m *match, game hud.Game) {
 	ebiten.SetWindowTitle(title + " – " + game.Place)
 }
 
-// leave ends the match, if there is one, without waiting for the goodbyes.
-func (w *window) leave() {
+// leave ends the match, if there is one, without waiting for the goodbyes. If this window hosts it, its heir goes on.
+func (w *window) leave() { w.end(true) }
+
+func (w *window) end(handOver bool) {
 	m := w.match
 	if m == nil {
 		return
 	}
+	w.followHost()
 	w.match = nil
 	m.hud.Close()
 	ebiten.SetWindowTitle(title)
@@ -229,8 +232,11 @@ func (w *window) leave() {
 	} else if m.file != nil {
 		w.closeLater(m.file.Close)
 	}
+	if handOver && m.server != nil {
+		w.closeLater(m.server.HandOver)
+	}
 	// Run's caller closes its own host, after it has read the statistics.
-	if keep := m.fromOptions && w.finished; m.server != nil && !keep {
+	if keep := m.server == w.options.Host && w.finished; m.server != nil && !keep {
 		w.closeLater(m.server.Close)
 	}
 }
@@ -253,6 +259,9 @@ func (w *window) disconnected(reason error) {
 		reason = errors.New("that game needs a password: type it, or press Enter to send the one that is filled in")
 	}
 	w.fail(reason, m.fromOptions)
+	if standings := hud.FinalStandings(&m.room); standings != "" && (errors.Is(reason, netcode.ErrHostLeft) || errors.Is(reason, netcode.ErrLost)) {
+		w.menu.Tell(sentence(reason)+". "+standings, ui.Accent)
+	}
 	w.leave()
 }
 

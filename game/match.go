@@ -37,6 +37,7 @@ type match struct {
 	client          *scene.Client
 	address         string          // the remote host, if any
 	server          *session.Server // the local host, if any
+	retired         *session.Server // the last such, whose game has moved on
 	fromOptions     bool
 	seated          bool // it has shown a world
 	recordingFailed bool // and the player has been told
@@ -78,6 +79,7 @@ func (w *window) updateMatch() {
 	}
 	m.updated = time.Now()
 
+	w.followHost()
 	if result := m.forwarding.Swap(nil); result != nil {
 		m.hud.Forwarded(*result)
 	}
@@ -99,8 +101,8 @@ func (w *window) updateMatch() {
 	hadKeys := m.hud.HasKeys()
 	request := m.hud.Update(hud.Frame{
 		State: m.frame.State, Loading: m.frame.Loading, Time: m.frame.Time, Player: m.frame.Player,
-		Overlay: m.overlay.Visible(),
-		Screen:  w.screen(unit), Free: free.Rect(unit), Unit: unit, Pointer: pointer,
+		Succession: m.client.Succession(), Overlay: m.overlay.Visible(),
+		Screen: w.screen(unit), Free: free.Rect(unit), Unit: unit, Pointer: pointer,
 	})
 	if m.playback != nil {
 		w.updateReplay(dt)

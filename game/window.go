@@ -187,6 +187,11 @@ func (w *window) handle(request hud.Request) {
 	case hud.Leave:
 		w.leave()
 		w.menu.Debounce()
+	case hud.End:
+		w.end(false)
+		w.menu.Debounce()
+	case hud.TakeOver:
+		w.match.client.TakeOver()
 	case hud.TakeSeat:
 		w.takeSeat()
 	case hud.SaveRound:

@@ -102,3 +102,15 @@ func (b *Body) Push(velocity Vec) {
 		b.body.SetVelocityVector(b.body.Velocity().Add(cp.Vector(velocity)).Clamp(MaxSpeed))
 	}
 }
+
+// Motion is the body's velocity, and its spin in radians a second.
+func (b *Body) Motion() (velocity Vec, spin float64) {
+	return Vec(b.body.Velocity()), b.body.AngularVelocity()
+}
+
+// Twist adds to the body's spin. It ignores NaN and absurd values.
+func (b *Body) Twist(spin float64) {
+	if within(spin, -maxLength, maxLength) {
+		b.body.SetAngularVelocity(b.body.AngularVelocity() + spin)
+	}
+}

@@ -7,6 +7,7 @@ import { byId } from "./page/dom.js";
 import { drawDrift } from "./page/drift.js";
 import { advanceGame, game, startGame, stopGame, takeSeat } from "./page/game.js";
 import { resetHud, showHud } from "./page/hud/hud.js";
+import { finalStandings } from "./page/hud/standings.js";
 import { parseCode } from "./page/links.js";
 import { withdrawQuestion } from "./page/question.js";
 import { giveUpSeat, reclaimSeat, seat } from "./page/seat.js";
@@ -43,12 +44,14 @@ function join() {
 
 /** @param {Refusal} reason with the client's code, or "page" for an exception here */
 function end(reason) {
+  const over = ["shutdown", "lost"].includes(reason.code);
+  const standings = over && game && finalStandings(game.news, game.frame?.setup?.contest?.unit ?? "points");
   stopGame(reason);
   resetHud();
   resetOverlay();
   withdrawQuestion();
   showScreen("start");
-  showEnd(reason);
+  showEnd(standings ? { ...reason, text: `${reason.text}. ${standings}` } : reason);
   if (MISMATCHES.includes(reason.code)) reloadIfOutdated();
 }
 

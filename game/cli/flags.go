@@ -27,11 +27,12 @@ type options struct {
 	hosting, headless, version bool
 	join, replay               string
 
-	host   session.HostOptions
-	open   bool
-	drain  time.Duration
-	client netcode.ClientOptions
-	bots   int
+	host     session.HostOptions
+	open     bool
+	handover *bool // nil unless it was given
+	drain    time.Duration
+	client   netcode.ClientOptions
+	bots     int
 
 	hub        bool
 	hubOptions session.HubOptions
@@ -108,13 +109,14 @@ func (o *options) groups(program Program) []group {
 			{"watch", "", joinWindow | joinHeadless, boolean(&o.client.Spectate), "with -join: watch, without taking a seat"},
 			{"password", "TEXT", live, text(&o.client.Password), "to give, or as a host to ask for (default: $" + passwordVariable + ")"},
 			{"bots", "N", live &^ menu, count(&o.bots, 0, maxBots), "add scripted players; with -join -headless they are the only ones"},
+			{"handover", "", live, optional(&o.handover), "let a player host when the host goes, and be willing to (default: with a window)"},
 			{"duration", "D", always | runsHub, duration(&o.duration, 0, "s"), "leave cleanly after D, such as 30s or 5m"},
 		}},
 		{"Hosting", []option{
 			{"scene", "NAME", hosts, setScene, scenes + " (default " + program.DefaultScene + ")"},
 			{"entities", "N", hosts, positive(&o.host.Entities), "the number of objects in that scene"},
 			{"seed", "N", hosts | joinWindow | joinHeadless, seed(&o.host.Seed), "seed the random numbers of scenes and bots"},
-			{"listen", "ADDR", hosts | runsHub, listenAddress(&o.host.Listen), "one port number for UDP and TCP (default :7777); port 0 picks a free one"},
+			{"listen", "ADDR", live | runsHub, listenAddress(&o.host.Listen), "one port number for UDP and TCP (default :7777); port 0 picks a free one"},
 			{"rooms", "N", hosts, count(&server.Rooms, 1, 4096), "independent worlds, named 1 to N (default 1)"},
 			{"max-players", "N", hosts, count(&server.MaxPlayers, 1, 1024), "seats in a room (default 64)"},
 			{"private-rooms", "N", hosts, count(&o.host.PrivateRooms, 0, 4096), "let players open up to N private rooms (default 0)"},
@@ -164,6 +166,9 @@ func parse(program Program) (*options, error) {
 	}
 	o.client.NoPrediction, o.host.TLS.Cache = !o.predict, certificateCache(program.Getenv)
 	o.host.Server.Password, o.host.Server.Link = o.client.Password, o.client.Link
+	if o.host.Server.Handover = !o.headless; o.handover != nil {
+		o.host.Server.Handover = *o.handover
+	}
 	if err := o.checkModes(given); err != nil {
 		return nil, err
 	}
@@ -268,6 +273,8 @@ func (o *options) checkValues() error {
 		return errors.New("give either -tls-name or -tls-cert")
 	case o.host.TLS.Name == "" && o.host.TLS.Directory != "":
 		return errors.New("-acme needs -tls-name")
+	case o.join != "" && o.host.Listen != "" && !o.host.Server.Handover:
+		return errors.New("-listen is for the host to choose, so with -join it needs -handover")
 	case o.host.Via.Listed && o.host.Via.URL == "":
 		return errors.New("-listed needs -via")
 	case o.client.Spectate && o.headless && o.bots > 0:

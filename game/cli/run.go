@@ -49,6 +49,9 @@ func execute(ctx context.Context, o *options, stdout io.Writer, log *spool.Log) 
 	r := &run{options: o, stderr: log, logger: slog.New(log), warnings: make(chan error, maxWarnings)}
 	rand.Read(r.key[:])
 	r.host.Server.Logger, r.client.Logger = r.logger, r.logger
+	if r.host.Server.Handover {
+		r.client.Standby = session.Standby(r.host)
+	}
 	if hidden := hiddenInPassword(o.client.Password); hidden != "" && o.replay == "" {
 		r.warn(fmt.Errorf("nobody can type the password (from -password or %s): it %s", passwordVariable, hidden))
 	}
@@ -168,10 +171,22 @@ func (r *run) serve(ctx context.Context, server *session.Server) error {
 	if r.open {
 		server.Forward(r.printForwarding)
 	}
-	<-ctx.Done()
-	r.drainHost(ctx, server)
-	r.logger.Info("shutting down", "reason", context.Cause(ctx))
-	return server.Close()
+	select {
+	case <-ctx.Done():
+		r.drainHost(ctx, server)
+		r.logger.Info("shutting down", "reason", context.Cause(ctx))
+	case <-r.moved(server):
+		r.logger.Info("shutting down", "reason", "this host was cut off, and a player has taken over")
+	}
+	return errors.Join(server.HandOver(), server.Close())
+}
+
+// moved returns a channel that closes when a server has nothing left to host. One with more rooms always has.
+func (r *run) moved(server *session.Server) <-chan struct{} {
+	if r.host.Server.Rooms > 1 || r.host.PrivateRooms > 0 {
+		return nil
+	}
+	return server.Moved()
 }
 
 func (r *run) remoteBots(client netcode.ClientOptions) *session.Bots {
@@ -200,6 +215,9 @@ func (r *run) joinHeadless(ctx context.Context) (err error) {
 			r.tracer.Frame(frame)
 			r.checkRecording(client)
 			steer(frame)
+			if server := session.Inherited(client); server != nil && r.server.Swap(server) != server {
+				r.logger.Info("hosting, since the host has gone", "port", server.Addr().Port())
+			}
 		})
 	} else if errors.Is(context.Cause(ctx), errDuration) {
 		err = fmt.Errorf("no answer from %s before -duration ran out: check the address, and that the host is running",
@@ -212,6 +230,9 @@ func (r *run) joinHeadless(ctx context.Context) (err error) {
 		bots.Wait(ctx)
 	}
 	r.leave(client.Stats())
+	if server := session.Inherited(client); server != nil {
+		defer func() { err = cmp.Or(err, server.HandOver(), server.Close()) }()
+	}
 
 	// Each may wait a while for its goodbye to be heard, so they wait together.
 	closed := make(chan error)

@@ -47,6 +47,14 @@ func boolean(to *bool) func(string) error {
 	}
 }
 
+// optional takes a switch whose default depends on other flags.
+func optional(to **bool) func(string) error {
+	return func(value string) error {
+		*to = new(bool)
+		return boolean(*to)(value)
+	}
+}
+
 func count(to *int, least, most int) func(string) error {
 	return func(value string) (err error) {
 		if *to, err = strconv.Atoi(value); err != nil || *to < least || *to > most {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )
 
@@ -23,23 +24,25 @@ func Scene() scene.Scene {
 }
 
 func start(room *scene.Room, config scene.Config) scene.Rules {
-	room.Reset(scene.Manifest{
-		Name: "bounce", Title: "Bounce", Width: scene.Width, Height: scene.Height,
-		Walls: []scene.Wall{{Y: floor, W: scene.Width, H: 8}},
-		Hints: []scene.Hint{{Keys: "F3", Touch: "Netcode", Action: "compare the ways to draw"}},
-	})
-	balls := make([]*scene.Shape, config.Entities)
-	for i := range balls {
-		_, balls[i] = room.Spawn(scene.Shape{Kind: scene.Ball, Size: radius, Shade: 3, Flash: 0.6})
+	balls := make([]netcode.ID, config.Entities)
+	if !config.Restored(&balls) {
+		room.Reset(scene.Manifest{
+			Name: "bounce", Title: "Bounce", Width: scene.Width, Height: scene.Height,
+			Walls: []scene.Wall{{Y: floor, W: scene.Width, H: 8}},
+			Hints: []scene.Hint{{Keys: "F3", Touch: "Netcode", Action: "compare the ways to draw"}},
+		})
+		for i := range balls {
+			balls[i], _ = room.Spawn(scene.Shape{Kind: scene.Ball, Size: radius, Shade: 3, Flash: 0.6})
+		}
 	}
 	fly := func() {
 		for i, ball := range balls {
 			const gap = 0.37 // seconds between balls; no simple part of the period
-			place(ball, room.Time().Seconds()+gap*float64(i))
+			place(room.Get(ball), room.Time().Seconds()+gap*float64(i))
 		}
 	}
 	fly()
-	return scene.Rules{Tick: fly}
+	return scene.Rules{Tick: fly, Save: func() any { return balls }}
 }
 
 // place puts a ball where it is after t seconds.

@@ -37,6 +37,7 @@ func Scene() scene.Scene {
 
 // piece ties a circle of the engine to what players see of it.
 type piece struct {
+	id     netcode.ID
 	shape  *scene.Shape
 	player *player // nil for a disc
 }
@@ -86,24 +87,31 @@ func newGame(room *scene.Room, config scene.Config) *game {
 			},
 		},
 		Usual:  scene.Terms{Length: 90, Strength: scene.Normal},
-		Rules:  scene.Rules{Tick: g.tick, Join: g.join, Leave: g.leave, Away: g.away, Back: g.back, Importance: scene.PlayersFirst},
+		Rules:  scene.Rules{Tick: g.tick, Join: g.join, Leave: g.leave, Away: g.away, Back: g.back, Save: g.save, Importance: scene.PlayersFirst},
 		Points: g.points, Begin: g.begin,
 	})
 	g.engine = scene.Must(circles.NewWorld[piece](g.width, g.height))
 	g.engine.OnMeet = g.meet
-	for range config.Entities {
-		g.addDisc()
+	if !g.restore() {
+		for range config.Entities {
+			g.spawnDisc()
+		}
 	}
 	return g
 }
 
-func (g *game) addDisc() {
+func (g *game) spawnDisc() {
 	radius := float64(minRadius + g.dice.IntN(maxRadius-minRadius+1))
 	x, y := g.randomPoint(radius)
 	sin, cos := math.Sincos(scene.Between(g.dice, 0, 2*math.Pi))
 	speed := scene.Between(g.dice, minDrift, maxDrift)
-	_, shape := g.room.Spawn(scene.Shape{X: x, Y: y, Size: uint8(radius), Shade: uint8(len(g.discs))})
-	disc := body{X: x, Y: y, VX: speed * cos, VY: speed * sin, Radius: radius, Data: piece{shape: shape}}
+	id, _ := g.room.Spawn(scene.Shape{X: x, Y: y, Size: uint8(radius), Shade: uint8(len(g.discs))})
+	g.addDisc(id, speed*cos, speed*sin)
+}
+
+func (g *game) addDisc(id netcode.ID, vx, vy float64) {
+	shape := g.room.Get(id)
+	disc := body{X: shape.X, Y: shape.Y, VX: vx, VY: vy, Radius: float64(shape.Size), Data: piece{id: id, shape: shape}}
 	g.discs = append(g.discs, scene.Must(g.engine.Add(disc)))
 }
 

@@ -61,7 +61,7 @@ func (g *game) index(seat *scene.Player) int {
 
 func (g *game) back(seat *scene.Player) {
 	if p := g.players[g.index(seat)]; p.body == nil {
-		p.body = scene.Must(g.engine.Add(body{Radius: avatarRadius, Driven: true, Data: piece{p.avatar, p}}))
+		p.body = scene.Must(g.engine.Add(body{Radius: avatarRadius, Driven: true, Data: piece{shape: p.avatar, player: p}}))
 	}
 }
 

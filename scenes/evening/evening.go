@@ -44,7 +44,7 @@ type Referee struct {
 	boardDue time.Duration
 }
 
-// New resets the room for a game, and opens its lobby.
+// New resets the room for a game and opens its lobby, unless the game goes on from another host.
 func New(room *scene.Room, config scene.Config, game Game) *Referee {
 	r := &Referee{Evening: config.Evening, room: room, config: config, game: game, contest: game.Manifest.Contest}
 	if r.Evening == nil {
@@ -56,10 +56,23 @@ func New(room *scene.Room, config scene.Config, game Game) *Referee {
 	if _, chosen := r.Evening.Terms[game.Manifest.Name]; !chosen {
 		r.Evening.Terms[game.Manifest.Name] = game.Usual
 	}
-	r.Match.Phase = scene.Lobby
-	r.Reset(game.Manifest)
+	if config.Restored(&saved{Match: &r.Match}) {
+		r.Match.Stale, r.Match.Draining = true, false
+	} else {
+		r.Match.Phase = scene.Lobby
+		r.Reset(game.Manifest)
+	}
 	return r
 }
+
+// saved is what a game keeps when its host changes.
+type saved struct {
+	Match *Match
+	Game  any
+}
+
+// Restored is [scene.Config.Restored] for a game, whose match goes on where it was.
+func (r *Referee) Restored(game any) bool { return r.config.Restored(&saved{Game: game}) }
 
 // Reset is [scene.Room.Reset] for a game whose manifest changes. The match goes on.
 func (r *Referee) Reset(manifest scene.Manifest) {
@@ -74,6 +87,9 @@ func (r *Referee) Rules() scene.Rules {
 	rules.Tick, rules.Command, rules.Close = r.tick, r.command, r.close
 	rules.Join, rules.Leave, rules.Away, rules.Back = r.join, r.leave, r.away, r.back
 	rules.Drain = func() { r.Match.Draining = true }
+	if save := rules.Save; save != nil {
+		rules.Save = func() any { return saved{&r.Match, save()} }
+	}
 	return rules
 }
 

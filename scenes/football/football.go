@@ -66,11 +66,15 @@ func newGame(room *scene.Room, config scene.Config) *game {
 	g.referee = evening.New(room, config, evening.Game{
 		Manifest: g.manifest,
 		Usual:    scene.Terms{Length: 180, Limit: 3, Strength: scene.Normal},
-		Rules:    scene.Rules{Tick: g.tick, Leave: g.leave},
+		Rules:    scene.Rules{Tick: g.tick, Leave: g.leave, Save: func() any { return g.state }},
 		Points:   func(player int) int { return g.Goals[player] },
 		Begin:    g.begin, Lineup: g.lineup,
 	})
-	g.spawnBall()
+	if g.referee.Restored(&g.state) {
+		g.manifest = manifestFor(g.Side)
+	} else {
+		g.spawnBall()
+	}
 	return g
 }
 

@@ -24,46 +24,54 @@ func Scene() scene.Scene {
 
 // mover is one of the circles.
 type mover struct {
-	id    netcode.ID
-	shape *scene.Shape
-	speed float64 // px/s
+	ID    netcode.ID
+	Speed float64 // px/s
 }
 
 func start(room *scene.Room, config scene.Config) scene.Rules {
-	room.Reset(scene.Manifest{
-		Name: "hello", Title: "HelloWorld", Width: scene.Width, Height: scene.Height,
-		Control:  scene.Steer,
-		Movement: scene.Movement{Speed: 64, Grip: 48},
-		Hints:    []scene.Hint{{Keys: "Arrows or WASD", Touch: "Drag", Action: "move"}},
-	})
 	dice := config.Dice
-	travellers := make([]mover, config.Entities)
-	for i := range travellers {
-		t, radius := &travellers[i], minRadius+dice.IntN(maxRadius-minRadius+1)
-		t.speed = scene.Between(dice, minSpeed, maxSpeed)
-		t.id, t.shape = room.Spawn(scene.Shape{
-			X:     scene.Between(dice, -maxRadius, scene.Width+maxRadius),
-			Y:     scene.Between(dice, float64(radius), float64(scene.Height-radius)),
-			Size:  uint8(radius),
-			Shade: uint8(i),
-		})
+	var movers []mover
+	if !config.Restored(&movers) {
+		movers = build(room, config)
 	}
 	return scene.Rules{
 		Tick: func() {
-			for _, t := range travellers {
-				t.shape.X += t.speed * scene.Step
-				if t.shape.X > scene.Width+maxRadius {
-					t.shape.X -= scene.Width + 2*maxRadius
-					room.Teleport(t.id)
+			for _, m := range movers {
+				shape := room.Get(m.ID)
+				if shape.X += m.Speed * scene.Step; shape.X > scene.Width+maxRadius {
+					shape.X -= scene.Width + 2*maxRadius
+					room.Teleport(m.ID)
 				}
 			}
 		},
+		Save: func() any { return movers },
 		Join: func(p *scene.Player) {
 			x, y := randomPoint(dice)
 			scene.Seat(room, p, scene.Shape{Kind: scene.Avatar, Size: avatarRadius, X: x, Y: y})
 		},
 		Importance: scene.PlayersFirst,
 	}
+}
+
+func build(room *scene.Room, config scene.Config) []mover {
+	room.Reset(scene.Manifest{
+		Name: "hello", Title: "HelloWorld", Width: scene.Width, Height: scene.Height,
+		Control:  scene.Steer,
+		Movement: scene.Movement{Speed: 64, Grip: 48},
+		Hints:    []scene.Hint{{Keys: "Arrows or WASD", Touch: "Drag", Action: "move"}},
+	})
+	dice, movers := config.Dice, make([]mover, config.Entities)
+	for i := range movers {
+		m, radius := &movers[i], minRadius+dice.IntN(maxRadius-minRadius+1)
+		m.Speed = scene.Between(dice, minSpeed, maxSpeed)
+		m.ID, _ = room.Spawn(scene.Shape{
+			X:     scene.Between(dice, -maxRadius, scene.Width+maxRadius),
+			Y:     scene.Between(dice, float64(radius), float64(scene.Height-radius)),
+			Size:  uint8(radius),
+			Shade: uint8(i),
+		})
+	}
+	return movers
 }
 
 // randomPoint picks a place that leaves room for an avatar and its name.

@@ -58,12 +58,17 @@ type bin struct {
 func start(room *scene.Room, config scene.Config) scene.Rules { return newBin(room, config).rules() }
 
 func (b *bin) rules() scene.Rules {
-	return scene.Rules{Tick: b.tick, Join: b.join, Leave: b.leave, Importance: scene.PlayersFirst}
+	return scene.Rules{Tick: b.tick, Join: b.join, Leave: b.leave, Save: b.save, Importance: scene.PlayersFirst}
 }
 
 func newBin(room *scene.Room, config scene.Config) *bin {
 	width, height := scene.Grow(config.Entities, usualBodies)
 	w, h := float64(width), float64(height)
+	b := &bin{room: room, dice: config.Dice, effects: scene.NewEffects(room), width: w}
+	b.world = scene.Must(physics.NewWorld(physics.Vec{X: wall, Y: -headroom}, physics.Vec{X: w - wall, Y: h - wall}, physics.Vec{Y: gravity}))
+	if b.restore(config) {
+		return b
+	}
 	room.Reset(scene.Manifest{
 		Name: "physics", Title: "Physics", Width: width, Height: height,
 		Walls:   []scene.Wall{{W: wall, H: h}, {X: w - wall, W: wall, H: h}, {Y: h - wall, W: w, H: wall}},
@@ -73,8 +78,6 @@ func newBin(room *scene.Room, config scene.Config) *bin {
 			{Keys: "Click empty space", Touch: "Tap empty space", Action: "pull everything"},
 		},
 	})
-	b := &bin{room: room, dice: config.Dice, effects: scene.NewEffects(room), width: w}
-	b.world = scene.Must(physics.NewWorld(physics.Vec{X: wall, Y: -headroom}, physics.Vec{X: w - wall, Y: h - wall}, physics.Vec{Y: gravity}))
 
 	// They start in loose rows from the floor up, each clear of the next at any angle.
 	const pitch, play = 3.25 * bodySize, 0.2 * bodySize
@@ -89,15 +92,25 @@ func newBin(room *scene.Room, config scene.Config) *bin {
 }
 
 func (b *bin) add(i int, at physics.Vec) {
-	spec, kind := ball, scene.Ball
+	kind := scene.Ball
 	if i%2 == 1 {
-		spec, kind = box, scene.Box
+		kind = scene.Box
 	}
-	it := &item{body: scene.Must(b.world.Add(spec, at))}
-	it.body.Place(at, b.anyAngle())
-	it.id, it.shape = b.room.Spawn(scene.Shape{Kind: kind, Size: bodySize, Shade: uint8(i / 2)})
-	it.show()
+	id, _ := b.room.Spawn(scene.Shape{Kind: kind, X: at.X, Y: at.Y, Angle: b.anyAngle(), Size: bodySize, Shade: uint8(i / 2)})
+	b.embody(id).show()
+}
+
+// embody gives a shape a body, at rest where the shape is.
+func (b *bin) embody(id netcode.ID) *item {
+	shape, spec := b.room.Get(id), ball
+	if shape.Kind == scene.Box {
+		spec = box
+	}
+	at := physics.Vec{X: shape.X, Y: shape.Y}
+	it := &item{id: id, shape: shape, body: scene.Must(b.world.Add(spec, at))}
+	it.body.Place(at, shape.Angle)
 	b.items = append(b.items, it)
+	return it
 }
 
 func (b *bin) anyAngle() float64 { return scene.Between(b.dice, 0, 2*math.Pi) }

@@ -47,6 +47,8 @@ type Roster struct {
 	Private bool `json:"private,omitempty"`
 	// Closes, unless 0, is the server time, in ms, at which a draining host shuts down.
 	Closes int64 `json:"closes,omitempty"`
+	// Heir is the player who hosts when the host goes, or 0.
+	Heir int `json:"heir,omitempty"`
 }
 
 // Member is one player in a Roster.

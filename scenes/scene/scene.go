@@ -4,6 +4,8 @@
 package scene
 
 import (
+	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 
 	"example.com/hindsight/netcode"
@@ -60,6 +62,21 @@ type Config struct {
 	Pooled bool
 	// Evening is the room's, for package evening. Nil begins one that nobody leads.
 	Evening *Evening
+	// Saved, unless nil, is what the scene's Save rule returned at the last host. See [Config.Restored].
+	Saved json.RawMessage
+}
+
+// Restored reports whether the scene goes on from another host, and if so decodes what its Save rule
+// returned into saved. The room then has its manifest, shapes and players already, and Join is not called
+// for those. A scene without that rule starts afresh at a new host.
+func (c Config) Restored(saved any) bool {
+	if c.Saved == nil {
+		return false
+	}
+	if err := json.Unmarshal(c.Saved, saved); err != nil {
+		panic(fmt.Errorf("the last host's scene cannot be read: %w", err))
+	}
+	return true
 }
 
 // Bot picks a player's input from the frame that the player would see. It is

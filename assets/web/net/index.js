@@ -44,6 +44,7 @@ import { impair } from "./link/impair.js";
  * @property {import("./link/bridge.js").Consent} [allowUnencrypted] Lets a password or join data go by plain ws://
  *   where WebRTC fails. Without it the client ends with the code "unencrypted".
  * @property {Transport} [dialer] To join through a hub: link/invitation.js's function, with the invitation as the URL.
+ * @property {Transport} [heirDialer] The same function, to follow an heir that is behind a hub when the host was not.
  */
 
 /** @typedef {import("./client/machine.js").JoinOptions & LinkOptions} Options */
@@ -78,19 +79,35 @@ class RunningMachine extends Machine {
  * @returns {Client}
  */
 export function connect(url, options = {}) {
+  const address = socketURL(url);
+  /** @param {URL} to */
+  const direct = (to) =>
+    bridge(to, {
+      webRTC: options.datagrams !== false,
+      consent: to.protocol === "wss:" || !(options.password || options.joinData) || (options.allowUnencrypted ?? false),
+      chosen: (encrypted) => (machine.encrypted = encrypted),
+    });
+  const dial = impair((options.dialer ?? direct)(address));
+  /** @type {RunningMachine} */
+  const machine = new RunningMachine({
+    ...options,
+    dial,
+    follow(heir, host) {
+      const hostname = host?.address.replace(/:\d+$/, "") ?? address.hostname;
+      const to = heir.invitation || `ws://${heir.address.replace(/^:/, `${hostname}:`)}/ws`;
+      const transport = heir.invitation ? (options.dialer ?? options.heirDialer) : direct;
+      return transport && URL.canParse(to) ? impair(transport(socketURL(to))) : dial;
+    },
+    now: () => performance.now(),
+  });
+  machine.run();
+  return machine;
+}
+
+/** @param {string | URL} url */
+function socketURL(url) {
   const address = new URL(url, globalThis.location?.href);
   address.protocol = address.protocol.replace("http", "ws");
   address.hash = ""; // a WebSocket's URL may have none
-  const exposesSecret = address.protocol !== "wss:" && !!(options.password || options.joinData);
-  const dial =
-    options.dialer?.(address) ??
-    bridge(address, {
-      webRTC: options.datagrams !== false,
-      consent: !exposesSecret || (options.allowUnencrypted ?? false),
-      chosen: (encrypted) => (machine.encrypted = encrypted),
-    });
-  /** @type {RunningMachine} */
-  const machine = new RunningMachine({ ...options, dial: impair(dial), now: () => performance.now() });
-  machine.run();
-  return machine;
+  return address;
 }

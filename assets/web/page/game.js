@@ -44,6 +44,7 @@ export class Game {
       step,
       predict,
       dialer: invited ? invitation : undefined,
+      heirDialer: invitation,
     });
   }
 

@@ -86,6 +86,7 @@
  * @property {Member[]} [spectators]
  * @property {boolean} [private] whether room is a code, which lets in whoever is told it
  * @property {number} [closes] the server time at which a draining host shuts down, ms
+ * @property {number} [heir] the player who hosts when the host goes
  */
 
 /**

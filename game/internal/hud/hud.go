@@ -47,7 +47,8 @@ type Frame struct {
 	Player  int
 	Loading float64 // as in netcode.Frame
 
-	Overlay bool
+	Succession netcode.Succession
+	Overlay    bool
 
 	// Screen is the window, and Free the part of its [Body] that the debug overlay
 	// leaves. Both are in units of Unit pixels.
@@ -63,6 +64,8 @@ type Request int
 const (
 	Nothing Request = iota
 	Leave
+	End      // the game, for everyone
+	TakeOver // as its host
 	ToggleOverlay
 	ToggleFullScreen
 	TakeSeat // a spectator wants to play
@@ -89,9 +92,10 @@ type HUD struct {
 	question   question
 	settings   settingsForm
 
-	downSince  time.Time // while the connection is down
-	toast      string
-	toastUntil time.Time
+	askedToHost bool      // since the host was lost
+	downSince   time.Time // while the connection is down
+	toast       string
+	toastUntil  time.Time
 }
 
 // New returns a HUD with nothing open.
@@ -116,6 +120,7 @@ func (h *HUD) Update(now Frame) Request {
 		h.connecting()
 	} else {
 		h.offerInvitation()
+		h.offerTakeOver()
 		h.shortcuts()
 		h.topBar()
 		h.bottomBar()
@@ -267,9 +272,14 @@ func (h *HUD) alerts() {
 		h.form.Notice(&box, words, tint)
 		r.CutTop(box.Y - r.Y + 8)
 	}
-	if h.now.State != netcode.Reconnecting {
+	switch heir := h.now.Succession.Heir; {
+	case h.now.State != netcode.Reconnecting:
 		h.downSince = time.Now()
-	} else {
+	case h.now.Succession.Moving:
+		alert("The host has gone. The game moves to "+heir+"…", ui.Accent)
+	case heir != "" && time.Since(h.downSince) < takeOverWithin:
+		alert("The host does not answer. If it has gone, "+heir+" takes over.", ui.Warn)
+	default:
 		left := max(netcode.ResumeWithin-time.Since(h.downSince), 0)
 		alert(fmt.Sprintf("The connection is down. Trying for %.0f more seconds; Esc to leave.", left.Seconds()), ui.Warn)
 	}

@@ -92,8 +92,9 @@ func (h *HUD) menu() {
 		{"Full screen", true, request(ToggleFullScreen)},
 		{"Close the replay", !live, request(Leave)},
 		{"Leave the game", live && !hosting, request(Leave)},
+		{"Leave, and let " + h.now.Succession.Heir + " host", hosting && h.now.Succession.Heir != "", request(Leave)},
 		{"End the game for everyone", hosting, func() {
-			h.ask("End the game?", "Everyone is sent out, and the evening's wins are gone.", "End it", request(Leave))
+			h.ask("End the game?", "Everyone is sent out, and the evening's wins are gone.", "End it", request(End))
 		}},
 	}, func(i item) bool { return !i.shown })
 	r := h.dialog("Menu", 280, float64(len(items))*(row+gap))

@@ -81,6 +81,9 @@ func (h *HUD) player(cells playerCells, s standing, watching bool) {
 	if s.Player == room.Roster.Leader {
 		f.Label(cells.who.CutRight(44), "leader", ui.Style{Size: 11, Color: ui.Accent, Align: ui.Right})
 	}
+	if s.Player == room.Roster.Heir {
+		f.Label(cells.who.CutRight(60), "next host", ui.Style{Size: 11, Color: ui.Muted, Align: ui.Right})
+	}
 	h.who(cells.who, s, 14)
 	if watching {
 		f.Label(cells.ping, "watching", ui.Style{Size: 12, Color: ui.Muted, Align: ui.Right})

@@ -34,7 +34,7 @@ type BotOptions struct {
 	Scenes []scene.Scene
 	// Seed, unless 0, seeds their random numbers.
 	Seed uint64
-	// Client is for each of them, but for Record and JoinData. With no Name they are numbered.
+	// Client is for each of them, but for Record, Standby and JoinData. With no Name they are numbered.
 	Client netcode.ClientOptions
 	// Logger hears why bots had to leave. Nil means [slog.Default].
 	Logger *slog.Logger
@@ -48,7 +48,7 @@ type Bots struct {
 	left    atomic.Int64 // waiting or playing
 
 	mu      sync.Mutex
-	waiting []string // for each that is yet to join, the room that it asks for
+	waiting []botSeat // of those that are yet to join
 
 	started sync.Once
 	running sync.WaitGroup
@@ -61,13 +61,16 @@ type Bots struct {
 	lastReason string // the last reason for leaving that was logged
 }
 
+// botSeat is the room that a bot asks for, and the token of its seat if it has one from the last host.
+type botSeat struct{ room, token string }
+
 // NewBots returns an empty group whose bots will join a host, each on its own socket.
 func NewBots(address string, options BotOptions) *Bots {
 	return newBots(options, func(o netcode.ClientOptions) (*scene.Client, error) { return Join(address, o) })
 }
 
 func newBots(options BotOptions, join func(netcode.ClientOptions) (*scene.Client, error)) *Bots {
-	options.Client.Record, options.Client.JoinData = nil, botJoinData
+	options.Client.Record, options.Client.Standby, options.Client.JoinData = nil, nil, botJoinData
 	options.Logger = cmp.Or(options.Logger, slog.Default())
 	b := &Bots{options: options, join: join}
 	b.closing, b.stop = context.WithCancel(context.Background())
@@ -75,15 +78,15 @@ func newBots(options BotOptions, join func(netcode.ClientOptions) (*scene.Client
 }
 
 // Add has n more bots join, at most 120 a second. It does not wait.
-func (b *Bots) Add(n int) { b.addTo(b.options.Client.Room, n) }
+func (b *Bots) Add(n int) { b.addTo(botSeat{room: b.options.Client.Room}, n) }
 
-func (b *Bots) addTo(room string, n int) {
+func (b *Bots) addTo(seat botSeat, n int) {
 	if n <= 0 {
 		return
 	}
 	b.left.Add(int64(n))
 	b.mu.Lock()
-	b.waiting = append(b.waiting, slices.Repeat([]string{room}, n)...)
+	b.waiting = append(b.waiting, slices.Repeat([]botSeat{seat}, n)...)
 	b.mu.Unlock()
 	b.started.Do(func() { b.running.Go(b.run) })
 }
@@ -138,13 +141,13 @@ func (b *Bots) admitSome() {
 	}
 	b.mu.Lock()
 	n := min(len(b.waiting), most)
-	rooms := b.waiting[:n]
+	seats := b.waiting[:n]
 	b.waiting = b.waiting[n:]
 	b.mu.Unlock()
-	for _, room := range rooms {
+	for _, seat := range seats {
 		b.made++
 		options := b.options.clientFor(b.made)
-		options.Room = room
+		options.Room, options.Token = seat.room, seat.token
 		if client, err := b.join(options); err != nil {
 			b.remove(err)
 		} else {

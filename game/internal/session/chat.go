@@ -21,18 +21,18 @@ const (
 
 // chatLog keeps the last lines that went to a whole room, for players who resume.
 type chatLog struct {
-	lines []scene.RecapLine
-	count int // of all lines so far
+	Lines []scene.RecapLine
+	Count int // of all lines so far
 }
 
 func (l *chatLog) add(line scene.Line, at time.Duration) {
-	l.lines = append(l.lines[max(0, len(l.lines)+1-maxLog):], scene.RecapLine{Line: line, Time: at.Milliseconds()})
-	l.count++
+	l.Lines = append(l.Lines[max(0, len(l.Lines)+1-maxLog):], scene.RecapLine{Line: line, Time: at.Milliseconds()})
+	l.Count++
 }
 
 // since returns what it has of the lines that came after the first count.
 func (l *chatLog) since(count int) scene.Recap {
-	return scene.Recap{Lines: l.lines[max(0, len(l.lines)-(l.count-count)):]}
+	return scene.Recap{Lines: l.Lines[max(0, len(l.Lines)-(l.Count-count)):]}
 }
 
 // broadcast puts a line in everyone's log.

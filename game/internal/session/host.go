@@ -153,7 +153,7 @@ func (s *Server) rules(room *scene.Room) scene.Rules {
 	config := roomConfig{
 		scenes: s.options.Scenes, first: s.first, entities: s.options.Entities, seed: s.options.Seed,
 		drainLeft: s.drainLeft, pooled: s.options.Via.PoolKey != "" && !room.Private(),
-		addBot: func() { s.bots.addTo(room.Name(), 1) },
+		addBot: func(token string) { s.bots.addTo(botSeat{room.Name(), token}, 1) },
 		onListing: func(l listing) {
 			if !room.Private() {
 				s.showing.Store(room.Name(), l)

@@ -61,6 +61,6 @@ func (r *room) changeBots(by *member, add int) {
 	case !r.allow(r.newBots):
 		r.refuse(by, "Wait a moment before adding another bot")
 	default:
-		r.addBot()
+		r.addBot("")
 	}
 }

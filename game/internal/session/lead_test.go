@@ -17,7 +17,7 @@ import (
 func newEvening(t *testing.T) (tb *table, leader, other *guest) {
 	tb = newTable(t, roomConfig{
 		scenes: []scene.Scene{circle.Scene(), toy("free", func(string) {})}, entities: 20, seed: 1,
-		addBot: func() { tb.calls = append(tb.calls, "add a bot") },
+		addBot: func(string) { tb.calls = append(tb.calls, "add a bot") },
 	})
 	room, err := tb.Server.OpenRoom(netcode.RoomOptions{Private: true})
 	check(t, err)

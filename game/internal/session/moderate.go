@@ -1,6 +1,7 @@
 package session
 
 import (
+	"crypto/sha256"
 	"net/netip"
 	"slices"
 	"strings"
@@ -14,18 +15,28 @@ const maxBans = 256
 // ban keeps newcomers from an address out.
 type ban struct {
 	scene.Ban
-	prefix netip.Prefix
-	// nameOnly spares all who have another name, since the moderator is among them.
-	nameOnly bool
+	Address fingerprint
+	// NameOnly spares all who have another name, since the moderator is among them.
+	NameOnly bool
 }
 
 func (b ban) hits(p *scene.Player) bool {
-	return b.prefix == identityOf(p).prefix && (!b.nameOnly || strings.EqualFold(b.Name, p.Name()))
+	prefix := identityOf(p).prefix
+	return prefix.IsValid() && b.Address == fingerprintOf(prefix) && (!b.NameOnly || strings.EqualFold(b.Name, p.Name()))
+}
+
+// fingerprint stands for an address in a ban, which goes to the host's heir. It is too short to give the
+// address away, as some 256 of IPv4's have each, and long enough to hit only one stranger in 16 million.
+type fingerprint [3]byte
+
+func fingerprintOf(prefix netip.Prefix) fingerprint {
+	sum := sha256.Sum256([]byte(prefix.String()))
+	return fingerprint(sum[:])
 }
 
 type bans struct {
-	list   []ban // oldest first
-	lastID int
+	List   []ban // oldest first
+	LastID int
 }
 
 // moderator is the one who may kick and ban, or nil: the host's own player or else, in a
@@ -41,7 +52,7 @@ func (r *roster) moderator() *member {
 
 // moderation is what the moderator needs to know before a ban, and after.
 func (r *roster) moderation() (state scene.Moderation) {
-	for _, b := range r.bans.list {
+	for _, b := range r.bans.List {
 		state.Bans = append(state.Bans, b.Ban)
 	}
 	households := map[netip.Prefix][]int{}
@@ -93,9 +104,9 @@ func (r *room) kick(by *member, kick scene.Kick) {
 // ban adds a ban, and tells the moderator if it hits more or fewer than its target.
 func (r *room) ban(by, target *member) {
 	bans, prefix := &r.roster.bans, identityOf(target.Player).prefix
-	bans.lastID++
-	b := ban{scene.Ban{ID: bans.lastID, Name: target.Name()}, prefix, prefix == identityOf(by.Player).prefix}
-	bans.list = append(bans.list[max(0, len(bans.list)+1-maxBans):], b)
+	bans.LastID++
+	b := ban{scene.Ban{ID: bans.LastID, Name: target.Name()}, fingerprintOf(prefix), prefix == identityOf(by.Player).prefix}
+	bans.List = append(bans.List[max(0, len(bans.List)+1-maxBans):], b)
 
 	var others []string
 	for _, m := range r.roster.members {
@@ -103,7 +114,7 @@ func (r *room) ban(by, target *member) {
 			others = append(others, m.Name())
 		}
 	}
-	if b.nameOnly {
+	if b.NameOnly {
 		r.EmitTo(by.Player, scene.Line{Text: b.Name + " shares your address, so only that name is banned"})
 	} else if len(others) > 0 {
 		r.EmitTo(by.Player, scene.Line{Text: "The ban also keeps out " + strings.Join(others, ", ") + " after leaving: the address is shared"})
@@ -112,14 +123,14 @@ func (r *room) ban(by, target *member) {
 
 func (r *room) unban(by *member, id int) {
 	if bans := &r.roster.bans; r.moderates(by, "lift a ban") {
-		bans.list = slices.DeleteFunc(bans.list, func(b ban) bool { return b.ID == id })
+		bans.List = slices.DeleteFunc(bans.List, func(b ban) bool { return b.ID == id })
 		r.roster.changed = true
 	}
 }
 
 // turnAway kicks a newcomer whom a ban hits, and reports whether it did.
 func (r *room) turnAway(p *scene.Player) bool {
-	banned := slices.ContainsFunc(r.roster.bans.list, func(b ban) bool { return b.hits(p) })
+	banned := slices.ContainsFunc(r.roster.bans.List, func(b ban) bool { return b.hits(p) })
 	if banned {
 		r.Kick(p, "you are banned from this room, or share an address with someone who is")
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"time"
@@ -25,9 +26,9 @@ type roomConfig struct {
 	seed     uint64
 	pooled   bool // see [scene.Config.Pooled]
 
-	onListing func(listing) // told whenever that may have changed, and of an empty room's at the end
-	onTick    func()        // called after each tick; may be nil
-	addBot    func()        // has one more bot join this room, soon
+	onListing func(listing)      // told whenever that may have changed, and of an empty room's at the end
+	onTick    func()             // called after each tick; may be nil
+	addBot    func(token string) // has one more bot join this room soon, in that seat if any
 
 	drainLeft func() time.Duration // see [Server.drainLeft]
 }
@@ -45,6 +46,7 @@ type room struct {
 	*scene.Room
 	roomConfig
 	current  int // index of the scene on show
+	size     int // its number of entities
 	rules    scene.Rules
 	roster   roster
 	evening  scene.Evening
@@ -53,6 +55,7 @@ type room struct {
 	newBots  *rate.Limiter
 	notices  *rate.Limiter
 	draining bool
+	followBy time.Duration // see followWithin; 0 unless the room has just been handed over
 }
 
 func newRoom(world *scene.Room, config roomConfig) scene.Rules {
@@ -63,30 +66,39 @@ func newRoom(world *scene.Room, config roomConfig) scene.Rules {
 		notices:  rate.NewLimiter(rate.Every(noticeEvery), noticeBurst),
 	}
 	r.roster = newRoster(world, config.scenes, &r.evening)
-	r.start(config.first)
+	if !r.restore() {
+		r.startAfresh(config.first)
+	}
 	return scene.Rules{
 		Tick: r.tick, Join: r.join, Leave: r.leave, Away: r.away, Back: r.back, Missed: r.recap,
-		Watch: r.join, Unwatch: r.leave, Drain: r.drain,
+		Watch: r.join, Unwatch: r.leave, Drain: r.drain, Save: r.save,
 		Command: r.command, Importance: r.importance, Close: r.close,
 	}
 }
 
-// start begins a scene, with the players who are there.
-func (r *room) start(index int) {
-	r.current = index
-	next := r.scenes[index]
-	entities := next.Entities
+func (r *room) startAfresh(index int) {
 	if index == r.first && r.entities > 0 {
-		entities = r.entities
+		r.start(index, r.entities, nil)
+	} else {
+		r.start(index, r.scenes[index].Entities, nil)
 	}
-	r.rules = next.Start(r.Room, scene.Config{Entities: entities, Dice: newRand(r.seed, 0), Pooled: r.pooled, Evening: &r.evening})
+}
+
+// start begins a scene with the players who are there, or goes on with one that was saved.
+func (r *room) start(index, entities int, saved json.RawMessage) {
+	r.current, r.size = index, entities
+	r.rules = r.scenes[index].Start(r.Room, scene.Config{
+		Entities: entities, Dice: newRand(r.seed, 0), Pooled: r.pooled, Evening: &r.evening, Saved: saved,
+	})
 	if r.draining {
 		call(r.rules.Drain)
 	}
 	r.SetVisibility(r.rules.Interest, r.rules.Visible)
 	for _, m := range r.roster.members {
-		r.joinScene(m.Player)
-		if m.Away() {
+		if saved != nil {
+			break // the scene knows them
+		}
+		if r.joinScene(m.Player); m.absent() {
 			callWith(r.rules.Away, m.Player)
 		}
 	}
@@ -121,6 +133,7 @@ func callWith(rule func(*scene.Player), p *scene.Player) {
 }
 
 func (r *room) tick() {
+	r.stopExpecting()
 	call(r.rules.Tick)
 	r.roster.tick()
 	call(r.onTick)
@@ -132,8 +145,8 @@ func (r *room) join(p *scene.Player) {
 	if r.turnAway(p) {
 		return
 	}
-	m := r.roster.add(p)
-	m.linesBefore = r.chat.count
+	m := r.roster.add(p, identityOf(p).bot)
+	m.linesBefore = r.chat.Count
 	if p.Spectator() {
 		r.announceOf(m, "is watching")
 	} else {
@@ -178,9 +191,18 @@ func (r *room) away(p *scene.Player) {
 }
 
 func (r *room) back(p *scene.Player) {
-	r.recap(p)
-	callWith(r.rules.Back, p)
-	r.presenceChanged(p, "is back")
+	m := r.roster.of(p)
+	if m == nil {
+		return
+	}
+	if r.recap(p); m.following {
+		r.followed(m)
+	} else {
+		callWith(r.rules.Back, p)
+		r.presenceChanged(p, "is back")
+	}
+	r.evening.Led = r.evening.Led || r.roster.moderator() != nil
+	r.list()
 }
 
 func (r *room) presenceChanged(p *scene.Player, what string) {
@@ -224,7 +246,7 @@ func (r *room) switchScene(by *member, index int) {
 	default:
 		r.stop()
 		r.Emit(scene.Board{}) // the old scene's round is over, and the new one may have none
-		r.start(index)
+		r.startAfresh(index)
 		r.announce(by.Player, "switched to "+r.scenes[index].Title)
 	}
 }

@@ -25,6 +25,7 @@ const (
 type member struct {
 	*scene.Player
 	bot            bool
+	following      bool   // it is on its way from the last host
 	dismissed      bool   // a bot that has been told to go, and has not gone yet
 	farewell       string // how its leaving is announced, if it was thrown out
 	says, refusals *rate.Limiter
@@ -32,6 +33,8 @@ type member struct {
 }
 
 func (m *member) mayLead() bool { return !m.bot && !m.Spectator() }
+
+func (m *member) absent() bool { return m.Away() && !m.following }
 
 // roster keeps a room's members, and publishes them and their pings.
 type roster struct {
@@ -44,7 +47,8 @@ type roster struct {
 
 	changed             bool // since it was published
 	rosterDue, pingsDue time.Duration
-	pings               []int // as published
+	pings               []int         // as published
+	heir                *scene.Player // likewise
 }
 
 func newRoster(room *scene.Room, scenes []scene.Scene, evening *scene.Evening) roster {
@@ -58,9 +62,9 @@ func newRoster(room *scene.Room, scenes []scene.Scene, evening *scene.Evening) r
 	return r
 }
 
-func (r *roster) add(p *scene.Player) *member {
+func (r *roster) add(p *scene.Player, bot bool) *member {
 	m := &member{
-		Player: p, bot: identityOf(p).bot,
+		Player: p, bot: bot,
 		says:     rate.NewLimiter(rate.Every(sayEvery), sayBurst),
 		refusals: rate.NewLimiter(rate.Every(refusalEvery), refusalBurst),
 	}
@@ -76,7 +80,8 @@ func (r *roster) remove(p *scene.Player) *member {
 	gone := r.of(p)
 	r.members = slices.DeleteFunc(r.members, func(m *member) bool { return m == gone })
 	r.evening.Remove(p.ID())
-	r.changed, r.evening.Led = true, r.moderator() != nil
+	handsOver := gone.Local() && !gone.bot && r.room.Heir() != nil // the heir leads next, so a pause holds
+	r.changed, r.evening.Led = true, r.moderator() != nil || handsOver
 	return gone
 }
 
@@ -120,6 +125,9 @@ func (r *roster) tick() {
 	if r.evening.Forgotten {
 		r.republish()
 	}
+	if heir := r.room.Heir(); heir != r.heir {
+		r.heir, r.changed = heir, true
+	}
 	if (r.changed || r.evening.Changed) && now >= r.rosterDue {
 		r.publish()
 	}
@@ -147,7 +155,7 @@ func (r *roster) publish() {
 		Private: r.room.Private(), Closes: r.evening.Closes.Milliseconds(),
 	}
 	for _, m := range r.members {
-		listed := scene.Member{Player: m.ID(), Name: m.Name(), Bot: m.bot, Away: m.Away()}
+		listed := scene.Member{Player: m.ID(), Name: m.Name(), Bot: m.bot, Away: m.absent()}
 		if m.Spectator() {
 			list.Spectators = append(list.Spectators, listed)
 		} else {
@@ -155,6 +163,9 @@ func (r *roster) publish() {
 			listed.Team, listed.Bench, listed.Ready, listed.Wins = g.Team, g.Bench, g.Ready, g.Wins
 			list.Members = append(list.Members, listed)
 		}
+	}
+	if r.heir != nil {
+		list.Heir = r.heir.ID()
 	}
 	if leader := r.leader(); leader != nil {
 		list.Leader = leader.ID()

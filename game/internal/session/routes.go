@@ -10,6 +10,7 @@ import (
 	"net/netip"
 	"net/url"
 	"slices"
+	"strings"
 	"time"
 
 	"example.com/hindsight/assets"
@@ -36,7 +37,9 @@ func (s *Server) routes() http.Handler {
 	page := pageHandler(assets.Web())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		header := w.Header()
-		setSafeHeaders(header)
+		if setSafeHeaders(header); s.options.Server.Handover { // the page follows an heir, wherever that is
+			header.Set("Content-Security-Policy", strings.Replace(contentPolicy, "connect-src 'self'", "connect-src *", 1))
+		}
 		switch route := routes[r.URL.Path]; {
 		case r.Method == http.MethodPost && r.URL.Path == "/rooms":
 			s.serveNewRoom(w, r)

@@ -8,10 +8,10 @@ import { Session } from "./session.js";
 import { View } from "./view.js";
 
 /**
- * @import {Dialer} from "../link/link.js"
  * @import {Move, Predict, Step} from "../predict/forecaster.js"
  * @import {Json, Refusal} from "../wire/message.js"
  * @import {Input} from "./controls.js"
+ * @import {Ways} from "./session.js"
  * @import {Tuning} from "./settings.js"
  */
 
@@ -43,7 +43,7 @@ export class Machine {
    */
   #gameError = null;
 
-  /** @param {JoinOptions & {dial: Dialer, now: () => number}} options now is a monotonic clock, in ms. */
+  /** @param {JoinOptions & Ways & {now: () => number}} options now is a monotonic clock, in ms. */
   constructor(options) {
     const { move, step, predict } = options;
     if (predict && !step) throw new TypeError("predict is set, but there is no step to predict with");
@@ -89,6 +89,15 @@ export class Machine {
   get seat() {
     const { room = "", name = "", resumed = false, spectator = false } = this.welcome ?? {};
     return { room, name, resumed, spectator, lost: this.#session.messages.seatsLost };
+  }
+
+  /**
+   * How the client stands with a change of its host. heir names the player who hosts when the host goes, or is "".
+   * moving says that the client is on its way there. handovers counts the heirs that it has followed, and rewinds those
+   * that took over after a crash, when time went back by up to 1.5 seconds.
+   */
+  get succession() {
+    return this.#session.succession.state;
   }
 
   /**

@@ -4,11 +4,12 @@ import { isChunk } from "../stream/receiver.js";
 import { parseMessage } from "../wire/message.js";
 import { byteLength, MS, SECOND, VERSION } from "../wire/wire.js";
 import { Messages } from "./messages.js";
+import { FOLLOW_WITHIN, Succession } from "./succession.js";
 
 /**
  * @import {Dialer, Link} from "../link/link.js"
  * @import {Request} from "../stream/commands.js"
- * @import {Refusal, Welcome} from "../wire/message.js"
+ * @import {Heir, Refusal, Welcome} from "../wire/message.js"
  * @import {JoinOptions} from "./machine.js"
  * @import {View} from "./view.js"
  */
@@ -23,6 +24,14 @@ const RETRY_AFTER = 500 * MS;
 const SEAT_WAITS = 40 * SECOND;
 
 const LOST = { code: "lost", text: "the connection to the host was lost" };
+const HOST_LEFT = { code: "shutdown", text: "the host left" };
+const HEIR_GONE = { code: "shutdown", text: "the host left, and nobody could take over" };
+const LEFT_BEHIND = { code: "shutdown", text: "the game has changed its host twice while you were away; join it anew" };
+
+/**
+ * The ways to the host, and to an heir. follow is also given the heir on whose machine the host now is, if any.
+ * @typedef {{dial: Dialer, follow?: (heir: Heir, host: Heir | null) => Dialer}} Ways
+ */
 
 export class Session {
   /**
@@ -34,11 +43,18 @@ export class Session {
   transport = "websocket";
   path = "direct";
   messages;
+  succession = new Succession();
 
   /** @type {"waiting" | "dialing" | "seated" | "ended"} */
   #state = "waiting";
   #options;
   #view;
+  /** The way to the present host, and the last heir that was on a machine of its own. */
+  #dialer;
+  /** @type {Heir | null} */
+  #host = null;
+  /** The way to the heir, once that has been needed. @type {Dialer | undefined} */
+  #toHeir;
   /**
    * While dialing or seated.
    * @type {Link | null}
@@ -54,13 +70,14 @@ export class Session {
   #excused = false;
 
   /**
-   * @param {JoinOptions & {dial: Dialer, now: () => number, arrived: () => void}} options
+   * @param {JoinOptions & Ways & {now: () => number, arrived: () => void}} options
    *   arrived is called after each arrival, and when the link ends.
    * @param {View} view
    */
   constructor(options, view) {
     this.#options = options;
     this.#view = view;
+    this.#dialer = options.dial;
     this.messages = new Messages(options.token ?? "", view.events);
   }
 
@@ -77,9 +94,10 @@ export class Session {
       this.#end(this.#giveUp.why);
     } else if (this.#state === "dialing") {
       if (now - this.#dialledAt >= Math.max(ANSWER_WITHIN, (this.#link?.answerWithin ?? 0) * MS)) this.#drop(now);
-    } else if (now >= this.#retryAt) {
+    } else if (now >= this.#retryAt && !this.succession.hostGone) {
       this.#dial(now);
     }
+    if (!this.error && this.#state !== "seated") this.succession.seek(now, (heir) => this.#knock(heir));
     this.#steppedAt = now;
   }
 
@@ -146,31 +164,90 @@ export class Session {
 
   /** @param {number} now */
   #dial(now) {
+    this.#state = "dialing";
+    this.#link = this.#open(this.#dialer);
+    this.#dialledAt = now;
+    this.#sendMessage(this.#hello(this.messages.secret));
+  }
+
+  /** @param {Heir} heir */
+  #knock(heir) {
+    const link = this.#open(this.#wayTo(heir));
+    link.sendMessage(this.#hello(""));
+    return link;
+  }
+
+  /** @param {Heir} heir */
+  #wayTo(heir) {
+    this.#toHeir ??= this.#options.follow?.(heir, this.#host) ?? this.#dialer;
+    return this.#toHeir;
+  }
+
+  /** @param {Dialer} dial */
+  #open(dial) {
     const view = this.#view;
-    /** @type {(size: number, handle: (now: number) => void) => void} */
-    const arrive = (size, handle) => {
-      if (this.#link !== link) return; // it has been replaced
+    /** @type {(size: number, asHost: (now: number) => void, asHeir?: (now: number) => void) => void} */
+    const arrive = (size, asHost, asHeir) => {
+      const handle = link === this.#link ? asHost : link === this.succession.knock && asHeir;
+      if (!handle) return; // it has been replaced
       view.monitor.counts.bytesIn += size;
       handle(this.#options.now());
       this.#options.arrived();
     };
-    const link = this.#options.dial(
+    /** @type {Link} */
+    const link = dial(
       {
         datagram: (bytes) => arrive(bytes.length, (at) => this.#receiveDatagram(at, bytes)),
-        message: (text) => arrive(byteLength(text), (at) => this.#receive(at, text)),
-        closed: (why) => arrive(0, (at) => this.#drop(at, undefined, why)),
+        message: (text) =>
+          arrive(
+            byteLength(text),
+            (at) => this.#receive(at, text),
+            (at) => this.#readKnock(at, text),
+          ),
+        closed: (why) =>
+          arrive(
+            0,
+            (at) => this.#drop(at, undefined, why),
+            () => this.succession.stopKnocking(),
+          ),
       },
       () => view.settings.link,
     );
-    this.#state = "dialing";
-    this.#link = link;
-    this.#dialledAt = now;
+    return link;
+  }
+
+  /** @param {string} token */
+  #hello(token) {
     const { name, password, joinData: data, spectate } = this.#options;
-    const room = view.welcome?.spectator ? view.welcome.room : this.#options.room;
-    const { secret: token, received } = this.messages;
-    const members = Object.entries({ version: VERSION, name, room, password, token, data, spectate });
-    const hello = { ...Object.fromEntries(members.filter(([, value]) => value)), received };
-    this.#sendMessage(JSON.stringify({ hello }));
+    const { welcome } = this.#view;
+    const room = welcome?.spectator ? welcome.room : this.#options.room;
+    const ticket = this.succession.heir?.ticket; // the host's invitation may lead to the heir by now
+    const members = Object.entries({ version: VERSION, name, room, password, token, data, spectate, ticket });
+    const hello = { ...Object.fromEntries(members.filter(([, value]) => value)), received: this.messages.received };
+    return JSON.stringify({ hello });
+  }
+
+  /**
+   * Takes the heir's answer.
+   * @type {(now: number, text: string) => void}
+   */
+  #readKnock(now, text) {
+    const { succession } = this;
+    /** @type {ReturnType<typeof parseMessage>} */
+    let answer = {};
+    try {
+      answer = parseMessage(text);
+    } catch {} // it counts as no answer
+    const { welcome, bye } = answer;
+    if (welcome) {
+      this.#hangUp();
+      [this.#link, succession.knock] = [succession.knock, null];
+      this.#welcomed(now, welcome);
+    } else if (!bye || this.#isTemporary(bye) || (bye.code === "shutdown" && !succession.hostGone)) {
+      succession.stopKnocking();
+    } else {
+      this.#end(bye.code === "handover" ? LEFT_BEHIND : bye);
+    }
   }
 
   /** @type {(now: number, bytes: Uint8Array) => void} */
@@ -199,16 +276,25 @@ export class Session {
       this.messages.read(text, (item) => this.#view.message(now, item));
       return;
     }
-    const { bye, welcome, flow } = parseMessage(text);
+    const { bye, welcome, flow, succession } = parseMessage(text);
     if (bye) this.#drop(now, bye);
     else if (welcome && seated) throw new Error("its welcome makes no sense");
     else if (welcome) this.#welcomed(now, welcome);
     else if (!seated) throw new Error("a message came before the welcome");
     else if (flow) this.#view.feed?.setFlow(flow);
+    else if (succession)
+      [this.succession.heir, this.#toHeir] = [succession.heir.key ? succession.heir : null, undefined];
   }
 
   /** @type {(now: number, welcome: Welcome) => void} */
   #welcomed(now, welcome) {
+    const heir = this.succession.welcomed(welcome);
+    if (heir) {
+      this.#dialer = this.#wayTo(heir);
+      this.#host = heir.address.startsWith(":") ? this.#host : heir;
+      this.messages.secret = heir.ticket;
+      if (welcome.resumed) this.messages.commands.handedOver(welcome.taken);
+    }
     this.#state = "seated";
     this.#heard(now);
     this.#view.welcomed(now, welcome);
@@ -227,12 +313,30 @@ export class Session {
     }
     this.#hangUp();
     this.#retryAt = Math.max(now, this.#dialledAt + RETRY_AFTER);
-    // To a newcomer "busy" may mean too many wrong passwords, which the player should hear at once.
-    const temporary = refusal?.code === "timeout" || (refusal?.code === "busy" && this.messages.secret);
-    if (refusal && !temporary) this.#end(refusal);
+    if (refusal?.code === "handover") this.#leaveHost(now);
+    else if (refusal && !this.#isTemporary(refusal)) this.#end(refusal);
     else if (this.#giveUp.at < Infinity) return;
     else if (refusal) this.#giveUp = { at: now + SEAT_WAITS, why: refusal };
     else this.#end({ code: "no-answer", text: why });
+  }
+
+  /**
+   * Reports whether a refusal means "try again". To a newcomer "busy" may mean too many wrong passwords, which the
+   * player should hear at once.
+   * @param {Refusal} refusal
+   */
+  #isTemporary({ code }) {
+    return code === "timeout" || (["busy", "standby"].includes(code) && !!this.messages.secret);
+  }
+
+  /**
+   * Stops dialling a host that has gone for good.
+   * @param {number} now
+   */
+  #leaveHost(now) {
+    if (!this.succession.heir) return this.#end(HOST_LEFT);
+    this.succession.hostGone = true;
+    this.#giveUp = { at: now + FOLLOW_WITHIN, why: HEIR_GONE };
   }
 
   #hangUp() {
@@ -250,6 +354,7 @@ export class Session {
   #end(reason) {
     this.error ??= reason;
     this.#hangUp();
+    this.succession.stopKnocking();
     this.#state = "ended";
     this.messages.commands.end(this.error.text);
   }

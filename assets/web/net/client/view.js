@@ -126,7 +126,7 @@ export class View {
     if (this.welcome) this.monitor.counts.reconnects++;
     this.#clock.forget();
     const hostRestarted = tickTime(welcome.tick, welcome.tickRate) + CARRY_ON < this.#clock.render && !welcome.resumed;
-    if (hostRestarted) this.#clock = new Clock();
+    if (hostRestarted || (this.welcome && welcome.term !== this.welcome.term)) this.#clock = new Clock();
     if (JSON.stringify(this.welcome?.entity) !== JSON.stringify(welcome.entity)) {
       this.#picture = null; // its entities have other fields
       this.#render = 0;

@@ -168,6 +168,15 @@ export class Commands {
     else request.reject(new RequestError("not-run", `the request did not run: ${cause}`));
   }
 
+  /**
+   * Comes before connect, at an heir. It cancels the requests that the last host had taken: their answers will not come.
+   * @param {number} taken
+   */
+  handedOver(taken) {
+    this.ack(taken);
+    this.#abandon("the host has changed", this.#acked);
+  }
+
   /** Cancels the requests whose answers may be among messages that the host has dropped. */
   missed() {
     this.#abandon("too many events were waiting, and the host dropped some", this.#acked);

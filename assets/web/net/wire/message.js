@@ -45,6 +45,14 @@ import { byteLength, MAX_FIELDS, MAX_MESSAGE_BYTES, TICK_RATE, validTick } from 
  * @property {string[]} commands The names of the types of its commands.
  * @property {number} position How many numbered messages lie before those of this connection.
  * @property {number} taken How many commands the seat has taken.
+ * @property {number} term Counts the room's handovers.
+ * @property {boolean} rewound The last of those went on from a moment before a crash.
+ */
+
+/**
+ * The player who hosts when the host goes. Its address or its invitation is set; an address that is only a port is on
+ * the host's machine. ticket is the token of this client's seat there.
+ * @typedef {{name: string, key: string, address: string, invitation: string, ticket: string}} Heir
  */
 
 /**
@@ -64,7 +72,7 @@ import { byteLength, MAX_FIELDS, MAX_MESSAGE_BYTES, TICK_RATE, validTick } from 
  * @typedef {{bandwidth: number, gap: number}} Flow
  */
 
-/** @typedef {{bye?: Refusal, welcome?: Welcome, flow?: Flow}} Message */
+/** @typedef {{bye?: Refusal, welcome?: Welcome, flow?: Flow, succession?: {heir: Heir}}} Message */
 
 const MAX_ENTITY_FIELDS = 128;
 const MIN_TICK_RATE = 10;
@@ -100,7 +108,10 @@ const MESSAGE_SHAPES = {
     commands: [""],
     position: INTEGER,
     taken: INTEGER,
+    term: INTEGER,
+    rewound: false,
   },
+  succession: { heir: { name: "", key: "", address: "", invitation: "", ticket: "" } },
   flow: { bandwidth: INTEGER, gap: INTEGER },
 };
 

@@ -35,7 +35,7 @@ export function showHud({ client, news, outbox }, { setup: manifest, player, sta
   showBanner(news, manifest, player);
   showMenu(news, manifest, player);
   showInvitation(news.roster);
-  showToast(state === "reconnecting", loading, news.roster.closes && news.roster.closes - time);
+  showToast(state === "reconnecting", client.succession, loading, news.roster.closes && news.roster.closes - time);
 }
 
 /** Puts away what was open when a game ended. */

@@ -35,6 +35,7 @@ export function showPlayers(news, { contest }, player) {
         standing,
         contest && count(standing.points, contest.unit),
         standing.player === roster.host ? "leader" : standing.player === roster.leader && "picks scenes",
+        standing.player === roster.heir && "next host",
       ),
     ),
     ...(roster.spectators ?? []).map((spectator) => row(spectator, "watching")),

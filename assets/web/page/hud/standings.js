@@ -28,3 +28,16 @@ export function shortlist(all, rows, player) {
   const chosen = [...all].sort((a, b) => claim(b) - claim(a)).slice(0, rows);
   return all.filter((standing) => chosen.includes(standing));
 }
+
+/**
+ * Says who won the evening or else led its only match, or returns "" if nobody has scored.
+ * @type {(news: {roster: Roster, board: Board}, unit: string) => string}
+ */
+export function finalStandings(news, unit) {
+  const all = standings(news);
+  const byWins = all.some(({ wins }) => wins);
+  const scores = all.map(({ name, wins = 0, points }) => ({ name, score: byWins ? wins : points }));
+  const best = scores.sort((a, b) => b.score - a.score).slice(0, 5);
+  if (!best[0]?.score) return "";
+  return `Final standings, in ${byWins ? "wins" : unit}: ${best.map(({ name, score }) => `${name} ${score}`).join(", ")}`;
+}

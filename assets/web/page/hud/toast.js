@@ -19,15 +19,18 @@ export function toast(text) {
 
 /**
  * @param {boolean} reconnecting
+ * @param {{heir: string, moving: boolean}} succession
  * @param {number} loading the share of a big set-up that has arrived, or 0
  * @param {number} [closesIn] the ms until a draining host shuts down
  */
-export function showToast(reconnecting, loading, closesIn) {
+export function showToast(reconnecting, { heir, moving }, loading, closesIn) {
   if (!reconnecting) connectedAt = performance.now();
   const down = reconnecting && performance.now() - connectedAt > BLINK;
+  const outlook = heir ? ` If the host has gone, ${heir} takes over` : "";
   const messages = [
     closesIn ? `The host shuts down in ${clock(Math.max(0, Math.ceil(closesIn / 1000)))}` : "",
-    down ? "The connection is down. Reconnecting…" : "",
+    moving ? `The host has gone. The game moves to ${heir}…` : "",
+    down && !moving ? `The connection is down. Reconnecting…${outlook}` : "",
     loading ? `Loading the scene: ${Math.trunc(100 * loading)}%` : "",
     performance.now() < latest.until ? latest.text : "",
   ].filter(Boolean);

@@ -13,7 +13,7 @@ import (
 // those that are returned, in the same order.
 func (r *Room) Checkpoint() (*checkpoint.Checkpoint, []*Seat) {
 	c := &checkpoint.Checkpoint{
-		TickRate: r.game.Ticks, Tick: r.tick, Epoch: r.epoch, Locked: r.locked.Load(),
+		TickRate: r.game.Ticks, Tick: r.simulated, Epoch: r.epoch, Locked: r.locked.Load(),
 		Generations: slices.Clone(r.Slots.generation), Fields: r.game.Entity, Setup: r.setup,
 	}
 	for slot, used := range r.Slots.used {
@@ -39,7 +39,7 @@ func (r *Room) Checkpoint() (*checkpoint.Checkpoint, []*Seat) {
 
 // restore takes the room's own part of a checkpoint, before its first tick. All players are away.
 func (r *Room) restore(c *checkpoint.Checkpoint) {
-	r.shift, r.tick, r.source.Tick = c.Tick-r.tick, c.Tick, c.Tick
+	r.shift, r.tick, r.simulated, r.source.Tick = c.Tick-r.tick, c.Tick, c.Tick, c.Tick
 	r.epoch, r.setup, r.published = c.Epoch, c.Setup, map[string]wire.Payload{}
 	r.source.Reset(c.Epoch, c.Setup)
 	for _, value := range c.Published {

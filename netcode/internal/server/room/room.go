@@ -134,7 +134,9 @@ type Room struct {
 	draining bool
 
 	// shift is the ticks by which the room's time is ahead of the clock's, after a restore.
-	shift      int64
+	shift int64
+	// simulated is the last tick that the world has begun. It is behind while a tick reads its mail.
+	simulated  int64
 	succession succession
 
 	epoch  uint8
@@ -161,6 +163,7 @@ func New(game Game, options Options, owner Owner, counters *Counters) *Room {
 	r.due.Store(int64(game.Clock.Now()))
 	// All rooms tick at the same instants, so that one wake-up serves them all.
 	r.tick = game.Ticks.At(game.Clock.Now())
+	r.simulated = r.tick
 	r.source, r.published = stream.NewSource(game.Events, r.tick), map[string]wire.Payload{}
 	if options.Restore != nil {
 		r.restore(options.Restore)
@@ -255,6 +258,7 @@ func (r *Room) runTick() {
 	if r.ending != nil {
 		return
 	}
+	r.simulated = r.tick
 	r.world.Tick()
 	r.tendHeir(now)
 	r.sendMessages(now)
