@@ -72,6 +72,10 @@
 // gives browsers datagrams, portmap opens a port in a home router, and hub introduces
 // players in different homes and spreads them over a pool of hosts.
 //
+// Beside entities, rules send events ([Room.Emit]), state ([Room.Publish], [Table]) and tile
+// maps ([Grid]), and players send commands and requests ([Client.Send], [Call]). A
+// [Checkpoint] saves a room, and with [ServerOptions.Handover] a room outlives its host.
+//
 // # Three kinds of time
 //
 // What the server has sent is confirmed. A frame is interpolated: it lies between

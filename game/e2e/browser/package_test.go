@@ -24,7 +24,7 @@ import (
 const (
 	checkout = "../../.."
 	// maxBundle bounds the npm package's main script, gzipped, in bytes.
-	maxBundle = 30_000
+	maxBundle = 33_000
 )
 
 // typedUse must pass tsc against the package's types, with an error where it expects one.

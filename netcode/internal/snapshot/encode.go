@@ -1,7 +1,9 @@
 package snapshot
 
 import (
+	"bytes"
 	"slices"
+	"unsafe"
 
 	"example.com/hindsight/netcode/internal/wire"
 )
@@ -275,6 +277,10 @@ func (c *Codec) NoteResting(s *Snapshot) {
 	}
 	for slot, had := range before.rest[:min(len(before.rest), s.Slots())] {
 		row, old := s.rows[slot*s.width:][:s.width], before.rows[slot*s.width:][:s.width]
+		if len(row) > wire.MaxFields && bytes.Equal(memoryOf(row), memoryOf(old)) { // most wide rows rest
+			s.rest[slot] = rest{min(had.row, 254) + 1, min(had.held, 254) + 1}
+			continue
+		}
 		var differ int32
 		for _, i := range c.held {
 			differ |= row[i] ^ old[i]
@@ -287,3 +293,6 @@ func (c *Codec) NoteResting(s *Snapshot) {
 		}
 	}
 }
+
+// memoryOf lets bytes.Equal compare rows, which is several times quicker than a loop.
+func memoryOf(row []int32) []byte { return unsafe.Slice((*byte)(unsafe.Pointer(&row[0])), 4*len(row)) }

@@ -20,7 +20,9 @@ import (
 	"example.com/hindsight/netcode/internal/wire"
 )
 
-func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+func TestMain(m *testing.M) {
+	goleak.VerifyTestMain(m, goleak.IgnoreAnyFunction("github.com/xtaci/kcp-go/v5.(*TimedSched).run")) // its import starts these
+}
 
 // firewall is a UDP socket that can drop what comes in.
 type firewall struct {
