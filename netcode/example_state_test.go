@@ -9,7 +9,7 @@ import (
 	"example.com/hindsight/netcode/nettest"
 )
 
-// This test holds the struct that docs/building-a-game.md shows under "Richer state".
+// This test holds the struct that docs/entities.md shows.
 func TestTheManualsRicherState(t *testing.T) {
 	type Thing struct {
 		Kind  uint8

@@ -21,11 +21,15 @@ func TestTutorialQuotesTheExamplesAsTheyAre(t *testing.T) {
 	for _, name := range []string{"main.go", "rules.go", "window.go", "rules_test.go", "web/index.html", "web/js.html"} {
 		source += unindented(t, "pong/"+name)
 	}
-	for _, name := range []string{"tug/main.go", "tug/host.go", "tug/rules.go", "arena/game.go", "arena/step.go", "../example_rooms_test.go", "../example_state_test.go"} {
+	for _, name := range []string{"tug/main.go", "tug/host.go", "tug/rules.go", "arena/game.go", "arena/step.go",
+		"dig/main.go", "dig/rules.go", "dig/step.go", "dig/window.go", "../example_rooms_test.go", "../example_state_test.go"} {
 		source += unindented(t, name)
 	}
 	fenced := regexp.MustCompile("(?s)```(?:go|js)(\n.*?)```")
-	pages := unindented(t, "../../docs/building-a-game.md") + unindented(t, "../../docs/prediction.md")
+	var pages string
+	for _, name := range []string{"building-a-game", "entities", "rooms", "prediction", "worlds"} {
+		pages += unindented(t, "../../docs/"+name+".md")
+	}
 	excerpts := fenced.FindAllStringSubmatch(pages, -1)
 	if len(excerpts) == 0 {
 		t.Fatal("the tutorial quotes no code")
