@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sync"
+	"time"
 
 	"example.com/hindsight/netcode/internal/clock"
 	"example.com/hindsight/netcode/internal/server/room"
@@ -27,23 +28,30 @@ func (r *Room[E, I]) Heir() *Player[I] { return r.bySeat[r.core.Heir()] }
 // keep their seats. It waits up to 3 seconds for the heir to have all, and the server then takes nobody.
 // Call [Server.Close] afterwards. With [ErrNoHeir] the room plays on. Do not call it from the rules.
 func (s *Server[E, I]) HandOver(ctx context.Context) error {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	c := clock.Of(&s.options)
+	c.At(c.Now()+handOverWithin, func() { cancel(errors.New("netcode: the room crashed or hung before it was handed over")) })
 	answered, willing := make(chan struct{}), false
 	err := s.lobby.Post(firstRoom, func(w room.World) {
 		willing = w.(*world[E, I]).core.HandOver()
 		close(answered)
 	})
-	switch c := clock.Of(&s.options); {
+	switch {
 	case err != nil:
 		return ErrNoHeir
 	case !clock.Wait(ctx, c, answered):
-		return ctx.Err()
+		return context.Cause(ctx)
 	case !willing:
 		return ErrNoHeir
 	case !clock.Wait(ctx, c, s.Moved()):
-		return ctx.Err()
+		return context.Cause(ctx)
 	}
 	return nil
 }
+
+// handOverWithin is above the time for which a room waits for its heir.
+const handOverWithin = 4 * time.Second
 
 const firstRoom, loopback = "1", "127.0.0.1"
 

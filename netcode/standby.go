@@ -40,6 +40,8 @@ func (s *Server[E, I]) inheritor() inheritor {
 type Succession struct {
 	// Heir is the name of the player who hosts when the host goes, or empty.
 	Heir string
+	// Host is the address or invitation of the present host, once the client has followed one.
+	Host string
 	// Moving says that the host has gone, and the client is on its way to the heir.
 	Moving bool
 	// Undecided says that this client is the heir and has lost the host, but too few others have for it to
@@ -57,7 +59,7 @@ type Succession struct {
 func (c *Client[E, I]) Succession() (state Succession) {
 	c.locked(func(now time.Duration) {
 		s := c.session.Succession(now)
-		state = Succession{Heir: s.Heir, Moving: s.Moving, Undecided: s.Undecided, Handovers: s.Handovers, Rewinds: s.Rewinds}
+		state = Succession{Heir: s.Heir, Host: s.Host, Moving: s.Moving, Undecided: s.Undecided, Handovers: s.Handovers, Rewinds: s.Rewinds}
 		if c.estate != nil && c.estate.hosting {
 			state.Hosting = c.estate.server
 		}
@@ -141,6 +143,14 @@ func (e *estate) Expect(voters []string) {
 }
 
 func (e *estate) HasMajority() bool { return e.server != nil && e.at.HasMajority() }
+
+func (e *estate) Fits(c *checkpoint.Checkpoint) bool {
+	if e.server == nil {
+		return false
+	}
+	_, err := e.at.admit(c)
+	return err == nil
+}
 
 func (e *estate) TakeOver(from *checkpoint.Checkpoint) error {
 	if e.server == nil {

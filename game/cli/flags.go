@@ -166,7 +166,7 @@ func parse(program Program) (*options, error) {
 	}
 	o.client.NoPrediction, o.host.TLS.Cache = !o.predict, certificateCache(program.Getenv)
 	o.host.Server.Password, o.host.Server.Link = o.client.Password, o.client.Link
-	if o.host.Server.Handover = !o.headless; o.handover != nil {
+	if o.host.Server.Handover = !o.headless && o.hasOneRoom(); o.handover != nil {
 		o.host.Server.Handover = *o.handover
 	}
 	if err := o.checkModes(given); err != nil {
@@ -204,6 +204,10 @@ func read(args []string, groups []group) (given []option, err error) {
 		return given, nil
 	}
 	return nil, strayArgument(set.Arg(0), given)
+}
+
+func (o *options) hasOneRoom() bool {
+	return o.host.Server.Rooms == 1 && o.host.PrivateRooms == 0 && !o.fleet.pool
 }
 
 func (o *options) mode() mode {
@@ -275,6 +279,8 @@ func (o *options) checkValues() error {
 		return errors.New("-acme needs -tls-name")
 	case o.join != "" && o.host.Listen != "" && !o.host.Server.Handover:
 		return errors.New("-listen is for the host to choose, so with -join it needs -handover")
+	case o.host.Server.Handover && !o.hasOneRoom():
+		return errors.New("-handover takes a single room, so it cannot go with -rooms, -private-rooms or -pool")
 	case o.host.Via.Listed && o.host.Via.URL == "":
 		return errors.New("-listed needs -via")
 	case o.client.Spectate && o.headless && o.bots > 0:

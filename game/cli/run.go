@@ -175,18 +175,10 @@ func (r *run) serve(ctx context.Context, server *session.Server) error {
 	case <-ctx.Done():
 		r.drainHost(ctx, server)
 		r.logger.Info("shutting down", "reason", context.Cause(ctx))
-	case <-r.moved(server):
+	case <-server.Moved():
 		r.logger.Info("shutting down", "reason", "this host was cut off, and a player has taken over")
 	}
 	return errors.Join(server.HandOver(), server.Close())
-}
-
-// moved returns a channel that closes when a server has nothing left to host. One with more rooms always has.
-func (r *run) moved(server *session.Server) <-chan struct{} {
-	if r.host.Server.Rooms > 1 || r.host.PrivateRooms > 0 {
-		return nil
-	}
-	return server.Moved()
 }
 
 func (r *run) remoteBots(client netcode.ClientOptions) *session.Bots {

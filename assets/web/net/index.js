@@ -14,6 +14,7 @@
 import { Machine } from "./client/machine.js";
 import { bridge } from "./link/bridge.js";
 import { impair } from "./link/impair.js";
+import { nowhere } from "./link/link.js";
 
 /** @typedef {import("./client/events.js").GameEvent} GameEvent */
 /** @typedef {import("./client/controls.js").Input} Input */
@@ -96,7 +97,7 @@ export function connect(url, options = {}) {
       const hostname = host?.address.replace(/:\d+$/, "") ?? address.hostname;
       const to = heir.invitation || `ws://${heir.address.replace(/^:/, `${hostname}:`)}/ws`;
       const transport = heir.invitation ? (options.dialer ?? options.heirDialer) : direct;
-      return transport && URL.canParse(to) ? impair(transport(socketURL(to))) : dial;
+      return transport && URL.canParse(to) ? impair(transport(socketURL(to))) : nowhere;
     },
     now: () => performance.now(),
   });

@@ -83,6 +83,7 @@ func (h *HUD) menu() {
 	request := func(r Request) func() { return func() { h.request = r } }
 	open := func(p panel) func() { return func() { h.toggle(p) } }
 	live, hosting := h.game.Playback == nil, len(h.game.Invitations) > 0
+	heir, hasHeir := h.game.Room.Member(h.game.Room.Roster.Heir)
 	items := slices.DeleteFunc([]item{
 		{"Take a seat and play", live && h.Watching(), request(TakeSeat)},
 		{"Set up the match and its bots", h.leads(), open(setupPanel)},
@@ -92,7 +93,7 @@ func (h *HUD) menu() {
 		{"Full screen", true, request(ToggleFullScreen)},
 		{"Close the replay", !live, request(Leave)},
 		{"Leave the game", live && !hosting, request(Leave)},
-		{"Leave, and let " + h.now.Succession.Heir + " host", hosting && h.now.Succession.Heir != "", request(Leave)},
+		{"Leave, and let " + heir.Name + " host", hosting && hasHeir, request(Leave)},
 		{"End the game for everyone", hosting, func() {
 			h.ask("End the game?", "Everyone is sent out, and the evening's wins are gone.", "End it", request(End))
 		}},

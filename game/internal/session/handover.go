@@ -3,14 +3,10 @@ package session
 import (
 	"context"
 	"errors"
-	"time"
 
 	"example.com/hindsight/netcode"
 	"example.com/hindsight/scenes/scene"
 )
-
-// handOverWithin is above the library's own wait for the heir. It covers a room that hangs.
-const handOverWithin = 4 * time.Second
 
 // standby is a Server as a netcode.Standby.
 type standby struct {
@@ -50,9 +46,7 @@ func Inherited(client *scene.Client) *Server {
 // HandOver has the heir go on with the first room, if there is an heir. Close the client of the host's own
 // player before, and the server afterwards.
 func (s *Server) HandOver() error {
-	ctx, cancel := context.WithTimeout(context.Background(), handOverWithin)
-	defer cancel()
-	if err := s.game.HandOver(ctx); !errors.Is(err, netcode.ErrNoHeir) {
+	if err := s.game.HandOver(context.Background()); !errors.Is(err, netcode.ErrNoHeir) {
 		return err
 	}
 	return nil

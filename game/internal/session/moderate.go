@@ -25,8 +25,8 @@ func (b ban) hits(p *scene.Player) bool {
 	return prefix.IsValid() && b.Address == fingerprintOf(prefix) && (!b.NameOnly || strings.EqualFold(b.Name, p.Name()))
 }
 
-// fingerprint stands for an address in a ban, which goes to the host's heir. It is too short to give the
-// address away, as some 256 of IPv4's have each, and long enough to hit only one stranger in 16 million.
+// fingerprint stands for an address in a ban, which goes to the host's heir. Some 256 of IPv4's addresses
+// share each, so it only hints at the one meant, and it hits one stranger in 16 million.
 type fingerprint [3]byte
 
 func fingerprintOf(prefix netip.Prefix) fingerprint {

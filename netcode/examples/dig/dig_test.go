@@ -103,8 +103,8 @@ func (c *crew) toil(dice *rand.Rand, d time.Duration, players ...*digger) {
 func (c *crew) wantBag(p *digger) Bag {
 	c.t.Helper()
 	rows := netcode.RowsOf[Bag](p.Last)
-	seen, _ := rows.Get(p.Seat().Name)
-	if held, _ := c.latest.bags.Get(p.Seat().Name); seen != held || rows.Len() != 1 || p.Last.State != netcode.Playing {
+	seen, _ := rows.Get(account(p.Seat().Name))
+	if held, _ := c.latest.bags.Get(account(p.Seat().Name)); seen != held || rows.Len() != 1 || p.Last.State != netcode.Playing {
 		c.t.Fatalf("%s is %v and sees %d bags: %+v, where the host has %+v", p.Seat().Name, p.Last.State, rows.Len(), seen, held)
 	}
 	return seen

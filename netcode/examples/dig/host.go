@@ -8,6 +8,7 @@ import (
 	"log"
 	"net"
 	"net/http"
+	"strings"
 	"time"
 
 	"example.com/hindsight/assets"
@@ -26,8 +27,15 @@ type host struct {
 
 // byName takes a player's word for who they are, as friends may. The example tug has real logins.
 func byName(_ context.Context, request *netcode.JoinRequest) (any, error) {
-	request.Account = request.Name
+	if request.Account = account(request.Name); request.Account == "" {
+		return nil, errors.New("give a name, under which your things are kept")
+	}
 	return request.Name, nil
+}
+
+// account ignores case, as the library does when it makes names unique.
+func account(name string) string {
+	return strings.ToLower(netcode.CleanText(name, netcode.MaxNameLength))
 }
 
 // saving returns the rules of a mine that is written to a file each minute, and at its end.

@@ -66,11 +66,11 @@ func terrain() *netcode.Grid {
 
 // change edits a player's bag.
 func (m *mine) change(p *player, edit func(*Bag, *Thing)) {
-	bag, _ := m.bags.Get(p.Name())
+	bag, _ := m.bags.Get(account(p.Name()))
 	miner := m.room.Get(p.Body())
 	edit(&bag, miner)
 	miner.Strong = bag.Picks > 0
-	check(m.bags.Set(p.Name(), bag, netcode.Only(p)))
+	check(m.bags.Set(account(p.Name()), bag, netcode.Only(p)))
 }
 
 func (m *mine) tick() {
@@ -114,7 +114,7 @@ func (m *mine) request(p *player, request any, reply netcode.Reply) {
 }
 
 func (m *mine) craft(p *player) error {
-	if bag, _ := m.bags.Get(p.Name()); bag.Ore < pickPrice {
+	if bag, _ := m.bags.Get(account(p.Name())); bag.Ore < pickPrice {
 		return errors.New("a pick takes 3 ore")
 	}
 	m.change(p, func(bag *Bag, _ *Thing) { bag.Ore, bag.Picks = bag.Ore-pickPrice, bag.Picks+1 })
@@ -123,7 +123,7 @@ func (m *mine) craft(p *player) error {
 
 // stash changes two rows in one tick, so no client and no checkpoint has the ore in both or in neither.
 func (m *mine) stash(p *player, ore int) error {
-	bag, _ := m.bags.Get(p.Name())
+	bag, _ := m.bags.Get(account(p.Name()))
 	hoard, _ := m.hoards.Get("chest")
 	switch {
 	case !m.near(p, m.Chest):

@@ -108,7 +108,7 @@ func (w *window) Draw(screen *ebiten.Image) {
 		ebitenutil.DebugPrintAt(screen, t.Name, int(x)-3*len(t.Name), int(y))
 	}
 
-	bag, _ := netcode.RowsOf[Bag](frame).Get(w.client.Seat().Name)
+	bag, _ := netcode.RowsOf[Bag](frame).Get(account(w.client.Seat().Name))
 	status := fmt.Sprintf("%s\nBlocks %d   Ore %d   Picks %d\n", help, blocks, bag.Ore, bag.Picks)
 	if frame.State == netcode.Reconnecting {
 		status += "The host does not answer..."

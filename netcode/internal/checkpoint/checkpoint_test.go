@@ -5,6 +5,7 @@ import (
 	"compress/gzip"
 	"io"
 	"reflect"
+	"strings"
 	"testing"
 
 	"example.com/hindsight/netcode/internal/tiles"
@@ -59,4 +60,10 @@ func FuzzDecode(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestAHugeListIsRefusedBeforeItIsDecoded(t *testing.T) {
+	if checkLengths([]byte(`{"seats":[{}`+strings.Repeat(",{}", 100_000)+`]}`)) == nil {
+		t.Error("100,001 seats have passed")
+	}
 }

@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"example.com/hindsight/netcode/internal/tiles"
+	"example.com/hindsight/netcode/internal/wire"
 )
 
 // Version is that of the format. Every earlier one stays readable.
@@ -134,6 +135,9 @@ func Decode(file []byte, base *Checkpoint, limit int) (*Checkpoint, error) {
 	}
 	b := body{Checkpoint: &Checkpoint{}}
 	if err == nil {
+		err = checkLengths(text)
+	}
+	if err == nil {
 		err = json.Unmarshal(text, &b)
 	}
 	if err == nil {
@@ -143,6 +147,27 @@ func Decode(file []byte, base *Checkpoint, limit int) (*Checkpoint, error) {
 		return nil, fmt.Errorf("%w: %w", ErrDamaged, err)
 	}
 	return b.Checkpoint, nil
+}
+
+// unread stands for a value of any kind, and takes no memory.
+type unread struct{}
+
+func (*unread) UnmarshalJSON([]byte) error { return nil }
+
+// checkLengths counts a body's lists before they are decoded, since 3 bytes of JSON can become a large struct.
+func checkLengths(text []byte) error {
+	var n struct {
+		Seats, Generations, Slots, Fields, Published, Rows []unread
+		Bequest                                            struct{ Voters []unread }
+	}
+	if err := json.Unmarshal(text, &n); err != nil {
+		return err
+	}
+	if max(len(n.Seats), len(n.Generations), len(n.Slots), len(n.Fields), len(n.Published), len(n.Bequest.Voters)) > wire.MaxEntities ||
+		len(n.Rows) > 2*wire.MaxRows { // a delta may replace them all
+		return errors.New("it has more entities, seats or rows than a room can")
+	}
+	return nil
 }
 
 // complete fills in the parts of the checkpoint that travel in another form.
@@ -168,8 +193,8 @@ func (b *body) complete(base *Checkpoint) (err error) {
 		}
 	}
 	size := 0
-	for _, row := range c.Rows {
-		size += len(row.Value)
+	for name, row := range c.Rows {
+		size += len(name.Table) + len(name.Key) + len(row.Value) + 8*len(row.Players)
 	}
 	if size > MaxBytes/4 {
 		return errors.New("its tables are too large")

@@ -1,5 +1,6 @@
 // Keeps a player's seat over any number of connections. A broken connection is replaced, not mended.
 
+import { nowhere } from "../link/link.js";
 import { isChunk } from "../stream/receiver.js";
 import { parseMessage } from "../wire/message.js";
 import { byteLength, MS, SECOND, VERSION } from "../wire/wire.js";
@@ -179,7 +180,7 @@ export class Session {
 
   /** @param {Heir} heir */
   #wayTo(heir) {
-    this.#toHeir ??= this.#options.follow?.(heir, this.#host) ?? this.#dialer;
+    this.#toHeir ??= this.#options.follow?.(heir, this.#host) ?? nowhere;
     return this.#toHeir;
   }
 

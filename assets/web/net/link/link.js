@@ -31,3 +31,9 @@
 export const LINGER = 500;
 /** Bytes that wait to be sent, past which datagrams are dropped: they would be stale on arrival. */
 export const MAX_BACKLOG = 1 << 14;
+
+/**
+ * Dials an address that this client has no way to, and so never gets an answer.
+ * @type {Dialer}
+ */
+export const nowhere = () => ({ sendDatagram() {}, sendMessage() {}, close() {} });

@@ -54,7 +54,7 @@ requestAnimationFrame(function draw() {
   /** @type {Fields[]} */
   const things = frame.entities;
   const own = things.find((t) => t.id === frame.own);
-  const bag = frame.table("Bag").rows.get(client.seat.name) ?? { Ore: 0, Picks: 0 };
+  const bag = frame.table("Bag").rows.values().next().value ?? { Ore: 0, Picks: 0 }; // the only one sent
   const blocks = things.reduce((sum, t) => sum + t.Blocks, 0); // those of others read as zero
   const news = client.error?.text ?? (frame.state === "playing" ? refusal : "Connecting…");
   status.textContent = `Blocks ${blocks} · Ore ${bag.Ore} · Picks ${bag.Picks}${news && ` · ${news}`}`;

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -33,6 +34,8 @@ type Estate interface {
 	// Expect and HasMajority are those of lobby.Lobby.
 	Expect(voters []string)
 	HasMajority() bool
+	// Fits reports whether the server could take over from a checkpoint.
+	Fits(*checkpoint.Checkpoint) bool
 	TakeOver(*checkpoint.Checkpoint) error
 	// Release closes the server, unless it has taken over.
 	Release()
@@ -40,7 +43,7 @@ type Estate interface {
 
 // Succession is how a handover stands. See netcode.Succession.
 type Succession struct {
-	Heir               string
+	Heir, Host         string
 	Moving, Undecided  bool
 	Handovers, Rewinds int
 }
@@ -54,18 +57,19 @@ type succession struct {
 	hostGone bool          // it has said so, or this client has taken over
 
 	// As the heir:
-	owesStanding bool
-	pieces       []byte
-	legacy       *checkpoint.Checkpoint // the latest
+	appointed, owesStanding bool
+	pieces                  []byte
+	legacy                  *checkpoint.Checkpoint // the latest
 
 	handovers, rewinds int
+	followedTo         string // the address or invitation of the last heir that was followed
 }
 
 var errHeirGone = wire.Refuse(wire.CodeShutdown, "the host left, and nobody could take over")
 
 // Succession says how a handover stands.
 func (s *Session) Succession(now time.Duration) Succession {
-	state := Succession{Handovers: s.handovers, Rewinds: s.rewinds}
+	state := Succession{Host: s.followedTo, Handovers: s.handovers, Rewinds: s.rewinds}
 	if s.heir != nil && s.state != ended {
 		state.Heir, state.Moving = wire.CleanText(s.heir.Name, wire.MaxName), s.state != seated && s.hostGone
 		state.Undecided = s.mayTakeOver() && now-s.lostAt >= askAfter
@@ -78,7 +82,7 @@ func (s *Session) readSuccession(news *wire.Succession) {
 	if s.heir != nil {
 		s.heir = s.heir.On(s.config.Hostname)
 	}
-	if s.owesStanding {
+	if s.appointed = s.owesStanding; s.appointed {
 		s.config.Estate.Appoint(news.Appointment)
 	} else {
 		s.resign()
@@ -86,7 +90,7 @@ func (s *Session) readSuccession(news *wire.Succession) {
 }
 
 func (s *Session) resign() {
-	if s.legacy, s.pieces, s.owesStanding = nil, nil, false; s.config.Estate != nil {
+	if s.legacy, s.pieces, s.appointed, s.owesStanding = nil, nil, false, false; s.config.Estate != nil {
 		s.config.Estate.Release()
 	}
 }
@@ -104,8 +108,11 @@ func (s *Session) sendStanding() {
 
 // readPiece takes some of a checkpoint's bytes.
 func (s *Session) readPiece(now time.Duration, piece []byte, last bool) error {
-	if s.pieces = append(s.pieces, piece...); s.config.Estate == nil || len(s.pieces) > checkpoint.MaxBequest {
-		return errors.New("it sent a checkpoint that is unasked for, or too large")
+	if !s.appointed { // pieces may still be under way to an heir who has been dismissed
+		return nil
+	}
+	if s.pieces = append(s.pieces, piece...); len(s.pieces) > checkpoint.MaxBequest {
+		return errors.New("it sent a checkpoint that is too large")
 	}
 	if !last {
 		return nil
@@ -113,6 +120,11 @@ func (s *Session) readPiece(now time.Duration, piece []byte, last bool) error {
 	legacy, err := checkpoint.Decode(s.pieces, s.legacy, checkpoint.MaxBequest)
 	if s.pieces = nil; err != nil || legacy.Bequest == nil {
 		return errors.Join(errors.New("it sent a checkpoint that cannot be read"), err)
+	}
+	if s.legacy == nil && !s.config.Estate.Fits(legacy) { // as when this is an older version of the game
+		s.connection.link.SendMessage(wire.Message{Standing: &wire.Standing{}}.Marshal())
+		s.resign()
+		return nil
 	}
 	s.legacy = legacy
 	s.config.Estate.Expect(legacy.Bequest.Voters)
@@ -164,7 +176,7 @@ func (s *Session) seekHeir(now time.Duration) {
 		s.knock.link.SendMessage(wire.Message{Hello: hello}.Marshal())
 	case s.knock != nil && now-s.knock.opened >= followWithin:
 		s.stopKnocking()
-	case s.mayTakeOver() && now-s.lostAt >= takeOverAfter && s.config.Estate.HasMajority():
+	case s.mayTakeOver() && (s.hostGone || now-s.lostAt >= takeOverAfter && s.config.Estate.HasMajority()):
 		s.TakeOver(now)
 	}
 }
@@ -209,6 +221,7 @@ func (s *Session) followed(w *wire.Welcome) {
 	}
 	s.config.Dial = func(c *Connection) link.Link { return s.config.Follow(heir, c) }
 	s.config.Hello.Token, s.config.Hello.Schema = heir.Ticket, ""
+	s.followedTo = cmp.Or(heir.Invitation, heir.Address)
 	s.config.Hostname, _, _ = net.SplitHostPort(heir.Address)
 	if w.Resumed {
 		s.commands.HandedOver(w.Taken)

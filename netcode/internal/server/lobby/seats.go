@@ -21,6 +21,7 @@ var (
 	replaced  = wire.Refuse(wire.CodeReplaced, "your seat was taken over from another window or device")
 	loggedIn  = wire.Refuse(wire.CodeReplaced, "your account has logged in from another window or device")
 	nowPlays  = wire.Refuse(wire.CodeReplaced, "you have stopped watching, and taken a seat")
+	notYours  = wire.Refuse(wire.CodeDenied, "that seat is the host's own")
 	madeSpace = wire.Refuse(wire.CodeKicked, "your seat went to a newcomer")
 )
 
@@ -124,6 +125,9 @@ func (l *Lobby) resume(c *connection, s *seat) *wire.Refusal {
 		// A WebRTC link is different: it is set up beside the WebSocket that it replaces, and
 		// sends nothing once its client has closed it.
 		return replaced
+	case s.local && !c.origin.Local && c.hello.Token == s.token:
+		// An earlier host of this game can work out the tokens, and this seat may have the right to ban.
+		return notYours
 	case s.instance.hung():
 		return notAnswering
 	case c.hello.Token != s.token:

@@ -75,7 +75,7 @@ func (r *Room) encode(h *heir, complete func() *checkpoint.Checkpoint) {
 // HandOver stops the room for its heir to go on, and reports whether there is one who is connected.
 func (r *Room) HandOver() bool {
 	s := &r.succession
-	if s.leaving || r.Heir() == nil || s.heir.seat.Away() {
+	if s.leaving || r.Heir() == nil {
 		return s.leaving
 	}
 	s.heir.final = r.bequest(s.heir, true)

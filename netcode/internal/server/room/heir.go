@@ -62,9 +62,9 @@ type heir struct {
 	supply
 }
 
-// Heir returns the seat whose player takes over when the host goes, or nil.
+// Heir returns the seat whose player takes over when the host goes, or nil if none is ready and connected.
 func (r *Room) Heir() *Seat {
-	if h := r.succession.heir; h != nil && h.announced && !h.seat.gone {
+	if h := r.succession.heir; h != nil && h.announced && !h.seat.gone && !h.seat.Away() {
 		return h.seat
 	}
 	return nil
@@ -84,7 +84,22 @@ func (r *Room) tendHeir(now time.Duration) {
 	}
 }
 
-// appoint chooses the willing player with the shortest round trip.
+// closerToHost reports whether a player is on the host's machine while another is not, or on its network
+// while another is not. Such a player tends to go down with the host, and the other may not reach it.
+func closerToHost(a, b *Seat) bool {
+	distance := func(addr netip.Addr) int {
+		switch {
+		case addr.IsLoopback():
+			return 0
+		case addr.IsPrivate():
+			return 1
+		}
+		return 2
+	}
+	return distance(a.Addr()) < distance(b.Addr())
+}
+
+// appoint chooses, of the willing players who are least close to the host, the one with the shortest round trip.
 func (r *Room) appoint(now time.Duration) {
 	if now < r.succession.lookAt {
 		return
@@ -93,7 +108,7 @@ func (r *Room) appoint(now time.Duration) {
 	var best *Seat
 	for _, s := range r.seats {
 		eligible := !s.Away() && !s.gone && s.conn.Willing && !s.declined && !s.Local && !s.Spectator && s.RTT() > 0
-		if eligible && !s.stream.Narrow() && (best == nil || s.RTT() < best.RTT()) {
+		if eligible && !s.stream.Narrow() && (best == nil || closerToHost(best, s) || !closerToHost(s, best) && s.RTT() < best.RTT()) {
 			best = s
 		}
 	}

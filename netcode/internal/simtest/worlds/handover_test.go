@@ -296,3 +296,27 @@ func TestAfterAnyPartitionsThereIsOneGame(t *testing.T) {
 		})
 	}
 }
+
+func TestAPlayerWhoseVersionCannotLoadTheRoomIsPassedOver(t *testing.T) {
+	p, older := newParty(t, 1), game
+	older.Events = []any{level{}, note{}} // it lacks the bags
+	options := over("Old", netcode.Link{Lag: 5 * ms})
+	options.Standby = func(options netcode.ServerOptions, _ string) (netcode.Standby, error) {
+		return netcode.NewServer(older, p.rules, options)
+	}
+	old := p.Join(options)
+	p.Run(5 * time.Second)
+	if err := p.Server.HandOver(t.Context()); !errors.Is(err, netcode.ErrNoHeir) || old.Err() != nil {
+		t.Errorf("the handover gives %v, and the player has %v", err, old.Err())
+	}
+}
+
+func TestTheTokenOfTheHostsOwnSeatIsOfNoUseFromElsewhere(t *testing.T) {
+	p := newParty(t, 1)
+	own := must(p.Server.Join(netcode.ClientOptions{Name: "Host"}))
+	p.Run(time.Second)
+	thief := p.Join(netcode.ClientOptions{Name: "Eve", Token: own.Token()})
+	if p.Run(time.Second); thief.Err() == nil || own.Err() != nil {
+		t.Errorf("the other client has %v, and the host's %v", thief.Err(), own.Err())
+	}
+}
