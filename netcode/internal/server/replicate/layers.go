@@ -23,6 +23,9 @@ const (
 	starvedBudget = 0.0007
 	// lossMemory is the number of packets over which loss is averaged.
 	lossMemory = 512
+	// lateAfter is by how many packets one may be overtaken before it counts as lost, as in RFC 9002.
+	// WebRTC resends most lost ones, but an anchor is of no use a round trip later.
+	lateAfter = 3
 	// doubt is how many packets count as lost before any is sent, so that a link has to prove itself.
 	doubt = 2
 	// bufferSmoothing is the inverse of a new sample's weight in the buffer's mean and deviation.

@@ -167,12 +167,8 @@ func (s *Stream) Ack(input *wire.InputPacket, seen, at time.Duration) (advanced 
 	if ack <= s.newestAck {
 		return false, 0
 	}
-	for number := s.newestAck - ackBits + 1; number <= ack-ackBits; number++ {
-		if p := s.packet(number); p != nil && !p.acked {
-			lost++
-		}
-	}
-	s.layers.observeLoss(max(ack-ackBits, 0)-max(s.newestAck-ackBits, 0), lost)
+	lost = s.missing(ack, ackBits)
+	s.layers.observeLoss(max(ack-lateAfter, 0)-max(s.newestAck-lateAfter, 0), s.missing(ack, lateAfter))
 	packets := min(ack-s.newestAck, ackBits) // of any others, nothing is known
 	s.newestAck = ack
 	if p := s.packet(ack); p != nil {
@@ -194,4 +190,14 @@ func (s *Stream) measure(p *packet, packets int, held, at time.Duration) {
 		})
 	}
 	s.received, s.allowance.limited = 0, false
+}
+
+// missing counts the packets that a new ack leaves that many behind, and that have not been acked.
+func (s *Stream) missing(ack, behind int64) (n int64) {
+	for number := s.newestAck - behind + 1; number <= ack-behind; number++ {
+		if p := s.packet(number); p != nil && !p.acked {
+			n++
+		}
+	}
+	return n
 }
