@@ -52,11 +52,11 @@ type ClientOptions struct {
 	Settings
 
 	answerWithin time.Duration // for session.Config
-	clockOption                //nolint:unused // package clock reads it
+	clockOption
 }
 
 // clockOption lets package nettest choose the clock of a client or a server.
-type clockOption = clock.Option //nolint:unused // package clock reads it
+type clockOption = clock.Option
 
 // Dial starts to join the host at address, in any form that [ParseAddress] takes.
 // It does not wait for an answer: draw frames and watch [Frame.State], or call

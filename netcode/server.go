@@ -95,8 +95,8 @@ type ServerOptions struct {
 	// [ServerStats.LogLinesDropped].
 	Logger *slog.Logger
 
-	standsBy    bool // it is an heir's
-	clockOption      //nolint:unused // package clock reads it
+	standsBy bool // it is an heir's
+	clockOption
 }
 
 // Server is the authority over a game's rooms. It is safe for concurrent use.

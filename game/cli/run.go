@@ -139,11 +139,12 @@ func (r *run) startHost(options session.HostOptions) (*session.Server, error) {
 		}
 		text = append(text, invitationLine(where, way)...)
 	}
-	if options.Server.Password != "" {
+	switch {
+	case options.Server.Password != "":
 		text = append(text, "Players need the password.\n"...)
-	} else if r.open && r.mode() != menu {
+	case r.open && r.mode() != menu:
 		text = append(text, "With -open and no -password, anyone on the internet can join.\n"...)
-	} else if options.Via.URL != "" && !server.Addr().Addr().IsLoopback() {
+	case options.Via.URL != "" && !server.Addr().Addr().IsLoopback():
 		text = append(text, "Without -password, anyone who can reach that port can join too, with no invitation.\n"...)
 	}
 	r.printf("%s", text)

@@ -16,7 +16,8 @@ import (
 
 const (
 	// MaxSide and MaxCells bound a grid. Terraria's large world has 20 million cells.
-	MaxSide, MaxCells = 1 << 15, 1 << 26
+	MaxSide  = 1 << 15
+	MaxCells = 1 << 26
 
 	// MaxChunks bounds its chunks, of which those at two edges may be partly outside it.
 	MaxChunks = MaxCells/chunkCells + 2*MaxSide/chunkSide + 1

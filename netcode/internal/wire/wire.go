@@ -33,7 +33,8 @@ const (
 	// every field, take more. Such a row is left out of snapshots until it changes.
 	MaxEntityFields = 128
 	// MaxRows bounds the rows of a room's tables, and MaxRowBytes their keys and JSON together.
-	MaxRows, MaxRowBytes = 1 << 16, 64 << 20
+	MaxRows     = 1 << 16
+	MaxRowBytes = 64 << 20
 	// MaxKey bounds the key of a row, in bytes.
 	MaxKey = 256
 	// MaxStringBytes bounds a string in an entity.

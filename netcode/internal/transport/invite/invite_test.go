@@ -93,7 +93,7 @@ func FuzzParse(f *testing.F) {
 
 func TestANameAloneMeansHTTPSFirst(t *testing.T) {
 	for text, want := range map[string]string{
-		" Hub.example.com/":      "https://hub.example.com/ http://hub.example.com:7777/",
+		" Hub.example.com/":      "https://hub.example.com/ http://hub.example.com:7777/", //nolint:gocritic // the space is the point
 		"hub.example.com:7777":   "http://hub.example.com:7777/",
 		"http://hub.example.com": "http://hub.example.com/",
 		"203.0.113.5":            "http://203.0.113.5:7777/",
