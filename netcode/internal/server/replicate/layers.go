@@ -1,6 +1,7 @@
 package replicate
 
 import (
+	"math"
 	"time"
 
 	"example.com/hindsight/netcode/internal/wire"
@@ -34,7 +35,7 @@ const (
 
 // layers chooses the layer of each snapshot to one client.
 type layers struct {
-	packets, lost float64 // fading counts
+	packets, lost, inRow float64 // fading counts; inRow is of the losses that followed another
 	// The time by which the client's picture is behind the snapshots that reach it.
 	buffer, deviation time.Duration
 
@@ -50,12 +51,13 @@ type layer struct{ period int64 }
 func (l layer) ages(seq int64) (near, far int64) { return wire.Anchors(seq, l.period) }
 
 // observeLoss takes the fates of some packets.
-func (l *layers) observeLoss(packets, lost int64) {
+func (l *layers) observeLoss(packets, lost, inRow int64) {
 	if l.packets == 0 {
 		l.lost = doubt
 	}
 	keep := max(1-float64(packets)/lossMemory, 0)
 	l.packets, l.lost = l.packets*keep+float64(packets), l.lost*keep+float64(lost)
+	l.inRow = l.inRow*keep + float64(inRow)
 }
 
 // observeBuffer takes a sample of the client's buffer.
@@ -75,11 +77,16 @@ func (l *layers) starved(period int64, interval time.Duration) float64 {
 		return 1
 	}
 	loss, span := min(l.lost/l.packets, 1), time.Duration(period)*interval
+	// Where losses come in bursts, as in Gilbert's model, a lost anchor makes the next one's loss likelier.
+	again := loss
+	if l.inRow > 0 {
+		again = max(loss, math.Pow(l.inRow/l.lost, float64(period)))
+	}
 	share, chance := 0.0, 1.0
 	for k := range time.Duration(4) {
 		uncovered := max(k*span+interval-(l.buffer-2*l.deviation), 0)
 		share += chance * float64(uncovered) / float64(span)
-		chance *= loss
+		chance, loss = chance*loss, again
 	}
 	return share
 }

@@ -167,8 +167,9 @@ func (s *Stream) Ack(input *wire.InputPacket, seen, at time.Duration) (advanced 
 	if ack <= s.newestAck {
 		return false, 0
 	}
-	lost = s.missing(ack, ackBits)
-	s.layers.observeLoss(max(ack-lateAfter, 0)-max(s.newestAck-lateAfter, 0), s.missing(ack, lateAfter))
+	lost, _ = s.missing(ack, ackBits)
+	late, inRow := s.missing(ack, lateAfter)
+	s.layers.observeLoss(max(ack-lateAfter, 0)-max(s.newestAck-lateAfter, 0), late, inRow)
 	packets := min(ack-s.newestAck, ackBits) // of any others, nothing is known
 	s.newestAck = ack
 	if p := s.packet(ack); p != nil {
@@ -192,12 +193,16 @@ func (s *Stream) measure(p *packet, packets int, held, at time.Duration) {
 	s.received, s.allowance.limited = 0, false
 }
 
-// missing counts the packets that a new ack leaves that many behind, and that have not been acked.
-func (s *Stream) missing(ack, behind int64) (n int64) {
+// missing counts the packets that a new ack leaves that many behind and that have not been acked, and
+// those of them that follow another such.
+func (s *Stream) missing(ack, behind int64) (n, inRow int64) {
+	unacked := func(number int64) bool { p := s.packet(number); return p != nil && !p.acked }
 	for number := s.newestAck - behind + 1; number <= ack-behind; number++ {
-		if p := s.packet(number); p != nil && !p.acked {
-			n++
+		if unacked(number) {
+			if n++; unacked(number - 1) {
+				inRow++
+			}
 		}
 	}
-	return n
+	return n, inRow
 }
