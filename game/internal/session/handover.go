@@ -46,10 +46,13 @@ func Inherited(client *scene.Client) *Server {
 // HandOver has the heir go on with the first room, if there is an heir. Close the client of the host's own
 // player before, and the server afterwards.
 func (s *Server) HandOver() error {
-	if err := s.game.HandOver(context.Background()); !errors.Is(err, netcode.ErrNoHeir) {
-		return err
+	err := s.game.HandOver(context.Background())
+	if errors.Is(err, netcode.ErrNoHeir) {
+		return nil
+	} else if err == nil {
+		s.options.Server.Logger.Info("a player hosts now; an invitation by a hub leads there")
 	}
-	return nil
+	return err
 }
 
 // Moved returns a channel that closes once the game has gone on at the heir, as when this host was cut off.

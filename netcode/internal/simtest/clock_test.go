@@ -14,7 +14,14 @@ import (
 func TestPictureIsTheDelayBehindArrivals(t *testing.T) {
 	for _, lag := range []time.Duration{0, 50 * ms, 200 * ms} {
 		n := start(t, glider)
-		wantBehind(t, n, join(t, n, netcode.Link{Lag: lag, Jitter: lag / 5}), lag+75*ms)
+		p, mean := join(t, n, netcode.Link{Lag: lag, Jitter: lag / 5}), time.Duration(0)
+		for range 100 { // the clock wanders with the jitter
+			n.Run(100 * ms)
+			mean += (n.Now() - p.Frame().Time) / 100
+		}
+		if (mean - lag - 75*ms).Abs() > 10*ms {
+			t.Errorf("at a lag of %v the picture is %v behind the host", lag, mean)
+		}
 	}
 }
 

@@ -29,6 +29,9 @@ const (
 	lateAfter = 3
 	// doubt is how many packets count as lost before any is sent, so that a link has to prove itself.
 	doubt = 2
+	// mostBuffer is the most that is counted on: that of the usual delay. A client with an automatic delay
+	// raises it for each gap, and longer periods would then make longer gaps.
+	mostBuffer = 75 * time.Millisecond
 	// bufferSmoothing is the inverse of a new sample's weight in the buffer's mean and deviation.
 	bufferSmoothing = 32
 )
@@ -84,7 +87,7 @@ func (l *layers) starved(period int64, interval time.Duration) float64 {
 	}
 	share, chance := 0.0, 1.0
 	for k := range time.Duration(4) {
-		uncovered := max(k*span+interval-(l.buffer-2*l.deviation), 0)
+		uncovered := max(k*span+interval-min(l.buffer-2*l.deviation, mostBuffer), 0)
 		share += chance * float64(uncovered) / float64(span)
 		chance, loss = chance*loss, again
 	}

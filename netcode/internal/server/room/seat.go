@@ -176,7 +176,10 @@ func (r *Room) freeID(spectator bool) int {
 func uniqueName(wanted string, id int, seats []*Seat) string {
 	base := cmp.Or(wire.CleanText(wanted, wire.MaxName), fmt.Sprint("Player ", id))
 	name := base
-	for n := 2; slices.ContainsFunc(seats, func(s *Seat) bool { return strings.EqualFold(s.Name, name) }); n++ {
+	holds := func(s *Seat) bool { // a saved game's guests are about to leave
+		return strings.EqualFold(s.Name, name) && (!s.saved || s.Account != "")
+	}
+	for n := 2; slices.ContainsFunc(seats, holds); n++ {
 		suffix := fmt.Sprintf(" (%d)", n)
 		name = wire.CleanText(base, wire.MaxName-len(suffix)) + suffix
 	}
