@@ -15,8 +15,9 @@ import (
 )
 
 const (
-	// MaxSide and MaxCells bound a grid. Terraria's large world has 20 million cells.
-	MaxSide  = 1 << 15
+	// MaxSide bounds a grid. Terraria's large world has 20 million cells.
+	MaxSide = 1 << 15
+	// MaxCells bounds the two sides' product.
 	MaxCells = 1 << 26
 
 	// MaxChunks bounds its chunks, of which those at two edges may be partly outside it.
