@@ -49,7 +49,7 @@ const (
 	releaseAfter = 2 * time.Second
 	// narrowAfter is how long the rate must have held something back, with no break of
 	// narrowBreak, for the path to be called narrow. The first probe is only a test, and does not count.
-	narrowAfter, narrowBreak = 3 * time.Second, 700 * time.Millisecond
+	narrowAfter, narrowBreak = 3 * time.Second, time.Second
 	// peakMemory is the time constant with which the highest receive rate is forgotten.
 	peakMemory = 40 * time.Second
 )
