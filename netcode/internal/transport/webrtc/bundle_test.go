@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"net"
 	"slices"
+	"sync"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -21,15 +22,22 @@ func must[T any](value T, err error) T {
 // sizes notes the lengths of the packets that leave it.
 type sizes struct {
 	net.PacketConn
+	mu              sync.Mutex
 	queued, flushed []int
 }
 
 func (s *sizes) Queue(b []byte, _ net.Addr) (int, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.queued = append(s.queued, len(b))
 	return len(b), nil
 }
 
-func (s *sizes) Flush() { s.queued, s.flushed = nil, append(s.flushed, s.queued...) }
+func (s *sizes) Flush() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.queued, s.flushed = nil, append(s.flushed, s.queued...)
+}
 
 func (s *sizes) WriteTo(b []byte, to net.Addr) (int, error) {
 	defer s.Flush()
@@ -47,6 +55,8 @@ func bundling(t *testing.T, test func(b *bundler, write func(kind byte, size, po
 		}, func(what string, want ...int) {
 			t.Helper()
 			synctest.Wait()
+			socket.mu.Lock()
+			defer socket.mu.Unlock()
 			if !slices.Equal(socket.flushed, want) {
 				t.Errorf("%s: packets of %v bytes, want %v", what, socket.flushed, want)
 			}
