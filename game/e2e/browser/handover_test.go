@@ -39,7 +39,7 @@ func TestThePageFollowsTwoHeirsAndThenShowsTheStandings(t *testing.T) {
 		b.await(`game.news.roster.members.filter((member) => member.bot && !member.away).length == 3`)
 	}
 	b.await(`game.client.succession.handovers == 2`)
-	must(t, errors.Join(server.HandOver(), server.Close())) // Ann has left with her game, so there is no heir
+	must(t, server.Close()) // as "End the game for everyone" does
 	b.shows("status", "Final standings, in points: Bot")
 	b.snap("standings")
 }
